@@ -14,7 +14,7 @@ from sympy import atan, exp, floor, log, oo, pi, sin, sqrt
 
 from symbayes.core import functions as fn
 from symbayes.core.errors import InputError, Unsupported
-from symbayes.numeric import MAX_DIGITS, NearZero, ball, compare, decimal, evalf, sign
+from symbayes.numeric import NearZero, ball, compare, decimal, evalf, sign
 
 mp = mpmath.mp.clone()
 mp.dps = 120
@@ -123,12 +123,13 @@ def test_comparison_is_relative():
 
 def test_long_decimals_and_the_limit():
     long = mpmath.mp.clone()
-    long.dps = MAX_DIGITS + 20
-    text = decimal(fn.Gamma(R(1, 2)) ** 2, MAX_DIGITS)
-    assert len(text) == MAX_DIGITS + 1
-    assert int(text[-20:]) == int(long.nint(long.pi * 10 ** (MAX_DIGITS - 1))) % 10**20
+    most = 10_000
+    long.dps = most + 20
+    text = decimal(fn.Gamma(R(1, 2)) ** 2, most)
+    assert len(text) == most + 1
+    assert int(text[-20:]) == int(long.nint(long.pi * 10 ** (most - 1))) % 10**20
     with pytest.raises(Unsupported, match="10,000"):
-        decimal(pi, MAX_DIGITS + 1)
+        decimal(pi, most + 1)
     with pytest.raises(InputError):
         decimal(pi, 0)
 

@@ -8,6 +8,7 @@ from symbayes.api.proof import Proof
 from symbayes.api.result import Result
 from symbayes.builder import *  # noqa: F403
 from symbayes.core.errors import InputError, Rejected, SymbayesError, Unsupported
+from symbayes.core.limits import limits
 
 __all__ = [
     "InputError",
@@ -21,6 +22,7 @@ __all__ = [
     "Unsupported",
     "Verdict",
     "check",
+    "limits",
     "load",
     "mark",
 ]

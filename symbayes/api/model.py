@@ -26,7 +26,6 @@ from symbayes.notation.parse import Origin, parse_expression, parse_model
 from symbayes.numeric import time_limit
 from symbayes.render.text import text
 
-MAX_SECONDS = 60  # of processor time, to derive and check one answer
 Settings = Mapping[str, tuple[Term, Place | None]]
 
 
@@ -119,7 +118,7 @@ class Model:
     def answer(
         self, term: Term, settings: Settings, shown: str | None = None, place: Place | None = None
     ) -> Result:
-        with placed(place), time_limit(MAX_SECONDS):
+        with placed(place), time_limit():
             question, network = self.resolved(term, settings, place)
             derivation = derive(network, question)
             report = check(derivation, network, question)

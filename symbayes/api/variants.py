@@ -15,7 +15,8 @@ from threading import Lock
 from symbayes.api.constants import Options, depends_on, fixed, options
 from symbayes.api.model import Model, placed
 from symbayes.api.problem import Problem, from_file
-from symbayes.core.errors import InputError, SymbayesError, Unsupported
+from symbayes.core import limits
+from symbayes.core.errors import InputError, SymbayesError
 from symbayes.core.terms import Name, Term, head
 from symbayes.model.statements import Define, Statement
 from symbayes.model.unfold import constant
@@ -25,7 +26,6 @@ from symbayes.problems.choices import Choices, Variation
 from symbayes.problems.file import Entry, Part, ProblemFile
 from symbayes.render.text import text
 
-MAX_VARIANTS = 10_000
 _PATIENCE = 1000  # candidates passed over in a row, before earlier numbers may come again
 _SIGNS = {"eq": (0,), "ne": (-1, 1), "lt": (-1,), "le": (-1, 0), "gt": (1,), "ge": (0, 1)}
 
@@ -43,8 +43,8 @@ def picks(problem: Problem, seed: int, many: int) -> list[Picks]:
     """The choices that make the first `many` variants."""
     if many < 1:
         raise InputError(f"there is no variant {many}", "Variants count from 1.")
-    if many > MAX_VARIANTS:
-        raise Unsupported(f"there can be at most {MAX_VARIANTS:,} variants, not {many:,}")
+    if many > (most := limits.current().variants):
+        raise limits.past("variants", f"there can be at most {most:,} variants, not {many:,}")
     problem = problem.original or problem
     if problem.file.variation is None:
         return [()] * many

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from symbayes.cli.errors import report
+from symbayes.cli.limits import limit_option
 from symbayes.core.errors import InputError, SymbayesError
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 @click.option(
     "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
 )
+@limit_option
 def check(
     answer: str,
     against: str | None,

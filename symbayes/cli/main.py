@@ -12,6 +12,7 @@ import click
 
 from symbayes.cli.check import check
 from symbayes.cli.errors import report
+from symbayes.cli.limits import limit_option
 from symbayes.cli.mark import mark
 from symbayes.cli.sheet import sheet
 from symbayes.core.collector import collect_less
@@ -62,7 +63,7 @@ def new(file: Path) -> None:
     type=click.IntRange(min=1),
     default=4,
     show_default=True,
-    help="Significant digits of each decimal, up to 10,000.",
+    help="Significant digits of each decimal.",
 )
 @click.option(
     "--detail", type=click.Choice(["brief", "normal", "full"]), default="normal", show_default=True
@@ -87,6 +88,7 @@ def new(file: Path) -> None:
     help="Also play the game N times, and set the estimate beside the exact value.",
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="The seed of --simulate.")
+@limit_option
 def solve(paths: tuple[str, ...], **options: Any) -> None:
     """Derive every part of each problem, and verify each `expect`."""
     from symbayes.cli.solve import Options, run

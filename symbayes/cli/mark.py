@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from symbayes.cli.errors import report
+from symbayes.cli.limits import limit_option
 from symbayes.core.errors import SymbayesError
 
 
@@ -31,6 +32,7 @@ from symbayes.core.errors import SymbayesError
 @click.option("--variant", metavar="COLUMN", help="The column of each student's variant number.")
 @click.option("--sheet", metavar="NAME", help="The sheet of an xlsx file.")
 @click.option("--encoding", metavar="NAME", help="Of a CSV file, if its accents come out wrong.")
+@limit_option
 def mark(paths: tuple[str, ...], responses: str, output: str, **options: Any) -> None:
     """Mark a class, from a plain table or an export of Moodle, Canvas or Google Forms.
 

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from symbayes.cli.errors import report
+from symbayes.cli.limits import limit_option
 from symbayes.core.errors import InputError, SymbayesError
 
 
@@ -86,6 +87,7 @@ def _copy_templates(context: click.Context, _: click.Parameter, folder: Path | N
 )
 @click.option("--skip-ungradable", is_flag=True, help="Leave out what a quiz cannot grade.")
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="The most cores to use.")
+@limit_option
 def sheet(
     paths: tuple[str, ...],
     out: str,

@@ -10,6 +10,7 @@ import mpmath
 from flint import arb, fmpq, fmpz
 
 from symbayes.core import functions as fn
+from symbayes.core import limits
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr
 from symbayes.numeric.arithmetic import Ball, Exact, infinite, magnitude, sign_of
@@ -17,8 +18,6 @@ from symbayes.numeric.balls import compiled
 from symbayes.numeric.exact import rational
 from symbayes.numeric.scope import parts
 from symbayes.numeric.work import precision, time_limit
-
-MAX_DIGITS = 10_000
 
 _GUARD_BITS = 32
 _SIGN_SPARE_BITS = 2048
@@ -129,8 +128,8 @@ def compare(a: Expr, b: Expr, digits: int) -> bool | None:
 def _bits(digits: int) -> int:
     if digits < 1:
         raise InputError(f"The number of digits must be at least 1, not {digits}.")
-    if digits > MAX_DIGITS:
-        raise Unsupported(f"At most {MAX_DIGITS:,} digits can be given, not {digits:,}.")
+    if digits > (most := limits.current().digits):
+        raise limits.past("digits", f"at most {most:,} digits can be given, not {digits:,}")
     return math.ceil(digits * math.log2(10))
 
 

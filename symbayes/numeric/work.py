@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 from flint import ctx
 
+from symbayes.core import limits
 from symbayes.core.errors import Unsupported
 
-MAX_SECONDS = 25.0  # of processor time, for one request
 INTEGRAL_SLACK = 20  # an integral aims at this many bits fewer than the working precision
 _REPORT_EVERY = 0.1
 
@@ -54,8 +54,9 @@ def precision(bits: int) -> Iterator[None]:
 
 
 @contextmanager
-def time_limit(seconds: float = MAX_SECONDS) -> Iterator[None]:
+def time_limit(seconds: float | None = None) -> Iterator[None]:
     """Bound the processor time of the sums, roots and integrals inside. The outermost one holds."""
+    seconds = seconds or limits.current().seconds
     token = _clock.set(_clock.get() or _Clock(time.thread_time(), seconds))
     try:
         yield
@@ -81,7 +82,8 @@ def tick(activity: str) -> None:
     if spent > clock.seconds:
         raise OutOfTime(
             f"the limit of {clock.seconds:g} seconds was reached while {activity}",
-            "Ask for less: a smaller model, values for the symbols, or fewer digits.",
+            "Ask for less: a smaller model, values for the symbols, or fewer digits. "
+            + limits.raising("seconds"),
         )
     if spent >= clock.reported + _REPORT_EVERY and (listener := _listener.get()) is not None:
         clock.reported = spent

@@ -8,13 +8,14 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from symbayes.api.problem import Problem, from_file
 from symbayes.api.variants import Picks, describe, with_picks
 from symbayes.core.errors import SymbayesError
+from symbayes.core.limits import Limits, current, limits
 from symbayes.problems.file import parse_problem
 from symbayes.sheets.content import Layout
 from symbayes.sheets.pool import Workers, cores
@@ -33,6 +34,7 @@ class Job:
     layout: Layout
     picks: Picks | None = None
     variant: int | None = None
+    limits: Limits = field(default_factory=current)
 
 
 @lru_cache(maxsize=32)
@@ -41,6 +43,11 @@ def _problem(text: str, path: str) -> Problem:
 
 
 def do(job: Job) -> Any:
+    with limits(**job.limits._asdict()):
+        return _do(job)
+
+
+def _do(job: Job) -> Any:
     problem = _problem(job.text, job.path)
     try:
         problem = problem if job.picks is None else with_picks(problem, job.picks)
