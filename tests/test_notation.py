@@ -1,11 +1,8 @@
-import logging
 import random
 import subprocess
 import sys
 from fractions import Fraction
-from importlib.resources import files
 
-import lark
 import pytest
 
 from symbayes.core.errors import InputError, SymbayesError, Unsupported
@@ -213,13 +210,6 @@ def test_nesting_within_the_limit_resolves(opener):
     closer = {"[": "]", "1 if n = (": ") else 0", "sum(1 for i in {": "})"}.get(opener, ")")
     depth = 98 if len(opener) < 5 else 49
     assert Scope(parse_model(f"n = 1\nx = {opener * depth}1{closer * depth}")).statements
-
-
-def test_the_grammar_has_no_conflicts(caplog):
-    grammar = files("symbayes.notation").joinpath("grammar.lark").read_text(encoding="utf-8")
-    with caplog.at_level(logging.DEBUG, logger="lark"):
-        lark.Lark(grammar, parser="lalr", lexer="basic", start=["statement", "whole"], debug=True)
-    assert "conflict" not in caplog.text.lower()
 
 
 def test_reading_does_not_import_sympy():

@@ -1,10 +1,15 @@
-"""Statements from the grammar's rules for whole lines. Each method is named after its rule."""
+"""The grammar of a model's lines, over that of expressions. Each may end with plates.
+
+    "symbol" items | "assume" items | "independent" items ["|" items]
+    items ["|" items] "~" expression | items ":=" items | items
+
+`tokens.py` reads a definition's first "=" as ":=".
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from symbayes.core.errors import InputError
 from symbayes.core.terms import RELATIONS, Name, Term, head, operands
@@ -21,70 +26,85 @@ from symbayes.model.statements import (
 )
 from symbayes.model.vocabulary import (
     CALLABLE,
-    check_depth,
     has_question,
     is_distribution,
     nearest_function,
     split_target,
 )
-from symbayes.notation.phrases import Phrase, Phrases, joined
+from symbayes.notation.grammar import Parser
+from symbayes.notation.phrases import Phrase, joined
+from symbayes.notation.tokens import FIRST_WORDS
 
 _FORMS = "A line is a draw (X ~ …), a definition (n = …), a fact (P(A) = …) or a declaration."
 
 
-class Lines(Phrases):
-    def whole(self, children: list[list[Phrase]]) -> Term:
-        return joined(children[0])
+def statements(parser: Parser) -> list[Statement]:
+    """What one line states."""
+    word = parser.take().kind if parser.kind in FIRST_WORDS else ""
+    items = parser.items()
+    given = parser.items_after("|") if word in ("", "independent") else []
+    values: list[Phrase] = []
+    if not word and (given or parser.kind == "~"):
+        word, values = parser.expect("~").kind, [parser.expression()]
+    elif not word and parser.kind == ":=":
+        word, values = parser.take().kind, parser.items()
+    plates = parser.plates()
+    parser.expect("END")
+    found: Sequence[Statement]
+    match word:
+        case "~":
+            found = [_draw(items, given, values[0])]
+        case ":=":
+            found = [_definition(items, values)]
+        case "symbol":
+            found = _declarations(items, Symbol)
+        case "assume":
+            found = [Assume(joined(items))]
+        case "independent":
+            found = [Independent(_targets(items), _targets(given))]
+        case _:
+            found = _relation(items)
+    place = parser.start.place
+    return [replace(line, plates=plates, place=place) for line in found]
 
-    def statement(self, children: list[Any]) -> list[Statement]:
-        found, plates = children
-        return [replace(line, plates=plates) for line in found] if plates else list(found)
 
-    def symbol(self, children: list[list[Phrase]]) -> list[Statement]:
-        return _declarations(children[0], Symbol)
+def _draw(items: list[Phrase], given: list[Phrase], distribution: Phrase) -> Draw:
+    targets = items[0].inner if len(items) == 1 and items[0].inner else items
+    case = joined(given)
+    if isinstance(case, Name) and case.name == "otherwise":
+        case = OTHERWISE
+    return Draw(_targets(targets), distribution.term, case)
 
-    def assume(self, children: list[list[Phrase]]) -> list[Statement]:
-        return [Assume(joined(children[0]))]
 
-    def independent(self, children: list[list[Phrase]]) -> list[Statement]:
-        members, given = (tuple(_target(p.term, p) for p in side) for side in children)
-        return [Independent(members, given)]
+def _definition(targets: list[Phrase], values: list[Phrase]) -> Define:
+    name, value = targets[0], joined(values)
+    if len(targets) > 1:
+        raise targets[1].fault("a line defines one name", "Give each a line of its own.")
+    if is_distribution(value):
+        raise values[0].fault(
+            "a distribution cannot follow =",
+            f"To draw {name.start.text} from it, write ~ in place of =.",
+        )
+    return Define(_target(name.term, name), value)
 
-    def draw(self, children: list[Any]) -> list[Statement]:
-        items, given, distribution = children
-        targets = items[0].inner if len(items) == 1 and items[0].inner else items
-        case = joined(given)
-        if isinstance(case, Name) and case.name == "otherwise":
-            case = OTHERWISE
-        return [Draw(tuple(_target(p.term, p) for p in targets), distribution.term, case)]
 
-    def define(self, children: list[list[Phrase]]) -> list[Statement]:
-        targets, values = children
-        name, value = targets[0], joined(values)
-        if len(targets) > 1:
-            raise targets[1].fault("a line defines one name", "Give each a line of its own.")
-        if is_distribution(value):
-            raise values[0].fault(
-                "a distribution cannot follow =",
-                f"To draw {name.start.text} from it, write ~ in place of =.",
-            )
-        return [Define(_target(name.term, name), value)]
+def _relation(items: list[Phrase]) -> Sequence[Statement]:
+    whole = joined(items)
+    if has_question(whole):
+        parts = operands(whole, "and")
+        if all(head(part) in (*RELATIONS, "in") and has_question(part) for part in parts):
+            return [Fact(part) for part in parts]
+        raise items[0].fault(
+            "a fact gives the value of a probability",
+            "Write P(A | B) = 0.3. A question goes in a part's `ask`, not in the model.",
+        )
+    if head(items[-1].term) == "in":
+        return _declarations(items, Ranged)
+    raise _not_a_statement(items[0])
 
-    def relation(self, children: list[list[Phrase]]) -> list[Statement]:
-        (items,) = children
-        whole = joined(items)
-        check_depth(whole, items[0].start.place)
-        if has_question(whole):
-            parts = operands(whole, "and")
-            if all(head(part) in (*RELATIONS, "in") and has_question(part) for part in parts):
-                return [Fact(part) for part in parts]
-            raise items[0].fault(
-                "a fact gives the value of a probability",
-                "Write P(A | B) = 0.3. A question goes in a part's `ask`, not in the model.",
-            )
-        if head(items[-1].term) == "in":
-            return _declarations(items, Ranged)
-        raise _not_a_statement(items[0])
+
+def _targets(items: Sequence[Phrase]) -> tuple[Term, ...]:
+    return tuple(_target(item.term, item) for item in items)
 
 
 def _target(term: Term, phrase: Phrase) -> Term:
@@ -105,7 +125,7 @@ def _declarations(items: list[Phrase], kind: Callable[[Term, Term], Statement]) 
             waiting.append(item)
             continue
         target, domain = item.term.children
-        targets = [*(_target(p.term, p) for p in waiting), _target(target, item)]
+        targets = [*_targets(waiting), _target(target, item)]
         found += [kind(each, domain) for each in targets]
         waiting = []
     if waiting:

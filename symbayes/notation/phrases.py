@@ -1,22 +1,19 @@
-"""Terms from the grammar's rules for expressions. Each method is named after its rule."""
+"""The term that each form of expression stands for, or the reason that it stands for none."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 from symbayes.core.errors import InputError
 from symbayes.core.terms import (
-    BLANK,
     EVENTS,
-    INF,
     INTERVALS,
     QUESTIONS,
     TRUE,
     Apply,
     Label,
-    Name,
     Num,
     Over,
     Range,
@@ -24,10 +21,9 @@ from symbayes.core.terms import (
     call,
     head,
 )
-from symbayes.model.vocabulary import FAMILIES, OVER_RANGES, SETS, check_arity, numeral
+from symbayes.model.vocabulary import FAMILIES, OVER_RANGES, SETS, check_arity
 from symbayes.notation.tokens import Token
 
-_CONSTANTS = {"pi": call("pi"), "inf": INF, "_": BLANK}
 _RELATIONS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _QUESTION_FORMS = {
     **dict.fromkeys(["P", "Density"], "event | condition"),
@@ -56,8 +52,8 @@ class Phrase:
         return isinstance(term, Num) and not self.inner
 
 
-def terms(phrases: list[Phrase]) -> tuple[Term, ...]:
-    return tuple(phrase.term for phrase in phrases)
+def terms(phrases: Sequence[Phrase]) -> tuple[Term, ...]:
+    return tuple([phrase.term for phrase in phrases])
 
 
 def as_set(term: Term) -> Term:
@@ -82,181 +78,114 @@ def joined(items: list[Phrase]) -> Term:
     return Apply("and", tuple(term for part in parts for term in part))
 
 
-class Phrases:
-    """Callbacks for the parser. Each takes the children of its rule: tokens, phrases or lists."""
+def applied(operator: str, start: Token, *operands: Phrase) -> Phrase:
+    return Phrase(Apply(operator, terms(operands)), start)
 
-    def items(self, children: list[Phrase]) -> list[Phrase]:
-        return children
 
-    def given(self, children: list[list[Phrase]]) -> list[Phrase]:
-        return children[0] if children else []
+def connective(operands: list[Phrase], signs: list[str]) -> Term:
+    return Apply(signs[0], terms(operands))
 
-    against = given
 
-    def plate(self, children: list[Any]) -> Range:
-        name, domain = children
-        return name.text, as_set(domain.term)
+def comparison(operands: list[Phrase], signs: list[str]) -> Term:
+    links = []
+    for sign, (left, right) in zip(signs, pairwise(terms(operands)), strict=True):
+        if sign in _RELATIONS:
+            links.append(Apply(_RELATIONS[sign], (left, right)))
+        else:
+            member = call("in", left, as_set(right))
+            links.append(member if sign == "in" else call("not", member))
+    return call("and", *links) if len(links) > 1 else links[0]
 
-    def plates(self, children: list[Range]) -> tuple[Range, ...]:
-        return tuple(children)
 
-    over = plates
+def total(operands: list[Phrase], signs: list[str]) -> Term:
+    """A sum of numbers, or a difference of sets."""
+    first, *rest = terms(operands)
+    if "+" not in signs and head(as_set(first)) in SETS and head(as_set(rest[0])) in SETS:
+        for term in rest:
+            first = call("setminus", as_set(first), as_set(term))
+        return first
+    signed = (t if s == "+" else call("neg", t) for s, t in zip(signs, rest, strict=True))
+    return call("add", first, *signed)
 
-    def number(self, children: list[Token]) -> Phrase:
-        return Phrase(numeral(children[0].text, children[0].place), children[0])
 
-    def name(self, children: list[Token]) -> Phrase:
-        (token,) = children
-        return Phrase(_CONSTANTS.get(token.text) or Name(token.text, token.place), token)
+def product(operands: list[Phrase], signs: list[str]) -> Term:
+    """The sign between operands that stand side by side is empty."""
+    factors, divided = [operands[0].term], False
+    for sign, (left, right) in zip(signs, pairwise(operands), strict=True):
+        if not sign:
+            _check_juxtaposition(left, right, divided)
+        if divided := sign == "/":
+            factors = [call("div", _product(factors), right.term)]
+        else:
+            factors.append(right.term)
+    return _product(factors)
 
-    def label(self, children: list[Token]) -> Phrase:
-        return Phrase(Label(children[0].text), children[0])
 
-    def index(self, children: list[Any]) -> Phrase:
-        token, indices = children
-        return Phrase(call("index", Name(token.text, token.place), *terms(indices)), token)
+def brackets(opener: Token, items: list[Phrase], closer: Token) -> Phrase:
+    shape = opener.kind + closer.kind
+    if shape == "[]":
+        return applied("list", opener, *items)
+    if shape == "()" and items:
+        events = any(head(item.term) in EVENTS for item in items)
+        term = Apply("()", terms(items)) if len(items) == 2 and not events else joined(items)
+        return Phrase(term, opener, tuple(items))
+    if len(items) == 2:
+        return applied(shape, opener, *items)
+    if not items:
+        raise InputError("these brackets are empty", "", opener.place)
+    raise InputError(
+        f"this {shape[0]} is closed by {shape[1]}",
+        "Brackets must match, except round an interval such as (0, 1].",
+        opener.place,
+    )
 
-    def conditional(self, children: list[Phrase]) -> Phrase:
-        then, event, otherwise = terms(children)
-        return Phrase(call("if", event, then, otherwise), children[0].start)
 
-    def within(self, children: list[Phrase]) -> Phrase:
-        return Phrase(call("within", children[0].term, as_set(children[1].term)), children[0].start)
-
-    def keyword(self, children: list[Any]) -> Phrase:
-        token, value = children
-        return Phrase(call("keyword", Label(token.text), value.term), token)
-
-    def disjunction(self, children: list[Phrase]) -> Phrase:
-        return Phrase(Apply("or", terms(children)), children[0].start)
-
-    def conjunction(self, children: list[Phrase]) -> Phrase:
-        return Phrase(Apply("and", terms(children)), children[0].start)
-
-    def negation(self, children: list[Any]) -> Phrase:
-        return Phrase(call("not", children[1].term), children[0])
-
-    def comparison(self, children: list[Any]) -> Phrase:
-        links = []
-        for sign, (left, right) in zip(children[1::2], pairwise(children[::2]), strict=True):
-            if sign.kind in _RELATIONS:
-                links.append(call(_RELATIONS[sign.kind], left.term, right.term))
-            else:
-                member = call("in", left.term, as_set(right.term))
-                links.append(member if sign.kind == "in" else call("not", member))
-        return Phrase(call("and", *links) if len(links) > 1 else links[0], children[0].start)
-
-    def sum(self, children: list[Any]) -> Phrase:
-        first, *rest = terms(children[::2])
-        signs = [token.kind for token in children[1::2]]
-        if "+" not in signs and head(as_set(first)) in SETS and head(as_set(rest[0])) in SETS:
-            for term in rest:
-                first = call("setminus", as_set(first), as_set(term))
-            return Phrase(first, children[0].start)
-        signed = (t if s == "+" else call("neg", t) for s, t in zip(signs, rest, strict=True))
-        return Phrase(call("add", first, *signed), children[0].start)
-
-    def product(self, children: list[Any]) -> Phrase:
-        factors, sign, divided = [children[0].term], "", False
-        for before, child in pairwise(children):
-            if isinstance(child, Token):
-                sign = child.kind
-                continue
-            if not sign:
-                _check_juxtaposition(before, child, divided)
-            if divided := sign == "/":
-                factors = [call("div", _product(factors), child.term)]
-            else:
-                factors.append(child.term)
-            sign = ""
-        return Phrase(_product(factors), children[0].start)
-
-    def signed(self, children: list[Any]) -> Phrase:
-        sign, operand = children
-        return Phrase(call("neg", operand.term) if sign.kind == "-" else operand.term, sign)
-
-    def power(self, children: list[Phrase]) -> Phrase:
-        return Phrase(Apply("pow", terms(children)), children[0].start)
-
-    def factorial(self, children: list[Phrase]) -> Phrase:
-        return Phrase(Apply("factorial", terms(children)), children[0].start)
-
-    def brackets(self, children: list[Any]) -> Phrase:
-        opener, shape = children[0], children[0].kind + children[-1].kind
-        items = [child for child in children if isinstance(child, Phrase)]
-        if shape == "[]":
-            return Phrase(Apply("list", terms(items)), opener)
-        if shape == "()" and items:
-            events = any(head(item.term) in EVENTS for item in items)
-            term = Apply("()", terms(items)) if len(items) == 2 and not events else joined(items)
-            return Phrase(term, opener, tuple(items))
-        if len(items) == 2:
-            return Phrase(Apply(shape, terms(items)), opener)
-        if not items:
-            raise InputError("these brackets are empty", "", opener.place)
-        raise InputError(
-            f"this {shape[0]} is closed by {shape[1]}",
-            "Brackets must match, except round an interval such as (0, 1].",
-            opener.place,
+def braces(opener: Token, members: list[Phrase]) -> Phrase:
+    heads = {head(member.term) for member in members}
+    if "span" in heads:
+        return Phrase(_range(members), opener)
+    if "pair" in heads and len(heads) > 1:
+        raise next(member for member in members if head(member.term) != "pair").fault(
+            "each entry of a table is a value, a colon and a probability",
+            "Write {a: 0.3, b: 0.7}, with points and not commas in the decimals.",
         )
+    return applied("table" if "pair" in heads else "set", opener, *members)
 
-    def pair(self, children: list[Phrase]) -> Phrase:
-        return Phrase(Apply("pair", terms(children)), children[0].start)
 
-    def span(self, children: list[Phrase]) -> Phrase:
-        return Phrase(Apply("span", terms(children)), children[0].start)
+def reduction(token: Token, body: Phrase, ranges: tuple[Range, ...]) -> Phrase:
+    if token.text not in OVER_RANGES:
+        mend = f"Only {', '.join(OVER_RANGES)} run over a range."
+        raise InputError(f"{token.text} takes no `for`", mend, token.place)
+    for _, domain in ranges:
+        if head(domain) in SETS and (head(domain) in INTERVALS) != (token.text == "integral"):
+            _check_domain(token, domain)
+    op = "sum" if token.text == "integral" else token.text
+    return Phrase(Over(op, ranges, body.term), token)
 
-    def ellipsis(self, children: list[Token]) -> Phrase:
-        return Phrase(call("span"), children[0])
 
-    def braces(self, children: list[Any]) -> Phrase:
-        members = [child for child in children if isinstance(child, Phrase)]
-        heads = {head(member.term) for member in members}
-        if "span" in heads:
-            return Phrase(_range(members), children[0])
-        for member in members:
-            if "pair" in heads and head(member.term) != "pair":
-                raise member.fault(
-                    "each entry of a table is a value, a colon and a probability",
-                    "Write {a: 0.3, b: 0.7}, with points and not commas in the decimals.",
-                )
-        return Phrase(Apply("table" if "pair" in heads else "set", terms(members)), children[0])
-
-    def reduction(self, children: list[Any]) -> Phrase:
-        token, body, ranges = children
-        if token.text not in OVER_RANGES:
-            mend = f"Only {', '.join(OVER_RANGES)} run over a range."
-            raise InputError(f"{token.text} takes no `for`", mend, token.place)
-        for _, domain in ranges:
-            if head(domain) in SETS and (head(domain) in INTERVALS) != (token.text == "integral"):
-                _check_domain(token, domain)
-        op = "sum" if token.text == "integral" else token.text
-        return Phrase(Over(op, ranges, body.term), token)
-
-    def call(self, children: list[Any]) -> Phrase:
-        token = children[0]
-        items, against, given = children[1:] or ([], [], [])
-        name, args = token.text, list(terms(items))
-        if name in QUESTIONS:
-            return Phrase(_question(token, items, against, given), token)
-        if against or given:
-            raise (against or given)[0].fault(
-                f"{name} takes no {'colon' if against else 'bar'}",
-                "A draw's condition goes before the ~, as in X | H = fair ~ Binomial(n, 1/2)."
-                if name in FAMILIES
-                else "Separate its arguments with commas.",
-            )
-        if name in ("all", "any", "integral"):
-            domain = "(0, 1)" if name == "integral" else "{1..n}"
-            mend = f"Write {name}(… for i in {domain})."
-            raise InputError(f"{name} needs a `for`", mend, token.place)
-        if name not in FAMILIES:
-            check_arity(name, len(args), token.place)
-        elif name == "Proportional" and len(args) > 2 and head(args[1]) in EVENTS:
-            args[1:] = [joined(items[1:])]
-        elif (name, len(args)) in (("Uniform", 1), ("Proportional", 2)):
-            args[-1] = as_set(args[-1])
-        return Phrase(call(name, *args), token)
+def called(token: Token, items: list[Phrase], against: list[Phrase], given: list[Phrase]) -> Phrase:
+    """`name(items : against | given)`"""
+    name, args = token.text, list(terms(items))
+    if name in QUESTIONS:
+        return Phrase(_question(token, items, against, given), token)
+    if against or given:
+        raise (against or given)[0].fault(
+            f"{name} takes no {'colon' if against else 'bar'}",
+            "A draw's condition goes before the ~, as in X | H = fair ~ Binomial(n, 1/2)."
+            if name in FAMILIES
+            else "Separate its arguments with commas.",
+        )
+    if name in ("all", "any", "integral"):
+        domain = "(0, 1)" if name == "integral" else "{1..n}"
+        mend = f"Write {name}(… for i in {domain})."
+        raise InputError(f"{name} needs a `for`", mend, token.place)
+    if name not in FAMILIES:
+        check_arity(name, len(args), token.place)
+    elif name == "Proportional" and len(args) > 2 and head(args[1]) in EVENTS:
+        args[1:] = [joined(items[1:])]
+    elif (name, len(args)) in (("Uniform", 1), ("Proportional", 2)):
+        args[-1] = as_set(args[-1])
+    return Phrase(call(name, *args), token)
 
 
 def _product(factors: list[Term]) -> Term:

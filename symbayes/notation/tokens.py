@@ -70,7 +70,7 @@ _STRAY = {
     ".": "A decimal point needs a digit after it, as in 1.0. A label with a dot goes in quotes.",
 }
 _WORDS = frozenset(["for", "in", "if", "else", "not", "and", "or"])
-_FIRST_WORDS = frozenset(["symbol", "assume", "independent"])
+FIRST_WORDS = frozenset(["symbol", "assume", "independent"])
 _CLOSERS = {"(": ")]", "[": ")]", "{": "}", "CALL": ")", "INDEX": "]"}
 _TAKE_KEYWORDS = frozenset(FAMILIES) - {"Exactly", "Proportional"}
 _BRACKET_NEXT = re.compile(r"\s*\(")
@@ -78,13 +78,12 @@ _BRACKET_NEXT = re.compile(r"\s*\(")
 
 @dataclass(slots=True)
 class Token:
-    """`kind` is a sign or keyword in its usual spelling, or a terminal declared in the grammar."""
+    """`kind` is a sign or keyword in its usual spelling, or a word in capitals in the grammar."""
 
     kind: str
     text: str
     offset: int
     source: Source
-    type: str = ""  # the grammar's name for `kind`, which is all that lark reads of a token
 
     @property
     def place(self) -> Place:
@@ -96,7 +95,7 @@ def statements(source: Source) -> Iterator[list[Token]]:
     for line in _Lexer(source).lines(by_line=True):
         first, second = line[0], line[1]
         starts_term = second.kind in ("NAME", "INDEX", "CALL", "NUMBER", "(", "-", "not", "END")
-        if first.kind == "NAME" and first.text in _FIRST_WORDS and starts_term:
+        if first.kind == "NAME" and first.text in FIRST_WORDS and starts_term:
             first.kind = first.text
         elif all(token.kind != "~" for token in line):
             after = line[_after_target(line)]
