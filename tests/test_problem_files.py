@@ -3,9 +3,9 @@ from fractions import Fraction
 import pytest
 
 from symbayes.core.errors import InputError, Unsupported
+from symbayes.core.limits import limits
 from symbayes.core.terms import Name, walk
 from symbayes.notation.parse import parse_expression
-from symbayes.problems import reader
 from symbayes.problems.file import parse_problem, read_problem
 
 COIN = r"""title = "A spun coin"  # ask = "not this"
@@ -114,7 +114,7 @@ def test_values_past_the_limits(value):
         parse_problem(f"{PART}expect = {value}")
 
 
-def test_files_that_cannot_be_read(tmp_path, monkeypatch):
+def test_files_that_cannot_be_read(tmp_path):
     path = tmp_path / "p.toml"
     with pytest.raises(InputError, match="cannot read"):
         read_problem(path)
@@ -124,6 +124,5 @@ def test_files_that_cannot_be_read(tmp_path, monkeypatch):
         path.write_bytes(f"{PART}prompt = 'café'".encode(encoding))
         with pytest.raises(InputError, match="not UTF-8"):
             read_problem(path)
-    monkeypatch.setattr(reader, "MAX_FILE_BYTES", 10)
-    with pytest.raises(Unsupported, match="larger than"):
+    with limits(file=1e-5), pytest.raises(Unsupported, match="larger than"):
         read_problem(path)

@@ -18,7 +18,7 @@ from symbayes.notation.parse import Origin, parse_expression
 from symbayes.problems.choices import Choices
 from symbayes.problems.exhibits import Exhibit
 from symbayes.problems.file import ProblemFile, Setting
-from symbayes.problems.schema import FORMS
+from symbayes.problems.schema import VALUES
 from symbayes.render.latex import latex
 from symbayes.render.numerals import digits
 from symbayes.render.text import text
@@ -103,7 +103,7 @@ def options(model: Model, choices: Choices, settings: Settings) -> Options:
         if head(term) == "set":
             return among(term.children)
         if head(term) not in ("range", "setminus"):
-            raise InputError(f"the values must be {FORMS['values']}", "", choices.members.place)
+            raise InputError(f"the values must be {VALUES.words}", "", choices.members.place)
         if head(term) == "setminus":
             with placed(choices.place):
                 members = constant(ground(term)).each()

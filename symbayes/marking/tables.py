@@ -14,8 +14,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
 
-import chardet
-
 from symbayes.core.errors import InputError, Unsupported
 
 MAX_BYTES = 100_000_000
@@ -83,6 +81,8 @@ def read_rows(
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:
+    import chardet
+
     encoding = encoding or chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "utf-8"
     try:
         return data.decode(encoding, "replace").removeprefix("\ufeff")

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import Any
 
 from symbayes.core.errors import InputError, Place
 from symbayes.core.terms import Term
 from symbayes.model.vocabulary import plain_name
+from symbayes.problems.keys import is_text, list_of
 from symbayes.problems.positions import Path
 from symbayes.problems.reader import Entry, Reader
-from symbayes.problems.schema import FORMS, VariantsTable
+from symbayes.problems.schema import VALUES, is_value
 
 _STEPS = ("from", "to", "step")
 
@@ -41,29 +41,23 @@ class Variation:
     place: Place = field(compare=False, repr=False)
 
 
-def _is_value(value: Any) -> bool:
-    return isinstance(value, str | int | Decimal | list)
-
-
 def read_choices(reader: Reader, value: Any, path: Path) -> Choices:
     place = reader.key_place(path)
     if isinstance(value, str):
         return Choices(place, members=reader.entry(value, path))
-    if isinstance(value, list) and value and all(map(_is_value, value)):
+    if isinstance(value, list) and value and all(map(is_value, value)):
         return Choices(place, tuple(reader.entry(x, (*path, k)) for k, x in enumerate(value)))
-    if (
-        isinstance(value, dict)
-        and set(value) == set(_STEPS)
-        and all(map(_is_value, value.values()))
-    ):
+    if isinstance(value, dict) and set(value) == set(_STEPS) and all(map(is_value, value.values())):
         return Choices(place, steps=tuple(reader.entry(value[k], (*path, k)) for k in _STEPS))
-    raise InputError(f"{path[-1]} must be {FORMS['values']}", "", place)
+    raise InputError(f"{path[-1]} must be {VALUES.words}", "", place)
 
 
-def read_variation(reader: Reader, table: VariantsTable) -> Variation:
+def read_variation(reader: Reader, table: Mapping[str, Any]) -> Variation:
     place = reader.key_place(("variants",))
     choices: dict[str, Choices] = {}
-    for key, value in (table.model_extra or {}).items():
+    for key, value in table.items():
+        if key == "require":
+            continue
         name, found = plain_name(key.strip()), read_choices(reader, value, ("variants", key))
         if choices.setdefault(name, found) is not found:
             raise InputError(f"{name} is given twice", "Remove one.", found.place)
@@ -71,6 +65,10 @@ def read_variation(reader: Reader, table: VariantsTable) -> Variation:
         raise InputError(
             "[variants] names no constant", 'Add a line such as n = "{20..60}".', place
         )
-    required = [table.require] if isinstance(table.require, str) else table.require
+    required = table.get("require", [])
+    required = [required] if is_text(required) else required
+    if not list_of(is_text)(required):
+        cause = 'require must be a condition in quotes, or a list of them, such as ["k < n"]'
+        raise InputError(cause, "", reader.key_place(("variants", "require")))
     conditions = (reader.entry(x, ("variants", "require", k)) for k, x in enumerate(required))
     return Variation(choices, tuple(conditions), place)

@@ -9,9 +9,10 @@ from decimal import Decimal
 from symbayes.core.errors import InputError, Place
 from symbayes.model.vocabulary import plain_name
 from symbayes.problems.choices import Choices, read_choices
+from symbayes.problems.keys import missing
 from symbayes.problems.positions import Path
 from symbayes.problems.reader import Entry, Reader, Setting
-from symbayes.problems.schema import FORMS, TEXT, FigureTable, ProblemTable, TableTable
+from symbayes.problems.schema import FigureTable, ProblemTable, TableTable
 
 _COMMON = {"kind", "caption", "after", "set"}
 _AXES = {"ask", "range", "log", "xlabel", "ylabel", "mark"}
@@ -77,14 +78,12 @@ def _common(reader: Reader, table: TableTable | FigureTable, path: Path, parts: 
     kind = table.kind if isinstance(table, FigureTable) else "table"
     name = "table" if kind == "table" else f"{kind} figure"
     place, (needed, optional) = reader.key_place(path), _KEYS[kind]
-    for key in sorted(table.model_fields_set - {*_COMMON, *needed, *optional}):
+    for key in sorted(reader.at(path).keys() - {*_COMMON, *needed, *optional}):
         mend = f"Its keys are {', '.join(sorted({*_COMMON, *needed, *optional}))}."
         raise InputError(f"a {name} takes no {key}", mend, reader.key_place((*path, key)))
     for key in needed:
         if not getattr(table, key):
-            raise InputError(
-                f"this {name} has no {key}", f"Add {key}: {FORMS.get(key, TEXT)}.", place
-            )
+            raise missing(f"this {name}", type(table), key, place)
     if table.after is not None and table.after > parts:
         mend = f"The problem has {parts}."
         raise InputError(
@@ -104,7 +103,7 @@ def _common(reader: Reader, table: TableTable | FigureTable, path: Path, parts: 
     if not series and ask is not None:
         series = [Series(ask, settings)]
     if not series and "levels" not in needed:
-        raise InputError(f"this {name} has no ask", f"Add ask: {FORMS['ask']}.", place)
+        raise missing(f"this {name}", type(table), "ask", place)
     over = table.over and plain_name(table.over.strip())
     after = table.after or parts
     return Exhibit(kind, table.caption, after, tuple(series), settings, place, over, table.digits)
@@ -114,16 +113,14 @@ def _table(reader: Reader, table: TableTable, path: Path, parts: int) -> Exhibit
     found = _common(reader, table, path, parts)
     if (table.over is None) != (table.values is None):
         key = "over" if table.over is None else "values"
-        raise InputError(f"this table has no {key}", f"Add {key}: {FORMS[key]}.", found.place)
+        raise missing("this table", TableTable, key, found.place)
     values = None if table.values is None else read_choices(reader, table.values, (*path, "values"))
     return replace(found, values=values, exact=table.exact)
 
 
 def _figure(reader: Reader, table: FigureTable, path: Path, parts: int) -> Exhibit:
     def entries(key: str) -> tuple[Entry, ...]:
-        return tuple(
-            reader.entry(x, (*path, key, k)) for k, x in enumerate(getattr(table, key) or ())
-        )
+        return tuple(reader.entry(x, (*path, key, k)) for k, x in enumerate(getattr(table, key)))
 
     def unless_off(value: str | Decimal | bool | None, key: str) -> Entry | bool:
         if value is None or value is False:

@@ -8,17 +8,19 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import reduce
+from operator import getitem
 from typing import Any
 
+from symbayes.core import limits
 from symbayes.core.errors import InputError, Place, Unsupported
 from symbayes.core.terms import Term
 from symbayes.model.vocabulary import plain_name
 from symbayes.notation.parse import parse_expression
 from symbayes.notation.source import Document, Origin
+from symbayes.problems.keys import K, validate
 from symbayes.problems.positions import Path, Positions
-from symbayes.problems.schema import K, Value, validate
-
-MAX_FILE_BYTES = 10_000_000
+from symbayes.problems.schema import SET, Value, is_value
 
 _SINGLE_QUOTES = "In double quotes a backslash begins an escape. Use single quotes: '$\\beta$'."
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
@@ -45,16 +47,16 @@ class Setting(Entry):
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
-    name = os.fspath(path)
+    name, most = os.fspath(path), limits.current().file
     try:
         if os.path.isdir(name):
             raise InputError(f"{name} is a folder", "Name a problem file, such as coin.toml.")
         with open(name, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(int(most * 10**6) + 1)
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}", "Check the path.") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise Unsupported(f"{name} is larger than {MAX_FILE_BYTES // 10**6} MB, the limit")
+    if len(data) > most * 10**6:
+        raise limits.past("file", f"{name} is larger than {most:,} MB, the limit")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -81,11 +83,17 @@ class Reader:
         self.check_escapes(self.table, ())
         return table
 
+    def at(self, path: Path) -> Any:
+        """The value as TOML gives it."""
+        return reduce(getitem, path, self.table)  # type: ignore[arg-type]
+
     def settings(self, given: Mapping[str, Value], path: Path) -> dict[str, Setting]:
         """The `set` of the table at `path`."""
         settings: dict[str, Setting] = {}
         for key, value in given.items():
             name, place = plain_name(key.strip()), self.key_place((*path, "set", key))
+            if not is_value(value):
+                raise InputError(f"set must be {SET.words}", "", place)
             if name in settings:
                 raise InputError(f"{name} is set twice", "Remove one.", place)
             entry = self.entry(value, (*path, "set", key))

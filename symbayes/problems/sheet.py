@@ -1,90 +1,89 @@
 """A sheet file: a list of problems, and the settings of their sheet."""
 
-from __future__ import annotations
-
 import datetime
 import os
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field
-
-from symbayes.core.errors import InputError, Place
+from symbayes.core.errors import Place
+from symbayes.problems.keys import (
+    SWITCH,
+    Form,
+    forms,
+    is_table,
+    is_text,
+    list_of,
+    one_of,
+    validate,
+    whole,
+)
 from symbayes.problems.reader import Reader
-from symbayes.problems.schema import FORMS, LENGTH, Count, Keys, Length, validate
-
-_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72.0, "pt": 1.0}
-_DETAIL = Literal["brief", "normal", "full"]
-_FORMS = {
-    **FORMS,
-    "problems": 'a list of problem files, such as ["coin.toml", { file = "doors.toml" }]',
-    "file": "the path of a problem file, in quotes",
-    "parts": "a list of part numbers, such as [1, 3]",
-    "paper": '"a4" or "letter"',
-    "numbering": '"1a", "1i" or "1.1"',
-    "detail": '"brief", "normal" or "full"',
-    "width": "a number of ems from 20 to 100",
-    "fragment": "true or false",
-    "seed": "a whole number",
-    "date": "text in quotes, or a date such as 2030-01-31",
-    **dict.fromkeys(["variants", "start"], "a whole number from 1 up"),
-}
+from symbayes.problems.schema import DIGITS, LENGTH, SPACE
 
 
 def _dated(value: Any) -> Any:
     return f"{value.day} {value:%B %Y}" if type(value) is datetime.date else value
 
 
-def _lowered(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
+def _listed(value: Any) -> Any:
+    if not isinstance(value, list):
+        return value
+    return [{"file": each} if is_text(each) else each for each in value]
 
 
-class SheetSettings(Keys):
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72.0, "pt": 1.0}
+Detail = Literal["brief", "normal", "full"]
+_DETAIL = one_of(*get_args(Detail))
+_COUNT = Form("a whole number from 1 up", whole())
+_DATE = Form("text in quotes, or a date such as 2030-01-31", tidied=_dated)
+_FILE = Form("the path of a problem file, in quotes", lambda value: is_text(value) and value)
+_PARTS = Form("a list of part numbers, such as [1, 3]", list_of(whole(), least=1))
+
+
+@dataclass(kw_only=True)
+class SheetSettings:
     """What a sheet file, the command line and Python can all set."""
-
-    forms = _FORMS
 
     title: str = ""
     course: str = ""
-    date: Annotated[str, BeforeValidator(_dated)] = ""
+    date: Annotated[str, _DATE] = ""
     instructions: str = ""
-    paper: Annotated[Literal["a4", "letter"], BeforeValidator(_lowered)] = "a4"
-    numbering: Literal["1a", "1i", "1.1"] = "1a"
-    start: Count = 1
-    space: Length = "0"
-    detail: _DETAIL = "normal"
-    digits: Annotated[int, Field(ge=1, le=30)] | None = None
+    paper: Annotated[str, one_of("a4", "letter")] = "a4"
+    numbering: Annotated[str, one_of("1a", "1i", "1.1")] = "1a"
+    start: Annotated[int, _COUNT] = 1
+    space: Annotated[str, SPACE] = "0"
+    detail: Annotated[Detail, _DETAIL] = "normal"
+    digits: Annotated[int | None, DIGITS] = None
     background: str = ""
-    variants: Count | None = None
-    seed: int = 0
+    variants: Annotated[int | None, _COUNT] = None
+    seed: Annotated[int, Form("a whole number", whole(float("-inf")))] = 0
     templates: str = ""
-    fragment: bool = False
-    width: Annotated[int, Field(ge=20, le=100)] | None = None
+    fragment: Annotated[bool, SWITCH] = False
+    width: Annotated[int | None, Form("a number of ems from 20 to 100", whole(20, 100))] = None
 
 
-class ListedProblem(Keys):
-    forms = _FORMS
-
-    file: Annotated[str, Field(min_length=1)]
-    parts: Annotated[list[Count], Field(min_length=1)] | None = None
-    detail: _DETAIL | None = None
+@dataclass(kw_only=True)
+class ListedProblem:
+    file: Annotated[str, _FILE]
+    parts: Annotated[Sequence[int] | None, _PARTS] = None
+    detail: Annotated[Detail | None, _DETAIL] = None
     background: str | None = None
-    space: Length | None = None
+    space: Annotated[str | None, SPACE] = None
 
 
-def _listed(value: Any) -> Any:
-    return {"file": value} if isinstance(value, str) else value
+_PROBLEMS = Form(
+    'a list of problem files, such as ["coin.toml", { file = "doors.toml" }]',
+    list_of(is_table, least=1),
+    _listed,
+    each=ListedProblem,
+)
 
 
+@dataclass(kw_only=True)
 class SheetTable(SheetSettings):
-    inner: ClassVar[Mapping[str, type[Keys]]] = {"problems": ListedProblem}
-
-    problems: Annotated[
-        list[Annotated[ListedProblem, BeforeValidator(_listed)]], Field(min_length=1)
-    ]
+    problems: Annotated[Sequence[ListedProblem], _PROBLEMS]
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ class SheetFile:
 
 def is_sheet(reader: Reader) -> bool:
     """A file with neither a model nor parts is taken for a sheet if it has a key of one."""
-    own = set(SheetTable.model_fields) - {"title", "variants"}
+    own = forms(SheetTable).keys() - {"title", "variants"}
     return not {"model", "part"} & set(reader.table) and bool(own & set(reader.table))
 
 
@@ -107,23 +106,20 @@ def read_sheet(reader: Reader) -> SheetFile:
     def beside(path: str) -> str:
         return os.fspath(Path(reader.document.file).parent / path.replace("\\", "/"))
 
-    settings = {key: getattr(table, key) for key in table.model_fields_set - {"problems"}}
+    settings = {key: getattr(table, key) for key in reader.table if key != "problems"}
     settings |= {"templates": beside(table.templates)} if table.templates else {}
     problems = (
-        (each.model_copy(update={"file": beside(each.file)}), reader.key_place(("problems", k)))
+        (replace(each, file=beside(each.file)), reader.key_place(("problems", k)))
         for k, each in enumerate(table.problems)
     )
     return SheetFile(settings, tuple(problems))
 
 
 def sheet_settings(given: dict[str, Any]) -> SheetSettings:
-    try:
-        return validate(SheetSettings, given, lambda _: Place("", 1, 1, ""))
-    except InputError as error:
-        raise InputError(error.cause, error.mend) from None
+    return validate(SheetSettings, given, lambda _: None)
 
 
 def points(length: str) -> float:
     """A length such as `4cm`, in points."""
-    found = re.match(LENGTH, length)
+    found = LENGTH.fullmatch(length)
     return round(float(found[1]) * _POINTS[found[2]], 1) if found and found[1] else 0.0

@@ -113,7 +113,7 @@ def test_counts_and_constants_are_swept_over_whole_numbers(write):
 @pytest.mark.parametrize(
     ("lines", "words"),
     [
-        ('kind = "curv"', "kind must be one of"),
+        ('kind = "curv"', 'kind must be "curve", '),
         ('ask = "E(r)"', "has no kind"),
         ('kind = "curve"\nask = "E(r)"', "has no over"),
         ('kind = "tree"\nlevels = ["c"]\nlog = "x"', "takes no log"),
