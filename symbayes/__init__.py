@@ -1,6 +1,6 @@
 """Exact, machine-checked Bayesian derivations.
 
-The names are imported on first use, so that the command line starts without SymPy.
+Each name is imported on first use, so that a program loads only what it needs.
 """
 
 from __future__ import annotations
@@ -9,19 +9,49 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from symbayes.api import *  # noqa: F403
+    from symbayes.api.checking import check as check
+    from symbayes.api.marking import mark as mark
+    from symbayes.api.model import Model as Model
+    from symbayes.api.problem import Problem as Problem
+    from symbayes.api.problem import load as load
+    from symbayes.api.proof import Proof as Proof
+    from symbayes.api.result import Result as Result
+    from symbayes.builder import *  # noqa: F403
+    from symbayes.core.errors import InputError as InputError
+    from symbayes.core.errors import Rejected as Rejected
+    from symbayes.core.errors import SymbayesError as SymbayesError
+    from symbayes.core.errors import Unsupported as Unsupported
+    from symbayes.core.limits import limits as limits
+    from symbayes.grade.judge import Verdict as Verdict
+    from symbayes.marking.marks import Marks as Marks
     from symbayes.sheets.sheet import Sheet as Sheet
 
-_ABOVE_THE_API = {"Sheet": "symbayes.sheets.sheet"}
+_MODULES = {
+    "InputError": "core.errors",
+    "Marks": "marking.marks",
+    "Model": "api.model",
+    "Problem": "api.problem",
+    "Proof": "api.proof",
+    "Rejected": "core.errors",
+    "Result": "api.result",
+    "Sheet": "sheets.sheet",
+    "SymbayesError": "core.errors",
+    "Unsupported": "core.errors",
+    "Verdict": "grade.judge",
+    "check": "api.checking",
+    "limits": "core.limits",
+    "load": "api.problem",
+    "mark": "api.marking",
+}
 
 
 def __dir__() -> list[str]:
-    return [*import_module("symbayes.api").__all__, *_ABOVE_THE_API]
+    return [*_MODULES, *import_module("symbayes.builder").__all__]
 
 
 def __getattr__(name: str) -> Any:
     if name == "__all__":
         return __dir__()
-    if name not in __dir__():
+    if name not in _MODULES and (name.startswith("_") or name not in __dir__()):
         raise AttributeError(f"module 'symbayes' has no attribute {name!r}")
-    return getattr(import_module(_ABOVE_THE_API.get(name, "symbayes.api")), name)
+    return getattr(import_module(f"symbayes.{_MODULES.get(name, 'builder')}"), name)

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
-from symbayes.api.checking import mark
+from symbayes.api.marking import mark
 from symbayes.api.problem import load
 from symbayes.api.variants import variant
 from symbayes.cli.mark import mark as command

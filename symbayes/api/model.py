@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from symbayes.api.result import Result
 from symbayes.builder import same_statements, to_statements, to_term
 from symbayes.checker.replay import check
 from symbayes.core.errors import InputError, Place, SymbayesError, Unsupported, did_you_mean
+from symbayes.core.functions import Expr
 from symbayes.core.terms import Term, head, substitute
 from symbayes.engine.definite import Divergent
 from symbayes.explain.planner import derive
@@ -75,9 +77,7 @@ class Model:
     def ask(self, question: Any, set: Mapping[Any, Any] | None = None) -> Result:
         """Derive and check an answer. `set` gives symbols or constants values for this alone."""
         given = dict(set or {})
-        built = [value for value in (question, *given.values()) if isinstance(value, sympy.Basic)]
-        statements, symbols = to_statements(self._lines, built) if built else ((), {})
-        model = self if len(statements) in (0, len(self._scope.statements)) else Model(*statements)
+        model, symbols = self._knowing([question, *given.values()])
         settings = {
             plain_name(str(name)): (_read(value, "set"), None) for name, value in given.items()
         }
@@ -85,10 +85,16 @@ class Model:
         if not has_question(term):
             raise InputError("there is no question here", "Ask for P(...), E(...) or the like.")
         shown = question if isinstance(question, str) else None
-        result = model.answer(term, settings, shown)
-        return Result(
-            result.ask, result.derivation, result.network, result.report, self._symbols | symbols
-        )
+        return replace(model.answer(term, settings, shown), symbols=symbols)
+
+    def _knowing(self, values: Iterable[Any]) -> tuple[Model, dict[str, Expr]]:
+        """A SymPy question can bring symbols of its own, which their assumptions declare."""
+        built = [value for value in values if isinstance(value, sympy.Basic)]
+        if not built:
+            return self, self._symbols
+        statements, symbols = to_statements(self._lines, built)
+        is_same = len(statements) == len(self._scope.statements)
+        return self if is_same else Model(*statements), symbols
 
     def prove(self, claim: Any) -> Proof:
         """Derive an identity from the sum and product rules, or refute it."""
@@ -120,9 +126,7 @@ class Model:
     ) -> Result:
         with placed(place), time_limit():
             question, network = self.resolved(term, settings, place)
-            derivation = derive(network, question)
-            report = check(derivation, network, question)
-        return Result(shown or text(question), derivation, network, report)
+            return _derived(network, question, shown)
 
     def _values(self, settings: Settings) -> dict[str, Term]:
         values: dict[str, Term] = {}
@@ -142,10 +146,7 @@ class Model:
                     raise InputError(f"{name} is not a symbol or a constant of the model", mend)
                 value = substitute(self._scope.question(term, place=place), values)
                 if has_question(value):
-                    network = self._network(values)
-                    derivation = derive(network, value)
-                    check(derivation, network, value)
-                    value = derivation.main.value
+                    value = _derived(self._network(values), value).value
                     if head(value) == "set":
                         raise InputError(f"{text(value)} is more than one value for {name}")
                 values = {n: substitute(v, {name: value}) for n, v in values.items()} | {
@@ -169,6 +170,13 @@ class Model:
                 examine(network)
             self._networks[key] = network
         return self._networks[key]
+
+
+def _derived(network: Network, question: Term, shown: str | None = None) -> Result:
+    """The one way to a result: through the checker."""
+    derivation = derive(network, question)
+    report = check(derivation, network, question)
+    return Result(shown or text(question), derivation, network, report)
 
 
 def _read(value: Any, where: str) -> Term:

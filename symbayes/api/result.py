@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy
 
@@ -22,8 +22,6 @@ from symbayes.explain import endings
 from symbayes.explain.distributions import narrowest_range
 from symbayes.explain.narrate import Detail, narrate
 from symbayes.grade.compare import compare
-from symbayes.grade.judge import Judge
-from symbayes.grade.reference import Reference
 from symbayes.model import families, laws
 from symbayes.model.network import Network
 from symbayes.numeric import digits as numeric
@@ -31,7 +29,12 @@ from symbayes.render.latex import latex
 from symbayes.render.page import Page
 from symbayes.render.sympy_syntax import sympy_syntax
 from symbayes.render.text import text
-from symbayes.simulation import Estimate, simulate
+
+if TYPE_CHECKING:  # these are imported where they are used, as most results never need them
+    from symbayes.grade.reference import Reference
+    from symbayes.simulation import Estimate
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,6 +75,8 @@ class Result(Printable):
     @property
     def reference(self) -> Reference:
         """What typed answers are judged against."""
+        from symbayes.grade.reference import Reference
+
         return Reference(self.value, self.network, self.ranges, self.derivation)
 
     @property
@@ -111,35 +116,41 @@ class Result(Printable):
         """False if some step rests on numerical evidence."""
         return not self.report.numeric
 
-    def _numbers(self) -> list[Expr] | None:
-        parts = self.value.children if head(self.value) in ("set", "[]") else (self.value,)
+    @property
+    def _is_several(self) -> bool:
+        """Whether the value is a tie or an interval."""
+        return head(self.value) in ("set", "[]")
+
+    @property
+    def _parts(self) -> tuple[Term, ...]:
+        return self.value.children if self._is_several else (self.value,)
+
+    def _each_number(self, evaluate: Callable[[Expr, int], T], digits: int) -> T | list[T] | None:
         kinds = ("table", "true", "false", "[]")
         if self.support is not None or any(
-            p.names or isinstance(p, Label) or head(p) in kinds for p in parts
+            p.names or isinstance(p, Label) or head(p) in kinds for p in self._parts
         ):
             return None
-        return [self.network.written.expression(part) for part in parts]
+        found = [evaluate(self.network.written.expression(part), digits) for part in self._parts]
+        return found if self._is_several else found[0]
 
     def evalf(self, digits: int = 15) -> Any:
         """An mpmath number that is right to that many digits; for an interval or a tie, a list."""
-        numbers = self._numbers()
-        if numbers is None:
+        found = self._each_number(numeric.evalf, digits)
+        if found is None:
             free = ", ".join(sorted(self.value.names))
             cause = f"the result depends on {free}" if free else "the result is not a number"
             raise InputError(cause, "Give each symbol a value with `set`." * bool(free))
-        found = [numeric.evalf(number, digits) for number in numbers]
-        return found if head(self.value) in ("set", "[]") else found[0]
+        return found
 
     def decimal(self, digits: int = DIGITS) -> str | list[str] | None:
         """Correctly rounded to that many significant digits; None if the result is no number."""
-        numbers = self._numbers()
-        if numbers is None:
-            return None
-        found = [numeric.decimal(number, digits) for number in numbers]
-        return found if head(self.value) in ("set", "[]") else found[0]
+        return self._each_number(numeric.decimal, digits)
 
     def simulate(self, trials: int, seed: int = 0) -> Estimate:
         """Play the game: an estimate by sampling, with its standard error."""
+        from symbayes.simulation import simulate
+
         return simulate(self.network, self.derivation.main.goal, trials, seed)
 
     def against(self, expected: Term) -> Result:
@@ -148,6 +159,8 @@ class Result(Printable):
         match = compare(claim, self.value, self.network, self.ranges)
         if match.holds:
             return replace(self, expect_holds=True)
+        from symbayes.grade.judge import Judge
+
         return replace(self, expect_holds=False, diagnosis=Judge(self.reference).explain(claim))
 
     def following(self, earlier: Iterable[tuple[str, object]]) -> Result:
@@ -165,8 +178,7 @@ class Result(Printable):
         ):
             found = self.decimal(len(found))  # so that near certainty does not print as certainty
         decimals = [found] if isinstance(found, str) else found or []
-        parts = self.value.children if head(self.value) in ("set", "[]") else (self.value,)
-        if all(_speaks_for_itself(part, digits) for part in parts):
+        if all(map(_speaks_for_itself, self._parts)):
             decimals = []
         earlier = [(name, result.derivation) for name, result in self.earlier]
         return narrate(self.derivation, self.network, self.report, detail, decimals, earlier)
@@ -192,7 +204,7 @@ class Result(Printable):
         return f"<Result {self.ask} = {text(self.value)}>"
 
 
-def _speaks_for_itself(term: Term, digits: int) -> bool:
+def _speaks_for_itself(term: Term) -> bool:
     """Whether a decimal would add nothing: a short numeral, or a fraction such as 1/4."""
     term = term.children[0] if head(term) == "neg" else term
     if head(term) == "div" and all(isinstance(part, Num) for part in term.children):

@@ -39,12 +39,12 @@ def mark(paths: tuple[str, ...], responses: str, output: str, **options: Any) ->
     A COLUMN is its heading, its number from 1, or its letter. Columns that are not named are found
     from their headings.
     """
-    from symbayes.api import checking
+    from symbayes.api import marking
     from symbayes.marking.reports import summary
 
     try:
         with _progress() as progress:
-            marks = checking.mark(paths, responses, output, progress=progress, **options)
+            marks = marking.mark(paths, responses, output, progress=progress, **options)
     except SymbayesError as error:
         sys.exit(report(error))
     click.echo(f"{summary(marks)}\n\nWrote {output}.")

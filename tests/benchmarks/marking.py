@@ -10,7 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from symbayes.api.checking import check, mark, solved
+from symbayes.api.checking import check, solved
+from symbayes.api.marking import mark
 from symbayes.api.problem import load
 from symbayes.render.latex import latex
 from symbayes.render.text import text
