@@ -9,10 +9,10 @@ import pytest
 
 import symbayes
 from symbayes.core.errors import InputError, Unsupported
+from symbayes.model.families import FAMILIES
 from symbayes.model.questions import opening
 from symbayes.notation.parse import Origin, parse_expression
 from symbayes.simulation import MAX_TRIALS, simulate
-from symbayes.simulation.families import SAMPLERS
 from tests.oracles import seeds
 from tests.oracles.finite import FiniteModel, Undefined
 from tests.oracles.scipy_laws import SCIPY, parameters
@@ -186,7 +186,7 @@ def test_the_limits_on_trials():
 def test_each_sampler_and_density_against_scipy(family, scale):
     random = Random(f"{family}{scale}")
     values = [x if isinstance(x, int) else float(x) for x in parameters(family, random, scale)]
-    law, sampler = SCIPY[family](*values), SAMPLERS[family]
+    law, sampler = SCIPY[family](*values), FAMILIES[family].sampler
     drawn = [sampler.draw(random, *values) for _ in range(4000)]
     for cut in law.ppf([0.1, 0.3, 0.5, 0.7, 0.9]):
         assert sum(x <= cut for x in drawn) / len(drawn) == pytest.approx(law.cdf(cut), abs=0.032)

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from collections.abc import Callable, Mapping
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
 from symbayes.builder.forms import Expr, as_event, as_set, as_value, form
-
-
-class Family(Protocol):
-    def __call__(self, *parameters: object, **named: object) -> Expr: ...
+from symbayes.model.families import FAMILIES, Family
 
 
 def _distribution(name: str, *parameters: object, **named: object) -> Expr:
@@ -19,36 +16,19 @@ def _distribution(name: str, *parameters: object, **named: object) -> Expr:
     return form(name, *map(as_value, parameters), *keywords)
 
 
-def _family(name: str, parameters: str, note: str = "") -> Family:
-    def family(*parameters: object, **named: object) -> Expr:
+def _constructor(name: str, parameters: str, note: str) -> Callable[..., Expr]:
+    def constructor(*parameters: object, **named: object) -> Expr:
         return _distribution(name, *parameters, **named)
 
-    family.__name__ = family.__qualname__ = name
-    family.__doc__ = f"{name}({parameters}){note and ': '}{note}"
-    return family
+    constructor.__name__ = constructor.__qualname__ = name
+    constructor.__doc__ = f"{name}({parameters}){note and ': '}{note}"
+    return constructor
 
 
-Exactly = _family("Exactly", "value")
-Bernoulli = _family("Bernoulli", "p")
-Binomial = _family("Binomial", "n, p")
-Poisson = _family("Poisson", "mean")
-Geometric = _family("Geometric", "p", "trials up to the first success: 1, 2, …")
-NegativeBinomial = _family("NegativeBinomial", "r, p", "failures before success r: 0, 1, …")
-Hypergeometric = _family("Hypergeometric", "N, K, n", "population, marked, drawn")
-BetaBinomial = _family("BetaBinomial", "n, a, b")
-Categorical = _family("Categorical", "list", "the values 1, 2, …")
-Multinomial = _family("Multinomial", "n, list", "a list of counts")
-Beta = _family("Beta", "a, b")
-Gamma = _family("Gamma", "shape, rate", "or scale=")
-Exponential = _family("Exponential", "rate", "or mean=")
-Normal = _family("Normal", "mean, sd", "or var=, precision=")
-InverseGamma = _family("InverseGamma", "shape, scale")
-Pareto = _family("Pareto", "minimum, shape")
-StudentT = _family("StudentT", "df, location, scale")
-Cauchy = _family("Cauchy", "location, scale")
-Laplace = _family("Laplace", "location, scale")
-LogNormal = _family("LogNormal", "mu, sigma")
-Dirichlet = _family("Dirichlet", "list", "a list of shares")
+def _of_family(name: str, family: Family) -> Callable[..., Expr]:
+    others = ", ".join(f"{word}=" for p in family.parameters for word in p.alternatives)
+    notes = filter(None, [family.note, others and f"or {others}"])
+    return _constructor(name, ", ".join(p.name for p in family.parameters), "; ".join(notes))
 
 
 def Uniform(*parameters: object, **named: object) -> Expr:
@@ -68,3 +48,14 @@ def Proportional(weight: object, support: object) -> Expr:
 def within(distribution: object, support: object) -> Expr:
     """The distribution truncated to a set: `within(Exponential(r), (1, 20))`."""
     return form("within", as_value(distribution), as_set(support))
+
+
+CONSTRUCTORS: Mapping[str, Callable[..., Expr]] = {
+    **{name: _of_family(name, family) for name, family in FAMILIES.items()},
+    "Uniform": Uniform,
+    "Proportional": Proportional,
+    "Exactly": _constructor("Exactly", "value", ""),
+    "Categorical": _constructor("Categorical", "list", "the values 1, 2, …"),
+    "Multinomial": _constructor("Multinomial", "n, list", "a list of counts"),
+    "Dirichlet": _constructor("Dirichlet", "list", "a list of shares"),
+}

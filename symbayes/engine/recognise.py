@@ -2,82 +2,90 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
+import sympy
 from sympy import S
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import simplify
-from symbayes.algebra.values import Span, is_infinite, power
+from symbayes.algebra.values import Span, power
 from symbayes.core.functions import Expr
+from symbayes.core.terms import Label, Term, call, head, walk
 from symbayes.engine import series
 from symbayes.engine.kernels import Kernel, completed_square, kernel
-
-Family = tuple[str, list[Expr]]
-
-
-def family(density: Expr, x: Expr, span: Span, facts: Facts) -> Family | None:
-    """The density need not be normalised. It has one formula on the span, and is zero outside."""
-    shape = kernel(density, x, span.low, span.high, facts, whole=span.whole)
-    return _discrete(shape) if span.whole else _continuous(shape)
+from symbayes.model.families import FAMILIES, positive
+from symbayes.model.families.record import Parameter
+from symbayes.model.families.shapes import Curve, Exp, Line, Masses, Quadratic
 
 
-def _continuous(shape: Kernel) -> Family | None:
-    x, facts, ends = shape.x, shape.facts, (shape.low, shape.high)
-    powers = {line.base: line.exponent for line in shape.lines}
-    terms = shape.powers_of_x()
-    if shape.polynomials or terms is None:
-        return None
-    if ends == (-S.Infinity, S.Infinity) and not powers:
-        if not shape.others and (square := completed_square(shape.exponent, x, facts)):
-            return "Normal", [square[1], power(simplify(-1 / (2 * square[0]), facts), S.Half)]
-        if len(shape.others) == 1 and not terms:
-            ((base, count),) = shape.others.items()
-            if square := completed_square(base, x, facts):
-                df = -2 * count - 1
-                scale = power(simplify(square[2] / (square[0] * df), facts), S.Half)
-                return (
-                    ("Cauchy", [square[1], scale])
-                    if df == 1
-                    else ("StudentT", [df, square[1], scale])
-                )
-    if shape.others:
-        return None
-    a = powers.pop(x, S.Zero) + 1
-    if ends == (0, 1) and not terms and set(powers) <= {1 - x} and (powers or a != 1):
-        return "Beta", [a, powers.get(1 - x, S.Zero) + 1]
-    if powers:
-        return None
-    if ends == (0, S.Infinity) and set(terms) == {1}:
-        return "Gamma", [a, -terms[S.One]]
-    if ends == (0, S.Infinity) and set(terms) == {-1}:
-        return "InverseGamma", [-a, -terms[S.NegativeOne]]
-    if terms or is_infinite(shape.low):
-        return None
-    if is_infinite(shape.high):
-        return ("Pareto", [shape.low, -a]) if facts.positive(shape.low) else None
-    return ("Uniform", list(ends)) if a == 1 else None
+def named_law(
+    density: Expr,
+    x: Expr,
+    span: Span,
+    facts: Facts,
+    write: Callable[[Expr], Term],
+    priors: Sequence[Term] = (),
+) -> Term | None:
+    """The density need not be normalised. It has one formula on the span, and is zero outside.
 
-
-def _discrete(shape: Kernel) -> Family | None:
-    """By the Gamma functions of k in the mass, and the base z of its k-th power."""
-    term = series.read(shape)
-    if term is None or shape.polynomials or any(line.exponent != 1 for line in shape.lines):
+    Where several families fit, that of one of the `priors` is preferred.
+    """
+    parts = kernel(density, x, span.low, span.high, facts, whole=span.whole)
+    shape = None if parts.polynomials else _masses(parts) if span.whole else _curve(parts)
+    if shape is None:
         return None
-    rising = sorted((-line.root for line in shape.lines), key=str)
-    above, below = list(term.above), list(term.below)
-    if rising and not above and not below and set(rising) == set(range(1, len(rising) + 1)):
-        above, below, rising = [S(len(rising) + 1)], [S.One], []
-    if rising:
-        return None
-    z, is_endless = term.z, is_infinite(shape.high)
-    if shape.low == 1 and is_endless and not (above or below or term.falling):
-        return "Geometric", [1 - z]
-    if shape.low != 0:
-        return None
-    if is_endless and not term.falling and below == [1] * bool(below):
-        if below and not above:
-            return "Poisson", [z]
-        if len(above) == len(below):
-            return "NegativeBinomial", [above[0] if above else S.One, 1 - z]
-    if below == [1] and not above and term.falling == [shape.high + 1]:
-        return "Binomial", [shape.high, simplify(z / (1 + z), shape.facts)]
+    preferred = {head(law) for law in priors}
+    for name in sorted(FAMILIES, key=lambda name: name not in preferred):
+        if (values := FAMILIES[name].recognise(shape)) is not None:
+            pairs = list(zip(FAMILIES[name].parameters, map(S, values), strict=True))
+            if all(facts.positive(value) for p, value in pairs if p.requirement is positive):
+                return call(name, *(_argument(p, value, write) for p, value in pairs))
     return None
+
+
+def _argument(parameter: Parameter, value: Expr, write: Callable[[Expr], Term]) -> Term:
+    """A spread that is a square root is given by its variance."""
+    written = write(value)
+    if "var" in parameter.alternatives and any(head(part) == "sqrt" for part in walk(written)):
+        return call("keyword", Label("var"), write(value**2))
+    return written
+
+
+def _curve(parts: Kernel) -> Curve | None:
+    x, facts, terms = parts.x, parts.facts, parts.powers_of_x()
+    if terms is None:
+        return None
+    of_x = next((line.exponent for line in parts.lines if line.base == x), S.Zero)
+    factors: list[Line | Quadratic | Exp] = [
+        Line(line.root, line.exponent) for line in parts.lines if line.base != x
+    ]
+    for base, count in parts.others.items():
+        if count.has(x) or (square := completed_square(base, x, facts)) is None:
+            return None
+        factors.append(Quadratic(square[1], simplify(square[2] / square[0], facts), count))
+    degrees = sorted(terms, key=sympy.default_sort_key)
+    factors += [Exp(k, terms[k]) for k in degrees if terms[k] != 0]
+    return Curve(parts.low, parts.high, of_x, factors, **_algebra(facts))
+
+
+def _masses(parts: Kernel) -> Masses | None:
+    """The lines (k + 1) ... (k + m) are Gamma(k + m + 1) / Gamma(k + 1)."""
+    term = series.read(parts)
+    if term is None or any(line.exponent != 1 for line in parts.lines):
+        return None
+    above, below = term.above, term.below
+    if rising := {-line.root for line in parts.lines}:
+        if above or below or rising != set(range(1, len(parts.lines) + 1)):
+            return None
+        above, below = [S(len(rising) + 1)], [S.One]
+    return Masses(
+        parts.low, parts.high, term.z, above, below, term.falling, **_algebra(parts.facts)
+    )
+
+
+def _algebra(facts: Facts) -> dict[str, Callable[..., Expr]]:
+    return {
+        "simplified": lambda value: simplify(value, facts),
+        "root": lambda value, degree: power(simplify(value, facts), S.One / degree),
+    }

@@ -25,8 +25,8 @@ from symbayes.core import functions as fn
 from symbayes.core.derivation import Invert, Lemma, Named, Narrowest, ProductRule, Recognise
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, symbols_in
-from symbayes.core.terms import TRUE, Label, Name, Term, Var, both, call, fresh, head, prob, walk
-from symbayes.engine.recognise import family
+from symbayes.core.terms import TRUE, Name, Term, Var, both, call, fresh, prob
+from symbayes.engine.recognise import named_law
 from symbayes.explain.chain import Chain, within
 from symbayes.explain.factorisation import divided, is_upstream
 from symbayes.model import laws
@@ -127,18 +127,14 @@ def _named(chain: Chain, function: Lemma, variable: tuple[str, Domain]) -> Lemma
         (part,) = support(density, x, span, facts)
     except (Unsupported, ValueError):
         return None
-    found = family(part.formula, x, Span(part.low, part.high, whole=span.whole), facts)
-    if found is None:
-        return None
-    law = call(found[0], *map(chain.write, found[1]))
-    if found[0] == "Normal" and any(head(part) == "sqrt" for part in walk(law.args[1])):
-        law = call(
-            "Normal", law.args[0], call("keyword", Label("var"), chain.write(found[1][1] ** 2))
-        )
     quantity, given = chain.goal.children[0].children[0], chain.goal.children[1]
+    is_drawn = chain.network.terms.ground(quantity) == quantity and isinstance(quantity, Var)
+    cases = chain.network.node(quantity.variables[0]).cases if is_drawn else ()
+    extent, priors = Span(part.low, part.high, whole=span.whole), [case.law for case in cases]
+    if (law := named_law(part.formula, x, extent, facts, chain.write, priors)) is None:
+        return None
     data, context = divided(chain.network, quantity, given)
     at, fixed = call("eq", quantity, Name(name)), chain.network.assignments(context)[0]
-    is_drawn = chain.network.terms.ground(quantity) == quantity and isinstance(quantity, Var)
     if data == TRUE or not is_drawn:
         return chain.add(Recognise(function), law).lemma
     top = call("mul", prob(data, both(at, context)), prob(at, context))

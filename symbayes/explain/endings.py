@@ -28,6 +28,7 @@ from symbayes.core.terms import (
 from symbayes.core.terms import replace as replaced
 from symbayes.explain.phrases import listing
 from symbayes.model import laws
+from symbayes.model.families import FAMILIES
 from symbayes.model.network import Network
 from symbayes.numeric.digits import decimal, sign
 from symbayes.render.page import Decimal, Inline, Line
@@ -54,18 +55,13 @@ def distribution_line(line: Line, lemma: Lemma) -> Line:
     )
 
 
-_SECOND = {"Gamma": "rate", "InverseGamma": "scale", "Normal": "standard deviation"}
-
-
 def family_sentence(result: Line) -> list[Inline]:
     kind = head(result.right)
     noun = "density" if laws.is_continuous(result.right) else "distribution"
     article = "an" if kind[0] in "AEIO" else "a"
-    second = (
-        [f", where the second parameter is the {_SECOND[kind]}"]
-        if kind in _SECOND and head(result.right.children[1]) != "keyword"
-        else []
-    )
+    is_plain = all(head(arg) != "keyword" for arg in result.right.children)
+    convention = FAMILIES[kind].convention
+    second = [f", where {convention}"] if convention and is_plain else []
     return [f"This is the kernel of {article} {kind} {noun}, so ", result, *second, "."]
 
 

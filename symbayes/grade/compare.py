@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -12,7 +12,7 @@ from symbayes.algebra.arithmetic import as_term, assignments, is_known
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.values import Span
 from symbayes.core.functions import symbols_in
-from symbayes.core.terms import ZERO, Apply, Label, Name, Range, Term, call, head, substitute
+from symbayes.core.terms import ZERO, Label, Name, Range, Term, call, head, substitute
 from symbayes.grade.equality import same_value, value
 from symbayes.grade.match import Match, worst
 from symbayes.grade.rounding import as_numeral, rounds
@@ -128,26 +128,19 @@ class _Comparison:
 
     def parameters(self, claim: Term, result: Term) -> Match:
         """Of one family. A parameter with a decimal point may be rounded."""
-        assert isinstance(claim, Apply) and isinstance(result, Apply)
-        if claim.head != result.head:
+        if head(claim) != head(result):
             return Match.DIFFERENT
         facts, found = self.network.within(self.ranges).facts, []
-        for (_, word, typed), mine, theirs in zip(
+        for (parameter, word, typed), mine, theirs in zip(
             families.arguments(claim),
             families.standard(claim),
             families.standard(result),
             strict=True,
         ):
-            numeral = as_numeral(typed)
-            if (
-                numeral
-                and numeral.has_point
-                and (again := _IN_TERMS_OF.get(word))
-                and typed != mine
-            ):
-                mine, theirs = typed, again(theirs)
-            if numeral and numeral.has_point:
-                found.append(self.values(mine, theirs, facts))
+            if (numeral := as_numeral(typed)) and numeral.has_point:
+                other = parameter.alternatives.get(word)
+                right = other.from_standard(theirs) if other else theirs
+                found.append(self.values(typed, right, facts))
             else:
                 found.append(same_value(mine, theirs, facts, is_typed=self.is_typed))
         return worst(found)
@@ -188,13 +181,6 @@ class _Comparison:
             return Match.DIFFERENT
         found = [[self.shaped(a, b) for b in theirs] for a in mine]
         return next(level for level in sorted(Match, reverse=True) if _pairs_off(found, level))
-
-
-_IN_TERMS_OF: dict[str, Callable[[Term], Term]] = {
-    "var": lambda sd: call("pow", sd, as_term(2)),
-    "precision": lambda sd: call("pow", sd, as_term(-2)),
-    **dict.fromkeys(["scale", "mean"], lambda rate: call("div", as_term(1), rate)),
-}
 
 
 def _pairs_off(found: Sequence[Sequence[Match]], level: Match) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
 from symbayes.core.terms import (
     ONE,
@@ -23,6 +23,7 @@ from symbayes.grade.compare import is_law
 from symbayes.grade.equality import value
 from symbayes.grade.reference import Reference
 from symbayes.model import families
+from symbayes.model.families import Family
 from symbayes.model.plates import observations
 from symbayes.model.vocabulary import has_question
 from symbayes.notation.typed import Shape
@@ -30,6 +31,10 @@ from symbayes.render.text import text
 
 MOST_SHIFTED = 8
 _STEPS = (1, -1)
+_MISTAKEN_FOR = {  # by the keyword of what was given in a parameter's place
+    "scale": ("scale-for-rate", "the scale where the rate, its reciprocal, belongs"),
+    "var": ("variance-for-sd", "the variance where the standard deviation belongs"),
+}
 
 
 @dataclass(frozen=True)
@@ -128,24 +133,21 @@ def _betas(gammas: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
 
 
 def _of_law(law: Term) -> Iterator[Slip]:
-    assert isinstance(law, Apply)
-    args = families.standard(law)
-    others: list[tuple[str, str, list[Term]]] = []
-    if law.head == "Beta":
-        pairs = [(a, b) for step in _STEPS for a, b in ((step, 0), (0, step), (step, step))]
-        said = "a parameter out by one: the powers in its density are a - 1 and b - 1"
-        others += [("off-by-one", said, [*map(_shifted, args, pair)]) for pair in pairs]
-        others.append(("swapped-parameters", "its parameters the wrong way round", args[::-1]))
-    if law.head in ("Gamma", "InverseGamma"):
-        said = "its shape out by one"
-        others += [("off-by-one", said, [_shifted(args[0], step), args[1]]) for step in _STEPS]
-    if law.head in ("Gamma", "Exponential"):
-        said = "the scale where the rate, its reciprocal, belongs"
-        others.append(("scale-for-rate", said, [*args[:-1], call("div", ONE, args[-1])]))
-    if law.head == "Normal":
-        said = "the variance where the standard deviation belongs"
-        others.append(("variance-for-sd", said, [args[0], call("pow", args[1], num(2))]))
-    for code, said, changed in others:
-        yield Slip(
-            code, f"a {law.head} distribution with {said}", "result", call(law.head, *changed)
-        )
+    name, right = head(law), families.standard(law)
+    for code, said, changed in _of_parameters(families.FAMILIES[name], right):
+        args = (changed.get(k, arg) for k, arg in enumerate(right))
+        yield Slip(code, f"a {name} distribution with {said}", "result", call(name, *args))
+
+
+def _of_parameters(family: Family, args: list[Term]) -> Iterator[tuple[str, str, dict[int, Term]]]:
+    """Each slip's code and words, and the parameters that it changes, by position."""
+    shapes = [k for k, parameter in enumerate(family.parameters) if parameter.meaning == "shape"]
+    for step, size in product(_STEPS, (1, 2)):
+        for some in combinations(shapes, size):
+            yield "off-by-one", family.off_by_one, {k: _shifted(args[k], step) for k in some}
+    for j, k in combinations(shapes, 2):
+        yield "swapped-parameters", "its parameters the wrong way round", {j: args[k], k: args[j]}
+    for k, parameter in enumerate(family.parameters):
+        for word, (code, said) in _MISTAKEN_FOR.items():
+            if word in parameter.alternatives:
+                yield code, said, {k: parameter.alternatives[word].from_standard(args[k])}

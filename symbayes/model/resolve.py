@@ -32,6 +32,7 @@ from symbayes.model.vocabulary import (
     FAMILIES,
     OF_LISTS,
     SETS,
+    as_distribution,
     check_arity,
     is_distribution,
     nearest_function,
@@ -73,7 +74,7 @@ class Resolver:
 
     def anything(self, term: Term) -> Term:
         labels = {text for text in self.known.labels if not self.known.is_fixed(text)}
-        if is_distribution(term):
+        if is_distribution(term := as_distribution(term, self._has_name)):
             return self.distribution(term, labels)
         return self.set(term, labels) if head(term) in SETS else self.value(term, labels)
 
@@ -199,7 +200,7 @@ class Resolver:
         if kind in SETS:
             mend = "A set has no name: write it where it is used. A list goes in square brackets."
             raise self.fault(term, "a set or an interval stands where a value is needed", mend)
-        if is_distribution(term) or kind == "keyword":
+        if is_distribution(as_distribution(term, self._has_name)) or kind == "keyword":
             mend = "Draw a variable from it on a line of its own, with ~, and use that variable."
             raise self.fault(term, "a distribution stands where a value is needed", mend)
         if kind in FUNCTIONS or kind in OF_LISTS:
@@ -285,6 +286,9 @@ class Resolver:
         if head(term) == "if":
             return max(map(self._depth, term.children[1:]))
         return self.known.depth(term)
+
+    def _has_name(self, name: str) -> bool:
+        return name in self.known.names or name in self.bound or name in self.introduced
 
     def _is_declared(self, term: Term) -> bool:
         parts = split_target(term)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 
@@ -12,17 +13,26 @@ from symbayes.core.terms import (
     FUNCTIONS,
     INTERVALS,
     QUESTIONS,
+    Label,
     Name,
     Num,
     Term,
+    call,
     head,
     walk,
 )
+from symbayes.model import families
 
 MAX_DEPTH = 100  # levels of nesting in one formula
 MAX_DIGITS = 10_000  # in one numeral; its exponent has the same bound
 
 FAMILIES = (
+    *families.FAMILIES,
+    *("Exactly", "Proportional", "Categorical", "Multinomial", "Dirichlet"),
+)
+# These begin a call wherever they stand. The list is closed: `Word(1 - p)` is a product for any
+# other word, so another family is a call only after `~`, or where `as_distribution` finds one.
+_RESERVED = (
     *("Uniform", "Exactly", "Proportional", "Bernoulli", "Binomial", "Poisson", "Geometric"),
     *("NegativeBinomial", "Hypergeometric", "BetaBinomial", "Categorical", "Multinomial"),
     *("Beta", "Gamma", "Exponential", "Normal", "InverseGamma", "Pareto", "StudentT", "Cauchy"),
@@ -31,18 +41,15 @@ FAMILIES = (
 SETS = ("set", "range", "setminus", *INTERVALS)
 OF_LISTS = ("len", "sum", "prod", "mean", "min", "max")
 OVER_RANGES = ("sum", "prod", "min", "max", "all", "any", "integral")
-CALLABLE = frozenset([*FUNCTIONS, *QUESTIONS, *FAMILIES, *OF_LISTS, *OVER_RANGES])
+CALLABLE = frozenset([*FUNCTIONS, *QUESTIONS, *_RESERVED, *OF_LISTS, *OVER_RANGES])
 
 _OTHER_FAMILY_NAMES = {
-    **dict.fromkeys(["n", "norm", "gaussian"], "Normal"),
-    **dict.fromkeys(["u", "unif", "discreteuniform"], "Uniform"),
-    **dict.fromkeys(["b", "bin"], "Binomial"),
-    **dict.fromkeys(["exp", "expo"], "Exponential"),
-    **dict.fromkeys(["geo", "geom"], "Geometric"),
+    **{
+        word: name
+        for name, family in families.FAMILIES.items()
+        for word in (*family.short_names, *family.loose_names)
+    },
     **dict.fromkeys(["delta", "dirac"], "Exactly"),
-    **dict.fromkeys(["nb", "negbin"], "NegativeBinomial"),
-    "po": "Poisson",
-    "t": "StudentT",
     "cat": "Categorical",
     "dir": "Dirichlet",
 }
@@ -133,6 +140,23 @@ def is_distribution(term: Term) -> bool:
     if head(term) == "Gamma":
         return len(term.children) != 1 or head(term.children[0]) == "keyword"
     return head(term) in (*FAMILIES, "table", "within")
+
+
+def as_distribution(term: Term, is_declared: Callable[[str], bool]) -> Term:
+    """A family's name times a bracket is that distribution, unless the model has such a name."""
+    if head(term) != "mul" or len(term.children) != 2:
+        return term
+    word, inside = term.children
+    if not isinstance(word, Name) or word.name not in FAMILIES or is_declared(word.name):
+        return term
+    args = inside.children if head(inside) in ("()", "and") else (inside,)
+    return call(word.name, *map(_as_keyword, args))
+
+
+def _as_keyword(arg: Term) -> Term:
+    if head(arg) == "eq" and isinstance(word := arg.children[0], Name):
+        return call("keyword", Label(word.name), arg.children[1])
+    return arg
 
 
 def has_question(term: Term) -> bool:

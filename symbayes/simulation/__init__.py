@@ -1,4 +1,4 @@
-"""A seeded simulation, to set beside the exact answer. Floats are used here, and only here."""
+"""A seeded simulation, to set beside the exact answer. It works in floats."""
 
 from symbayes.simulation.estimates import MAX_TRIALS, MIN_TRIALS, Estimate, simulate
 

@@ -5,17 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 from random import Random
 from typing import Any
 
 from symbayes.core.errors import Unsupported
-from symbayes.core.terms import Apply, Term, Var, head
+from symbayes.core.terms import Term, Var, head
 from symbayes.model import families, laws
+from symbayes.model.families import FAMILIES, vectors
+from symbayes.model.families.floats import log
+from symbayes.model.families.record import Sampler
 from symbayes.model.unfold import name_of
-from symbayes.simulation.families import SAMPLERS, log
-from symbayes.simulation.formulas import Compiler, Formula, World
+from symbayes.simulation.formulas import Compiler, Formula, World, applied
 
 MAX_DRAWS = 30_000_000  # in one simulation, over all its trials
 MAX_ATTEMPTS = 100_000  # to land one draw inside its `within`
@@ -45,18 +47,20 @@ class Laws:
 
     def compile(self, law: Term, targets: Sequence[Var]) -> Law:
         kind, args = head(law), law.children
+        number, value = self._compiler.number, self._compiler.value
         if laws.is_named(law):
-            assert isinstance(law, Apply)
-            return self._named(kind, families.standard(law))
-        if kind in ("Dirichlet", "Multinomial"):
-            return self._named(kind, args)
+            pairs = zip(FAMILIES[kind].parameters, families.standard(law), strict=True)
+            parts = [value(x) if p.requirement is families.count else number(x) for p, x in pairs]
+            return self._sampled(FAMILIES[kind].sampler, parts)
+        if kind in vectors.SAMPLERS:
+            return self._sampled(vectors.SAMPLERS[kind], [*map(value, args[:-1]), number(args[-1])])
         if kind == "table":
             return self._table([pair.children for pair in args])
         if kind == "within":
             return self._within(self.compile(args[0], targets), args[1], targets[0])
         if kind == "Proportional":
             return self._proportional(law, targets)
-        first, random = self._compiler.value(args[0]), self._random
+        first, random = value(args[0]), self._random
         if kind == "Exactly":
             return Law(first, lambda w, x: 0.0 if x == first(w) else -math.inf)
         return Law(
@@ -64,30 +68,21 @@ class Laws:
             lambda w, x: -math.log(members.size()) if x in (members := first(w)) else -math.inf,
         )
 
-    def _named(self, family: str, parameters: Sequence[Term]) -> Law:
-        (draw, log_density), random = SAMPLERS[family], self._random
-        parts = [self._compiler.number(parameter) for parameter in parameters]
-        if family in ("Binomial", "BetaBinomial", "Multinomial", "Hypergeometric"):
-            counts = 3 if family == "Hypergeometric" else 1
-            parts[:counts] = map(self._compiler.value, parameters[:counts])
-        if family == "Hypergeometric":  # it is drawn ball by ball
+    def _sampled(self, sampler: Sampler, parts: Sequence[Formula]) -> Law:
+        draw = applied(partial(sampler.draw, self._random), parts)
 
-            def counted(w: World) -> Any:
-                total, marked, n = (part(w) for part in parts)
-                self.spend(min(marked, n) // 10)
-                return draw(random, total, marked, n)
+        def weigh(w: World, x: Any) -> float:
+            return sampler.log_density(x, *[part(w) for part in parts])
 
-            return Law(counted, lambda w, x: log_density(x, *[part(w) for part in parts]))
-        if len(parts) == 1:
-            (a,) = parts
-            return Law(lambda w: draw(random, a(w)), lambda w, x: log_density(x, a(w)))
-        if len(parts) == 2:
-            a, b = parts
-            return Law(lambda w: draw(random, a(w), b(w)), lambda w, x: log_density(x, a(w), b(w)))
-        a, b, c = parts
-        return Law(
-            lambda w: draw(random, a(w), b(w), c(w)), lambda w, x: log_density(x, a(w), b(w), c(w))
-        )
+        if sampler.cost is None:
+            return Law(draw, weigh)
+        cost = applied(sampler.cost, parts)
+
+        def counted(w: World) -> Any:
+            self.spend(cost(w))
+            return draw(w)
+
+        return Law(counted, weigh)
 
     def _table(self, pairs: Sequence[tuple[Term, ...]]) -> Law:
         compiler, uniform = self._compiler, self._random.random

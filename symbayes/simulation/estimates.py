@@ -19,14 +19,13 @@ from symbayes.core.terms import (
     FUNCTIONS,
     QUESTIONS,
     TRUE,
-    Apply,
     Term,
     Var,
     both,
     call,
     head,
 )
-from symbayes.model import families
+from symbayes.model import families, laws
 from symbayes.model.network import Network
 from symbayes.model.vocabulary import has_question
 from symbayes.render.text import text
@@ -38,7 +37,6 @@ MIN_EFFECTIVE = 50  # trials that meet the evidence
 GROUPS = 100
 
 _SMOOTH = {"add", "neg", "mul", "div", "pow", "min", "max", *FUNCTIONS} - {"floor", "ceil", "mod"}
-_TAIL_INDEX = {"StudentT": 0, "InverseGamma": 0, "Pareto": 1}  # the parameter that it is
 _MORE = "Ask for more trials."
 
 Replicates = list[float]  # from all the trials, then without each group
@@ -217,10 +215,10 @@ class _Estimator:
         if not isinstance(variable, Var) or len(cases := self._network.node(variable).cases) > 1:
             return math.inf
         law = cases[0].law
-        if head(law) not in _TAIL_INDEX:
-            return 1 if head(law) == "Cauchy" else math.inf
-        assert isinstance(law, Apply)
-        index = families.standard(law)[_TAIL_INDEX[law.head]]
+        tail_index = families.FAMILIES[head(law)].tail_index if laws.is_named(law) else None
+        if tail_index is None:
+            return math.inf
+        index = tail_index(*families.standard(law))
         return math.inf if index.variables else self._constant(index)
 
 

@@ -29,8 +29,8 @@ from symbayes.core.terms import (
     substitute,
     walk,
 )
+from symbayes.model.families.floats import log, log_choose
 from symbayes.model.network import Network
-from symbayes.simulation.families import log, log_choose
 from symbayes.simulation.sets import Difference, Integers, Interval, Listed
 
 World = dict[int, Any]  # the value of each variable, under its slot
@@ -209,7 +209,7 @@ class Compiler:
             return _binary(_PAIRWISE[kind], *parts)
         if kind not in OPERATIONS:
             raise Unsupported(f"{kind} cannot be simulated")
-        return _applied((_EXACT if exact else OPERATIONS)[kind], parts)
+        return applied((_EXACT if exact else OPERATIONS)[kind], parts)
 
     def _over(self, term: Over, exact: bool) -> Formula:
         """The items are compiled as they are first needed, since their number is random."""
@@ -257,7 +257,7 @@ def _binary(operation: Callable[[Any, Any], Any], first: Formula, second: Formul
     return lambda w: operation(first(w), second(w))
 
 
-def _applied(operation: Callable[..., Any], parts: Sequence[Formula]) -> Formula:
+def applied(operation: Callable[..., Any], parts: Sequence[Formula]) -> Formula:
     if len(parts) == 1:
         (only,) = parts
         return lambda w: operation(only(w))

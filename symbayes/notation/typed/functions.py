@@ -131,29 +131,8 @@ _CAPITALS = (
     "not",
 )  # in lower case, these are likelier to be something else
 _FAMILY = {
-    **{name.lower(): name for name in FAMILIES},
-    "be": "Beta",
-    "ga": "Gamma",
-    "bin": "Binomial",
-    "binom": "Binomial",
-    "bern": "Bernoulli",
-    "po": "Poisson",
-    "pois": "Poisson",
-    "geom": "Geometric",
-    "geo": "Geometric",
-    "u": "Uniform",
-    "unif": "Uniform",
-    "exp": "Exponential",
-    "invgamma": "InverseGamma",
+    **{word: name for name in FAMILIES for word in (name.lower(), *FAMILIES[name].short_names)},
     "n": "N",
-    "gaussian": "Normal",
-    "negbin": "NegativeBinomial",
-    "betabin": "BetaBinomial",
-}
-_KEYWORDS = {
-    "Beta": {"alpha": "a", "beta": "b"},
-    **{family: {"mu": "mean", "sigma": "sd", "variance": "var"} for family in ("N", "Normal")},
-    **{family: {"lambda": "rate"} for family in ("Poisson", "Exponential")},
 }
 ONE_ARGUMENT = frozenset(
     [name for name, counts in FUNCTIONS.items() if counts == (1,)]
@@ -191,7 +170,8 @@ def applied(name: str, args: tuple[Term, ...]) -> Term:
 def _with_usual_keyword(family: str, arg: Term) -> Term:
     match arg:
         case Apply("keyword", (Label(word), given)):
-            return call("keyword", Label(_KEYWORDS.get(family, {}).get(word, word)), given)
+            others = FAMILIES["Normal" if family == "N" else family].other_keywords
+            return call("keyword", Label(others.get(word, word)), given)
     return arg
 
 
