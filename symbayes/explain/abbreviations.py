@@ -67,7 +67,9 @@ def _with_named_integrals(page: Page) -> Page:
 def abbreviated(page: Page) -> Page:
     page = _with_named_integrals(page)
     terms = _terms(page)
-    counts = Counter(part for term in terms for part in set(walk(term)) if _is_statistic(part))
+    counts = Counter(
+        part for term in terms for part in dict.fromkeys(walk(term)) if _is_statistic(part)
+    )
     taken = {name for term in terms for name in (*term.names, *(v.name for v in term.variables))}
     names: dict[Term, Term] = {}
     words: list[Inline] = []
