@@ -1,3 +1,3 @@
-from symbayes.cli.main import main
+from symbayes.cli.main import program
 
-main(prog_name="symbayes")
+program()

@@ -15,6 +15,7 @@ from symbayes.api.problem import Problem
 from symbayes.api.result import Result
 from symbayes.builder import to_statements, to_term
 from symbayes.core.errors import InputError
+from symbayes.core.watch import bounded
 from symbayes.grade import given
 from symbayes.grade.judge import Judge, Verdict
 from symbayes.problems.file import Part
@@ -53,7 +54,7 @@ def _judge_by_value(reference: Any, lines: tuple[str, ...]) -> Judge:
 
 @lru_cache(maxsize=256, typed=True)
 def _remembered(reference: Any, lines: tuple[str, ...]) -> Judge:
-    with placed(None):
+    with placed(None), bounded():
         statements = given.declared(lines)
         if isinstance(reference, str):
             return Judge(given.from_text(reference, statements))

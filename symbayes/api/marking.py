@@ -10,11 +10,13 @@ from os import PathLike
 from pathlib import Path
 
 from symbayes.api.checking import judge_of, solved
+from symbayes.api.model import placed
 from symbayes.api.problem import Problem
 from symbayes.api.selection import Selection, select
 from symbayes.api.variants import variant as variant_of
-from symbayes.core.errors import InputError, SymbayesError
+from symbayes.core.errors import Failed, InputError, SymbayesError, naming
 from symbayes.core.output import require_writable, save
+from symbayes.core.watch import piece
 from symbayes.grade.judge import Judge
 from symbayes.marking import reports
 from symbayes.marking.columns import Layout, Wanted, find_layout
@@ -36,14 +38,19 @@ def mark(
     sheet: str | None = None,
     encoding: str | None = None,
     progress: Progress | None = None,
+    failed: Failed | None = None,
 ) -> Marks:
     """Mark a CSV or xlsx file of responses, and write the marks to `output` if it is given.
 
     `problems` can include sheet files, whose choice and order of parts are followed.
     `students`, `answers` (one for each part, in order) and `variant` name columns; what is not
     named is found from the headings. `progress` is called with the rows done, and their number.
+    A part with no result stops the run, unless `failed` is given: it is then told of each, and
+    their answers are left to a person.
     """
-    found = select(problems)
+    found = select(problems, failed=failed)
+    if found.errors:  # with a file's parts unknown, no column can be trusted to be the right one
+        raise found.errors[0]
     inputs = [Path(responses), *found.inputs]
     target = None if output is None else _target(output, inputs)
     tasks = _tasks(found)
@@ -55,9 +62,8 @@ def mark(
     seed, remarks = _seed(seed, found, layout)
     judges = _judges(found, seed)
     chosen = tasks if len(layout.answers) == len(tasks) else askable
-    for task, column in zip(chosen, layout.answers, strict=True):
-        if task.ask and column is not None:
-            judges(task, None if layout.variant is None else 1)  # a faulty problem stops the run
+    answered = [t for t, k in zip(chosen, layout.answers, strict=True) if t.ask and k is not None]
+    _require_results(answered, judges, None if layout.variant is None else 1, failed)
     marks = mark_rows(rows, layout, chosen, judges, progress)
     marks = replace(marks, notes=(*notes, *remarks, *marks.notes))
     if target is not None:
@@ -106,6 +112,22 @@ def _seed(given: int | None, found: Selection, layout: Layout) -> tuple[int, lis
     return seed, remarks
 
 
+def _require_results(
+    tasks: Sequence[Task], judges: Judges, number: int | None, failed: Failed | None
+) -> None:
+    errors = []
+    for task in tasks:
+        try:
+            judges(task, number)
+        except SymbayesError as error:
+            if failed is None:
+                raise
+            errors.append(error)
+            failed(error)
+    if errors and len(errors) == len(tasks):
+        raise errors[0]
+
+
 def _judges(found: Selection, seed: int) -> Judges:
     """Each part of each variant is solved once, or fails once."""
     places = [(p, number - 1) for p, item in enumerate(found.items) for number in item.parts]
@@ -118,10 +140,11 @@ def _judges(found: Selection, seed: int) -> Judges:
     @cache
     def outcome(p: int, k: int, number: int | None) -> Judge | SymbayesError:
         try:
-            problem = version(p, number)
-            return judge_of(solved(problem, problem.parts[k]))
-        except SymbayesError as error:
-            return error
+            with placed(found.items[p].problem.parts[k].place), piece((p, k, number)):
+                problem = version(p, number)
+                return judge_of(solved(problem, problem.parts[k]))
+        except Exception as error:
+            return naming(found.items[p].problem.file.path, error)
 
     def judges(task: Task, number: int | None) -> Judge:
         p, k = places[task.position]

@@ -14,9 +14,17 @@ from symbayes.api.proof import Proof, prove
 from symbayes.api.result import Result
 from symbayes.builder import same_statements, to_statements, to_term
 from symbayes.checker.replay import check
-from symbayes.core.errors import InputError, Place, SymbayesError, Unsupported, did_you_mean
+from symbayes.core.errors import (
+    InputError,
+    Place,
+    SymbayesError,
+    Unsupported,
+    did_you_mean,
+    explained,
+)
 from symbayes.core.functions import Expr
 from symbayes.core.terms import Term, head, substitute
+from symbayes.core.watch import bounded
 from symbayes.engine.definite import Divergent
 from symbayes.explain.planner import derive
 from symbayes.explain.soundness import check_value, examine
@@ -43,6 +51,9 @@ def placed(place: Place | None) -> Iterator[None]:
         raise InputError(
             f"the sum or integral over {error.name} has no value", place=place
         ) from None
+    except MemoryError as cause:
+        refusal = explained(cause)
+        raise Unsupported(refusal.cause, refusal.mend, place) from None
     except RecursionError:
         raise Unsupported("the model is nested too deeply to work through", place=place) from None
 
@@ -106,7 +117,7 @@ class Model:
     def proof(
         self, term: Term, settings: Settings, shown: str | None = None, place: Place | None = None
     ) -> Proof:
-        with placed(place):
+        with placed(place), time_limit():
             values = self._values(settings)
             claim = substitute(self._scope.question(term, introduce=True, place=place), values)
             return prove(self._network(values), claim, shown or text(claim))
@@ -118,8 +129,10 @@ class Model:
         self, term: Term, settings: Settings, place: Place | None = None
     ) -> tuple[Term, Network]:
         """The term with its names resolved and set, and the network with those values."""
-        values = self._values(settings)
-        return substitute(self._scope.question(term, place=place), values), self._network(values)
+        with bounded():
+            values = self._values(settings)
+            question = substitute(self._scope.question(term, place=place), values)
+            return question, self._network(values)
 
     def answer(
         self, term: Term, settings: Settings, shown: str | None = None, place: Place | None = None

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from symbayes.core.errors import InputError
+from symbayes.core.watch import bounded
 from symbayes.explain.narrate import DETAILS, Detail
 from symbayes.render import writers
 from symbayes.render.background import with_background
@@ -28,7 +29,8 @@ class Printable(ABC):
         if detail not in DETAILS:
             mend = f"Choose from {', '.join(DETAILS)}."
             raise InputError(f"there is no level of detail called {detail}", mend)
-        page = self._page(detail, digits)
+        with bounded():
+            page = self._page(detail, digits)
         return with_background(page, background) if background else page
 
     def text(self, detail: Detail = "normal", digits: int = DIGITS, background: str = "") -> str:

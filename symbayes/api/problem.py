@@ -13,6 +13,7 @@ from symbayes.api.proof import Proof
 from symbayes.api.result import Result
 from symbayes.core.errors import ExpectFails, InputError, did_you_mean
 from symbayes.core.terms import Term
+from symbayes.core.watch import bounded
 from symbayes.problems.file import Part, ProblemFile, read_problem
 from symbayes.render.text import text
 
@@ -59,7 +60,7 @@ class Problem:
             self.model.is_symbol(n) and n not in own for n in overrides or ()
         ):
             return result
-        with placed(part.expect.place):
+        with placed(part.expect.place), bounded():
             return result.against(
                 self.model.resolved(part.expect.term, settings, part.expect.place)[0]
             )
@@ -81,13 +82,16 @@ def failure(part: Part, result: Result | Proof) -> ExpectFails | None:
 
 
 def load(path: str | PathLike[str]) -> Problem:
-    return from_file(read_problem(path))
+    with bounded():
+        return from_file(read_problem(path))
 
 
 def from_file(file: ProblemFile) -> Problem:
-    model, constants = Model(*file.statements), defined(file)
+    constants = defined(file)
     for name, choices in file.variation.choices.items() if file.variation else ():
         if name not in constants:
             mend = did_you_mean(name, constants) or f"Define it in the model, as in {name} = 2."
             raise InputError(f"{name} is not a constant of the model", mend, choices.place)
-    return Problem(filled(file, model), model, file)
+    with bounded():
+        model = Model(*file.statements)
+        return Problem(filled(file, model), model, file)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from symbayes.api.model import placed
 from symbayes.api.problem import Problem, from_file, load
-from symbayes.core.errors import InputError, Place
+from symbayes.core.errors import Failed, InputError, Place, SymbayesError, naming
+from symbayes.core.watch import bounded, piece
 from symbayes.problems.file import parse_problem
 from symbayes.problems.reader import Reader, read_text
 from symbayes.problems.sheet import ListedProblem, is_sheet, read_sheet
@@ -32,26 +34,45 @@ class Selection:
     items: list[Item] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
     inputs: list[Path] = field(default_factory=list)  # the files that were read
+    errors: list[SymbayesError] = field(default_factory=list)  # of the files left out
 
 
-def select(*sources: Source | Iterable[Source]) -> Selection:
-    """Problems, problem files and sheet files, in order. The first to give a setting decides it."""
+def select(*sources: Source | Iterable[Source], failed: Failed | None = None) -> Selection:
+    """Problems, problem files and sheet files, in order. The first to give a setting decides it.
+
+    With `failed`, a file that cannot be read is left out, unless that leaves none.
+    """
     found = Selection()
+
+    @contextmanager
+    def reading(path: str, place: Place | None = None) -> Iterator[None]:
+        try:
+            with placed(place):
+                yield
+        except Exception as error:
+            if failed is None:
+                raise
+            found.errors.append(naming(path, error))
+            failed(found.errors[-1])
+
     for each in sources:
         for source in [each] if isinstance(each, str | os.PathLike | Problem) else each:
             if isinstance(source, Problem):
                 found.items.append(_item(source))
                 continue
-            path, text = os.fspath(source), read_text(source)
-            if not is_sheet(reader := Reader(text, path)):
-                found.items.append(_item(from_file(parse_problem(text, path))))
-                continue
-            file = read_sheet(reader)
-            found.inputs.append(Path(path))
-            found.settings = file.settings | found.settings
-            for listed, place in file.problems:
-                with placed(place):
+            listing: Sequence[tuple[ListedProblem, Place | None]] = ()
+            with reading(path := os.fspath(source)), piece(path), bounded():
+                if is_sheet(reader := Reader(text := read_text(path), path)):
+                    file = read_sheet(reader)
+                    found.inputs.append(Path(path))
+                    found.settings, listing = file.settings | found.settings, file.problems
+                else:
+                    found.items.append(_item(from_file(parse_problem(text, path))))
+            for listed, place in listing:
+                with reading(listed.file, place), piece(listed.file):
                     found.items.append(_item(load(listed.file), listed, place))
+    if found.errors and not found.items:
+        raise found.errors[0]
     found.inputs += [Path(item.problem.file.path) for item in found.items]
     return found
 

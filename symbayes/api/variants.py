@@ -18,6 +18,7 @@ from symbayes.api.problem import Problem, from_file
 from symbayes.core import limits
 from symbayes.core.errors import InputError, SymbayesError
 from symbayes.core.terms import Name, Term, head
+from symbayes.core.watch import bounded
 from symbayes.model.statements import Define, Statement
 from symbayes.model.unfold import constant
 from symbayes.model.vocabulary import has_question
@@ -98,7 +99,8 @@ def _constants(file: ProblemFile, values: Mapping[str, Term], terms: Iterable[Te
 
 
 def _options(file: ProblemFile, choices: Choices, values: Mapping[str, Term]) -> Options:
-    return options(_constants(file, values, choices.bounds), choices, {})
+    with placed(choices.place), bounded():
+        return options(_constants(file, values, choices.bounds), choices, {})
 
 
 def _needs_earlier(file: ProblemFile, name: str) -> bool:
@@ -150,7 +152,7 @@ def _meets(file: ProblemFile, conditions: tuple[Entry, ...], values: Mapping[str
     """Plain conditions come first, so that they can keep a question from unsound numbers."""
     for condition in sorted(conditions, key=lambda entry: has_question(entry.term)):
         try:
-            with placed(condition.place):
+            with placed(condition.place), bounded():
                 if has_question(condition.term):
                     model = Model(*_statements(file, values))
                 else:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
-from symbayes.cli.errors import report
 from symbayes.cli.limits import limit_option
-from symbayes.core.errors import InputError, SymbayesError
+from symbayes.cli.outcome import Outcome
+from symbayes.cli.running import finish, run, show
+from symbayes.core.errors import InputError
 
 if TYPE_CHECKING:
     from symbayes.api.result import Result
@@ -50,22 +49,31 @@ def check(
         raise click.UsageError("--part and --variant go with --problem.")
     if problem is not None and symbols:
         raise click.UsageError("--symbol goes with --against: a problem has its own symbols.")
+    finish(show(run("check:judge", answer, against, symbols, problem, part, variant, seed, form)))
+
+
+def judge(
+    outcome: Outcome,
+    answer: str,
+    against: str | None,
+    symbols: tuple[str, ...],
+    problem: str | None,
+    part: int | None,
+    variant: int | None,
+    seed: int,
+    form: str,
+) -> None:
+    import json
+
     from symbayes.api import checking
 
-    try:
-        reference = against if problem is None else _result(problem, part, variant, seed)
-        verdict = checking.check(answer, reference, symbols)
-    except SymbayesError as error:
-        sys.exit(report(error))
-    if form == "json":
-        click.echo(json.dumps(verdict.json()))
-    else:
-        named = f" ({', '.join(verdict.mistakes)})" if verdict.mistakes else ""
-        click.echo(verdict.verdict + named)
-        if verdict.read_as_text:
-            click.echo(f"Read as: {verdict.read_as_text}")
-        click.echo(verdict.message)
-    sys.exit(0 if verdict.is_right else 1)
+    reference = against if problem is None else _result(problem, part, variant, seed)
+    verdict = checking.check(answer, reference, symbols)
+    named = f" ({', '.join(verdict.mistakes)})" if verdict.mistakes else ""
+    read = f"Read as: {verdict.read_as_text}\n" if verdict.read_as_text else ""
+    words = f"{verdict.verdict}{named}\n{read}{verdict.message}"
+    outcome.text = (json.dumps(verdict.json()) if form == "json" else words) + "\n"
+    outcome.statuses.add(0 if verdict.is_right else 1)
 
 
 def _result(path: str, part: int | None, number: int | None, seed: int) -> Result:

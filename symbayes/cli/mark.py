@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
-from symbayes.cli.errors import report
 from symbayes.cli.limits import limit_option
-from symbayes.core.errors import SymbayesError
+from symbayes.cli.outcome import Outcome
+from symbayes.cli.running import finish, run, show
 
 
 @click.command()
@@ -39,15 +39,18 @@ def mark(paths: tuple[str, ...], responses: str, output: str, **options: Any) ->
     A COLUMN is its heading, its number from 1, or its letter. Columns that are not named are found
     from their headings.
     """
+    finish(show(run("mark:write", paths, responses, output, **options)))
+
+
+def write(outcome: Outcome, paths: list[str], responses: str, output: str, **options: Any) -> None:
     from symbayes.api import marking
     from symbayes.marking.reports import summary
 
-    try:
-        with _progress() as progress:
-            marks = marking.mark(paths, responses, output, progress=progress, **options)
-    except SymbayesError as error:
-        sys.exit(report(error))
-    click.echo(f"{summary(marks)}\n\nWrote {output}.")
+    with _progress() as progress:
+        marks = marking.mark(
+            paths, responses, output, progress=progress, failed=outcome.fail, **options
+        )
+    outcome.text = f"{summary(marks)}\n\nWrote {output}.\n"
 
 
 @contextmanager

@@ -9,9 +9,10 @@ from typing import Any
 
 import click
 
-from symbayes.cli.errors import report
 from symbayes.cli.limits import limit_option
-from symbayes.core.errors import InputError, SymbayesError
+from symbayes.cli.outcome import Outcome, outcome_of
+from symbayes.cli.running import finish, run, show
+from symbayes.core.errors import InputError
 
 
 class _Progress:
@@ -37,20 +38,19 @@ class _Progress:
 
 
 def _copy_templates(context: click.Context, _: click.Parameter, folder: Path | None) -> None:
-    if folder is None:
-        return
+    if folder is not None:
+        finish(show(outcome_of("sheet:copy_templates", folder)))
+
+
+def copy_templates(outcome: Outcome, folder: Path) -> None:
     from symbayes.core import output
     from symbayes.sheets import templating
 
     files = {folder / name: data for name, data in templating.built_in().items()}
-    try:
-        if taken := [path for path in files if path.exists()]:
-            raise InputError(f"{min(taken)} exists already", "Choose another folder.")
-        output.save(files, ())
-    except SymbayesError as error:
-        context.exit(report(error))
-    click.echo(f"Wrote the templates to {folder}. Use them with --templates {folder}")
-    context.exit()
+    if taken := [path for path in files if path.exists()]:
+        raise InputError(f"{min(taken)} exists already", "Choose another folder.")
+    output.save(files, ())
+    outcome.text = f"Wrote the templates to {folder}. Use them with --templates {folder}\n"
 
 
 @click.command()
@@ -88,7 +88,18 @@ def _copy_templates(context: click.Context, _: click.Parameter, folder: Path | N
 @click.option("--skip-ungradable", is_flag=True, help="Leave out what a quiz cannot grade.")
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="The most cores to use.")
 @limit_option
-def sheet(
+def sheet(**options: Any) -> None:
+    """Write a question sheet, an answer key, worked solutions or a quiz.
+
+    Each FILE is a problem, or a sheet file that lists problems and holds these settings. OUT ends
+    in .pdf, .tex, .html, .md or .docx, or in .xml (Moodle) or .zip (Canvas). With {n} in its name,
+    each variant goes to a file of its own.
+    """
+    finish(show(run("sheet:write", **options)))
+
+
+def write(
+    outcome: Outcome,
     paths: tuple[str, ...],
     out: str,
     show: Any,
@@ -96,13 +107,6 @@ def sheet(
     jobs: int | None,
     **settings: Any,
 ) -> None:
-    """Write a question sheet, an answer key, worked solutions or a quiz.
-
-    Each FILE is a problem, or a sheet file that lists problems and holds these settings. OUT ends
-    in .pdf, .tex, .html, .md or .docx, or in .xml (Moodle) or .zip (Canvas). With {n} in its name,
-    each variant goes to a file of its own.
-    """
-
     from symbayes.sheets.sheet import Sheet
 
     progress = _Progress()
@@ -112,17 +116,15 @@ def sheet(
         click.echo(f"left out: {reason}", err=True)
 
     try:
-        written = Sheet(paths, **settings).write(
+        written = Sheet(paths, failed=outcome.fail, **settings).write(
             out,
             show,
             executor=jobs,
             progress=progress,
             left_out=left_out if skip_ungradable else None,
         )
-    except SymbayesError as error:
+    finally:
         progress.close()
-        sys.exit(report(error))
-    progress.close()
-    click.echo(
-        f"Wrote {written[-1]}" + f" and {len(written) - 1} more" * (len(written) > 1), err=True
-    )
+    more = f" and {len(written) - 1} more" * (len(written) > 1)
+    lacks = ", without the problems that failed" * bool(outcome.errors)
+    outcome.remark = f"Wrote {written[-1]}{more}{lacks}"

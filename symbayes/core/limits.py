@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from symbayes.core.errors import InputError, Unsupported, did_you_mean
+from symbayes.core.errors import ASK_FOR_LESS, InputError, Unsupported, did_you_mean
 
 
 class Limits(NamedTuple):
     seconds: float = 30  # of processor time, for one derivation or for one number's digits
-    memory: float = 4000  # MB, for one process of a command
+    memory: float = 2000  # MB, for one process of a command
     cells: float = 5_000_000  # in one table of an elimination
     digits: float = 10_000  # significant digits of a closed form
     file: float = 10  # MB, of a problem file or a sheet file
@@ -54,3 +54,7 @@ def raising(name: str) -> str:
 def past(name: str, cause: str, mend: str = "") -> Unsupported:
     """The refusal for passing the limit called `name`."""
     return Unsupported(cause, f"{mend} {raising(name)}".strip())
+
+
+def out_of_time() -> Unsupported:
+    return past("seconds", f"the limit of {current().seconds:g} seconds was reached", ASK_FOR_LESS)

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from symbayes.algebra.arithmetic import as_term, lower
-from symbayes.core.errors import InputError, SymbayesError
+from symbayes.core.errors import InputError, SymbayesError, Unsupported
 from symbayes.core.terms import ZERO, Name, Over, Term, head, walk
+from symbayes.core.watch import bounded, piece
 from symbayes.grade import claims
 from symbayes.grade.equality import witness
 from symbayes.grade.match import Match
@@ -82,8 +83,15 @@ class Judge:
             if typed not in self._verdicts:
                 if len(self._verdicts) >= _MOST_REMEMBERED:
                     self._verdicts.clear()
-                self._verdicts[typed] = self._judge(typed)
+                self._verdicts[typed] = self._in_time(typed)
             return self._verdicts[typed]
+
+    def _in_time(self, typed: str) -> Verdict:
+        try:
+            with piece(("answer", typed)), bounded():
+                return self._judge(typed)
+        except Unsupported as error:
+            return Verdict("undecided", "", False, f"This was not judged: {error.cause}.")
 
     def explain(self, claim: Term) -> str:
         """Why a claim that was not typed by a student is wrong, if that can be told."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from symbayes.core.errors import InputError, SymbayesError
+from symbayes.core.errors import InputError, SymbayesError, explained
 from symbayes.grade.judge import Judge, Verdict
 from symbayes.marking.columns import Layout
 from symbayes.marking.tables import Cell, Row
@@ -168,7 +168,10 @@ def _marked(cell: Cell, task: Task, judges: Judges, variant: int | None, fault: 
         judge = judges(task, variant)
     except SymbayesError as error:
         return Marked(typed, "undecided", None, f"There is no result to judge by: {error.cause}.")
-    verdict = judge(typed)
+    try:
+        verdict = judge(typed)
+    except Exception as error:  # one answer does not lose the marks of the class
+        return Marked(typed, "undecided", None, f"This was not judged: {explained(error).cause}.")
     if cell.kind == "number" and verdict.verdict == "wrong" and _lost_zero(typed, judge):
         feedback = "This is right if it ended in a zero, which the spreadsheet would have dropped."
         verdict = Verdict("undecided", verdict.read_as, False, feedback, (), verdict.read_as_text)

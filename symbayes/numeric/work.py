@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from flint import ctx
 
 from symbayes.core import limits
-from symbayes.core.errors import Unsupported
+from symbayes.core.errors import ASK_FOR_LESS, Unsupported
+from symbayes.core.watch import bounded
 
 INTEGRAL_SLACK = 20  # an integral aims at this many bits fewer than the working precision
 _REPORT_EVERY = 0.1
@@ -56,10 +57,13 @@ def precision(bits: int) -> Iterator[None]:
 @contextmanager
 def time_limit(seconds: float | None = None) -> Iterator[None]:
     """Bound the processor time of the sums, roots and integrals inside. The outermost one holds."""
-    seconds = seconds or limits.current().seconds
-    token = _clock.set(_clock.get() or _Clock(time.thread_time(), seconds))
-    try:
+    if _clock.get() is not None:
         yield
+        return
+    token = _clock.set(_Clock(time.thread_time(), seconds or limits.current().seconds))
+    try:
+        with bounded():
+            yield
     finally:
         _clock.reset(token)
 
@@ -82,8 +86,7 @@ def tick(activity: str) -> None:
     if spent > clock.seconds:
         raise OutOfTime(
             f"the limit of {clock.seconds:g} seconds was reached while {activity}",
-            "Ask for less: a smaller model, values for the symbols, or fewer digits. "
-            + limits.raising("seconds"),
+            f"{ASK_FOR_LESS} {limits.raising('seconds')}",
         )
     if spent >= clock.reported + _REPORT_EVERY and (listener := _listener.get()) is not None:
         clock.reported = spent

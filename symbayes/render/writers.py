@@ -11,7 +11,7 @@ from symbayes.render.steps import as_steps
 
 __all__ = ["as_latex", "as_latex_document", "as_markdown", "as_steps", "as_text"]
 
-_ARTICLE, _A4 = 32.5, 41.0  # ems: the narrowest line of the article class, and 16 cm at 11 pt
+_ARTICLE, A4 = 32.5, 41.0  # ems: the narrowest line of the article class, and 16 cm at 11 pt
 _SETTINGS = r"\allowdisplaybreaks \setlength{\emergencystretch}{\linewidth}"
 _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \usepackage[T1]{fontenc}
@@ -41,4 +41,8 @@ def as_latex(page: Page, width: float = _ARTICLE) -> str:
 
 def as_latex_document(page: Page) -> str:
     """A whole document for pdflatex."""
-    return f"{_PREAMBLE}\\begin{{document}}\n{as_latex(page, _A4)}\\end{{document}}\n"
+    return in_latex_document(as_latex(page, A4))
+
+
+def in_latex_document(fragments: str) -> str:
+    return f"{_PREAMBLE}\\begin{{document}}\n{fragments}\\end{{document}}\n"

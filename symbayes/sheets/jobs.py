@@ -14,8 +14,9 @@ from typing import Any
 
 from symbayes.api.problem import Problem, from_file
 from symbayes.api.variants import Picks, describe, with_picks
-from symbayes.core.errors import SymbayesError
+from symbayes.core.errors import Failed, SymbayesError, naming
 from symbayes.core.limits import Limits, current, limits
+from symbayes.core.watch import piece
 from symbayes.problems.file import parse_problem
 from symbayes.sheets.content import Layout
 from symbayes.sheets.pool import Workers, cores
@@ -37,13 +38,16 @@ class Job:
     limits: Limits = field(default_factory=current)
 
 
+Settled = Callable[[Job, Future[Any] | None], Any]  # with no future, the job is done here
+
+
 @lru_cache(maxsize=32)
 def _problem(text: str, path: str) -> Problem:
     return from_file(parse_problem(text, path))
 
 
 def do(job: Job) -> Any:
-    with limits(**job.limits._asdict()):
+    with limits(**job.limits._asdict()), piece((job.layout.number, job.picks)):
         return _do(job)
 
 
@@ -59,17 +63,52 @@ def _do(job: Job) -> Any:
         raise
 
 
-def run(jobs: Sequence[Job], executor: Executor | int | None, progress: Progress) -> list[Any]:
-    """The results in order; of several errors, the first. A number is the most cores to use."""
+def run(
+    jobs: Sequence[Job], executor: Executor | int | None, progress: Progress, failed: Failed | None
+) -> list[Any]:
+    """The results in order. A number is the most cores to use.
+
+    The first error is raised, unless `failed` is given. It is then told of the first error of each
+    problem, which stands as the result of that job and of the problem's later ones.
+    """
+    errors: dict[int, SymbayesError] = {}
+
+    def settled(job: Job, future: Future[Any] | None) -> Any:
+        if job.layout.number not in errors:
+            try:
+                return do(job) if future is None else future.result()
+            except Exception as error:
+                if failed is None:
+                    raise
+                errors[job.layout.number] = naming(job.path, error)
+                failed(errors[job.layout.number])
+        if future is not None:
+            future.cancel()
+        return errors[job.layout.number]
+
     progress("Solving", 0, len(jobs))
-    found = []
     if isinstance(executor, Executor):
-        for result in executor.map(do, jobs):
-            found.append(result)
+        return _on(executor, jobs, settled, progress)
+    return _with_helpers((executor or cores()) - 1, jobs, settled, progress)
+
+
+def _on(executor: Executor, jobs: Sequence[Job], settled: Settled, progress: Progress) -> list[Any]:
+    futures, found = [executor.submit(do, job) for job in jobs], []
+    try:
+        for job, future in zip(jobs, futures, strict=True):
+            found.append(settled(job, future))
             progress("Solving", len(found), len(jobs))
-        return found
-    # This process works from the front, and the workers from the back until they meet it.
-    helpers, start = (executor or cores()) - 1, time.monotonic()
+    finally:
+        for future in futures:
+            future.cancel()
+    return found
+
+
+def _with_helpers(
+    helpers: int, jobs: Sequence[Job], settled: Settled, progress: Progress
+) -> list[Any]:
+    """This process works from the front, and the workers from the back until they meet it."""
+    found, start = [], time.monotonic()
     workers = Workers(max(helpers, 1))
     shared: dict[int, Future[Any]] = {}
     ended: list[Future[Any]] = []
@@ -81,7 +120,7 @@ def run(jobs: Sequence[Job], executor: Executor | int | None, progress: Progress
                 for future in shared.values():
                     future.add_done_callback(ended.append)
             is_own = k not in shared or shared[k].cancel()
-            found.append(do(job) if is_own else shared[k].result())
+            found.append(settled(job, None if is_own else shared[k]))
             if is_own:
                 own, taken_back = own + 1, taken_back + (k in shared)
                 progress("Solving", min(own + len(ended) - taken_back, len(jobs) - 1), len(jobs))

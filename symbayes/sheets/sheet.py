@@ -15,7 +15,7 @@ from symbayes.api.problem import Problem
 from symbayes.api.selection import Source, select
 from symbayes.api.variants import picks
 from symbayes.core import output
-from symbayes.core.errors import InputError
+from symbayes.core.errors import Failed, InputError
 from symbayes.problems.sheet import sheet_settings
 from symbayes.render.page import Prose
 from symbayes.sheets import content, jobs, quiz, templating
@@ -36,10 +36,15 @@ class Sheet:
     """Problems, problem files and sheet files, in order. The keywords are a sheet file's settings.
 
     Of several sheet files, the first to give a setting decides it, unless a keyword does.
+    A problem that fails stops the sheet, unless `failed` is given: it is then told of each, and the
+    others are written beside the output, with `.partial` in the name.
     """
 
-    def __init__(self, *sources: Source | Iterable[Source], **settings: Any) -> None:
-        found = select(*sources)
+    def __init__(
+        self, *sources: Source | Iterable[Source], failed: Failed | None = None, **settings: Any
+    ) -> None:
+        found = select(*sources, failed=failed)
+        self._failed, self._is_whole = failed, not found.errors
         self.items, self._inputs = found.items, found.inputs
         given = {key: value for key, value in settings.items() if value is not None}
         if "templates" in given:
@@ -91,6 +96,8 @@ class Sheet:
             executor = 1  # another process could not call it
         task = quiz.questions if suffix in quiz.PLATFORMS else content.written
         copies = self._solved(task, layouts, executor, report)
+        if not self._is_whole or any(len(copy) < len(self.items) for copy in copies.values()):
+            path = path.with_suffix(f".partial{path.suffix}")
         groups = {path: copies}
         if EACH in path.name:
             places = len(str(len(copies)))
@@ -187,8 +194,17 @@ class Sheet:
             for number, chosen in enumerate(picks(item.problem, self.settings.seed, count), 1):
                 work.setdefault((k, chosen), replace(job, picks=chosen, variant=number))
                 keys.setdefault(number, []).append((k, chosen))
-        results = dict(zip(work, jobs.run(list(work.values()), executor, progress), strict=True))
-        return {number: [results[key] for key in each] for number, each in keys.items()}
+        found = jobs.run(list(work.values()), executor, progress, self._failed)
+        results = dict(zip(work, found, strict=True))
+        errors = {
+            work[key].layout.number: x for key, x in results.items() if isinstance(x, Exception)
+        }
+        if len(errors) == len(self.items):
+            raise next(iter(errors.values()))
+        return {
+            number: [results[key] for key in each if work[key].layout.number not in errors]
+            for number, each in keys.items()
+        }
 
     def _document(
         self, suffix: str, show: Show, copies: Mapping[int | None, list[Any]], room: float

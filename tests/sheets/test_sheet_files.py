@@ -77,7 +77,9 @@ def test_a_failed_build_leaves_the_earlier_output(screening, screening_text, wri
     said = sheet(screening, wrong, "-o", "out.md", "--show", "questions", status=1)
     assert "`expect` does not hold" in said
     assert Path("out.md").read_text("utf-8") == "earlier"
-    assert sorted(os.listdir()) == ["out.md", "problem.toml", "screening.toml"]
+    assert sorted(os.listdir()) == ["out.md", "out.partial.md", "problem.toml", "screening.toml"]
+    assert "Wrote out.partial.md, without the problems that failed" in said
+    assert Path("out.partial.md").read_text("utf-8").count("Screening") == 1
 
 
 def test_no_output_overwrites_an_input(listing, screening, screening_text, write, sheet):

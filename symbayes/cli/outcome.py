@@ -1,0 +1,35 @@
+"""What a command's work comes to, as plain data that a worker process can send back."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+from symbayes.core.errors import naming
+
+
+class Outcome:
+    """`text` is for standard output. `errors` and `remark` are for standard error."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self.errors: list[str] = []
+        self.remark = ""
+        self.statuses: set[int] = set()
+
+    def fail(self, error: Exception, where: str = "") -> None:
+        """`where` names the file, for an error that does not."""
+        error = naming(where, error)
+        message = str(error)
+        self.errors += [] if message in self.errors else [message]
+        self.statuses.add(error.exit_status)
+
+
+def outcome_of(work: str, /, *args: Any, where: str = "", **options: Any) -> Outcome:
+    """`work` is `module:function` in this package, named so that the caller need not import it."""
+    outcome, (module, function) = Outcome(), work.split(":")
+    try:
+        getattr(import_module(f"symbayes.cli.{module}"), function)(outcome, *args, **options)
+    except Exception as error:
+        outcome.fail(error, where)
+    return outcome

@@ -1,0 +1,38 @@
+"""Doing a command's work in the worker process, and showing what it came to."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from symbayes.cli.outcome import Outcome, outcome_of
+
+
+def run(work: str, /, *args: Any, where: str = "", **options: Any) -> Outcome:
+    """The outcome of the work: done in this process, if the command was given no worker."""
+    worker = click.get_current_context().obj
+    if worker is None:
+        return outcome_of(work, *args, where=where, **options)
+    try:
+        outcome: Outcome = worker().call(outcome_of, work, *args, where=where, **options)
+    except Exception as error:
+        outcome = Outcome()
+        outcome.fail(error, where)
+    return outcome
+
+
+def show(outcome: Outcome) -> Outcome:
+    click.echo(outcome.text, nl=False)
+    for message in outcome.errors:
+        click.echo(f"error: {message}", err=True)
+    if outcome.remark:
+        click.echo(outcome.remark, err=True)
+    return outcome
+
+
+def finish(*outcomes: Outcome) -> NoReturn:
+    """The exit status of a fault in the input comes before any other."""
+    statuses = {status for outcome in outcomes for status in outcome.statuses}
+    sys.exit(next((status for status in (2, 3, 1) if status in statuses), 0))

@@ -1,0 +1,158 @@
+"""The work of `symbayes solve` on one file. One bad part does not lose the others."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from math import log10
+from pathlib import Path
+from typing import Any
+
+from symbayes.api.model import Settings, placed
+from symbayes.api.problem import Problem, failure, load
+from symbayes.api.result import Result
+from symbayes.cli.outcome import Outcome
+from symbayes.core.errors import InputError, Place, Unsupported, explained
+from symbayes.core.watch import bounded, piece
+from symbayes.explain.narrate import Detail
+from symbayes.model.vocabulary import plain_name
+from symbayes.notation.parse import Origin, parse_expression
+from symbayes.numeric import progress
+from symbayes.problems.file import Entry, Part
+from symbayes.render import writers
+from symbayes.render.page import Block, Decimal, Heading, Inline, Paragraph, Prose
+
+
+@dataclass(frozen=True)
+class Options:
+    ask: str | None
+    settings: Sequence[str]
+    digits: int
+    detail: Detail
+    form: str
+    background: str
+    simulate: int | None
+    seed: int
+    width: int
+
+
+def solve_file(outcome: Outcome, path: str, **given: Any) -> None:
+    """A file of which no part is solved has no page."""
+    problem, options = load(path), Options(**given)
+    blocks, records = _solved(outcome, problem, options)
+    if all("error" in record for record in records):
+        return
+    with bounded():
+        if options.form == "json":
+            record = {"title": problem.title, "file": problem.file.path, "parts": records}
+            outcome.text = json.dumps(record) + "\n"
+        elif options.form == "latex":
+            outcome.text = writers.as_latex(blocks, writers.A4)
+        elif options.form == "markdown":
+            outcome.text = writers.as_markdown(blocks) + "\n"
+        else:
+            outcome.text = writers.as_text(blocks, options.width) + "\n"
+
+
+def latex_document(outcome: Outcome, pages: str) -> None:
+    outcome.text = writers.in_latex_document(pages)
+
+
+def _solved(
+    outcome: Outcome, problem: Problem, options: Options
+) -> tuple[tuple[Block, ...], list[dict[str, Any]]]:
+    """The page, and a record of each part."""
+    overrides, parts = _overrides(options.settings), problem.parts
+    if options.ask is not None:
+        place = Place("--ask", 1, 1, options.ask)
+        entry = Entry(parse_expression(options.ask, Origin("--ask")), options.ask, place)
+        parts = (Part("", None, entry, None, None, {}, place),)
+    blocks: list[Block] = [Heading(problem.title or Path(problem.file.path).stem)]
+    blocks += [Prose(problem.file.statement)] if problem.file.statement else []
+    style = options.detail, options.digits, options.background
+    records: list[dict[str, Any]] = []
+    earlier: list[tuple[str, object]] = []
+    for number, part in enumerate(parts, 1):
+        asked = part.ask or part.prove
+        assert asked is not None
+        blocks += [Heading(f"Part {number}", 2)] if len(parts) > 1 else []
+        blocks += [Prose(part.prompt)] if part.prompt else []
+        try:
+            with _progress(), placed(asked.place), piece(number), bounded():
+                result = problem.solve_part(part, overrides)
+                record = result.json(*style) if options.form == "json" else {}
+                shown = result.following(earlier) if isinstance(result, Result) else result
+                page = () if options.form == "json" else shown.page(*style)
+                wrong = failure(part, result)
+            if options.simulate is not None and isinstance(result, Result):
+                with placed(asked.place):
+                    record["simulation"], words = _simulated(result, number, options)
+                page = (*page, Paragraph(words))
+        except Exception as caught:
+            error = explained(caught)
+            error.place = error.place or asked.place
+            outcome.fail(error)
+            records.append({"ask": asked.text, "error": error.cause, "status": error.exit_status})
+            blocks.append(Paragraph((f"Not solved: {error.cause}.",)))
+            continue
+        earlier.append((f"part {number}", result))
+        records.append(record)
+        blocks += page
+        if wrong is not None:
+            outcome.fail(wrong)
+    return tuple(blocks), records
+
+
+def _simulated(
+    result: Result, number: int, options: Options
+) -> tuple[dict[str, Any], tuple[Inline, ...]]:
+    """The estimate as a record and as a sentence; or why there is none."""
+    assert options.simulate is not None
+    seed = options.seed
+    try:
+        with piece(("simulation", number)), bounded():
+            found = result.simulate(options.simulate, seed)
+    except Unsupported as error:
+        return {"error": error.cause}, (f"Not simulated: {error.cause}.",)
+    places = (
+        max(1, round(log10(abs(found.value) / found.standard_error)) + 2)
+        if found.value and found.standard_error
+        else 4
+    )
+    value, error_bar = (
+        Decimal(f"{x:#.{n}g}".rstrip("."))
+        for x, n in ((found.value, places), (found.standard_error, 2))
+    )
+    how = f"A simulation of {found.trials:,} trials ({found.method}, seed {seed}) gives "
+    return asdict(found), (how, value, ", with standard error ", error_bar, ".")
+
+
+def _overrides(settings: Sequence[str]) -> Settings:
+    found = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals or not name.strip():
+            raise InputError(f"--set {setting} has no value", "Write --set NAME=VALUE.")
+        found[plain_name(name.strip())] = (parse_expression(value, Origin("--set")), None)
+    return found
+
+
+@contextmanager
+def _progress() -> Iterator[None]:
+    """On a terminal, show that a long numerical evaluation is still going."""
+
+    def show(activity: str, seconds: float) -> None:
+        if seconds > 0.5 and sys.stderr.isatty():
+            print(f"\r{activity}: {seconds:.0f} s".ljust(60), end="", file=sys.stderr, flush=True)
+            shown.append(True)
+
+    shown: list[bool] = []
+    try:
+        with progress(show):
+            yield
+    finally:
+        if shown:
+            print("\r" + " " * 60 + "\r", end="", file=sys.stderr, flush=True)
