@@ -22,7 +22,7 @@ from collections.abc import Callable, Sequence
 
 from symbayes.core.errors import InputError
 from symbayes.core.terms import BLANK, INF, Label, Name, Range, call
-from symbayes.model.vocabulary import numeral
+from symbayes.model.vocabulary import FAMILIES, numeral
 from symbayes.notation import phrases
 from symbayes.notation.phrases import Phrase, applied, as_set, terms
 from symbayes.notation.tokens import Token
@@ -162,7 +162,12 @@ class Parser:
                 return self._call(token)
             case "{":
                 return phrases.braces(token, self._listed(self._member, "}")[0])
-        return phrases.brackets(token, *self._listed(self.expression, ")", "]"))
+        follows_family = self._at > 1 and self._tokens[self._at - 2].text in FAMILIES
+        items, closer = self._listed(self.expression, ")", "]")
+        is_no_event = len(items) > 1 and any(item.is_numeral for item in items)
+        if follows_family and is_no_event and token.kind + closer.kind == "()":
+            return applied("()", token, *items)  # its parameters, for `as_distribution` to find
+        return phrases.brackets(token, items, closer)
 
     def _call(self, token: Token) -> Phrase:
         items = [] if self.kind == ")" else self.items()
