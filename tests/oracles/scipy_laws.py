@@ -24,6 +24,7 @@ SCIPY = {
     "Cauchy": stats.cauchy,
     "Laplace": stats.laplace,
     "LogNormal": lambda mu, sigma: stats.lognorm(sigma, scale=math.exp(mu)),
+    "ScaledInverseChiSquared": lambda df, s2: stats.invgamma(df / 2, scale=df * s2 / 2),
 }
 
 
@@ -43,4 +44,5 @@ def parameters(family, random, scale=1):
         "BetaBinomial": (n, a, b),
         "Uniform": (centre, centre + b),
         "StudentT": (a, centre, b),
+        "ScaledInverseChiSquared": (a, b),
     }[family]

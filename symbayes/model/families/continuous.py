@@ -267,3 +267,29 @@ LogNormal = Family(
         lambda x, mu, sigma: _log_normal(log(x), mu, sigma) - log(x) if x > 0 else -inf,
     ),
 )
+
+
+def _as_scaled_inverse_chi_squared(shape: Shape) -> Sequence[Expr] | None:
+    match shape:
+        case Curve(0, End.ABOVE, a, [Exp(-1, size)]):
+            return -2 * a - 2, shape.simplified(size / (a + 1))
+    return None
+
+
+ScaledInverseChiSquared = Family(
+    [Parameter("df", "degrees of freedom", positive), Parameter("s2", "squared scale", positive)],
+    support=lambda df, s2: _ABOVE_ZERO,
+    density=lambda x, df, s2: (
+        (df * s2 / 2) ** (df / 2) / gamma(df / 2) * x ** -(df / 2 + 1) * exp(-(df * s2 / (TWO * x)))
+    ),
+    sampler=Sampler(
+        lambda r, df, s2: df * s2 / r.gammavariate(df / 2, 2),
+        lambda x, df, s2: _log_gamma(1 / x, df / 2, df * s2 / 2) - 2 * log(x) if x > 0 else -inf,
+    ),
+    recognise=_as_scaled_inverse_chi_squared,
+    tail_index=lambda df, s2: df / 2,
+    convention="the second parameter is the square of the scale",
+    note="df s2 over a chi-squared draw",
+    short_names=["scaledinvchisq"],
+    other_keywords={"nu": "df"},
+)
