@@ -12,7 +12,7 @@ from symbayes import Model
 from symbayes.model.families import FAMILIES
 from tests.oracles.scipy_laws import SCIPY, parameters
 
-NEVER_NAMED = {"Bernoulli", "Binomial", "Hypergeometric", "BetaBinomial", "Laplace", "LogNormal"}
+NEVER_NAMED = {"Bernoulli", "Binomial", "Hypergeometric", "BetaBinomial", "Laplace"}
 SPECIAL_CASES = {"Exponential": "Gamma", "Beta": "Uniform", "StudentT": "Cauchy"}
 
 
@@ -51,6 +51,48 @@ POSTERIORS = [  # the model, the data, the family, and prior times likelihood
         "y = [1, 2, 4]",
         "InverseGamma",
         lambda x: stats.invgamma(2, scale=4).pdf(x) * normals(x),
+    ),
+    (
+        "x ~ BetaPrime(2, 1.5)\nk ~ Binomial(10, x / (1 + x))",
+        "k = 3",
+        "BetaPrime",
+        lambda x: stats.betaprime.pdf(x, 2, 1.5) * stats.binom.pmf(3, 10, x / (1 + x)),
+    ),
+    (
+        "r ~ Gamma(2, 3)\nx ~ Exponential(r)\ny ~ Exponential(r)",
+        "y = 0.5",
+        "Lomax",
+        lambda x: integrate.quad(lambda r: r**3 * math.exp(-r * (3.5 + x)), 0, 60 / (3.5 + x))[0],
+    ),
+    (
+        "x ~ LogNormal(1, 0.5)\ny ~ LogNormal(log(x), 2)",
+        "y = 3",
+        "LogNormal",
+        lambda x: stats.lognorm.pdf(x, 0.5, scale=math.e) * stats.lognorm.pdf(3, 2, scale=x),
+    ),
+    (
+        "x ~ Weibull(3, 2)\nk ~ Poisson(x^3)",
+        "k = 0",
+        "Weibull",
+        lambda x: stats.weibull_min.pdf(x, 3, scale=2) * stats.poisson.pmf(0, x**3),
+    ),
+    (
+        "x ~ Rayleigh(2)\nk ~ Poisson(pi x^2)",
+        "k = 0",
+        "Rayleigh",
+        lambda x: stats.rayleigh.pdf(x, scale=2) * stats.poisson.pmf(0, math.pi * x**2),
+    ),
+    (
+        "x ~ ChiSquared(3)\nk ~ Poisson(x)",
+        "k = 2",
+        "Gamma",
+        lambda x: stats.chi2.pdf(x, 3) * stats.poisson.pmf(2, x),
+    ),
+    (
+        "x ~ InverseGamma(2, 3)\ny ~ Weibull(3, x^(1/3))",
+        "y = 2",
+        "InverseGamma",
+        lambda x: stats.invgamma.pdf(x, 2, scale=3) * stats.weibull_min.pdf(2, 3, 0, x ** (1 / 3)),
     ),
 ]
 

@@ -9,14 +9,14 @@ from sympy import S
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import simplify
-from symbayes.algebra.values import Span, power
+from symbayes.algebra.values import Span, coefficients, power, put
 from symbayes.core.functions import Expr
 from symbayes.core.terms import Label, Term, call, head, walk
 from symbayes.engine import series
 from symbayes.engine.kernels import Kernel, completed_square, kernel
 from symbayes.model.families import FAMILIES, positive
 from symbayes.model.families.record import Parameter
-from symbayes.model.families.shapes import Curve, Exp, Line, Masses, Quadratic
+from symbayes.model.families.shapes import Curve, Exp, Factor, Line, LogSquare, Masses, Quadratic
 
 
 def named_law(
@@ -53,11 +53,12 @@ def _argument(parameter: Parameter, value: Expr, write: Callable[[Expr], Term]) 
 
 
 def _curve(parts: Kernel) -> Curve | None:
-    x, facts, terms = parts.x, parts.facts, parts.powers_of_x()
+    x, facts, logs = parts.x, parts.facts, _powers_of_log(parts)
+    terms = {} if logs else parts.powers_of_x()
     if terms is None:
         return None
-    of_x = next((line.exponent for line in parts.lines if line.base == x), S.Zero)
-    factors: list[Line | Quadratic | Exp] = [
+    of_x = logs.get(1, S.Zero) + sum(line.exponent for line in parts.lines if line.base == x)
+    factors: list[Factor] = [
         Line(line.root, line.exponent) for line in parts.lines if line.base != x
     ]
     for base, count in parts.others.items():
@@ -66,7 +67,16 @@ def _curve(parts: Kernel) -> Curve | None:
         factors.append(Quadratic(square[1], simplify(square[2] / square[0], facts), count))
     degrees = sorted(terms, key=sympy.default_sort_key)
     factors += [Exp(k, terms[k]) for k in degrees if terms[k] != 0]
+    factors += [LogSquare(logs[2])] if 2 in logs else []
     return Curve(parts.low, parts.high, of_x, factors, **_algebra(facts))
+
+
+def _powers_of_log(parts: Kernel) -> dict[int, Expr]:
+    """The exponent's coefficients, if it is a quadratic in log x."""
+    u = sympy.Dummy()
+    exponent = put(parts.exponent, {sympy.log(parts.x): u})
+    found = None if exponent.has(parts.x) else coefficients(exponent, u, 2)
+    return {k: simplify(c, parts.facts) for k, c in enumerate(found or ()) if k and c != 0}
 
 
 def _masses(parts: Kernel) -> Masses | None:

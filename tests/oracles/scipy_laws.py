@@ -25,6 +25,11 @@ SCIPY = {
     "Laplace": stats.laplace,
     "LogNormal": lambda mu, sigma: stats.lognorm(sigma, scale=math.exp(mu)),
     "ScaledInverseChiSquared": lambda df, s2: stats.invgamma(df / 2, scale=df * s2 / 2),
+    "ChiSquared": stats.chi2,
+    "Lomax": lambda shape, scale: stats.lomax(shape, scale=scale),
+    "BetaPrime": stats.betaprime,
+    "Rayleigh": lambda scale: stats.rayleigh(scale=scale),
+    "Weibull": lambda shape, scale: stats.weibull_min(shape, scale=scale),
 }
 
 
@@ -44,5 +49,6 @@ def parameters(family, random, scale=1):
         "BetaBinomial": (n, a, b),
         "Uniform": (centre, centre + b),
         "StudentT": (a, centre, b),
-        "ScaledInverseChiSquared": (a, b),
+        **dict.fromkeys(["ScaledInverseChiSquared", "Lomax", "BetaPrime", "Weibull"], (a, b)),
+        **dict.fromkeys(["ChiSquared", "Rayleigh"], (a,)),
     }[family]

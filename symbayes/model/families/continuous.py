@@ -22,7 +22,7 @@ from symbayes.model.families.record import (
     real,
     shape_parameter,
 )
-from symbayes.model.families.shapes import Curve, End, Exp, Expr, Line, Quadratic, Shape
+from symbayes.model.families.shapes import Curve, End, Exp, Expr, Line, LogSquare, Quadratic, Shape
 
 _FROM_ZERO, _ABOVE_ZERO = call("[)", ZERO, INF), call("()", ZERO, INF)
 _LOCATION, _SCALE = Parameter("location", "location", real), Parameter("scale", "scale", positive)
@@ -258,6 +258,14 @@ Laplace = Family(
     ),
 )
 
+
+def _as_log_normal(shape: Shape) -> Sequence[Expr] | None:
+    match shape:
+        case Curve(0, End.ABOVE, a, [LogSquare(size)]):
+            return _completed(size, a + 1, shape)
+    return None
+
+
 LogNormal = Family(
     [Parameter("mu", "mu", real), Parameter("sigma", "sigma", positive, _SPREADS)],
     support=lambda mu, sigma: _ABOVE_ZERO,
@@ -266,6 +274,7 @@ LogNormal = Family(
         Random.lognormvariate,
         lambda x, mu, sigma: _log_normal(log(x), mu, sigma) - log(x) if x > 0 else -inf,
     ),
+    recognise=_as_log_normal,
 )
 
 
@@ -292,4 +301,115 @@ ScaledInverseChiSquared = Family(
     note="df s2 over a chi-squared draw",
     short_names=["scaledinvchisq"],
     other_keywords={"nu": "df"},
+)
+
+
+def _as_chi_squared(shape: Shape) -> Sequence[Expr] | None:
+    match shape:
+        case Curve(0, End.ABOVE, a, [Exp(1, size)]) if 2 * size == -1:
+            return [2 * a + 2]
+    return None
+
+
+ChiSquared = Family(
+    [Parameter("df", "degrees of freedom", positive)],
+    support=lambda df: _FROM_ZERO,
+    density=lambda x, df: x ** (df / 2 - 1) * exp(-(x / 2)) / (TWO ** (df / 2) * gamma(df / 2)),
+    sampler=Sampler(
+        lambda r, df: r.gammavariate(df / 2, 2), lambda x, df: _log_gamma(x, df / 2, 0.5)
+    ),
+    recognise=_as_chi_squared,
+    total=lambda n, df: call("ChiSquared", n * df),
+    short_names=["chisq", "chisquare"],
+    loose_names=["chi2"],
+    other_keywords={"nu": "df"},
+)
+
+
+def _as_lomax(shape: Shape) -> Sequence[Expr] | None:
+    match shape:
+        case Curve(0, End.ABOVE, 0, [Line(root, a)]):
+            return -a - 1, -root
+    return None
+
+
+Lomax = Family(
+    [shape_parameter(), _SCALE],
+    support=lambda a, scale: _FROM_ZERO,
+    density=lambda x, a, scale: a * scale**a / (scale + x) ** (a + 1),
+    sampler=Sampler(
+        lambda r, a, scale: scale * math.expm1(r.expovariate(a)),
+        lambda x, a, scale: log(a / scale) - (a + 1) * math.log1p(x / scale) if x >= 0 else -inf,
+    ),
+    recognise=_as_lomax,
+    tail_index=lambda a, scale: a,
+    convention="the second parameter is the scale",
+    note="a Pareto draw less its minimum",
+)
+
+
+def _as_beta_prime(shape: Shape) -> Sequence[Expr] | None:
+    match shape:
+        case Curve(0, End.ABOVE, a, [Line(-1, c)]):
+            return a + 1, -c - a - 1
+    return None
+
+
+BetaPrime = Family(
+    [shape_parameter("a"), shape_parameter("b")],
+    support=lambda a, b: _FROM_ZERO,
+    density=lambda x, a, b: x ** (a - 1) / (beta(a, b) * (ONE + x) ** (a + b)),
+    sampler=Sampler(
+        lambda r, a, b: r.gammavariate(a, 1) / r.gammavariate(b, 1),
+        lambda x, a, b: (
+            log_power(x, a - 1) - (a + b) * math.log1p(x) - log_beta(a, b) if x >= 0 else -inf
+        ),
+    ),
+    recognise=_as_beta_prime,
+    tail_index=lambda a, b: b,
+    off_by_one="a parameter out by one: the powers in its density are a - 1 and -(a + b)",
+    note="the odds p / (1 - p) of a Beta(a, b) draw",
+    other_keywords={"alpha": "a", "beta": "b"},
+)
+
+
+def _log_weibull(x: float, k: float, scale: float) -> float:
+    return log(k / scale) + log_power(x / scale, k - 1) - (x / scale) ** k if x >= 0 else -inf
+
+
+def _as_rayleigh(shape: Shape) -> Sequence[Expr] | None:
+    match shape:
+        case Curve(0, End.ABOVE, 1, [Exp(2, size)]):
+            return [shape.root(-1 / (2 * size), 2)]
+    return None
+
+
+Rayleigh = Family(
+    [_SCALE],
+    support=lambda scale: _FROM_ZERO,
+    density=lambda x, scale: x / square(scale) * exp(-(square(x) / (TWO * square(scale)))),
+    sampler=Sampler(
+        lambda r, scale: math.hypot(r.gauss(0, scale), r.gauss(0, scale)),
+        lambda x, scale: _log_weibull(x, 2, scale * math.sqrt(2)),
+    ),
+    recognise=_as_rayleigh,
+    note="the length of two Normal(0, scale) draws",
+    other_keywords={"sigma": "scale"},
+)
+
+
+def _as_weibull(shape: Shape) -> Sequence[Expr] | None:
+    match shape:
+        case Curve(0, End.ABOVE, a, [Exp(k, size)]) if a + 1 == k:
+            return k, shape.root(-1 / size, k)
+    return None
+
+
+Weibull = Family(
+    [shape_parameter(), _SCALE],
+    support=lambda k, scale: _FROM_ZERO,
+    density=lambda x, k, scale: k / scale * (x / scale) ** (k - 1) * exp(-((x / scale) ** k)),
+    sampler=Sampler(lambda r, k, scale: r.weibullvariate(scale, k), _log_weibull),
+    recognise=_as_weibull,
+    convention="the second parameter is the scale",
 )

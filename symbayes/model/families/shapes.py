@@ -53,13 +53,23 @@ class Exp:
 
 
 @dataclass(frozen=True)
+class LogSquare:
+    """exp(size (log x)^2)"""
+
+    size: Expr
+
+
+Factor = Line | Quadratic | Exp | LogSquare
+
+
+@dataclass(frozen=True)
 class Curve(Shape):
     """x^power times all the factors, for x between low and high."""
 
     low: Expr
     high: Expr
     power: Expr
-    factors: Sequence[Line | Quadratic | Exp]  # in that order, and Exp by rising degree
+    factors: Sequence[Factor]  # in the order of their classes, and Exp by rising degree
 
 
 @dataclass(frozen=True)
