@@ -25,9 +25,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
-from typing import Any
+from operator import attrgetter, is_
+from threading import Lock
+from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
+from symbayes.core.caching import remembered
 from symbayes.core.errors import Place
 
 FUNCTIONS: Mapping[str, tuple[int, ...]] = {  # name: the numbers of arguments that it takes
@@ -57,26 +60,41 @@ QUESTIONS: Mapping[str, tuple[str, ...]] = {
 }
 
 
-class Term:
-    """The base of all terms. Equal terms are written alike; they need not be alike in value."""
+_NOTHING: frozenset[Any] = frozenset()
 
-    @property
-    def children(self) -> tuple[Term, ...]:
-        return ()
+
+class Term:
+    """The base of all terms. Equal terms are written alike; they need not be alike in value.
+
+    Terms are made, hashed and compared more often than anything else is done, so they do these
+    things by hand.
+    """
+
+    head: str = ""  # of an `Apply`
+    children: tuple[Term, ...] = ()
 
     def map(self, change: Callable[[Term], Term]) -> Term:
         """The same node with each child changed."""
         return self
 
-    @cached_property
+    @remembered
     def names(self) -> frozenset[str]:
         """The free symbols and values."""
-        return frozenset().union(*(child.names for child in self.children))
+        return _NOTHING.union(*[child.names for child in self.children])
 
-    @cached_property
+    @remembered
     def variables(self) -> tuple[Var, ...]:
         """The random variables, in order of first appearance."""
-        return tuple(dict.fromkeys(v for child in self.children for v in child.variables))
+        return tuple(dict.fromkeys([v for child in self.children for v in child.variables]))
+
+    @remembered
+    def kinds(self) -> frozenset[str | type]:
+        """The heads that occur in it, and the types of its other nodes."""
+        return frozenset([self.head or type(self)]).union(*[c.kinds for c in self.children])
+
+    def has(self, *kinds: str | type) -> bool:
+        """Whether some node has one of these heads, or is of one of these types."""
+        return not self.kinds.isdisjoint(kinds)
 
     # The operators write formulas as a person would: whole numbers are added, and 0 and 1 left out.
 
@@ -106,25 +124,58 @@ class Term:
         return self if whole(other) == 1 else call("pow", self, _term(other))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Num(Term):
     """An exact number. `text` is the numeral as its author typed it: `0.99`, `1%`, `1e-5`."""
 
     value: Fraction
-    text: str = field(default="", compare=False)
+    text: str = ""
+
+    names, variables = _NOTHING, ()  # type: ignore[assignment]
+
+    @remembered
+    def _ratio(self) -> tuple[int, int]:
+        return self.value.as_integer_ratio()
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Num and self._ratio == other._ratio
 
     def __hash__(self) -> int:
-        return hash((self.value.numerator, self.value.denominator))
+        return hash(self._ratio)
 
 
-@dataclass(frozen=True)
-class Label(Term):
+class _Unique(Term):
+    """Equal ones are the same object, so that they are hashed and compared by identity."""
+
+    _made: ClassVar[WeakValueDictionary[Any, Any]] = WeakValueDictionary()
+    _lock: ClassVar[Lock] = Lock()
+
+    @classmethod
+    def _made_once(cls, key: Any, **fields: Any) -> Any:
+        if (found := cls._made.get(key)) is None:
+            found = object.__new__(cls)
+            vars(found).update(fields)
+            with cls._lock:
+                found = cls._made.setdefault(key, found)
+        return found
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Label(_Unique):
     """A value that is a word, such as `fair`."""
 
     text: str
 
+    names, variables = _NOTHING, ()  # type: ignore[assignment]
 
-@dataclass(frozen=True)
+    def __new__(cls, text: str) -> Label:
+        return cls._made_once(text, text=text)  # type: ignore[no-any-return]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Label, (self.text,)
+
+
+@dataclass(frozen=True, eq=False, init=False)
 class Name(Term):
     """A symbol, a bound index, or the value that a random variable takes.
 
@@ -132,56 +183,68 @@ class Name(Term):
     """
 
     name: str
-    place: Place | None = field(default=None, compare=False, repr=False)
+    place: Place | None = field(default=None, repr=False)
 
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return frozenset([self.name])
+    variables = ()  # type: ignore[assignment]
+
+    def __init__(self, name: str, place: Place | None = None) -> None:
+        own = self.__dict__
+        own["name"], own["place"], own["names"] = name, place, frozenset([name])
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Name and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
-@dataclass(frozen=True)
-class Var(Term):
+@dataclass(frozen=True, eq=False, init=False)
+class Var(_Unique):
     """A drawn variable, a proposition or a defined name. With no index, the whole of it."""
 
     name: str
     index: tuple[Term, ...] = ()
 
-    @property
-    def children(self) -> tuple[Term, ...]:
-        return self.index
+    def __new__(cls, name: str, index: tuple[Term, ...] = ()) -> Var:
+        return cls._made_once((name, index), name=name, index=index, children=index)  # type: ignore[no-any-return]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Var, (self.name, self.index)
 
     def map(self, change: Callable[[Term], Term]) -> Term:
         return Var(self.name, tuple(map(change, self.index))) if self.index else self
 
-    @cached_property
+    @remembered
     def variables(self) -> tuple[Var, ...]:
         return (self, *(v for i in self.index for v in i.variables))
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash((self.name, self.index))
 
-    def __hash__(self) -> int:
-        return self._hash
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, init=False)
 class Apply(Term):
     """An operator, function, set, distribution or question, as the module's table lists them."""
 
     head: str
     args: tuple[Term, ...] = ()
 
-    @property
-    def children(self) -> tuple[Term, ...]:
-        return self.args
+    def __init__(self, head: str, args: tuple[Term, ...] = ()) -> None:
+        own = self.__dict__
+        own["head"] = head
+        own["args"] = own["children"] = args
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Apply, (self.head, self.args)
 
     def map(self, change: Callable[[Term], Term]) -> Term:
-        return Apply(self.head, tuple(map(change, self.args))) if self.args else self
+        """If no child changes, it is this very node, with all that is remembered of it."""
+        args = tuple(map(change, self.args))
+        return self if all(map(is_, args, self.args)) else Apply(self.head, args)
 
-    @cached_property
+    @remembered
     def _hash(self) -> int:
         return hash((self.head, self.args))
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Apply and self.head == other.head and self.args == other.args
 
     def __hash__(self) -> int:
         return self._hash
@@ -202,14 +265,23 @@ class Over(Term):
     ranges: tuple[Range, ...]
     body: Term
 
-    @property
-    def children(self) -> tuple[Term, ...]:
-        return (*(domain for _, domain in self.ranges), self.body)
+    def __post_init__(self) -> None:
+        vars(self)["children"] = (*[domain for _, domain in self.ranges], self.body)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Over, (self.op, self.ranges, self.body)
+
+    @remembered
+    def _hash(self) -> int:
+        return hash((self.op, self.ranges, self.body))
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def map(self, change: Callable[[Term], Term]) -> Term:
         return Over(self.op, tuple((n, change(d)) for n, d in self.ranges), change(self.body))
 
-    @cached_property
+    @remembered
     def names(self) -> frozenset[str]:
         free = set(self.body.names)
         for name, domain in reversed(self.ranges):
@@ -218,7 +290,7 @@ class Over(Term):
         return frozenset(free)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Table(Term):
     """A function of finitely many values, named as in g1(a, b). An absent cell is zero.
 
@@ -230,9 +302,16 @@ class Table(Term):
     cells: Mapping[tuple[Any, ...], Any] = field(repr=False)
     free: frozenset[str] = frozenset()
 
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return frozenset(self.scope) | self.free
+    variables = ()  # type: ignore[assignment]
+
+    def __init__(
+        self,
+        name: str,
+        scope: tuple[str, ...],
+        cells: Mapping[tuple[Any, ...], Any],
+        free: frozenset[str] = _NOTHING,
+    ) -> None:
+        vars(self).update(name=name, scope=scope, cells=cells, free=free, names=free.union(scope))
 
 
 def call(head: str, *args: Term) -> Apply:
@@ -251,7 +330,7 @@ REALS = call("()", call("neg", INF), INF)
 def whole(term: Term | int) -> int | None:
     """The integer that a term is written as, if it is written as one."""
     if isinstance(term, Num):
-        return term.value.numerator if term.value.denominator == 1 else None
+        return term._ratio[0] if term._ratio[1] == 1 else None
     if isinstance(term, Apply) and term.head == "neg" and isinstance(term.args[0], Num):
         size = whole(term.args[0])
         return None if size is None else -size
@@ -264,20 +343,25 @@ def _term(value: Term | int) -> Term:
     return num(value) if value >= 0 else call("neg", num(-value))
 
 
-def head(term: Term) -> str:
-    """The head of an `Apply`; for any other term, the empty string."""
-    return term.head if isinstance(term, Apply) else ""
+head: Callable[[Term], str] = attrgetter("head")  # empty for any term but an `Apply`
 
 
 def operands(term: Term, operator: str) -> tuple[Term, ...]:
     """The operands of nested uses of an associative operator, in order."""
-    if head(term) != operator:
+    if term.head != operator:
         return (term,)
+    if operator not in map(head, term.children):
+        return term.children
     return tuple(part for arg in term.children for part in operands(arg, operator))
 
 
+def _without(unit: Term, parts: tuple[Term, ...]) -> tuple[Term, ...]:
+    kind = unit.head
+    return tuple([part for part in parts if part.head != kind or part != unit])
+
+
 def _join(operator: str, unit: Term, terms: Iterable[Term]) -> Term:
-    parts = tuple(p for term in terms for p in operands(term, operator) if p != unit)
+    parts = _without(unit, operands(Apply(operator, tuple(terms)), operator))
     return Apply(operator, parts) if len(parts) > 1 else parts[0] if parts else unit
 
 
@@ -308,12 +392,14 @@ def negation(event: Term) -> Term:
 
 
 def conjuncts(event: Term) -> tuple[Term, ...]:
-    return tuple(part for part in operands(event, "and") if part != TRUE)
+    if event.head != "and":
+        return () if event.head == "true" else (event,)
+    return _without(TRUE, operands(event, "and"))
 
 
 def prob(event: Term, given: Term = TRUE) -> Apply:
     """P(event | given). An equality on a continuous quantity makes it a density."""
-    return call("P", event, given)
+    return Apply("P", (event, given))
 
 
 def summed(ranges: Iterable[Range], body: Term) -> Term:
