@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import product as combinations
 from math import prod
 from typing import Any, TypeAlias
@@ -268,6 +268,7 @@ def _listed(function: Callable[[Sequence[Value]], Value]) -> Callable[[Value], V
     return apply
 
 
+@cache
 def operations(*, standing: bool) -> Mapping[str, Callable[..., Value]]:
     """What each head does. If `standing`, factorials and long powers are not multiplied out."""
     gamma = _exact(values.gamma) if standing else full_gamma

@@ -55,21 +55,21 @@ class Evaluator:
         self._compiled: dict[Term, Compiled] = {}
 
     def __call__(self, term: Term, environment: Environment | None = None) -> Value:
+        if isinstance(term, Num | Label):
+            return _literal(term)
         return self.compile(term)(environment or {})
 
     def expression(self, term: Term, environment: Environment | None = None) -> Expr:
         return lift(self(term, environment))
 
     def compile(self, term: Term) -> Compiled:
-        if term not in self._compiled:
-            self._compiled[term] = self._compile(term)
-        return self._compiled[term]
+        if (found := self._compiled.get(term)) is None:
+            found = self._compiled[term] = self._compile(term)
+        return found
 
     def _compile(self, term: Term) -> Compiled:
         if isinstance(term, Num | Label):
-            constant = term.text
-            if isinstance(term, Num):
-                constant = lower(fmpq(term.value.numerator, term.value.denominator))
+            constant = _literal(term)
             return lambda _: constant
         if isinstance(term, Name):
             name, symbol = term.name, sympy.Symbol(term.name)
@@ -214,6 +214,13 @@ _COMBINATIONS: Mapping[str, Callable[[Sequence[Value]], Value]] = {
     "max": lambda items: arithmetic.extreme(fn.Max, tuple(items)),
     "min": lambda items: arithmetic.extreme(fn.Min, tuple(items)),
 }
+
+
+def _literal(term: Num | Label) -> Value:
+    if isinstance(term, Label):
+        return term.text
+    top, bottom = term.value.as_integer_ratio()
+    return top if bottom == 1 else fmpq(top, bottom)
 
 
 def _standing(op: str, body: Expr, x: Expr, span: values.Span) -> Expr:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from symbayes.algebra.arithmetic import Value, assignments, is_known, lift
 from symbayes.algebra.cases import equal
 from symbayes.algebra.facts import Facts
+from symbayes.core.caching import kept_on_term, remembered
 from symbayes.core.errors import Rejected, Unsupported
-from symbayes.core.terms import Label, Over, Range, Table, Term, conjuncts, head, operands, walk
+from symbayes.core.terms import Label, Over, Range, Table, Term, conjuncts, head, operands
 from symbayes.model.network import Network
 from symbayes.model.plates import stated
 from symbayes.model.unfold import constant, is_constant
@@ -29,7 +30,7 @@ class Context:
     model: Network
     ranges: tuple[Range, ...] = ()
 
-    @property
+    @remembered
     def network(self) -> Network:
         return self.model.within(self.ranges)
 
@@ -52,14 +53,11 @@ class Context:
             return self.within(a.ranges).same(a.body, b.body)
         if head(a) == head(b) and head(a) in ("[]", "set") and len(a.children) == len(b.children):
             return all(map(self.same, a.children, b.children))
-        if Counter(operands(a, "mul")) == Counter(operands(b, "mul")):
+        left, right = operands(a, "mul"), operands(b, "mul")
+        if left == right or (len(left) == len(right) > 1 and Counter(left) == Counter(right)):
             return True
         written, listed = self.network.written, self.listed(a, b)
-        if not any(
-            isinstance(part, Table | Label) or head(part) == "convolution"
-            for term in (a, b)
-            for part in walk(term)
-        ):
+        if not any(term.has(Table, Label, "convolution") for term in (a, b)):
             try:
                 if equal(written.expression(a), written.expression(b), self.facts):
                     return True
@@ -84,12 +82,19 @@ def same_value(a: Value, b: Value, facts: Facts) -> bool:
     return equal(lift(a), lift(b), facts)
 
 
+@kept_on_term
 def parts(event: Term) -> frozenset[Hashable]:
     """An event as the set of what it says, however each part is spelt."""
-    pairs = ((part, stated(part)) for part in conjuncts(event))
-    return frozenset(part if pair is None else (pair[0], plain(pair[1])) for part, pair in pairs)
+    return frozenset(map(_said, conjuncts(event)))
 
 
+@kept_on_term
+def _said(part: Term) -> Hashable:
+    pair = stated(part)
+    return part if pair is None else (pair[0], plain(pair[1]))
+
+
+@kept_on_term
 def plain(value: Term) -> Hashable:
     found = constant(value) if is_constant(value) and head(value) != "list" else value
     return found if is_known(found) else value
@@ -101,9 +106,11 @@ def is_probability(term: Term, event: Iterable[Term], given: Iterable[Term]) -> 
     return head(term) == "P" and tuple(map(parts, term.children)) == tuple(wanted)
 
 
+@kept_on_term
 def values_of(event: Term) -> Mapping[Term, Term]:
     """The values that an event gives, if it does nothing else."""
-    pairs = [stated(part) for part in dict.fromkeys(conjuncts(event))]
-    found = dict(pair for pair in pairs if pair is not None)
-    require(len(found) == len(pairs), "an event is not a list of values")
+    found = dict(filter(None, map(stated, said := conjuncts(event))))
+    require(
+        len(found) == len(said) or len(found) == len(set(said)), "an event is not a list of values"
+    )
     return found

@@ -16,9 +16,11 @@ from symbayes.algebra.evaluate import Evaluator
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import simplify
 from symbayes.algebra.values import Span
+from symbayes.algebra.weights import Axis, Weights
+from symbayes.checker import sums
 from symbayes.checker.context import Context, require, same_value
 from symbayes.checker.pieces import check_pieces
-from symbayes.core.derivation import Eliminate, Integrate, Introduce, Move, Piece, Pin
+from symbayes.core.derivation import Eliminate, Integrate, Introduce, Move, Piece, Pin, SumOut
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import (
     EVENTS,
@@ -45,12 +47,12 @@ def check_eliminate(rule: Eliminate, before: Term, after: Term, context: Context
     require(isinstance(before, Over) and before.op == "sum", "there is no sum")
     assert isinstance(before, Over)
     ranges = dict(before.ranges)
-    factors: Counter[Term] = Counter()
+    factors: dict[Term, int] = {}
     mentions: dict[str, list[Term]] = defaultdict(list)
 
     def add(new: Sequence[Term]) -> None:
-        factors.update(new)
         for factor in new:
+            factors[factor] = factors.get(factor, 0) + 1
             for name in factor.names:
                 mentions[name].append(factor)
 
@@ -59,29 +61,60 @@ def check_eliminate(rule: Eliminate, before: Term, after: Term, context: Context
         all(s.names.isdisjoint(ranges) for s in ranges.values()), "the ranges depend on each other"
     )
     domains = {name: of_set(members) for name, members in (*context.ranges, *before.ranges)}
+    listed = {name: d.values for name, d in domains.items() if d.values is not None}
     unlisted = [name for name in ranges if not domains[name].values]
     for move in rule.moves:
         tick("checking")
         if isinstance(move, Introduce):
             require(move.name not in domains and move.name not in before.names, "a name is reused")
             domains[move.name] = of_set(move.members)
-            unlisted += [] if domains[move.name].values else [move.name]
+            if values := domains[move.name].values:
+                listed[move.name] = values
+            else:
+                unlisted.append(move.name)
             link = _check_introduce(move, domains, ranges, context)
-            require(Counter(move.inputs) <= factors, "there is no such factor")
-            factors.subtract(move.inputs)
+            for factor in move.inputs:
+                require(factors.get(factor), "there is no such factor")
+                factors[factor] -= 1
             add([*operands(move.output, "mul"), link])
             ranges = {move.name: move.members, **ranges}
             continue
         require(ranges.pop(move.name, None) == move.members, "that is not the variable's range")
-        inputs = Counter({f: factors[f] for f in mentions[move.name] if factors[f]})
-        require(inputs == Counter(move.inputs), "a factor that mentions the variable is left out")
+        inputs = [f for f in mentions.pop(move.name, ()) for _ in range(factors.pop(f, 0))]
+        is_all = inputs == list(move.inputs) or Counter(inputs) == Counter(move.inputs)
+        require(is_all, "a factor that mentions the variable is left out")
         require(move.name not in move.output.names, "the variable is still there")
-        rest = {n: domains[n] for n in (ranges if len(ranges) < 40 else unlisted) if n in ranges}
-        _check_move(move, domains, knowing(context.facts, rest), context)
-        for factor in inputs:
-            del factors[factor]
+        if not (isinstance(move, SumOut) and _is_whole_sum(move, listed, context)):
+            rest = {
+                n: domains[n] for n in (ranges if len(ranges) < 40 else unlisted) if n in ranges
+            }
+            _check_move(move, domains, knowing(context.facts, rest), context)
         add(operands(move.output, "mul"))
-    require(context.same(summed(ranges.items(), times(*factors.elements())), after), "wrong result")
+    left = times(*(factor for factor, count in factors.items() for _ in range(count)))
+    require(context.same(summed(ranges.items(), left), after), "wrong result")
+
+
+def _is_whole_sum(move: SumOut, listed: Mapping[str, Axis], context: Context) -> bool:
+    """Whether the sum is one of tables of whole numbers. If it is, it is recomputed."""
+    network, output = context.network, move.output
+    is_table = isinstance(output, Table) and isinstance(output.cells, Weights)
+    if not is_table and output.names:
+        return False
+    tables = [table for f in move.inputs if (table := network.tables.of(f, listed)) is not None]
+    if len(tables) < len(move.inputs):
+        return False
+    if isinstance(output, Table) and isinstance(claimed := output.cells, Weights):
+        found = sums.total(tables, move.name, output.scope, listed)
+        require(
+            (found.axes, found.denominator) == (claimed.axes, claimed.denominator), "wrong table"
+        )
+        require(found.numerators == claimed.numerators, "a cell is wrong")
+        return True
+    if any(table.scope != (move.name,) for table in tables):
+        return False
+    value = sums.total(tables, move.name, (), listed).get((), 0)
+    require(same_value(value, network.numbers(output), context.facts), "a cell is wrong")
+    return True
 
 
 def _listed(terms: Sequence[Term], domains: Mapping[str, Domain]) -> dict[str, Sequence[Value]]:

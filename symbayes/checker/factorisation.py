@@ -53,14 +53,14 @@ def _above(network: Network, start: Iterable[Var], fixed: Mapping[Term, Term]) -
         if variable not in reached and variable not in fixed:
             reached.add(variable)
             node = network.node(variable)
-            waiting += [*node.targets, *node.under(fixed).parents]
+            waiting += [*node.targets, *node.parents_under(fixed)]
     return reached
 
 
 def _behind(network: Network, fixed: Mapping[Term, Term]) -> set[Var]:
     """What the fixed variables themselves tell something about."""
     nodes = [network.node(v) for v in fixed if isinstance(v, Var)]
-    return _above(network, (v for n in nodes for v in (*n.targets, *n.under(fixed).parents)), fixed)
+    return _above(network, (v for n in nodes for v in (*n.targets, *n.parents_under(fixed))), fixed)
 
 
 def _may_coincide(a: Iterable[Var], b: Iterable[Var]) -> bool:
@@ -166,7 +166,7 @@ def _check_conditionals(
         if isinstance(first, Var):
             node = network.node(first)
             if node.step is None:
-                require(network.formula(conditional) is not None, "not a conditional of the model")
+                require(network.is_conditional(conditional), "not a conditional of the model")
             else:
                 require(
                     len(own) == 1 and set(known) == set(node.parents), "not the ends of a chain"

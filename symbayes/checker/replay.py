@@ -15,7 +15,7 @@ from symbayes.checker.factorisation import check_factorise
 from symbayes.checker.substitution import check_algebra, check_each_value, check_expand, check_table
 from symbayes.core import derivation as rules
 from symbayes.core.derivation import Derivation, Lemma, Step
-from symbayes.core.terms import TRUE, ZERO, Name, Over, Term, call, head, substitute, walk
+from symbayes.core.terms import TRUE, ZERO, Name, Over, Term, call, head, substitute
 from symbayes.model.densities import WIDTH
 from symbayes.model.network import Network
 from symbayes.model.questions import conditions, opening
@@ -112,8 +112,7 @@ class _Replay:
         """False if the step rests on numerical evidence."""
         tick("checking")
         after = step.after
-        sums = (part for part in walk(after) if isinstance(part, Over))
-        require(all(len(dict(s.ranges)) == len(s.ranges) for s in sums), "an index is used twice")
+        require(not _repeats_an_index(after), "an index is used twice")
         match rule := step.rule:
             case rules.Tabulate():
                 check_table(rule, before, after, context)
@@ -191,6 +190,12 @@ class _Replay:
             claimed = folded_choice(substitute(after, known), context)
             require(context.same(claimed, derivation.main.value), "a case is wrong")
         self.by_cases.add(before)
+
+
+def _repeats_an_index(term: Term) -> bool:
+    if isinstance(term, Over) and len(dict(term.ranges)) < len(term.ranges):
+        return True
+    return any(_repeats_an_index(child) for child in term.children if Over in child.kinds)
 
 
 def folded_choice(term: Term, context: Context) -> Term:

@@ -25,12 +25,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import chain
 from operator import attrgetter, is_
 from threading import Lock
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
-from symbayes.core.caching import remembered
+from symbayes.core.caching import kept_on_term, remembered
 from symbayes.core.errors import Place
 
 FUNCTIONS: Mapping[str, tuple[int, ...]] = {  # name: the numbers of arguments that it takes
@@ -61,6 +62,7 @@ QUESTIONS: Mapping[str, tuple[str, ...]] = {
 
 
 _NOTHING: frozenset[Any] = frozenset()
+_names, _variables, _kinds = map(attrgetter, ["names", "variables", "kinds"])
 
 
 class Term:
@@ -80,17 +82,17 @@ class Term:
     @remembered
     def names(self) -> frozenset[str]:
         """The free symbols and values."""
-        return _NOTHING.union(*[child.names for child in self.children])
+        return _NOTHING.union(*map(_names, self.children))
 
     @remembered
     def variables(self) -> tuple[Var, ...]:
         """The random variables, in order of first appearance."""
-        return tuple(dict.fromkeys([v for child in self.children for v in child.variables]))
+        return tuple(dict.fromkeys(chain(*map(_variables, self.children))))
 
     @remembered
     def kinds(self) -> frozenset[str | type]:
         """The heads that occur in it, and the types of its other nodes."""
-        return frozenset([self.head or type(self)]).union(*[c.kinds for c in self.children])
+        return frozenset([self.head or type(self)]).union(*map(_kinds, self.children))
 
     def has(self, *kinds: str | type) -> bool:
         """Whether some node has one of these heads, or is of one of these types."""
@@ -151,13 +153,11 @@ class _Unique(Term):
     _lock: ClassVar[Lock] = Lock()
 
     @classmethod
-    def _made_once(cls, key: Any, **fields: Any) -> Any:
-        if (found := cls._made.get(key)) is None:
-            found = object.__new__(cls)
-            vars(found).update(fields)
-            with cls._lock:
-                found = cls._made.setdefault(key, found)
-        return found
+    def _keep(cls, key: Any, **fields: Any) -> Any:
+        new = object.__new__(cls)
+        vars(new).update(fields)
+        with cls._lock:
+            return cls._made.setdefault(key, new)
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -169,7 +169,7 @@ class Label(_Unique):
     names, variables = _NOTHING, ()  # type: ignore[assignment]
 
     def __new__(cls, text: str) -> Label:
-        return cls._made_once(text, text=text)  # type: ignore[no-any-return]
+        return cls._made.get(text) or cls._keep(text, text=text)  # type: ignore[no-any-return]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Label, (self.text,)
@@ -206,7 +206,10 @@ class Var(_Unique):
     index: tuple[Term, ...] = ()
 
     def __new__(cls, name: str, index: tuple[Term, ...] = ()) -> Var:
-        return cls._made_once((name, index), name=name, index=index, children=index)  # type: ignore[no-any-return]
+        if (found := cls._made.get((name, index))) is None:
+            index = tuple(map(_as_index, index))
+            found = cls._keep((name, index), name=name, index=index, children=index)
+        return found  # type: ignore[no-any-return]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Var, (self.name, self.index)
@@ -314,6 +317,13 @@ class Table(Term):
         vars(self).update(name=name, scope=scope, cells=cells, free=free, names=free.union(scope))
 
 
+def _as_index(term: Term) -> Term:
+    """A variable is shared by all who name it, so it keeps no one's spelling of a number."""
+    if isinstance(term, Num) and term.text and term.value.denominator == 1:
+        return Num(term.value)
+    return term.map(_as_index)
+
+
 def call(head: str, *args: Term) -> Apply:
     return Apply(head, args)
 
@@ -356,12 +366,15 @@ def operands(term: Term, operator: str) -> tuple[Term, ...]:
 
 
 def _without(unit: Term, parts: tuple[Term, ...]) -> tuple[Term, ...]:
-    kind = unit.head
-    return tuple([part for part in parts if part.head != kind or part != unit])
+    if unit.head not in map(head, parts):
+        return parts
+    return tuple([part for part in parts if part.head != unit.head or part != unit])
 
 
-def _join(operator: str, unit: Term, terms: Iterable[Term]) -> Term:
-    parts = _without(unit, operands(Apply(operator, tuple(terms)), operator))
+def _join(operator: str, unit: Term, terms: tuple[Term, ...]) -> Term:
+    if operator in map(head, terms):
+        terms = operands(Apply(operator, terms), operator)
+    parts = _without(unit, terms)
     return Apply(operator, parts) if len(parts) > 1 else parts[0] if parts else unit
 
 
@@ -391,9 +404,8 @@ def negation(event: Term) -> Term:
     return event.children[0] if head(event) == "not" else call("not", event)
 
 
+@kept_on_term
 def conjuncts(event: Term) -> tuple[Term, ...]:
-    if event.head != "and":
-        return () if event.head == "true" else (event,)
     return _without(TRUE, operands(event, "and"))
 
 

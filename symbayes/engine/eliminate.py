@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
@@ -21,15 +20,15 @@ from symbayes.algebra.forms import Writer
 from symbayes.algebra.products import simplify
 from symbayes.algebra.tidy import collected
 from symbayes.algebra.values import Span, holds_any, linear
+from symbayes.algebra.weights import Axis, Weights
 from symbayes.core import functions as fn
+from symbayes.core import limits
 from symbayes.core.derivation import Integrate, Introduce, Move, Piece, Pin, SumOut
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import (
     EVENTS,
     Label,
-    Name,
-    Over,
     Range,
     Table,
     Term,
@@ -38,12 +37,12 @@ from symbayes.core.terms import (
     head,
     operands,
     substitute,
-    summed,
     times,
     walk,
 )
-from symbayes.engine import auxiliary, tables
+from symbayes.engine import auxiliary, dense, order, sparse
 from symbayes.engine.definite import Divergent, integrate, total
+from symbayes.engine.product import Product
 from symbayes.engine.regions import Stuck
 from symbayes.model.domains import knowing, of_set
 from symbayes.model.network import Network
@@ -52,56 +51,7 @@ from symbayes.numeric.work import tick
 
 MAX_FORMULA_CELLS = 3000  # integrals done one cell at a time
 MAX_RETRIES = 8  # orders of elimination that are tried before an integral is left standing
-LARGE_TABLE = 40_000  # beyond this, a sum over a range is first tried by formula
-
-
-@dataclass(frozen=True)
-class Product:
-    """A sum over `ranges` of a product of factors. `touching` lists them for each range."""
-
-    ranges: Mapping[str, Term]
-    counts: Counter[Term]
-    touching: Mapping[str, tuple[Term, ...]]
-
-    @staticmethod
-    def of(term: Term) -> Product:
-        assert isinstance(term, Over)
-        empty = Product(dict(term.ranges), Counter(), dict.fromkeys(dict(term.ranges), ()))
-        return empty._exchanged(empty.ranges, (), operands(term.body, "mul"))
-
-    @property
-    def factors(self) -> tuple[Term, ...]:
-        return tuple(self.counts.elements())
-
-    @property
-    def term(self) -> Term:
-        return summed(self.ranges.items(), times(*self.factors))
-
-    def after(self, move: Move) -> Product:
-        new, outputs = Name(move.name), operands(move.output, "mul")
-        if not isinstance(move, Introduce):
-            ranges = dict(self.ranges)
-            del ranges[move.name]
-            return self._exchanged(ranges, move.inputs, outputs)
-        is_finite = of_set(move.members).values is not None
-        link = call("eq", new, move.meaning) if is_finite else call("delta", new - move.meaning)
-        return self._exchanged(
-            {move.name: move.members, **self.ranges}, move.inputs, (*outputs, link)
-        )
-
-    def _exchanged(
-        self, ranges: Mapping[str, Term], old: Sequence[Term], new: Sequence[Term]
-    ) -> Product:
-        counts, touching, gone = self.counts.copy(), dict(self.touching), set(old)
-        for factor in gone:
-            del counts[factor]
-        for name in {name for factor in gone for name in factor.names if name in touching}:
-            touching[name] = tuple(factor for factor in touching[name] if factor not in gone)
-        for factor in new:
-            counts[factor] += 1
-            for name in factor.names & ranges.keys():
-                touching[name] = (*touching.get(name, ()), factor)
-        return Product(ranges, counts, touching)
+LONG_RANGE, LARGE_TABLE = 100, 40_000  # beyond both, a sum over a range is first tried by formula
 
 
 @dataclass
@@ -112,19 +62,18 @@ class Engine:
     free: Sequence[Range]
     table_name: Callable[[], str]
     domains: dict[str, Domain] = field(default_factory=dict)
+    values: dict[str, Axis] = field(default_factory=dict)  # of the names that have few
     retries: int = 0
     _ranks: dict[str, Any] = field(default_factory=dict)  # the ways for each name's present factors
 
     def eliminate(self, product: Product) -> list[Move]:
         """Moves that leave no range. Where no closed form is found, integrals are left standing."""
         self.domains = {name: of_set(s) for name, s in (*self.free, *product.ranges.items())}
+        self.values = {n: d.values for n, d in self.domains.items() if d.values is not None}
         moves = list(self._running_totals(product))
-        for move in moves:
-            product = product.after(move)
+        product = product.after(moves)
         for start in self._starts(product):
-            self.retries, state = MAX_RETRIES, product
-            for move in start:
-                state = state.after(move)
+            self.retries, state = MAX_RETRIES, product.after(start)
             try:
                 return [*moves, *start, *self._search(state, may_stand=False)]
             except Stuck:
@@ -136,7 +85,8 @@ class Engine:
             raise Unsupported(cause) from None
 
     def _introduced(self, move: Introduce) -> Introduce:
-        self.domains[move.name] = of_set(move.members)
+        domain = self.domains[move.name] = of_set(move.members)
+        self.values |= {} if domain.values is None else {move.name: domain.values}
         return move
 
     def _running_totals(self, product: Product) -> Iterator[Move]:
@@ -144,7 +94,11 @@ class Engine:
         tests = tuple(f for f in product.factors if head(f) != "P" and not isinstance(f, Table))
         groups = [
             tests,
-            *((f,) * count for f, count in product.counts.items() if head(f) == "P"),
+            *(
+                (f,) * count
+                for f, count in product.counts.items()
+                if head(f) == "P" and self.network.tables.conditional(f) is None
+            ),
         ]
         for inputs in groups:
             while any(auxiliary.cells_of(f, self.domains) > auxiliary.WIDE for f in inputs):
@@ -204,13 +158,20 @@ class Engine:
             tick("deriving")
             if has_equations and (pin := self._pin(product)) is not None:
                 moves.append(pin)
-                product = product.after(pin)
+                product = product.after([pin])
+                continue
+            if names := self._cheap_sums(product):
+                product = product.after([])
+                for name in names:
+                    tick("deriving")
+                    moves.append(self._sum_out(product, name, product.touching[name]))
+                    product.make(moves[-1])
                 continue
             others = self._options(product)
             name, inputs, by_formula = first = next(others)
             if not by_formula:
                 moves.append(self._sum_out(product, name, inputs))
-                product = product.after(moves[-1])
+                product = product.after(moves[-1:])
                 continue
             divergent, options = None, [first, *others]
             attempts = [(option, False) for option in options]
@@ -223,7 +184,7 @@ class Engine:
                 except Stuck:
                     continue
                 try:
-                    return [*moves, move, *self._search(product.after(move), may_stand=may_stand)]
+                    return [*moves, move, *self._search(product.after([move]), may_stand=may_stand)]
                 except (Stuck, Divergent) as error:
                     divergent = error if isinstance(error, Divergent) else divergent
                     self.retries -= 1
@@ -232,13 +193,31 @@ class Engine:
             raise divergent or Stuck
         return moves
 
+    def _cheap_sums(self, product: Product) -> list[str]:
+        """The finite sums to do next, in order; none, if a formula is to be tried first."""
+        sizes = {name: len(self.values.get(name, ())) for name in self.domains}
+        long = (name for name in product.ranges if sizes[name] > LONG_RANGE)
+        if any(self._ways(name, product.touching[name])[0][1] for name in long):
+            return []
+        scopes = [factor.names for factor in product.counts]
+        plan = order.cheap_sums(list(product.ranges), scopes, sizes)
+        if max((cells for _, cells in plan), default=0) > limits.current().cells:
+            tables = [self.network.tables.of(factor, self.values) for factor in product.counts]
+            shares = [dense.share([table]) if table else 0.0 for table in tables]
+            if (
+                order.most_filled(plan, zip(scopes, shares, strict=True), sizes)
+                > limits.current().cells
+            ):
+                raise sparse.too_large()
+        return [name for name, _ in plan]
+
     def _pin(self, product: Product) -> Move | None:
         """Solve an equation for a variable with many values, rather than go through them."""
         for equation in (factor for factor in product.factors if head(factor) == "eq"):
             for name in sorted(equation.names & product.ranges.keys(), reverse=True):
                 domain, inputs = self.domains[name], [f for f in product.factors if name in f.names]
                 is_many = domain.values is None or len(domain.values) > 30
-                if domain.is_continuous or not is_many or tables.solved_for(equation):
+                if domain.is_continuous or not is_many or sparse.solved_for(equation):
                     continue
                 if any(isinstance(t, Table | Label) for factor in inputs for t in walk(factor)):
                     continue
@@ -274,16 +253,21 @@ class Engine:
         is_loose = not any(self._is_pinned(name, factor) for factor in inputs)
         if domain.values is None:
             return [((1 if cells <= MAX_FORMULA_CELLS else 3, is_loose), True)]
-        is_cheap = None not in others or (len(domain.values) <= 6 and cells <= 50)
+        is_cheap = order.is_cheap(len(domain.values), [len(values or ()) for values in others])
         ways = [((0 if is_cheap else 2, cells), False)]
-        is_formula = not any(isinstance(f, Table) or tables.solved_for(f) for f in inputs)
+        is_formula = not any(isinstance(f, Table) or sparse.solved_for(f) for f in inputs)
         is_long = (
-            domain.span and len(domain.values) > 100 and cells * len(domain.values) > LARGE_TABLE
+            domain.span
+            and len(domain.values) > LONG_RANGE
+            and cells * len(domain.values) > LARGE_TABLE
         )
         return [((-1, is_loose), True), *ways] if is_formula and is_long else ways
 
     def _is_pinned(self, name: str, factor: Term) -> bool:
-        if self.domains[name].values is not None and len(self.domains[name].values or ()) <= 100:
+        if (
+            self.domains[name].values is not None
+            and len(self.domains[name].values or ()) <= LONG_RANGE
+        ):
             return False
         formula = self.network.formula(factor) or factor
         pins = ("delta", "observed") if self.domains[name].is_continuous else ("eq",)
@@ -297,8 +281,11 @@ class Engine:
         return {name: values for name, values in found if values is not None}
 
     def _sum_out(self, product: Product, name: str, inputs: tuple[Term, ...]) -> Move:
+        tables = [self.network.tables.of(factor, self.values) for factor in inputs]
+        if all(tables) and (found := dense.summed_out(tables, name, self.values)):  # type: ignore[arg-type]
+            return SumOut(name, product.ranges[name], inputs, self._output(*found, product, name))
         values = {**self._values(inputs), name: self.domains[name].values or ()}
-        scope, cells = tables.multiplied(inputs, values, self.network.numbers)
+        scope, cells = sparse.multiplied(inputs, values, self.network.numbers)
         if name not in scope:
             scope, cells = [name], {(x,): 1 for x in values[name]}
         facts = None
@@ -315,15 +302,19 @@ class Engine:
                 else simplify(cell, facts)
             )
 
-        cells = tables.summed_out(scope, cells, name, compact)
+        cells = sparse.summed_out(scope, cells, name, compact)
         scope.remove(name)
         return SumOut(name, product.ranges[name], inputs, self._output(scope, cells, product, name))
 
     def _output(
-        self, scope: Sequence[str], cells: tables.Cells, product: Product, name: str
+        self, scope: Sequence[str], cells: Mapping[Any, Value], product: Product, name: str
     ) -> Term:
         if not scope:
-            return Writer(self._facts(product, name), self.network.style)(lift(cells.get((), 0)))
+            value = lift(cells.get((), 0))
+            facts = self.network.facts if value.is_Rational else self._facts(product, name)
+            return Writer(facts, self.network.style)(value)
+        if isinstance(cells, Weights):
+            return Table(self.table_name(), tuple(scope), cells)
         free = (symbols_in(cell) for cell in cells.values() if isinstance(cell, sympy.Basic))
         names = frozenset(x.name for x in frozenset().union(*free))
         return Table(self.table_name(), tuple(scope), cells, names)
@@ -363,7 +354,7 @@ class Engine:
                         raise
         if size > MAX_FORMULA_CELLS or is_listed:
             raise Stuck
-        scope, bodies = tables.multiplied(inputs, values, self.network.numbers)
+        scope, bodies = sparse.multiplied(inputs, values, self.network.numbers)
         cells, proofs = {}, {}
         for key, body in bodies.items():
             size, kernel = without_constant(lift(body), x)

@@ -16,6 +16,7 @@ from symbayes.algebra.forms import Writer, length
 from symbayes.algebra.limits import Unclear, approach, leading, limit
 from symbayes.algebra.tidy import collected, tidy
 from symbayes.algebra.values import is_undefined
+from symbayes.core.caching import remembered
 from symbayes.core.derivation import (
     Algebra,
     Eliminate,
@@ -51,7 +52,8 @@ from symbayes.core.terms import (
     times,
     walk,
 )
-from symbayes.engine.eliminate import Engine, Product
+from symbayes.engine.eliminate import Engine
+from symbayes.engine.product import Product
 from symbayes.model.densities import WIDTH
 from symbayes.model.domains import of_set
 from symbayes.model.network import Network
@@ -91,7 +93,7 @@ class Chain:
         self.planner, self.goal, self.scope = planner, goal, scope
         self.steps: list[Step] = []
 
-    @property
+    @remembered
     def network(self) -> Network:
         return self.planner.network.within(self.scope)
 
@@ -197,7 +199,7 @@ class Chain:
             return head(term) in QUESTIONS or (is_sum(term) and term is not self.term)
         is_typical = any(v.names for v in term.variables)
         network = self.planner.network.within(scope) if is_typical else self.network
-        if term is self.goal or network.formula(term) is None:
+        if term is self.goal or not network.is_conditional(term):
             return term is not self.goal
         return is_typical or (term is not self.term and not is_sum(self.term) and self._is_few())
 
@@ -232,10 +234,18 @@ class Chain:
         is_finite = all(of_set(members).values is not None for _, members in scope)
         if is_finite and len(scope) > MANY and not self.network.constants:
             return
+        tables = map(self.network.tables.conditional, _conditionals(term))
+        if (
+            is_finite
+            and len(scope) > 2
+            and not self.is_formula(_summand(term), scope)
+            and all(tables)
+        ):
+            return
         network = self.planner.network.within(scope if len(scope) < 30 else self.scope)
         formulas = {t: network.formula(t) or t for t in _conditionals(term)}
         has_total = any(is_sum(part) for formula in formulas.values() for part in walk(formula))
-        body = term.body if isinstance(term, Over) and is_sum(term) else term
+        body = _summand(term)
         is_formula = self.is_formula(body, scope)
         is_smooth = not (is_finite and len(scope) > 2) and not any(
             head(part) in ("if", "select", "size", "in", "convolution") or isinstance(part, Table)
@@ -265,12 +275,9 @@ class Chain:
         integrals = sum(isinstance(move, Integrate) for move in moves)
         is_one = integrals > SEPARATE_MOVES or any(isinstance(move, Introduce) for move in moves)
         is_one |= all(self.network.terms.is_vector(m.name.partition("[")[0]) for m in moves)
-        for _, group in groupby(
-            moves, lambda m: not is_one and isinstance(m, Integrate) and m.name
-        ):
-            run = tuple(group)
-            for move in run:
-                product = product.after(move)
+        runs = groupby(moves, lambda m: not is_one and isinstance(m, Integrate) and m.name)
+        for run in [tuple(group) for _, group in runs]:
+            product = product.after(run)
             self.add(Eliminate(run), product.term)
 
     def shrunk(self, *, is_density: bool = False) -> Lemma:
@@ -289,6 +296,10 @@ class Chain:
                 ) from None
             parts.append(sympy.Mul(value, *(guard(*g) for g in case.guards)))
         return self.add(PointMass(), self.write(sympy.Add(*parts))).lemma
+
+
+def _summand(term: Term) -> Term:
+    return term.body if isinstance(term, Over) and is_sum(term) else term
 
 
 def _conditionals(term: Term) -> Iterator[Term]:

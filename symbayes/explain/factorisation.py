@@ -35,7 +35,7 @@ from symbayes.model.densities import weight
 from symbayes.model.network import Network
 from symbayes.model.nodes import Domain
 from symbayes.model.plates import Plate, mentioned, plate, statistics, with_stand_ins
-from symbayes.model.unfold import constant, folded, is_constant, name_of
+from symbayes.model.unfold import constant, folded, is_constant, name_of, value_of
 from symbayes.render.text import text
 
 Values = Mapping[Term, Term]
@@ -46,7 +46,7 @@ def behind(network: Network, fixed: Values) -> list[Var]:
     """The variables that the fixed ones tell something about."""
     nodes = [network.node(v) for v in fixed if isinstance(v, Var)]
     return network.ancestors(
-        (v for n in nodes for v in (*n.targets, *n.under(fixed).parents)), fixed
+        (v for n in nodes for v in (*n.targets, *n.parents_under(fixed))), fixed
     )
 
 
@@ -93,7 +93,7 @@ def divided(network: Network, subject: Term, given: Term) -> tuple[Term, Term]:
 
 def _causes(network: Network, values: Values, fixed: Values) -> list[Var]:
     nodes = [network.node(v) for v in values if isinstance(v, Var)]
-    return [v for node in nodes for v in (*node.targets, *node.under(fixed).parents)]
+    return [v for node in nodes for v in (*node.targets, *node.parents_under(fixed))]
 
 
 def without(lifted: Term, groups: Sequence[Plate]) -> Term:
@@ -148,8 +148,9 @@ def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ON
     certain = network.certain(named, fixed)
     variables, values, ranges = network.ancestors(named, certain), dict(certain), {}
     for variable in variables:
-        _check_chain(network, variable, [*variables, *certain])
-        values[variable] = observed.get(variable, Name(name_of(variable)))
+        if variable.names:
+            _check_chain(network, variable, [*variables, *certain])
+        values[variable] = observed.get(variable) or value_of(variable)
         if variable not in observed:
             ranges[name_of(variable)] = network.domain(variable)
     for variable, group in stand_ins.items():
@@ -160,8 +161,12 @@ def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ON
             ranges[value.name] = group.domain
         values[variable] = values[group.statistic] = value
     factors, drawn = [], set(variables)
+    are_unknown = {*observed, *certain}.isdisjoint
     for node in dict.fromkeys(map(network.node, variables)):
-        active = node.under(certain).parents
+        if len(node.targets) == 1 and are_unknown(node.parents) and are_unknown(node.targets):
+            factors.append(node.conditional)
+            continue
+        active = node.parents_under(certain)
         parents = [v for v in node.parents if v in active or v in certain]
         own = [target for target in node.targets if target in drawn]
         factors.append(prob(*(_event(network, side, values) for side in (own, parents))))
@@ -173,7 +178,7 @@ def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ON
             )
         )
     members, tests = narrowed(network, ranges, weight(network, ground, values))
-    by_name = [list(run) for _, run in groupby(factors, lambda factor: factor.variables[0].name)]
+    by_name = [list(run) for _, run in groupby(factors, lambda f: f.children[0].variables[0].name)]
     ordered = factors if len(by_name) > 4 else [factor for run in by_name[::-1] for factor in run]
     return summed(members.items(), times(folded(size, values), *tests, *ordered))
 
@@ -187,7 +192,7 @@ def _shared(network: Network, group: Plate, certain: Values) -> list[Var]:
 def _check_chain(network: Network, variable: Var, others: Sequence[Term]) -> None:
     """Items with symbolic indices must be told apart, and a chain crossed in one stride."""
     node = network.node(variable)
-    for other in others if variable.names else ():
+    for other in others:
         if isinstance(other, Var) and other.name == variable.name and other != variable:
             gaps = (
                 constant.expression(a - b) for a, b in zip(other.index, variable.index, strict=True)

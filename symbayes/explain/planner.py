@@ -10,6 +10,7 @@ from symbayes.algebra.calculus import Undecided
 from symbayes.algebra.cases import is_endless, open_tests
 from symbayes.algebra.forms import Writer, length
 from symbayes.algebra.products import factorise
+from symbayes.core.caching import kept_on_term
 from symbayes.core.deductions import LeftOpen
 from symbayes.core.derivation import Algebra, ByCases, Derivation, Improper, Lemma
 from symbayes.core.errors import InputError, Unsupported
@@ -68,13 +69,17 @@ def derive(network: Network, question: Term) -> Derivation:
     return derivation
 
 
+@kept_on_term
 def key(term: Term) -> Hashable:
     """Equal for two spellings of one probability."""
     if head(term) != "P":
         return term
-    return tuple(
-        frozenset(stated(part) or part for part in conjuncts(side)) for side in term.children
-    )
+    return tuple(map(_said, term.children))
+
+
+@kept_on_term
+def _said(event: Term) -> frozenset[Hashable]:
+    return frozenset([stated(part) or part for part in conjuncts(event)])
 
 
 class Planner:
@@ -241,10 +246,13 @@ class Planner:
             network.has_member(s, Name(n)) for n, s in wider.ranges if (n, s) not in scope
         ):
             return wider, wider.value
-        for side, event in enumerate(term.children if head(term) == "P" else ()):
+        ranged = {name for lemma in self._general.values() for name in lemma.goal.names}
+        for side, event in enumerate(term.children if head(term) == "P" and ranged else ()):
             for part in conjuncts(event):
                 variable, value = stated(part) or (None, part)
-                if not isinstance(variable, Var) or value == Name(name := name_of(variable)):
+                if not isinstance(variable, Var) or (name := name_of(variable)) not in ranged:
+                    continue
+                if value == Name(name):
                     continue
                 rest = [
                     call("eq", variable, Name(name)) if p is part else p for p in conjuncts(event)

@@ -53,7 +53,7 @@ from symbayes.model import laws
 from symbayes.model.densities import weight
 from symbayes.model.network import Network
 from symbayes.model.plates import mentioned, observations
-from symbayes.model.unfold import constant, name_of
+from symbayes.model.unfold import at_own, constant, name_of
 from symbayes.render.text import text
 
 TABLE_ROWS = 12  # more hypotheses than this are summed without a table
@@ -119,10 +119,6 @@ def hidden(network: Network, event: Term, fixed: Values) -> list[Var]:
         *network.certain([v for v in found if not v.names], fixed),
     }
     return [v for v in found if v not in known and not v.names]
-
-
-def at_own(variable: Var) -> Term:
-    return call("eq", variable, Name(name_of(variable)))
 
 
 def general(chain: Chain, variable: Var, goal: Term) -> Lemma:

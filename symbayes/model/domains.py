@@ -70,6 +70,12 @@ def of_set(members: Term) -> Domain:
     return Domain(members, None, found.span)
 
 
+@lru_cache(maxsize=1000)
+def of_sets(supports: tuple[Term, ...]) -> Domain:
+    """A domain that holds each of some constant sets."""
+    return union(supports, {}.__getitem__, Facts(), {})
+
+
 def knowing(facts: Facts, domains: Mapping[str, Domain]) -> Facts:
     """The facts, with each named value in its domain."""
     for name, domain in domains.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace as changed
 from functools import cached_property
@@ -19,7 +19,6 @@ from symbayes.core.errors import InputError, SymbayesError, Unsupported
 from symbayes.core.terms import (
     ONE,
     TRUE,
-    ZERO,
     Name,
     Num,
     Over,
@@ -35,6 +34,7 @@ from symbayes.core.terms import (
     replace,
     substitute,
     walk,
+    whole,
 )
 from symbayes.model import domains, laws
 from symbayes.model.densities import WIDTH, conditional
@@ -42,7 +42,16 @@ from symbayes.model.nodes import Case, Domain, Node, as_assignment
 from symbayes.model.propositions import Open, Propositions
 from symbayes.model.settings import with_values
 from symbayes.model.statements import OTHERWISE, Assume, Draw, Ranged, Statement, Symbol
-from symbayes.model.unfold import Unfolder, constant, name_of, split_target
+from symbayes.model.tables import Tables
+from symbayes.model.unfold import (
+    Unfolder,
+    at_own,
+    constant,
+    is_constant,
+    name_of,
+    split_target,
+    value_of,
+)
 
 
 class Network:
@@ -60,6 +69,7 @@ class Network:
         self._domains: dict[Var, Domain] = {}
         self._stand_ins: dict[Var, Domain] = {}
         self._start()
+        self.tables = Tables(self)
         self.propositions = Propositions(self)
 
     def _start(self) -> None:
@@ -67,9 +77,11 @@ class Network:
         self._typical: dict[Var, Node] = {}  # the draws with a symbolic index
         self.proved: dict[Term, bool] = {}  # requirements on parameters that hold in any case
         self._formulas: dict[Term, Term | None] = {}
+        self._ancestors: dict[Hashable, tuple[Var, ...]] = {}  # the latest that were asked for
         self._inner: dict[tuple[Range, ...], Network] = {}
+        self._assignments: dict[Term, tuple[Mapping[Term, Term], Sequence[Term]]] = {}
         self.written = Evaluator(standing=True, lookup=self.formula)
-        self.numbers = Evaluator(standing=False, lookup=self.formula)
+        self.numbers = Evaluator(standing=False, lookup=self._quickest)
 
     def within(self, ranges: Iterable[Range]) -> Network:
         """The same network, where some further names are known to lie in their sets."""
@@ -169,7 +181,24 @@ class Network:
     def has_member(self, members: Term, value: Term) -> bool:
         return self.is_certain(call("in", value, members))
 
+    def is_drawn(self, variable: Term) -> bool:
+        """Whether it is one item with a draw of its own, and a fixed index."""
+        if variable in self._nodes:
+            return True
+        if (
+            not isinstance(variable, Var)
+            or variable.names
+            or self.terms.ground(variable) != variable
+        ):
+            return False
+        try:
+            return bool(self.node(variable))
+        except Open:
+            return False
+
     def node(self, variable: Var) -> Node:
+        if variable in self._nodes:
+            return self._nodes[variable]
         known = self._typical if variable.names else self._nodes
         if variable not in known:
             node = self.propositions.node(variable) or self._drawn(variable)
@@ -242,51 +271,67 @@ class Network:
 
     def ancestors(self, variables: Iterable[Var], fixed: Mapping[Term, Term] = {}) -> list[Var]:
         """The variables and all that they depend on, parents first, stopping at those fixed."""
+        key = (tuple(variables), *fixed.items())
+        if (found := self._ancestors.get(key)) is None:
+            if len(self._ancestors) > 200:
+                self._ancestors.clear()
+            found = self._ancestors[key] = self._upwards(key[0], fixed)
+        return list(found)
+
+    def _upwards(self, variables: Iterable[Var], fixed: Mapping[Term, Term]) -> tuple[Var, ...]:
         done: dict[Var, None] = {}
-        path: dict[Var, None] = {}
-        stack = [(v, False) for v in reversed(list(variables))]
-        while stack:
-            variable, is_leaving = stack.pop()
-            if is_leaving:
-                node = self.node(variable)
-                del path[variable]
-                done.update(dict.fromkeys([variable] if node.is_separable else node.targets))
-            elif variable in path:
-                cycle = " and ".join(map(name_of, list(path)[list(path).index(variable) :]))
-                cause = f"{cycle} depend on each other in a cycle"
-                mend = "Let one of them be drawn first, or state the probabilities as facts."
-                raise InputError(cause, mend, self.node(variable).cases[0].place)
-            elif variable not in done and variable not in fixed:
-                if len(path) > 50 and variable.names:
-                    raise Unsupported(f"{variable.name} depends on a symbolic number of others")
-                path[variable] = None
-                stack.append((variable, True))
-                stack += [(v, False) for v in reversed(self.node(variable).under(fixed).parents)]
-        return list(done)
+        path: dict[Var, Node] = {}
+        stack, nodes, is_loose = [iter(variables)], self._nodes, fixed.keys().isdisjoint
+        while True:
+            for variable in stack[-1]:
+                if variable in path:
+                    cycle = " and ".join(map(name_of, list(path)[list(path).index(variable) :]))
+                    cause = f"{cycle} depend on each other in a cycle"
+                    mend = "Let one of them be drawn first, or state the probabilities as facts."
+                    raise InputError(cause, mend, path[variable].cases[0].place)
+                if variable not in done and variable not in fixed:
+                    if variable.names and len(path) > 50:
+                        raise Unsupported(f"{variable.name} depends on a symbolic number of others")
+                    node = path[variable] = nodes.get(variable) or self.node(variable)
+                    is_whole = is_loose(node.parents)
+                    stack.append(iter(node.parents if is_whole else node.parents_under(fixed)))
+                    break
+            else:
+                if not path:
+                    return tuple(done)
+                stack.pop()
+                variable, node = path.popitem()
+                for target in (variable,) if node.is_separable else node.targets:
+                    done[target] = None
 
     def certain(self, variables: Iterable[Var], fixed: Mapping[Term, Term]) -> dict[Term, Term]:
         """The fixed values, and those of the ancestors that they leave only one value."""
         known = dict(fixed)
         for variable in self.ancestors(variables, fixed):
-            if (point := self.node(variable).under(known).point(variable)) is not None:
+            node = self.node(variable)
+            if node.may_be_certain and (point := node.under(known).point(variable)) is not None:
                 known[variable] = point
         return known
 
     def domain(self, variable: Var) -> Domain:
+        if variable in self._domains:
+            return self._domains[variable]
         if variable in self._stand_ins:
             return self._stand_ins[variable]
         if self.propositions.is_free(variable):
             return self.propositions.domain(variable)
         if variable.names:
             return self._own(variable)
-        if variable not in self._domains:
-            supports = [laws.support(case.law) for case in self.node(variable).cases]
-            if any(support.variables for support in supports):
-                for ancestor in self.ancestors([variable]):  # in order, so that none recurses far
-                    if ancestor not in self.node(variable).targets:
-                        self._domains[ancestor] = self._domains.get(ancestor) or self._own(ancestor)
-            self._domains[variable] = self._own(variable)
-        return self._domains[variable]
+        supports = tuple(dict.fromkeys(laws.support(c.law) for c in self.node(variable).cases))
+        if any(support.variables for support in supports):
+            for ancestor in self.ancestors([variable]):  # in order, so that none recurses far
+                if ancestor not in self.node(variable).targets:
+                    self._domains[ancestor] = self._domains.get(ancestor) or self._own(ancestor)
+        elif all(map(is_constant, supports)):
+            self._domains[variable] = domains.of_sets(supports)
+        return self._domains.get(variable) or self._domains.setdefault(
+            variable, self._own(variable)
+        )
 
     def stand_in(self, statistic: Term, domain: Domain) -> Var:
         """A variable with no draw, that stands for a statistic while an event is read."""
@@ -319,12 +364,19 @@ class Network:
 
     def takes(self, variable: Var, value: Term) -> Term:
         """The event that a variable has a value, in the usual short form."""
-        if value in (ZERO, ONE) and self.domain(variable).is_binary:
-            return variable if value == ONE else call("not", variable)
+        if value is value_of(variable):
+            return at_own(variable)
+        if whole(value) in (0, 1) and self.domain(variable).is_binary:
+            return variable if whole(value) else call("not", variable)
         return call("eq", variable, value)
 
-    def assignments(self, event: Term) -> tuple[dict[Term, Term], list[Term]]:
+    def assignments(self, event: Term) -> tuple[Mapping[Term, Term], Sequence[Term]]:
         """The values that an event gives to drawn variables, and the rest of what it says."""
+        if (found := self._assignments.get(event)) is None:
+            found = self._assignments[event] = self._assigned(event)
+        return found
+
+    def _assigned(self, event: Term) -> tuple[Mapping[Term, Term], Sequence[Term]]:
         values: dict[Term, Term] = {}
         rest = []
         for part in conjuncts(self.terms.ground(event)):
@@ -343,6 +395,14 @@ class Network:
             else:
                 values[pair[0]] = pair[1]
         return values, rest
+
+    def _quickest(self, term: Term) -> Term | None:
+        table = self.tables.conditional(term)
+        return table if table is not None and not table.scope else self.formula(term)
+
+    def is_conditional(self, term: Term) -> bool:
+        """Whether the model's own line gives this probability."""
+        return bool(self.tables.conditional(term) or self.formula(term))
 
     def formula(self, term: Term) -> Term | None:
         """P(x = value | parents = values), as the model's own line gives it."""

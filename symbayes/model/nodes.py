@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
-from symbayes.algebra.arithmetic import Value
+from symbayes.algebra.arithmetic import Value, is_known
 from symbayes.algebra.values import Span
+from symbayes.core.caching import kept_on_term, remembered
 from symbayes.core.errors import Place
-from symbayes.core.terms import FALSE, ONE, TRUE, ZERO, Term, Var, conjuncts, head
-from symbayes.model.unfold import folded
+from symbayes.core.terms import FALSE, ONE, TRUE, ZERO, Name, Term, Var, both, conjuncts, head, prob
+from symbayes.core.terms import replace as replaced
+from symbayes.model.unfold import at_own, constant, folded
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Case:
     is_otherwise: bool = False
     constant: str | None = None  # the name for a Proportional's total weight
 
-    @cached_property
+    @remembered
     def key(self) -> dict[Term, Term] | None:
         """The values that the event gives to variables, if that is all that it does."""
         pairs = [as_assignment(part) for part in conjuncts(self.event)]
@@ -42,17 +43,52 @@ class Node:
     step: Node | None = None
     origin: tuple[Var, ...] = ()
 
-    @cached_property
+    @remembered
     def parents(self) -> tuple[Var, ...]:
         if self.step is not None:
             return self.origin
         named = (v for case in self.cases for t in (case.event, case.law) for v in t.variables)
         return tuple(v for v in dict.fromkeys(named) if v not in self.targets)
 
-    @cached_property
+    @remembered
     def is_separable(self) -> bool:
         """Whether the density is known of any of the targets without the others."""
         return all(head(case.law) == "Multinomial" for case in self.cases)
+
+    @remembered
+    def conditional(self) -> Term:
+        """P(targets | parents), with each variable at its own value."""
+        return prob(both(*map(at_own, self.targets)), both(*map(at_own, self.parents)))
+
+    @remembered
+    def rows(self) -> dict[tuple[Value, ...], Case] | None:
+        """The case for each list of the parents' values, if each case is just one such list."""
+        found = {}
+        for case in self.cases if self.step is None else ():
+            if case.key is None or len(case.key) != len(self.parents) or case.law.variables:
+                return None
+            found[tuple([constant(case.key.get(v, TRUE)) for v in self.parents])] = case
+        is_plain = all(map(is_known, {x for row in found for x in row}))
+        is_own = all(v not in self.targets for case in self.cases for v in case.key or ())
+        return found if is_plain and is_own and len(found) == len(self.cases) else None
+
+    @remembered
+    def shape(self) -> tuple[tuple[Term, Term], ...]:
+        """Equal for draws that differ only in which variables they name, as items often do."""
+        variables = (*self.parents, *self.targets)
+        blanks: dict[Term, Term] = {v: Name(f"#{k}") for k, v in enumerate(variables)}
+        return tuple([(replaced(c.event, blanks), replaced(c.law, blanks)) for c in self.cases])
+
+    @remembered
+    def may_be_certain(self) -> bool:
+        return any(case.law.head == "Exactly" for case in self.cases)
+
+    def parents_under(self, values: Mapping[Term, Term]) -> tuple[Var, ...]:
+        """The parents that still matter, once some have values."""
+        if values.keys().isdisjoint(self.parents):
+            return self.parents
+        rest = tuple([v for v in self.parents if v not in values])
+        return self.under(values).parents if rest and self.rows is None else rest
 
     def under(self, values: Mapping[Term, Term]) -> Node:
         """The draw once some of its parents have values."""
@@ -61,8 +97,16 @@ class Node:
             return self
         if self.step is not None:
             return replace(self, origin=tuple(v for v in self.origin if v not in known))
-        cases = []
-        for case in self.cases:
+        cases, candidates = [], self.cases
+        if self.rows is not None:
+            row = [
+                constant(x) if (x := known.get(v)) and not x.names else None for v in self.parents
+            ]
+            fixed = [(k, x) for k, x in enumerate(row) if is_known(x)]
+            candidates = tuple(
+                case for key, case in self.rows.items() if all(key[k] == x for k, x in fixed)
+            )
+        for case in candidates:
             event = folded(case.event, known)
             if event not in (FALSE, ZERO):
                 event = TRUE if event == ONE else event
@@ -97,20 +141,26 @@ class Domain:
     def is_continuous(self) -> bool:
         return self.span is not None and not self.span.whole
 
-    @property
+    @remembered
     def is_binary(self) -> bool:
         return self.values is not None and len(self.values) <= 2 and set(self.values) <= {0, 1}
 
 
-def as_assignment(event: Term, subject: type[Term] = Var) -> tuple[Term, Term] | None:
-    """The variable, or other kind of subject, and its value, if the event says no more."""
-    kind, args = head(event), event.children
+@kept_on_term
+def as_assignment(event: Term) -> tuple[Term, Term] | None:
+    """The variable and its value, if the event says no more."""
+    return value_given(event, Var)
+
+
+def value_given(event: Term, subject: type[Term]) -> tuple[Term, Term] | None:
+    """The same, of any kind of subject."""
+    kind, args = event.head, event.children
     if isinstance(event, subject):
         return event, ONE
     if kind == "not" and isinstance(args[0], subject):
         return args[0], ZERO
     if kind == "eq":
-        for side, value in (args, args[::-1]):
-            if isinstance(side, subject) and side.variables and not value.variables:
-                return side, value
+        side, value = args if args[0].variables else args[::-1]
+        if isinstance(side, subject) and side.variables and not value.variables:
+            return side, value
     return None

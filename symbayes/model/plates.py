@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from symbayes.algebra.arithmetic import Value, as_term
+from symbayes.core.caching import kept_on_term
 from symbayes.core.errors import Unsupported
 from symbayes.core.terms import (
     EVENTS,
@@ -27,7 +28,7 @@ from symbayes.model import families, laws
 from symbayes.model.densities import is_observation, is_tame, may_have_mass
 from symbayes.model.domains import of_set
 from symbayes.model.network import Network
-from symbayes.model.nodes import Domain, as_assignment
+from symbayes.model.nodes import Domain, as_assignment, value_given
 from symbayes.model.unfold import constant, is_constant
 
 WIDEST_ITEM = 100
@@ -94,7 +95,7 @@ def _plate(network: Network, statistic: Over, fixed: Mapping[Term, Term]) -> Pla
             return None
         elif variable not in reached:
             reached.append(variable)
-            waiting += inner.node(variable).under(fixed).parents
+            waiting += inner.node(variable).parents_under(fixed)
     private = frozenset(v.name for v in reached)
     positions = {(v.name, v.index.index(Name(i))) for v in reached}
     if statistics(item) or not reached or len(positions) > len(private):
@@ -152,15 +153,17 @@ def _total(law: Term, count: Term) -> Term | None:
     return family.total(count, *families.standard(law))
 
 
+@kept_on_term
 def stated(event: Term) -> tuple[Term, Term] | None:
     """The variable or statistic, and its value, if the event says no more than that."""
-    return as_assignment(event, Over) or as_assignment(event)
+    return as_assignment(event) or value_given(event, Over)
 
 
 def mentioned(network: Network, term: Term, fixed: Mapping[Term, Term]) -> list[Var]:
     """The drawn variables of a term and their ancestors; of a symbolic plate, a typical item's."""
     ground = network.terms.ground(term)
-    sums = statistics(ground)
+    if not (sums := statistics(ground)):
+        return network.ancestors(ground.variables, fixed)
     found = network.ancestors(replace(ground, dict.fromkeys(sums, ONE)).variables, fixed)
     for part in sums:
         ranges = [
@@ -175,6 +178,8 @@ def statistics(term: Term) -> list[Over]:
     """The outermost sums, products and extremes of random variables."""
     if isinstance(term, Over):
         return [term] if term.variables else []
+    if Over not in term.kinds:
+        return []
     return list(
         dict.fromkeys(s for child in term.children if child.variables for s in statistics(child))
     )

@@ -68,6 +68,11 @@ class Independence:
 class Propositions:
     def __init__(self, network: Network) -> None:
         self._network = network
+        self._drawn = {
+            name
+            for name, lines in network.terms.lines.items()
+            if not all(isinstance(line, Ranged) for line in lines)
+        }
         self.relations: list[tuple[Term, Place | None]] = []  # every fact, one for each index
         self.independences: list[Independence] = []
         self.remembered: dict[tuple[Var, ...], object] = {}  # what is known of each joint table
@@ -183,8 +188,7 @@ class Propositions:
 
     def is_free(self, variable: Var) -> bool:
         """Whether only facts, and no draw or definition, say how the variable is distributed."""
-        lines = self._network.terms.lines.get(variable.name, ())
-        return all(isinstance(line, Ranged) for line in lines)
+        return variable.name not in self._drawn
 
     def domain(self, variable: Var) -> Domain:
         if not self.is_free(variable):
@@ -356,7 +360,7 @@ class Propositions:
                 tied = (k for k, group in enumerate(self.groups) if not own.isdisjoint(group))
                 if not all(map(self.is_table, tied)):
                     return False
-            needed = [v for v in self._network.ancestors(variables) if self.is_free(v)]
+            needed = [v for v in self._network.ancestors(variables) if v.name not in self._drawn]
         except Open:
             return False
         while needed:

@@ -16,6 +16,7 @@ from symbayes.algebra.evaluate import Evaluator
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Style, Writer
 from symbayes.algebra.values import Span, linear
+from symbayes.core.caching import kept_on_term
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
     BLANK,
@@ -56,11 +57,24 @@ def is_constant(term: Term) -> bool:
     return not term.names and not term.variables
 
 
+@kept_on_term
 def name_of(variable: Var) -> str:
     """The name of a variable's value: `x`, `x[3]`, `x[T - 1]`."""
     if not variable.index:
         return variable.name
     return f"{variable.name}[{','.join(str(constant(i)) for i in variable.index)}]"
+
+
+@kept_on_term
+def value_of(variable: Var) -> Name:
+    """The variable's value, under its own name."""
+    return Name(name_of(variable))
+
+
+@kept_on_term
+def at_own(variable: Var) -> Term:
+    """The event that the variable has that value."""
+    return call("eq", variable, value_of(variable))
 
 
 def split_target(target: Term) -> tuple[str, tuple[Term, ...]]:
@@ -136,6 +150,13 @@ class Unfolder:
         self._unfolded: dict[Term, Term] = {}
         self._grounded: dict[Term, Term] = {}
         self._open: list[Var] = []
+        self._single = {  # those that are just themselves, whatever is known
+            name
+            for name, lines in self.lines.items()
+            if isinstance(lines[0], Draw)
+            and not self.depth(name)
+            and not any(isinstance(line, Define) for line in lines)
+        }
 
     def under(self, facts: Facts) -> Unfolder:
         """The same lines, read where more is known of the indices."""
@@ -232,9 +253,9 @@ class Unfolder:
         """Definitions replaced by what they stand for. Sums over an index are left standing."""
         if isinstance(term, Num | Label):
             return term
-        if term not in self._unfolded:
-            self._unfolded[term] = self._unfold(term)
-        return self._unfolded[term]
+        if (found := self._unfolded.get(term)) is None:
+            found = self._unfolded[term] = self._unfold(term)
+        return found
 
     def _unfold(self, term: Term) -> Term:
         if isinstance(term, Var):
@@ -280,6 +301,8 @@ class Unfolder:
         return self.unfold(Over("each", ((i, extent),), item))
 
     def _variable(self, variable: Var) -> Term:
+        if not variable.index and variable.name in self._single:
+            return variable
         name, depth = variable.name, self.depth(variable.name)
         index = tuple(map(self.ground, variable.index))
         if name not in self.lines:  # a proposition
@@ -376,9 +399,9 @@ class Unfolder:
         """Unfolded, and with every sum over a fixed set written out."""
         if isinstance(term, Num | Label):
             return term
-        if term not in self._grounded:
-            self._grounded[term] = self._ground(self.unfold(term))
-        return self._grounded[term]
+        if (found := self._grounded.get(term)) is None:
+            found = self._grounded[term] = self._ground(self.unfold(term))
+        return found
 
     def _ground(self, term: Term) -> Term:
         if not isinstance(term, Over):

@@ -49,6 +49,8 @@ class Rule:
 
 def doubts(network: Network, node: Node) -> Iterator[Doubt]:
     """Raise the faults of a draw that are certain, and yield those that may never arise."""
+    if network.tables.is_typed(node):
+        return
     for rule in (*_case_rules(network, node), *_parameter_rules(network, node)):
         yield from _examine(network, node, rule)
 

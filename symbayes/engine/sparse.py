@@ -1,4 +1,4 @@
-"""Factors over finitely many values, multiplied and summed cell by cell."""
+"""Factors that are mostly zero or hold formulas, multiplied and summed cell by cell."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ import sympy
 from symbayes.algebra import arithmetic
 from symbayes.algebra.arithmetic import Value
 from symbayes.algebra.evaluate import Evaluator
+from symbayes.core import limits
 from symbayes.core.errors import Unsupported
 from symbayes.core.terms import EVENTS, Name, Table, Term, head
 
-MAX_CELLS = 5_000_000
 Values = Mapping[str, Sequence[Value]]
 Cells = dict[tuple[Any, ...], Value]
 
@@ -74,7 +74,7 @@ def multiplied(
 
 def _extended(cells: Cells, names: Sequence[str], values: Values) -> Cells:
     for name in names:
-        if len(cells) * len(values[name]) > MAX_CELLS:
+        if len(cells) * len(values[name]) > limits.current().cells:
             raise too_large()
         cells = {(*key, x): cell for key, cell in cells.items() for x in values[name]}
     return cells
@@ -82,7 +82,8 @@ def _extended(cells: Cells, names: Sequence[str], values: Values) -> Cells:
 
 def too_large() -> Unsupported:
     mend = "The variables depend on each other too densely to be summed out one at a time."
-    return Unsupported(f"a table would have more than the limit of {MAX_CELLS:,} cells", mend)
+    most = int(limits.current().cells)
+    return limits.past("cells", f"a table would have more than the limit of {most:,} cells", mend)
 
 
 def _remembered(factor: Term, scope: Sequence[str], evaluate: Evaluator) -> Callable[[Any], Value]:
@@ -136,11 +137,11 @@ def _joined(cells: Cells, scope: list[str], table: Table, new: list[str], values
         more = tuple([key[k] for k in added])
         if all(x in among for x, among in zip(more, allowed, strict=True)):
             rows[tuple([key[k] for k in theirs])].append((more, cell))
-    result = {}
+    result, most = {}, limits.current().cells
     for key, cell in cells.items():
         for more, other in rows.get(tuple([key[k] for k in mine]), ()):
             result[key + more] = arithmetic.product([cell, other])
-        if len(result) > MAX_CELLS:
+        if len(result) > most:
             raise too_large()
     return result
 

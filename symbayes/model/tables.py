@@ -1,0 +1,155 @@
+"""Factors over a few values, as tables of whole numbers: each draw's own, and slices of it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from itertools import product
+from math import prod
+from typing import TYPE_CHECKING
+
+from symbayes.algebra.arithmetic import NUMBER, Value, assignments
+from symbayes.algebra.weights import Axis, Weights
+from symbayes.core.errors import SymbayesError
+from symbayes.core.terms import Name, Num, Table, Term, Var, conjuncts
+from symbayes.model.nodes import Node, as_assignment
+from symbayes.model.unfold import constant, is_constant, name_of
+
+if TYPE_CHECKING:
+    from symbayes.model.network import Network
+
+MOST_EVALUATED = 600  # a formula with more cells is evaluated only where it is needed
+WHOLE_DRAW = 32  # cells for each case, up to which all of a draw's table is worked out
+EMPTIEST = 40  # a table with more zeros than this for each other cell is better kept sparse
+
+
+class Tables:
+    """Each method gives None where a cell is not a rational number, or the cells are too many."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._draws: dict[Node, Weights | None] = {}
+        self._shapes: dict[Hashable, Weights | None] = {}
+        self._conditionals: dict[Term, Table | None] = {}
+
+    def is_typed(self, node: Node) -> bool:
+        """Whether the draw is written out as a table, each of whose rows is a distribution."""
+        if node.cases[0].law.head != "table" or node.rows is None:
+            return False
+        if (axes := self._axes(node)) is None or (weights := self._as_typed(node, axes)) is None:
+            return False
+        rows = zip(*[iter(weights.numerators)] * len(axes[-1]), strict=True)
+        self._draws[node] = weights
+        self.conditional(node.conditional)
+        return min(weights.numerators) >= 0 and set(map(sum, rows)) == {weights.denominator}
+
+    def of_draw(self, node: Node) -> Weights | None:
+        """The masses, with an axis for each parent and then one for the variable itself."""
+        if node not in self._draws:
+            try:
+                self._draws[node] = self._of_draw(node)
+            except SymbayesError:  # at values that may never arise
+                self._draws[node] = None
+        return self._draws[node]
+
+    def _axes(self, node: Node) -> tuple[Axis, ...] | None:
+        variables = (*node.parents, *node.targets)
+        if len(node.targets) > 1 or node.step or any(v.names for v in variables):
+            return None
+        axes = tuple([self._network.domain(v).values or () for v in variables])
+        return axes if all(axes) else None
+
+    def _of_draw(self, node: Node) -> Weights | None:
+        if (axes := self._axes(node)) is None:
+            return None
+        if (typed := self._as_typed(node, axes)) is not None:
+            return typed
+        if prod(map(len, axes)) > WHOLE_DRAW * len(node.cases) or any(
+            c.law.names or c.event.names or c.law.has("Proportional", "within") for c in node.cases
+        ):
+            return None
+        if (node.shape, axes) not in self._shapes:
+            values = dict(zip(map(name_of, (*node.parents, *node.targets)), axes, strict=True))
+            formula = self._network.formula(node.conditional)
+            self._shapes[node.shape, axes] = formula and self._evaluated(formula, values)
+        return self._shapes[node.shape, axes]
+
+    def _as_typed(self, node: Node, axes: tuple[Axis, ...]) -> Weights | None:
+        """The table, if it is written out in full with a line for each row."""
+        rows = node.rows
+        if rows is None or len(rows) != prod(map(len, axes[:-1])):
+            return None
+        tests = (part for case in node.cases for part in conjuncts(case.event) if part.head != "eq")
+        if not all(self._network.domain(test.variables[0]).is_binary for test in tests):
+            return None
+        cells: list[Value] = []
+        for key in product(*axes[:-1]):
+            if key not in rows or (law := rows[key].law).head != "table" or law.names:
+                return None
+            masses = {constant(pair.children[0]): pair.children[1] for pair in law.children}
+            if len(masses) < len(law.children):
+                return None
+            for value in axes[-1]:
+                if isinstance(mass := masses.get(value), Num):
+                    cells.append(mass.value)
+                    continue
+                cells.append(0 if mass is None else constant(mass))
+                if not isinstance(cells[-1], NUMBER):
+                    return None
+        return Weights.of(axes, cells)
+
+    def _evaluated(self, factor: Term, values: Mapping[str, Axis]) -> Weights | None:
+        cell, cells = self._network.numbers.compile(factor), []
+        for known in assignments(values):
+            cells.append(cell(known))
+            if not isinstance(cells[-1], NUMBER):
+                return None
+        return Weights.of(tuple(values.values()), cells)
+
+    def conditional(self, term: Term) -> Table | None:
+        """P(x = value | parents = values), where each value is a name of its own or a constant."""
+        if term.head != "P":
+            return None
+        if (found := self._conditionals.get(term, term)) is term:
+            found = self._conditionals[term] = self._conditional(term)
+        return found  # type: ignore[return-value]
+
+    def _conditional(self, term: Term) -> Table | None:
+        network, values = self._network, {}
+        for event in (term.children[0], *conjuncts(term.children[1])):
+            pair = as_assignment(event)
+            if pair is None or pair[0] in values or not network.is_drawn(pair[0]):
+                return None
+            if event.head != "eq" and not network.domain(pair[0]).is_binary:  # type: ignore[arg-type]
+                return None
+            values[pair[0]] = pair[1]
+        target = next(iter(values))
+        assert isinstance(target, Var)
+        node = network.node(target)
+        if len(values) != len(node.parents) + 1 or (weights := self.of_draw(node)) is None:
+            return None
+        scope, fixed = [], []
+        for variable, axis in zip((*node.parents, target), weights.axes, strict=True):
+            if isinstance(value := values.get(variable), Name) and value.name not in scope:
+                scope.append(value.name)
+                fixed.append(None)
+            elif value is not None and is_constant(value) and (x := constant(value)) in axis:
+                fixed.append(x)
+            else:
+                return None
+        return Table("", tuple(scope), weights if len(scope) == len(fixed) else weights.at(fixed))
+
+    def of(self, factor: Term, values: Mapping[str, Axis]) -> Table | None:
+        """Any factor, with the axes that `values` gives to its names."""
+        table = factor if isinstance(factor, Table) else self.conditional(factor)
+        if table is not None and isinstance(table.cells, Weights):
+            if table.cells.axes == tuple(map(values.get, table.scope)):
+                return table
+        if not factor.names <= values.keys():
+            return None
+        own = {name: values[name] for name in sorted(factor.names)}
+        most = max(MOST_EVALUATED, 0 if table is None else EMPTIEST * len(table.cells))
+        try:
+            found = self._evaluated(factor, own) if prod(map(len, own.values())) <= most else None
+        except SymbayesError:  # at values that another factor may rule out
+            return None
+        return None if found is None else Table("", tuple(own), found)
