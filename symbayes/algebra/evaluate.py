@@ -28,7 +28,6 @@ from symbayes.core.terms import (
     Term,
     call,
     head,
-    walk,
 )
 
 Environment = Mapping[str, Value]
@@ -160,9 +159,12 @@ class Evaluator:
         (name, domain), inner = term.ranges[0], term.ranges[1:]
         rest = Over(term.op, inner, term.body) if inner else term.body
         body = self.truth(rest) if term.op in ("all", "any") else self.compile(rest)
+        if term.op == "sum" and head(domain) == "set" and len(domain.children) == 1:
+            point = self.compile(domain.children[0])
+            return lambda known: body({**known, name: point(known)})
         members_of, combine = self.compile(domain), _COMBINATIONS.get(term.op)
 
-        is_formula = all(isinstance(t, Num | Name) or head(t) in _SMOOTH for t in walk(rest))
+        is_formula = rest.kinds <= {Num, Name, *_SMOOTH}
         most = SHORT_SUM if self._standing and is_formula and term.op == "sum" else MAX_UNROLLED
         is_series = is_formula and term.op == "sum" and not self._standing
         adder = cache(

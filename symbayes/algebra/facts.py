@@ -122,7 +122,8 @@ class Facts:
     def plain_signs(self, expr: Expr) -> Signs:
         """The signs that can be told without factoring."""
         if expr.is_Rational or is_infinite(expr):
-            return ZERO if expr is S.Zero else POSITIVE if expr > 0 else NEGATIVE
+            is_positive = expr.p > 0 if expr.is_Rational else expr is S.Infinity
+            return ZERO if expr is S.Zero else POSITIVE if is_positive else NEGATIVE
         if expr.is_Add and is_infinite(expr.args[0]):
             return self.plain_signs(expr.args[0])
         if expr not in self._known:

@@ -68,7 +68,7 @@ class Writer:
 
     def __call__(self, expr: Expr) -> Term:
         if expr.is_Rational:
-            return -self(-expr) if expr < 0 else self._number(expr)
+            return -self(-expr) if expr.p < 0 else self._number(expr)
         if expr.is_Symbol:
             return Name(expr.name)
         if values.is_infinite(expr):
@@ -96,11 +96,10 @@ class Writer:
         raise Unsupported("a value is not defined at some step: it divides by zero, or is not real")
 
     def _number(self, number: Expr) -> Term:
-        scaled = Fraction(number.p, number.q) * 10**MAX_DECIMALS
         if number.q == 1:
             return num(number.p)
-        if self.style.decimals and scaled.denominator == 1 and number < 10**6:
-            units, rest = divmod(int(scaled), 10**MAX_DECIMALS)
+        if self.style.decimals and 10**MAX_DECIMALS % number.q == 0 and number.p < 10**6 * number.q:
+            units, rest = divmod(number.p * (10**MAX_DECIMALS // number.q), 10**MAX_DECIMALS)
             text = f"{units}.{rest:0{MAX_DECIMALS}d}".rstrip("0")
             return Num(Fraction(number.p, number.q), text)
         return call("div", num(number.p), num(number.q))

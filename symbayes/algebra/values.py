@@ -245,7 +245,14 @@ def kinds(expr: Expr) -> frozenset[type]:
 
 
 def holds_any(expr: Expr, *wanted: type) -> bool:
-    return any(issubclass(kind, wanted) for kind in kinds(expr))
+    if not expr.args:
+        return isinstance(expr, wanted)
+    return _has_kind(kinds(expr), wanted)
+
+
+@lru_cache(maxsize=10_000)
+def _has_kind(found: frozenset[type], wanted: tuple[type, ...]) -> bool:
+    return any(issubclass(kind, wanted) for kind in found)
 
 
 def is_undefined(expr: Expr) -> bool:

@@ -133,7 +133,7 @@ class Num(Term):
     value: Fraction
     text: str = ""
 
-    names, variables = _NOTHING, ()  # type: ignore[assignment]
+    names, variables = _NOTHING, ()
 
     @remembered
     def _ratio(self) -> tuple[int, int]:
@@ -166,7 +166,7 @@ class Label(_Unique):
 
     text: str
 
-    names, variables = _NOTHING, ()  # type: ignore[assignment]
+    names, variables = _NOTHING, ()
 
     def __new__(cls, text: str) -> Label:
         return cls._made.get(text) or cls._keep(text, text=text)  # type: ignore[no-any-return]
@@ -185,7 +185,7 @@ class Name(Term):
     name: str
     place: Place | None = field(default=None, repr=False)
 
-    variables = ()  # type: ignore[assignment]
+    variables = ()
 
     def __init__(self, name: str, place: Place | None = None) -> None:
         own = self.__dict__
@@ -305,7 +305,7 @@ class Table(Term):
     cells: Mapping[tuple[Any, ...], Any] = field(repr=False)
     free: frozenset[str] = frozenset()
 
-    variables = ()  # type: ignore[assignment]
+    variables = ()
 
     def __init__(
         self,
@@ -315,6 +315,10 @@ class Table(Term):
         free: frozenset[str] = _NOTHING,
     ) -> None:
         vars(self).update(name=name, scope=scope, cells=cells, free=free, names=free.union(scope))
+
+
+for _leaf in (Num, Label, Name, Table):
+    _leaf.kinds = frozenset([_leaf])  # type: ignore[assignment]
 
 
 def _as_index(term: Term) -> Term:
@@ -441,7 +445,7 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
         at = [(name, values[name]) for name in sorted(term.names) if name in values]
         return summed([(name, call("set", x)) for name, x in at if x != Name(name)], term)
     if not isinstance(term, Over):
-        return term.map(lambda child: substitute(child, values))
+        return term.map(lambda x: x if x.names.isdisjoint(values) else substitute(x, values))
     inner = {name: value for name, value in values.items() if name in term.names}
     ranges = []
     for name, domain in term.ranges:

@@ -219,7 +219,7 @@ class Engine:
                 is_many = domain.values is None or len(domain.values) > 30
                 if domain.is_continuous or not is_many or sparse.solved_for(equation):
                     continue
-                if any(isinstance(t, Table | Label) for factor in inputs for t in walk(factor)):
+                if any(factor.has(Table, Label) for factor in inputs):
                     continue
                 gap = self.network.written.expression(equation.children[0] - equation.children[1])
                 line, facts = linear(gap, sympy.Symbol(name)), self._facts(product, name)
@@ -327,15 +327,9 @@ class Engine:
         values = self._values(inputs, without=name)
         size, is_listed = prod(map(len, values.values())), self.domains[name].values is not None
         formulas = [self.network.formula(factor) or factor for factor in inputs]
-        is_generic = not any(
-            isinstance(t, Table | Label) or head(t) == "convolution"
-            for f in formulas
-            for t in walk(f)
-        )
+        is_generic = not any(f.has(Table, Label, "convolution") for f in formulas)
         if is_generic and all(self.domains[n].span for n in values):
-            is_smooth = not any(
-                head(t) in ("if", "select", "index") for f in formulas for t in walk(f)
-            )
+            is_smooth = not any(f.has("if", "select", "index") for f in formulas)
             if not values or (is_smooth and size > 4) or size > MAX_FORMULA_CELLS:
                 try:
                     body = self.network.written.expression(times(*inputs))

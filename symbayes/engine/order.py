@@ -112,7 +112,7 @@ def _greedy(start: Neighbours, sizes: Sizes, *, by_fill: bool) -> list[tuple[str
             own -= {name, other}
             runs[other] = max(runs[other], runs[name] + 1)
         for other in changed:
-            if found := rank(other):
-                heappush(waiting, found)
-            ranks[other] = found
+            ranks[other] = new = rank(other)
+            if new:
+                heappush(waiting, new)
     return order

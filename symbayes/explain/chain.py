@@ -147,8 +147,7 @@ class Chain:
         """Whether it is a short formula in names that have too many values to go through."""
         listed = self.network.listed(self.term)
         is_many = all(len(v) > MANY and self.network.ranges[n].span for n, v in listed.items())
-        is_plain = all(isinstance(t, Num | Name) or head(t) in _FORMULA for t in walk(self.term))
-        return is_many and is_plain and length(self.term) < 80
+        return is_many and self.term.kinds <= {Num, Name, *_FORMULA} and length(self.term) < 80
 
     def _written_out(self) -> Term | None:
         """A sum of a few products of probabilities, term by term."""
@@ -197,6 +196,8 @@ class Chain:
     def _needs_lemma(self, term: Term, scope: Scope) -> bool:
         if head(term) != "P":
             return head(term) in QUESTIONS or (is_sum(term) and term is not self.term)
+        if is_sum(self.term) and self.network.tables.conditional(term) is not None:
+            return False
         is_typical = any(v.names for v in term.variables)
         network = self.planner.network.within(scope) if is_typical else self.network
         if term is self.goal or not network.is_conditional(term):
@@ -204,9 +205,8 @@ class Chain:
         return is_typical or (term is not self.term and not is_sum(self.term) and self._is_few())
 
     def _is_few(self) -> bool:
-        return sum(head(t) == "P" for t in walk(self.term)) <= (
-            3 if self.scope else 12
-        ) and self.is_formula(self.term, self.scope)
+        count = len(set(map(id, _conditionals(self.term))))
+        return count <= (3 if self.scope else 12) and self.is_formula(self.term, self.scope)
 
     def _put_in(self, is_wanted: Callable[[Term, Scope], bool]) -> None:
         used: dict[Lemma, None] = {}
@@ -218,7 +218,7 @@ class Chain:
                 return value
             if isinstance(term, Over):
                 return Over(term.op, term.ranges, visit(term.body, within(scope, term.ranges)))
-            if head(term) in QUESTIONS:
+            if head(term) in QUESTIONS or not term.children:
                 return term
             changed = term.map(lambda child: visit(child, scope))
             return times(*changed.children) if head(term) == "mul" else changed
@@ -244,13 +244,12 @@ class Chain:
             return
         network = self.planner.network.within(scope if len(scope) < 30 else self.scope)
         formulas = {t: network.formula(t) or t for t in _conditionals(term)}
-        has_total = any(is_sum(part) for formula in formulas.values() for part in walk(formula))
+        has_total = any(f.has(Over) and any(map(is_sum, walk(f))) for f in formulas.values())
         body = _summand(term)
         is_formula = self.is_formula(body, scope)
         is_smooth = not (is_finite and len(scope) > 2) and not any(
-            head(part) in ("if", "select", "size", "in", "convolution") or isinstance(part, Table)
+            each.has("if", "select", "size", "in", "convolution", Table)
             for each in (*formulas.values(), body)
-            for part in walk(each)
         )
         if formulas and (has_total or is_formula or (is_smooth and len(formulas) <= 4)):
             written = _replaced(term, formulas)
@@ -305,7 +304,7 @@ def _summand(term: Term) -> Term:
 def _conditionals(term: Term) -> Iterator[Term]:
     if head(term) == "P":
         yield term
-    else:
+    elif term.has("P"):
         for child in term.children:
             yield from _conditionals(child)
 

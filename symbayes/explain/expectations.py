@@ -32,12 +32,12 @@ from symbayes.core.terms import (
 from symbayes.engine.definite import Divergent
 from symbayes.explain.chain import Chain, within
 from symbayes.explain.factorisation import divided, factorised, plates
-from symbayes.explain.probabilities import at_own, by_posterior, mentioned_directly, summed_over
+from symbayes.explain.probabilities import by_posterior, mentioned_directly, summed_over
 from symbayes.explain.repetition import random_size, truncate
 from symbayes.model.densities import is_tame
 from symbayes.model.domains import valued
 from symbayes.model.plates import is_tame_total, mentioned, statistics, with_stand_ins
-from symbayes.model.unfold import folded, name_of
+from symbayes.model.unfold import at_own, folded, name_of
 from symbayes.render.text import text
 
 FEW_TERMS = 3

@@ -66,7 +66,7 @@ def conditional(network: Network, event: Term, given: Term) -> Term | None:
 
 
 def _by_row(
-    network: Network, node: Node, known: dict[Term, Term], targets: list[Var], at: list[Term]
+    network: Network, node: Node, known: Mapping[Term, Term], targets: list[Var], at: list[Term]
 ) -> Term:
     """A long table of cases, as one look-up."""
     parents = list(node.cases[0].key or ())

@@ -73,7 +73,7 @@ def of_set(members: Term) -> Domain:
 @lru_cache(maxsize=1000)
 def of_sets(supports: tuple[Term, ...]) -> Domain:
     """A domain that holds each of some constant sets."""
-    return union(supports, {}.__getitem__, Facts(), {})
+    return union(supports, dict[Var, Domain]().__getitem__, Facts(), {})
 
 
 def knowing(facts: Facts, domains: Mapping[str, Domain]) -> Facts:

@@ -19,6 +19,7 @@ from symbayes.core.errors import InputError, SymbayesError, Unsupported
 from symbayes.core.terms import (
     ONE,
     TRUE,
+    Label,
     Name,
     Num,
     Over,
@@ -179,6 +180,8 @@ class Network:
         )
 
     def has_member(self, members: Term, value: Term) -> bool:
+        if isinstance(value, Num | Label) and head(members) == "set" and value in members.children:
+            return True
         return self.is_certain(call("in", value, members))
 
     def is_drawn(self, variable: Term) -> bool:
@@ -271,11 +274,11 @@ class Network:
 
     def ancestors(self, variables: Iterable[Var], fixed: Mapping[Term, Term] = {}) -> list[Var]:
         """The variables and all that they depend on, parents first, stopping at those fixed."""
-        key = (tuple(variables), *fixed.items())
+        key = (start := tuple(variables), *fixed.items())
         if (found := self._ancestors.get(key)) is None:
             if len(self._ancestors) > 200:
                 self._ancestors.clear()
-            found = self._ancestors[key] = self._upwards(key[0], fixed)
+            found = self._ancestors[key] = self._upwards(start, fixed)
         return list(found)
 
     def _upwards(self, variables: Iterable[Var], fixed: Mapping[Term, Term]) -> tuple[Var, ...]:
@@ -408,6 +411,8 @@ class Network:
         """P(x = value | parents = values), as the model's own line gives it."""
         if head(term) != "P":
             return None
+        if term not in self._formulas and (typed := self.tables.entry(term)) is not None:
+            self._formulas[term] = typed
         if term not in self._formulas:
             is_plain = all(as_assignment(e) for side in term.children for e in conjuncts(side))
             try:

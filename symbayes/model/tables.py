@@ -39,7 +39,7 @@ class Tables:
             return False
         rows = zip(*[iter(weights.numerators)] * len(axes[-1]), strict=True)
         self._draws[node] = weights
-        self.conditional(node.conditional)
+        self.conditional(node.conditional)  # read now, once for all the questions
         return min(weights.numerators) >= 0 and set(map(sum, rows)) == {weights.denominator}
 
     def of_draw(self, node: Node) -> Weights | None:
@@ -70,7 +70,7 @@ class Tables:
         if (node.shape, axes) not in self._shapes:
             values = dict(zip(map(name_of, (*node.parents, *node.targets)), axes, strict=True))
             formula = self._network.formula(node.conditional)
-            self._shapes[node.shape, axes] = formula and self._evaluated(formula, values)
+            self._shapes[node.shape, axes] = self._evaluated(formula, values) if formula else None
         return self._shapes[node.shape, axes]
 
     def _as_typed(self, node: Node, axes: tuple[Axis, ...]) -> Weights | None:
@@ -127,7 +127,8 @@ class Tables:
         node = network.node(target)
         if len(values) != len(node.parents) + 1 or (weights := self.of_draw(node)) is None:
             return None
-        scope, fixed = [], []
+        scope: list[str] = []
+        fixed: list[Value | None] = []
         for variable, axis in zip((*node.parents, target), weights.axes, strict=True):
             if isinstance(value := values.get(variable), Name) and value.name not in scope:
                 scope.append(value.name)
@@ -137,6 +138,27 @@ class Tables:
             else:
                 return None
         return Table("", tuple(scope), weights if len(scope) == len(fixed) else weights.at(fixed))
+
+    def entry(self, term: Term) -> Term | None:
+        """P(x = value | parents = values) as it was typed, if it is one entry of a table."""
+        pairs = [as_assignment(e) for side in term.children for e in conjuncts(side)]
+        if (
+            term.names
+            or not pairs
+            or not all(pairs)
+            or not self._network.is_drawn(term.variables[0])
+        ):
+            return None
+        node = self._network.node(term.variables[0])
+        if node.cases[0].law.head != "table" or self.conditional(term) is None:
+            return None
+        values = {variable: constant(value) for variable, value in filter(None, pairs)}
+        case = (node.rows or {}).get(tuple([values[v] for v in node.parents]))
+        entries = case.law.children if case and case.law.head == "table" else ()
+        found = [
+            p.children[1] for p in entries if constant(p.children[0]) == values[node.targets[0]]
+        ]
+        return found[0] if len(found) == 1 else None
 
     def of(self, factor: Term, values: Mapping[str, Axis]) -> Table | None:
         """Any factor, with the axes that `values` gives to its names."""

@@ -17,6 +17,7 @@ from symbayes.core.watch import bounded
 
 INTEGRAL_SLACK = 20  # an integral aims at this many bits fewer than the working precision
 _REPORT_EVERY = 0.1
+_LOOK_EVERY = 0.002  # reading the processor's clock is a system call
 
 
 class OutOfTime(Unsupported):
@@ -36,6 +37,7 @@ class _Clock:
     start: float
     seconds: float
     reported: float = 0.0
+    next_look: float = 0.0
 
 
 _lock = threading.RLock()
@@ -80,8 +82,9 @@ def progress(callback: Callable[[str, float], None]) -> Iterator[None]:
 
 def tick(activity: str) -> None:
     """Every long loop calls this: it reports progress, and stops the work when time is up."""
-    if (clock := _clock.get()) is None:
+    if (clock := _clock.get()) is None or (now := time.monotonic()) < clock.next_look:
         return
+    clock.next_look = now + _LOOK_EVERY
     spent = time.thread_time() - clock.start
     if spent > clock.seconds:
         raise OutOfTime(
