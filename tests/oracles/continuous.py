@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 from math import exp, inf, lgamma, log, sqrt
 
+import pytest
 from scipy import special
 
 from tests.oracles.posteriors import Posterior
@@ -16,6 +17,18 @@ from tests.oracles.regions import region
 @dataclass(frozen=True)
 class Property:
     holds: object
+
+
+def agree(model, question, answer):
+    found = model.ask(question).evalf(12)
+    found = [float(x) for x in found] if isinstance(found, list) else float(found)
+    if isinstance(answer, Property):
+        assert answer.holds(found), found
+    else:
+        expected = answer()
+        is_zero = found == 0 or question.startswith(("E(", "Quantile", "Interval"))
+        is_near = found == pytest.approx(expected, rel=1e-7, abs=1e-11 * is_zero)
+        assert is_near, f"{found}, and not {expected}"
 
 
 def power(x, k):

@@ -2,10 +2,13 @@
 
 import operator
 import random
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
-from math import comb, inf
+from math import comb
+
+from symbayes import InputError
+from tests.oracles import exact
+from tests.oracles.exact import Undefined, ratio
 
 MAX_WORLDS = 1500
 RELATIONS = {
@@ -16,10 +19,6 @@ RELATIONS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-
-
-class Undefined(Exception):
-    """The question has no answer, as when its evidence is impossible."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +48,16 @@ class FiniteModel:
     def __init__(self, seed, symbolic=""):
         self.random = random.Random(f"{seed}{symbolic}")
         self.lines, self.worlds, self.values = [], [({}, Fraction(1))], {}
-        self.numbers, self.labelled, self.events = [], [], []
+        self.numbers, self.labelled, self.events, self.laws = [], [], [], {}
+        self.edges = []  # further values of the symbols, at the ends of their ranges
         if symbolic == "chance":
             self.values["q"] = Fraction(self.random.randint(1, 22), 23)
-            self.lines.append("symbol q in (0, 1)")
+            self.edges = self.random.choice([[], [{"q": Fraction(0)}, {"q": Fraction(1)}]])
+            self.lines.append(f"symbol q in {'[0, 1]' if self.edges else '(0, 1)'}")
         if symbolic == "size":
-            self.values["m"] = self.random.randint(2, 4)
-            self.lines.append("symbol m in {2..inf}")
+            self.least = self.random.randint(1, 2)
+            self.values["m"] = self.least + self.random.randint(0, 2)
+            self.lines.append(f"symbol m in {{{self.least}..inf}}")
         kinds = [self.scalar] * 4 + [self.labels] * 2 + [self.difference, self.plate, self.chain]
         self.random.choice([self.scalar, self.labels])("a")
         for name in "bcdf"[: self.random.randint(1, 4)]:
@@ -65,6 +67,7 @@ class FiniteModel:
         self.text = "\n".join(self.lines)
 
     def draw(self, name, law):
+        self.laws[name] = law
         self.worlds = [
             ({**w, name: x}, weight * p)
             for w, weight in self.worlds
@@ -82,8 +85,8 @@ class FiniteModel:
     def chance(self):
         kind = self.random.random()
         if "q" in self.values and kind < 0.5:
-            q = self.values["q"]
-            return fixed(*self.random.choice([(q, "q"), (1 - q, "(1 - q)"), (q / 2, "(q/2)")]))
+            text, a, b = self.random.choice([("q", 0, 2), ("(1 - q)", 2, -2), ("(q/2)", 0, 1)])
+            return Formula(text, lambda w: (a + b * self.values["q"]) / 2)
         if kind > 0.85 and (self.numbers or self.labelled):
             test, a, b = self.atom(), self.chance(), self.chance()
             text = f"({a.text} if {test.text} else {b.text})"
@@ -98,10 +101,8 @@ class FiniteModel:
         return fixed(self.random.randint(2, 3))
 
     def table(self, values):
-        weights = [self.random.choice([0, 1, 1, 2, 3, 5]) for _ in values]
-        weights[self.random.randrange(len(values))] += 1
-        cells = {x: Fraction(k, sum(weights)) for x, k in zip(values, weights, strict=True)}
-        return fixed(cells, "{" + ", ".join(f"{x}: {p}" for x, p in cells.items()) + "}")
+        cells = exact.random_masses(self.random, values)
+        return fixed(cells, exact.written(cells))
 
     def bernoulli(self):
         p = self.chance()
@@ -174,7 +175,8 @@ class FiniteModel:
         items = [f"{name}[{i + 1}]" for i in range(size.of({}))]
         for item in items:
             self.draw(item, law)
-        self.name(items[self.random.randrange(2)], self.numbers)
+        index, item = self.random.choice([(1, items[0]), (size.text, items[-1])])
+        self.numbers.append(Formula(f"{name}[{index}]", lambda w: w[item]))
         for op in self.random.sample([sum, sum, max, min], 2):
             self.numbers.append(
                 Formula(f"{op.__name__}({name})", lambda w, op=op: op(w[x] for x in items))
@@ -242,17 +244,10 @@ class FiniteModel:
         return Formula(f"not ({a.text})", lambda w: not a.of(w)) if kind == 2 else a
 
     def distribution(self, quantity, given):
-        masses = defaultdict(Fraction)
-        for w, weight in self.worlds:
-            if given.of(w):
-                masses[quantity(w)] += weight
-        if not masses:
-            raise Undefined
-        total = sum(masses.values())
-        return {x: mass / total for x, mass in masses.items()}
+        return exact.normalised((quantity(w), weight) for w, weight in self.worlds if given.of(w))
 
     def mean(self, quantity, given):
-        return sum(x * p for x, p in self.distribution(quantity, given).items())
+        return exact.mean(self.distribution(quantity, given))
 
     def question(self):
         """A question, and a function that gives its answer."""
@@ -271,13 +266,8 @@ class FiniteModel:
             product = self.mean(lambda w: x.of(w) * y.of(w), given)
             return product - self.mean(x.of, given) * self.mean(y.of, given)
 
-        def modes():
-            masses = self.distribution(x.of, given)
-            return {value for value, p in masses.items() if p == max(masses.values())}
-
-        def quantile():
-            masses = Counter(self.distribution(x.of, given))
-            return min(v for v in masses if sum(masses[u] for u in masses if u <= v) >= level)
+        def law():
+            return self.distribution(x.of, given)
 
         inside, answer = {
             "P": (a.text, lambda: self.mean(a.of, given)),
@@ -292,14 +282,35 @@ class FiniteModel:
             "E": (x.text, lambda: self.mean(x.of, given)),
             "Var": (x.text, lambda: covariance(x, x)),
             "Cov": (f"{x.text}, {y.text}", lambda: covariance(x, y)),
-            "Mode": (x.text, modes),
-            "Quantile": (f"{x.text}, {level}", quantile),
-            "Dist": (x.text, lambda: self.distribution(x.of, given)),
+            "Mode": (x.text, lambda: exact.modes(law())),
+            "Quantile": (f"{x.text}, {level}", lambda: exact.quantile(law(), level)),
+            "Dist": (x.text, law),
         }[kind]
         return f"{kind}({inside}{bar})", answer
 
+    def put(self, values):
+        self.values, self.worlds = values, [({}, Fraction(1))]
+        for name, law in self.laws.items():
+            self.draw(name, law)
 
-def ratio(top, bottom):
-    if top == bottom == 0:
-        raise Undefined
-    return top / bottom if bottom else inf
+    def agree(self, model, question, answer):
+        """One derivation, at each value of the symbols."""
+        if not self.values:
+            return exact.agree(model, question, answer)
+        points = []
+        for values in (*self.edges, self.values):
+            self.put(values)
+            points.append((values, exact.outcome(answer)))
+        try:
+            result = model.ask(question)
+        except InputError:
+            if all(expected is Undefined for _, expected in points):
+                return None
+            raise
+        for values, expected in points:
+            if expected is not Undefined:
+                exact.compare(result, expected, values)
+            else:
+                is_stated = result.report.provisos or question.startswith(("Odds", "BayesFactor"))
+                assert is_stated, f"{result!r}, with no answer at {values}"
+        return None

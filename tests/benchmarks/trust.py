@@ -1,0 +1,112 @@
+"""Random models against the oracles, with a tally for each generator.
+
+Usage: python -m tests.benchmarks.trust [--models N] [--first SEED] [GENERATOR[=COUNT]...]
+
+A model counts under the worst outcome of its questions. The exit status is 1 if any disagreed,
+was rejected by the checker, or crashed.
+"""
+
+import argparse
+import multiprocessing
+import sys
+import time
+from collections import defaultdict
+
+from symbayes import InputError, Model, Rejected, Unsupported
+from symbayes.core.collector import collect_less
+from symbayes.numeric.work import OutOfTime, time_limit
+from tests.oracles.trials import GENERATORS
+
+OUTCOMES = ("agreed", "refused", "timed out", "rejected", "crashed", "disagreed")
+FAULTS = OUTCOMES[3:]
+ERRORS = {
+    OutOfTime: "timed out",
+    Unsupported: "refused",
+    Rejected: "rejected",
+    InputError: "disagreed",  # it says that there is no answer, and the oracle has one
+    AssertionError: "disagreed",
+    Exception: "crashed",
+}
+SHARES = {  # the quick ones run most often; any other has a share of 1
+    "finite": 40,
+    "symbolic_chance": 12,
+    "network": 10,
+    "hidden_chain": 10,
+    "point_masses": 8,
+    "heavy_tails": 6,
+    "many_draws": 4,
+}
+PATIENCE = 12  # times the limit, on the wall clock, before a worker is taken to be stuck
+
+
+def attempt(name, seed, seconds):
+    """The outcome and the message of each question that is not agreed, and the processor time."""
+    start, found, model = time.process_time(), [], None
+    text, tests = GENERATORS[name](seed)
+    with time_limit(seconds):
+        for question, agree in tests:
+            try:
+                agree(model := model or Model.parse(text))
+            except Exception as error:
+                outcome = next(word for kind, word in ERRORS.items() if isinstance(error, kind))
+                found.append((outcome, f"{question}: {type(error).__name__}: {error}"))
+    return found, time.process_time() - start
+
+
+def attempts(counts, first, seconds):
+    """In a worker, which is replaced if it sticks or dies."""
+    start = multiprocessing.get_context("spawn").Pool
+    pool = start(1, collect_less, maxtasksperchild=1000)
+    try:
+        for name, count in counts.items():
+            for seed in range(first, first + count):
+                task = pool.apply_async(attempt, (name, seed, seconds))
+                try:
+                    yield name, seed, *task.get(PATIENCE * seconds)
+                except multiprocessing.TimeoutError:
+                    pool.terminate()
+                    pool = start(1, collect_less, maxtasksperchild=1000)
+                    yield name, seed, [("timed out", "the worker was stopped")], seconds
+                except Exception as error:
+                    yield name, seed, [("crashed", f"the generator: {error!r}")], 0
+    finally:
+        pool.terminate()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("generators", nargs="*", help=f"any of {', '.join(GENERATORS)}")
+    parser.add_argument("--models", type=int, default=1000, help="shared among the generators")
+    parser.add_argument("--first", type=int, default=0, help="the first seed of each generator")
+    parser.add_argument("--seconds", type=float, default=5, help="of processor time for a model")
+    options = parser.parse_args()
+    asked = dict(word.partition("=")[::2] for word in options.generators or GENERATORS)
+    shares = {name: SHARES.get(name, 1) for name, count in asked.items() if not count}
+    counts = {
+        name: int(count) if count else -(-options.models * shares[name] // sum(shares.values()))
+        for name, count in asked.items()
+    }
+    seeds, spent = defaultdict(list), defaultdict(float)
+    for name, seed, found, seconds in attempts(counts, options.first, options.seconds):
+        for outcome, message in found:
+            print(f"{outcome}: {name} {seed}: {message.splitlines()[0][:300]}", file=sys.stderr)
+        worst = max((outcome for outcome, _ in found), key=OUTCOMES.index, default="agreed")
+        seeds[name, worst].append(seed)
+        spent[name] += seconds
+    rows = [
+        (name, count, *(len(seeds[name, outcome]) for outcome in OUTCOMES), spent[name])
+        for name, count in counts.items()
+    ]
+    rows.append(("all", *map(sum, list(zip(*rows, strict=True))[1:])))
+    print("| " + " | ".join(["generator", "models", *OUTCOMES, "mean time"]) + " |")
+    print("| --- " * len(rows[0]) + "|")
+    for *cells, seconds in rows:
+        print("| " + " | ".join(map(str, cells)) + f" | {seconds / cells[1]:.2f} s |")
+    for (name, outcome), found in sorted(seeds.items()):
+        if found and outcome != "agreed":
+            print(f"{name}, {outcome}:", *found)
+    return any(seeds[name, outcome] for name in counts for outcome in FAULTS)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
