@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from symbayes.api.problem import load as load
     from symbayes.api.proof import Proof as Proof
     from symbayes.api.result import Result as Result
+    from symbayes.api.variants import variant as variant
     from symbayes.builder import *  # noqa: F403
     from symbayes.core.errors import InputError as InputError
     from symbayes.core.errors import Rejected as Rejected
@@ -42,6 +43,7 @@ _MODULES = {
     "limits": "core.limits",
     "load": "api.problem",
     "mark": "api.marking",
+    "variant": "api.variants",
 }
 
 

@@ -61,6 +61,13 @@ class Result(Printable):
         is_named = head(self.derivation.main.goal) == "Dist" and laws.is_named(self.value)
         return head(self.value) if is_named else None
 
+    @property
+    def parameters(self) -> tuple[Expr, ...] | None:
+        """Of that family, in their standard order, as SymPy expressions."""
+        if self.family is None:
+            return None
+        return tuple(to_sympy(each, self.symbols) for each in families.standard(self.value))
+
     @cached_property
     def ranges(self) -> tuple[Range, ...]:
         """The names, other than numerical symbols, that the value is a function of."""

@@ -69,10 +69,7 @@ def judge(
 
     reference = against if problem is None else _result(problem, part, variant, seed)
     verdict = checking.check(answer, reference, symbols)
-    named = f" ({', '.join(verdict.mistakes)})" if verdict.mistakes else ""
-    read = f"Read as: {verdict.read_as_text}\n" if verdict.read_as_text else ""
-    words = f"{verdict.verdict}{named}\n{read}{verdict.message}"
-    outcome.text = (json.dumps(verdict.json()) if form == "json" else words) + "\n"
+    outcome.text = (json.dumps(verdict.json()) if form == "json" else str(verdict)) + "\n"
     outcome.statuses.add(0 if verdict.is_right else 1)
 
 

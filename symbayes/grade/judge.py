@@ -52,6 +52,12 @@ class Verdict:
     def is_right(self) -> bool:
         return self.verdict in ("exact", "rounded")
 
+    def __str__(self) -> str:
+        """What `symbayes check` prints."""
+        named = f" ({', '.join(self.mistakes)})" if self.mistakes else ""
+        read_as = [f"Read as: {self.read_as_text}"] if self.read_as_text else []
+        return "\n".join([self.verdict + named, *read_as, self.message])
+
     def json(self) -> dict[str, Any]:
         """What `symbayes check --format json` prints."""
         return {
