@@ -26,6 +26,7 @@ from symbayes.core.terms import Label, Num, Term, call
 Value: TypeAlias = Any  # int, fmpq, str (a label), tuple (a list), Members, or a SymPy expression
 MAX_MEMBERS = 2_000_000
 NUMBER = (int, fmpq)
+_KNOWN = (*NUMBER, str)
 _NUMBERS = frozenset(NUMBER)
 
 
@@ -42,6 +43,8 @@ def lift(value: Value) -> Expr:
 
 def lower(value: Value) -> Value:
     """The plainest type that holds the value."""
+    if type(value) is int:
+        return value
     if isinstance(value, fmpq):
         return int(value.p) if value.q == 1 else value
     if isinstance(value, sympy.Rational):
@@ -50,15 +53,22 @@ def lower(value: Value) -> Value:
 
 
 def is_known(value: Value) -> bool:
-    return isinstance(value, int | fmpq | str)
+    return isinstance(value, _KNOWN)
 
 
 def as_term(value: Value) -> Term:
     """A known value, as a term."""
     if isinstance(value, str):
         return Label(value)
+    if type(value) is int and value >= 0:
+        return _natural(value) if value < 2**20 else Num(Fraction(value))
     number = Fraction(int(value.numerator), int(value.denominator))
     return Num(number) if number >= 0 else call("neg", Num(-number))
+
+
+@lru_cache(maxsize=50_000)
+def _natural(value: int) -> Term:
+    return Num(Fraction(value))
 
 
 def total(parts: Sequence[Value]) -> Value:
@@ -116,7 +126,7 @@ def full_choose(n: Value, k: Value) -> Value:
 
 
 def equals(a: Value, b: Value) -> Value:
-    if is_known(a) and is_known(b):
+    if isinstance(a, _KNOWN) and isinstance(b, _KNOWN):
         return int(a == b)
     if isinstance(a, tuple) and isinstance(b, tuple):
         if len(a) != len(b):
@@ -177,7 +187,7 @@ class Members:
         count = product([less(0, count, strictly=False), count])
         if any(other.span is not None for other in self.without):
             return len(self.each())
-        removed = [x for other in self.without for x in other.each(listed=True)]
+        removed = [x for other in self.without for x in other.each()]
         inside = self._each_once(removed, Members(span=self.span).contains)
         return total([count, negative(total(inside))])
 
@@ -198,15 +208,15 @@ class Members:
             return max(int(self.span.high - self.span.low) + 1, 0)
         return None
 
-    def each(self, *, listed: bool = False) -> list[Value]:
-        """The members in order. With `listed`, they may be expressions."""
+    def each(self) -> list[Value]:
+        """The members in order."""
         count = self.count()
         if count is None or count > MAX_MEMBERS:
             raise Unsupported(f"a set has too many members to list: the limit is {MAX_MEMBERS}")
         found: Any = dict.fromkeys(self.listed)
         if self.span is not None:
             found = range(int(self.span.low), int(self.span.high) + 1)
-        if listed and not self.without:
+        if not self.without:
             return list(found)
         kept = [(x, product([negate(o.contains(x)) for o in self.without])) for x in found]
         if not all(isinstance(truth, int) for _, truth in kept):

@@ -54,7 +54,7 @@ class Evaluator:
         self._compiled: dict[Term, Compiled] = {}
 
     def __call__(self, term: Term, environment: Environment | None = None) -> Value:
-        if isinstance(term, Num | Label):
+        if isinstance(term, (Num, Label)):
             return _literal(term)
         return self.compile(term)(environment or {})
 

@@ -8,7 +8,7 @@ from math import prod
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz
 
 from symbayes.algebra.arithmetic import NUMBER, Value, lower
 from symbayes.algebra.facts import Facts
@@ -17,7 +17,9 @@ from symbayes.algebra.values import Ratio, put
 from symbayes.core import functions as fn
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import Expr, symbols_in
+from symbayes.numeric.work import tick
 
+WHOLE_POWER = 10**8  # bits, up to which a power of a polynomial is held whole
 Adder = Callable[[Mapping[str, Value], int, int], Ratio | None]
 
 
@@ -25,14 +27,41 @@ def convolution(k: Value, n: Value, masses: tuple[tuple[int, Value], ...]) -> Va
     """The mass at k of the sum of n draws: a coefficient of the n-th power of a polynomial."""
     if not all(isinstance(x, NUMBER) for x in (k, n, *(mass for _, mass in masses))):
         raise Unsupported("the sum of many draws has no formula in symbols", "Set their values.")
-    position = k - n * min(value for value, _ in masses)
-    return lower(_power(masses, n)[position]) if isinstance(position, int) and position >= 0 else 0
+    table = {value: mass for value, mass in masses if mass}
+    if not table:
+        return int(n == 0 == k)
+    position = k - n * min(table)
+    if not isinstance(position, int) or not 0 <= position <= n * (max(table) - min(table)):
+        return 0
+    return lower(
+        _power(tuple(table.get(j, 0) for j in range(min(table), max(table) + 1)), n)[position]
+    )
 
 
 @lru_cache(maxsize=64)
-def _power(masses: tuple[tuple[int, Value], ...], n: int) -> Any:
-    table, values = dict(masses), [value for value, _ in masses]
-    return fmpq_poly([table.get(j, 0) for j in range(min(values), max(values) + 1)]) ** n
+def _power(coefficients: tuple[Value, ...], n: int) -> Any:
+    polynomial = fmpq_poly(list(coefficients))
+    bits = n * n * polynomial.degree() * fmpz(polynomial.numer()(1)).bit_length()
+    return polynomial**n if bits <= WHOLE_POWER else _LongPower(polynomial, n)
+
+
+class _LongPower:
+    """The coefficients of q = p^n, one after another from p q' = n p' q, with a few kept."""
+
+    def __init__(self, polynomial: Any, n: int) -> None:
+        self._p, self._n, self._bottom = polynomial.numer().coeffs(), n, polynomial.denom() ** n
+        self._start = self._latest = (0, (self._p[0] ** n,))
+
+    def __getitem__(self, position: int) -> Ratio:
+        p, n, latest = self._p, self._n, self._latest
+        k, q = latest if position > latest[0] - len(latest[1]) else self._start
+        while k < position:
+            tick("adding many draws")
+            k += 1
+            terms = (((n + 1) * j - k) * p[j] * c for j, c in enumerate(q[: len(p) - 1], 1))
+            q = (sum(terms) // (k * p[0]), *q[: 2 * len(p)])
+        self._latest = k, q
+        return fmpq(q[k - position], self._bottom)
 
 
 def relative_sum(body: Expr, k: Expr) -> Adder | None:

@@ -15,10 +15,8 @@ from symbayes.algebra.cases import equal
 from symbayes.algebra.evaluate import Evaluator
 from symbayes.algebra.facts import POSITIVE, Facts
 from symbayes.algebra.forms import Style
-from symbayes.core.errors import InputError, SymbayesError, Unsupported
+from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
-    ONE,
-    TRUE,
     Label,
     Name,
     Num,
@@ -26,23 +24,20 @@ from symbayes.core.terms import (
     Range,
     Term,
     Var,
-    both,
     call,
     conjuncts,
     fresh,
     head,
-    num,
-    replace,
-    substitute,
     walk,
     whole,
 )
 from symbayes.model import domains, laws
 from symbayes.model.densities import WIDTH, conditional
-from symbayes.model.nodes import Case, Domain, Node, as_assignment
+from symbayes.model.draws import Draws
+from symbayes.model.nodes import Domain, Node, as_assignment
 from symbayes.model.propositions import Open, Propositions
 from symbayes.model.settings import with_values
-from symbayes.model.statements import OTHERWISE, Assume, Draw, Ranged, Statement, Symbol
+from symbayes.model.statements import Assume, Draw, Ranged, Statement, Symbol
 from symbayes.model.tables import Tables
 from symbayes.model.unfold import (
     Unfolder,
@@ -66,6 +61,7 @@ class Network:
         self.constants: dict[Draw, str] = {}  # a name for the total weight of each Proportional
         self.facts = self.terms.facts = self._declared_facts()
         self.terms = self.terms.under(self.facts)
+        self._draws = Draws()
         self._nodes: dict[Var, Node] = {}
         self._domains: dict[Var, Domain] = {}
         self._stand_ins: dict[Var, Domain] = {}
@@ -77,6 +73,7 @@ class Network:
         """What is remembered here depends on the facts."""
         self._typical: dict[Var, Node] = {}  # the draws with a symbolic index
         self.proved: dict[Term, bool] = {}  # requirements on parameters that hold in any case
+        self.sound: set[Hashable] = set()  # the kinds of draw in which no fault can arise
         self._formulas: dict[Term, Term | None] = {}
         self._ancestors: dict[Hashable, tuple[Var, ...]] = {}  # the latest that were asked for
         self._inner: dict[tuple[Range, ...], Network] = {}
@@ -204,73 +201,11 @@ class Network:
             return self._nodes[variable]
         known = self._typical if variable.names else self._nodes
         if variable not in known:
-            node = self.propositions.node(variable) or self._drawn(variable)
+            node = self.propositions.node(variable) or self._draws.of(self, variable)
             known.update(dict.fromkeys(node.targets, node))
             if variable not in known:
                 raise InputError(f"there is no {name_of(variable)}", place=node.cases[0].place)
         return known[variable]
-
-    def _drawn(self, variable: Var) -> Node:
-        name, is_vector = variable.name, self.terms.is_vector(variable.name)
-        item = Var(name, variable.index[:-1]) if is_vector else variable
-        cases = []
-        drawn: tuple[Var, ...] = (variable,)
-        found = list(self.terms.instances(item, self.facts))
-        for line, binding in found:
-            if not isinstance(line, Draw):
-                cause = f"{name_of(variable)} has a range but no distribution"
-                raise InputError(cause, f"Draw it, as in {name} ~ Uniform(...).", line.place)
-            try:
-                law = laws.plain(self.terms.ground(substitute(line.distribution, binding)))
-                is_last = line.case == OTHERWISE
-                event = TRUE if is_last else self.terms.ground(substitute(line.case, binding))
-                if any(isinstance(t, Over) and t.variables for t in walk(both(event, law))):
-                    raise Unsupported("a draw depends on a symbolic number of variables")
-                laws.support(law)
-            except SymbayesError as error:
-                error.place = error.place or line.place
-                raise
-            cases.append(Case(event, law, line.place, is_last, self.constants.get(line)))
-            if is_vector:
-                count = len(law.children[-1].children)
-                drawn = tuple(Var(name, (*item.index, num(k + 1))) for k in range(count))
-            elif len(line.targets) > 1:
-                drawn = tuple(
-                    self.terms.ground(substitute(t, binding)).variables[0] for t in line.targets
-                )
-        if not cases:
-            raise InputError(
-                f"there is no {name_of(variable)}", place=self.terms.lines[name][0].place
-            )
-        node = Node(drawn, tuple(sorted(cases, key=lambda case: case.is_otherwise)))
-        is_chain = variable.names and any(parent.name == name for parent in node.parents)
-        return self._along_chain(node, [line for line, _ in found]) if is_chain else node
-
-    def _along_chain(self, step: Node, lines: list[Statement]) -> Node:
-        (variable,), plates = step.targets[:1], {line.plates for line in lines}
-        previous = Var(variable.name, (self.terms.index(constant(variable.index[-1] - 1)),))
-        shared = [parent for parent in step.parents if parent != previous]
-        (i, extent), *more = plates.pop() or [("", TRUE)]
-        parts = (
-            t for line in lines if isinstance(line, Draw) for t in (line.case, line.distribution)
-        )
-        is_steady = all(i not in replace(t, dict.fromkeys(t.variables, ONE)).names for t in parts)
-        is_plain = all(self.terms.target(line, variable.name) == (Name(i),) for line in lines)
-        has_own = any(v.names or v.name == variable.name for v in shared)
-        supports = (laws.support(case.law) for case in step.cases)
-        if (
-            plates
-            or more
-            or has_own
-            or not (is_steady and is_plain)
-            or any(s.variables for s in supports)
-        ):
-            cause = f"{variable.name} is a chain of symbolic length whose steps are not one table"
-            raise Unsupported(cause, "Give the length a value with `set`.")
-        start = Var(
-            variable.name, (self.terms.index(constant(self.terms.ground(extent).children[0] - 1)),)
-        )
-        return Node(step.targets, step.cases, step, (start, *shared))
 
     def ancestors(self, variables: Iterable[Var], fixed: Mapping[Term, Term] = {}) -> list[Var]:
         """The variables and all that they depend on, parents first, stopping at those fixed."""
@@ -325,7 +260,7 @@ class Network:
             return self.propositions.domain(variable)
         if variable.names:
             return self._own(variable)
-        supports = tuple(dict.fromkeys(laws.support(c.law) for c in self.node(variable).cases))
+        supports = self.node(variable).pattern.supports
         if any(support.variables for support in supports):
             for ancestor in self.ancestors([variable]):  # in order, so that none recurses far
                 if ancestor not in self.node(variable).targets:
@@ -343,7 +278,7 @@ class Network:
         return variable
 
     def _own(self, variable: Var) -> Domain:
-        return self.values(laws.support(case.law) for case in self.node(variable).cases)
+        return self.values(self.node(variable).supports)
 
     def values(self, sets: Iterable[Term]) -> Domain:
         """A domain that holds all the sets, which may mention variables."""

@@ -9,8 +9,9 @@ from symbayes.algebra.arithmetic import Value, is_known
 from symbayes.algebra.values import Span
 from symbayes.core.caching import kept_on_term, remembered
 from symbayes.core.errors import Place
-from symbayes.core.terms import FALSE, ONE, TRUE, ZERO, Name, Term, Var, both, conjuncts, head, prob
+from symbayes.core.terms import FALSE, ONE, TRUE, ZERO, Term, Var, both, conjuncts, head, prob
 from symbayes.core.terms import replace as replaced
+from symbayes.model import laws
 from symbayes.model.unfold import at_own, constant, folded
 
 
@@ -73,11 +74,16 @@ class Node:
         return found if is_plain and is_own and len(found) == len(self.cases) else None
 
     @remembered
-    def shape(self) -> tuple[tuple[Term, Term], ...]:
-        """Equal for draws that differ only in which variables they name, as items often do."""
-        variables = (*self.parents, *self.targets)
-        blanks: dict[Term, Term] = {v: Name(f"#{k}") for k, v in enumerate(variables)}
-        return tuple([(replaced(c.event, blanks), replaced(c.law, blanks)) for c in self.cases])
+    def supports(self) -> tuple[Term, ...]:
+        return tuple(dict.fromkeys(laws.support(case.law) for case in self.cases))
+
+    @property
+    def pattern(self) -> Node:
+        """The draw of which this is a copy in other variables, or else itself."""
+        return self
+
+    def renamed(self, names: Mapping[Var, Var]) -> Node:
+        return _Renamed(self, names)
 
     @remembered
     def may_be_certain(self) -> bool:
@@ -88,7 +94,7 @@ class Node:
         if values.keys().isdisjoint(self.parents):
             return self.parents
         rest = tuple([v for v in self.parents if v not in values])
-        return self.under(values).parents if rest and self.rows is None else rest
+        return self.under(values).parents if rest and self.pattern.rows is None else rest
 
     def under(self, values: Mapping[Term, Term]) -> Node:
         """The draw once some of its parents have values."""
@@ -123,6 +129,30 @@ class Node:
         value = first.law.children[0]
         value = value.children[self.targets.index(target)] if head(value) == "list" else value
         return None if value.variables else value
+
+
+class _Renamed(Node):
+    """Its cases are written only if they are wanted: a table of numbers is the pattern's."""
+
+    pattern: Node = None  # type: ignore[assignment]
+    _names: dict[Term, Term]
+
+    def __init__(self, pattern: Node, names: Mapping[Var, Var]) -> None:
+        vars(self).update(
+            pattern=pattern,
+            _names=names,
+            targets=tuple([names[v] for v in pattern.targets]),
+            parents=tuple([names[v] for v in pattern.parents]),
+            is_separable=pattern.is_separable,
+            may_be_certain=pattern.may_be_certain,
+        )
+
+    @remembered
+    def cases(self) -> tuple[Case, ...]:  # type: ignore[override]
+        return tuple(
+            replace(c, event=replaced(c.event, self._names), law=replaced(c.law, self._names))
+            for c in self.pattern.cases
+        )
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from itertools import product
 from math import prod
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from symbayes.algebra.arithmetic import NUMBER, Value, assignments
@@ -28,7 +29,7 @@ class Tables:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._draws: dict[Node, Weights | None] = {}
-        self._shapes: dict[Hashable, Weights | None] = {}
+        self._patterns: dict[Hashable, Weights | None] = {}
         self._conditionals: dict[Term, Table | None] = {}
 
     def is_typed(self, node: Node) -> bool:
@@ -53,7 +54,7 @@ class Tables:
 
     def _axes(self, node: Node) -> tuple[Axis, ...] | None:
         variables = (*node.parents, *node.targets)
-        if len(node.targets) > 1 or node.step or any(v.names for v in variables):
+        if len(node.targets) > 1 or node.step or any(map(attrgetter("names"), variables)):
             return None
         axes = tuple([self._network.domain(v).values or () for v in variables])
         return axes if all(axes) else None
@@ -61,17 +62,18 @@ class Tables:
     def _of_draw(self, node: Node) -> Weights | None:
         if (axes := self._axes(node)) is None:
             return None
-        if (typed := self._as_typed(node, axes)) is not None:
-            return typed
+        if (key := (node.pattern, axes)) not in self._patterns:
+            self._patterns[key] = self._as_typed(node, axes) or self._by_formula(node, axes)
+        return self._patterns[key]
+
+    def _by_formula(self, node: Node, axes: tuple[Axis, ...]) -> Weights | None:
         if prod(map(len, axes)) > WHOLE_DRAW * len(node.cases) or any(
             c.law.names or c.event.names or c.law.has("Proportional", "within") for c in node.cases
         ):
             return None
-        if (node.shape, axes) not in self._shapes:
-            values = dict(zip(map(name_of, (*node.parents, *node.targets)), axes, strict=True))
-            formula = self._network.formula(node.conditional)
-            self._shapes[node.shape, axes] = self._evaluated(formula, values) if formula else None
-        return self._shapes[node.shape, axes]
+        values = dict(zip(map(name_of, (*node.parents, *node.targets)), axes, strict=True))
+        formula = self._network.formula(node.conditional)
+        return self._evaluated(formula, values) if formula else None
 
     def _as_typed(self, node: Node, axes: tuple[Axis, ...]) -> Weights | None:
         """The table, if it is written out in full with a line for each row."""
@@ -150,7 +152,7 @@ class Tables:
         ):
             return None
         node = self._network.node(term.variables[0])
-        if node.cases[0].law.head != "table" or self.conditional(term) is None:
+        if node.pattern.cases[0].law.head != "table" or self.conditional(term) is None:
             return None
         values = {variable: constant(value) for variable, value in filter(None, pairs)}
         case = (node.rows or {}).get(tuple([values[v] for v in node.parents]))

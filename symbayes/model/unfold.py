@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import pairwise
 
 import sympy
 
-from symbayes.algebra.arithmetic import Value, as_term, is_known, lift, lower
+from symbayes.algebra.arithmetic import Members, Value, as_term, is_known, lift, lower
 from symbayes.algebra.cases import settle
 from symbayes.algebra.evaluate import Evaluator
 from symbayes.algebra.facts import Facts
@@ -44,11 +44,13 @@ from symbayes.core.terms import (
     times,
     whole,
 )
+from symbayes.model.extents import Extents
 from symbayes.model.lines import targets_of
 from symbayes.model.statements import Define, Draw, Statement, Symbol
 
 MAX_PLATE = 50_000  # a longer indexed variable is never written out item by item
 VECTORS = ("Dirichlet", "Multinomial")
+_LITERALS = frozenset([Num, Label])
 _AGGREGATES = ("sum", "prod", "min", "max")
 constant = Evaluator(standing=False)
 
@@ -150,13 +152,17 @@ class Unfolder:
         self._unfolded: dict[Term, Term] = {}
         self._grounded: dict[Term, Term] = {}
         self._open: list[Var] = []
-        self._single = {  # those that are just themselves, whatever is known
+        self._vectors = {
             name
             for name, lines in self.lines.items()
-            if isinstance(lines[0], Draw)
-            and not self.depth(name)
-            and not any(isinstance(line, Define) for line in lines)
+            if any(isinstance(s, Draw) and head(s.distribution) in VECTORS for s in lines)
         }
+        self._depths = {  # of the names that are never defined, so that an item is just itself
+            name: self.depth(name)
+            for name, lines in self.lines.items()
+            if all(isinstance(line, Draw) for line in lines)
+        }
+        self._extents: dict[str, Extents | None] = {}
 
     def under(self, facts: Facts) -> Unfolder:
         """The same lines, read where more is known of the indices."""
@@ -168,8 +174,7 @@ class Unfolder:
         return next(i for n, i in map(split_target, targets_of(statement)) if n == name)
 
     def is_vector(self, name: str) -> bool:
-        lines = self.lines.get(name, ())
-        return any(isinstance(s, Draw) and head(s.distribution) in VECTORS for s in lines)
+        return name in self._vectors
 
     def depth(self, name: str) -> int:
         """How many indices pick out one number of the variable."""
@@ -178,6 +183,14 @@ class Unfolder:
 
     def instances(self, variable: Var, facts: Facts) -> Iterator[tuple[Statement, dict[str, Term]]]:
         """The lines that declare this very item, each with the values of its `for` indices."""
+        if variable.name not in self._extents:
+            lines = [(s, self.target(s, variable.name)) for s in self.lines[variable.name]]
+            self._extents[variable.name] = None  # while it is being made
+            self._extents[variable.name] = Extents.of(lines, self._members)
+        extents = self._extents[variable.name]
+        if extents is not None and (found := extents.declaring(variable.index)) is not None:
+            yield from found
+            return
         for statement in self.lines[variable.name]:
             patterns, plates = self.target(statement, variable.name), dict(statement.plates)
             binding: dict[str, Term] = {}
@@ -207,6 +220,16 @@ class Unfolder:
                 yield statement, binding
             elif truth != 0:
                 raise Unsupported(f"whether {name_of(variable)} exists depends on a symbol")
+
+    def _members(self, domain: Term) -> Container[Value] | None:
+        """The members of a set that is the same for every item, and free of symbols."""
+        if domain.names or not is_constant(ground := self.ground(domain)):
+            return None
+        members: Members = constant(ground)
+        if members.without or members.count() is None or not all(map(is_known, members.listed)):
+            return None
+        span = members.span
+        return set(members.listed) if span is None else range(span.low, span.high + 1)
 
     def index(self, value: Value) -> Term:
         """An index in the one form by which it is recognised."""
@@ -251,13 +274,21 @@ class Unfolder:
 
     def unfold(self, term: Term) -> Term:
         """Definitions replaced by what they stand for. Sums over an index are left standing."""
-        if isinstance(term, Num | Label):
+        if self._is_itself(term):
             return term
         if (found := self._unfolded.get(term)) is None:
             found = self._unfolded[term] = self._unfold(term)
         return found
 
+    def _is_itself(self, term: Term) -> bool:
+        if not isinstance(term, Var):
+            return type(term) in _LITERALS
+        is_item = self._depths.get(term.name) == len(term.index)
+        return is_item and _LITERALS.issuperset(map(type, term.index))
+
     def _unfold(self, term: Term) -> Term:
+        if self._is_observation(term):
+            return term
         if isinstance(term, Var):
             return self._variable(term)
         if isinstance(term, Name):
@@ -301,8 +332,6 @@ class Unfolder:
         return self.unfold(Over("each", ((i, extent),), item))
 
     def _variable(self, variable: Var) -> Term:
-        if not variable.index and variable.name in self._single:
-            return variable
         name, depth = variable.name, self.depth(variable.name)
         index = tuple(map(self.ground, variable.index))
         if name not in self.lines:  # a proposition
@@ -397,13 +426,21 @@ class Unfolder:
 
     def ground(self, term: Term) -> Term:
         """Unfolded, and with every sum over a fixed set written out."""
-        if isinstance(term, Num | Label):
-            return term
         if (found := self._grounded.get(term)) is None:
+            if self._is_itself(term):
+                return term
             found = self._grounded[term] = self._ground(self.unfold(term))
         return found
 
+    def _is_observation(self, term: Term) -> bool:
+        """Whether it says that a drawn variable has a plain value, as most events do."""
+        return (
+            term.head == "eq" and bool(term.variables) and all(map(self._is_itself, term.children))
+        )
+
     def _ground(self, term: Term) -> Term:
+        if self._is_observation(term):
+            return term
         if not isinstance(term, Over):
             is_leaf = isinstance(term, Var | Name) or head(term) in QUESTIONS
             if head(term) == "index" and isinstance(term.children[0], Name):

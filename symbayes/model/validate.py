@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from math import prod
@@ -49,10 +49,25 @@ class Rule:
 
 def doubts(network: Network, node: Node) -> Iterator[Doubt]:
     """Raise the faults of a draw that are certain, and yield those that may never arise."""
-    if network.tables.is_typed(node):
+    kind = _kind(network, node)
+    if kind in network.sound:
         return
-    for rule in (*_case_rules(network, node), *_parameter_rules(network, node)):
-        yield from _examine(network, node, rule)
+    is_typed = network.tables.is_typed(node)
+    for rule in () if is_typed else (*_case_rules(network, node), *_parameter_rules(network, node)):
+        for doubt in _examine(network, node, rule):
+            kind = None
+            yield doubt
+    if kind is not None:
+        network.sound.add(kind)
+
+
+def _kind(network: Network, node: Node) -> Hashable:
+    """Equal for items of a plate that stand or fall together; None if that is not clear."""
+    if not node.targets[0].index or not all(map(network.is_drawn, node.parents)):
+        return None
+    if any(s.variables for v in node.parents for s in network.node(v).pattern.supports):
+        return None
+    return node.pattern, *[network.node(v).pattern.supports for v in node.parents]
 
 
 def _case_rules(network: Network, node: Node) -> Iterator[Rule]:
