@@ -41,6 +41,7 @@ from symbayes.numeric import (
     trapezoid,
     work,
 )
+from symbayes.numeric.work import OutOfTime
 
 x, y, n = sympy.symbols("x y n")
 mp = mpmath.mp.clone()
@@ -305,3 +306,11 @@ def test_progress_and_the_bound_on_work(monkeypatch):
     assert heard == {"integrating"}
     with time_limit(0.01), pytest.raises(Unsupported, match="while summing a series"):
         decimal(Series(sin(n) / n, n, 1, oo), 5)
+
+
+def test_a_callers_time_limit_is_not_taken_for_an_unknown_sign():
+    """Signs are remembered, so an unknown one would fail later questions that had time enough."""
+    gap = Root(exp(-x) - x / 7, x, 0, oo) - 1
+    with pytest.raises(OutOfTime), time_limit(1e-9):
+        sign(gap)
+    assert sign(gap) == 1

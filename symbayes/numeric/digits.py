@@ -17,7 +17,7 @@ from symbayes.numeric.arithmetic import Ball, Exact, infinite, magnitude, sign_o
 from symbayes.numeric.balls import compiled
 from symbayes.numeric.exact import rational
 from symbayes.numeric.scope import parts
-from symbayes.numeric.work import precision, time_limit
+from symbayes.numeric.work import OutOfTime, is_timed, precision, time_limit
 
 _GUARD_BITS = 32
 _SIGN_SPARE_BITS = 2048
@@ -51,6 +51,9 @@ def sign(expr: Expr) -> int | None:
                     return side
                 if attempt == 1 and (number := rational(expr)) is not None:
                     return int(number > 0) - int(number < 0)
+    except OutOfTime:
+        if is_timed():  # the caller's time ran out, and None would be remembered as the answer
+            raise
     except Unsupported:
         pass
     return None

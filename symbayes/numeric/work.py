@@ -70,6 +70,11 @@ def time_limit(seconds: float | None = None) -> Iterator[None]:
         _clock.reset(token)
 
 
+def is_timed() -> bool:
+    """Whether a time limit is already running."""
+    return _clock.get() is not None
+
+
 @contextmanager
 def progress(callback: Callable[[str, float], None]) -> Iterator[None]:
     """Call `callback(activity, seconds so far)` up to ten times a second during slow work."""
