@@ -61,6 +61,7 @@ from symbayes.builder.questions import (
     Var,
 )
 from symbayes.builder.reading import to_term as to_term
+from symbayes.builder.roots import Root
 from symbayes.builder.writing import to_sympy as to_sympy
 
 __all__ = [
@@ -87,6 +88,7 @@ __all__ = [
     "P",
     "Phi",
     "Quantile",
+    "Root",
     "Solve",
     "Var",
     "all_of",

@@ -149,6 +149,10 @@ class Reader:
             return self._piecewise(expr)
         if isinstance(expr, sympy.Sum | sympy.Product | sympy.Integral):
             return self._over(expr)
+        if isinstance(expr, sympy.CRootOf):
+            return self._algebraic(expr)
+        if type(expr).__name__ == "Root":  # ours, or the undefined function that `sympify` makes
+            return self._root(*expr.args)
         if isinstance(expr, sympy.Dict):
             return self.read(dict(sorted(expr.items(), key=sympy.default_sort_key)))
         return self._rewritten(expr)
@@ -226,6 +230,20 @@ class Reader:
         ranges = tuple((self.name(x), Apply(shape, self._all(ends))) for x, *ends in expr.limits)
         op = "prod" if isinstance(expr, sympy.Product) else "sum"
         return Over(op, ranges[::-1], self.read(expr.function))
+
+    def _root(self, function: Expr, *ends: Expr) -> Term:
+        if not isinstance(function, sympy.Lambda) or len(function.variables) != 1 or len(ends) != 2:
+            raise InputError("a root is written Root(Lambda(t, f), low, high)")
+        own = (self.name(function.variables[0]), Apply("()", self._all(ends)))
+        return Over("root", (own,), self.read(function.expr))
+
+    def _algebraic(self, root: Expr) -> Term:
+        """The polynomial is irreducible, so no end of an isolating interval is a root."""
+        if not root.is_real:
+            raise InputError(f"{root} is not a real number")
+        ends, _ = root.poly.intervals()[root.index]
+        t = sympy.Symbol("t'")
+        return self._root(sympy.Lambda(t, root.poly(t)), *ends)
 
     def _rewritten(self, expr: Expr) -> Term:
         """A function that the notation lacks, in terms of those that it has."""

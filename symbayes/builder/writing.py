@@ -8,8 +8,8 @@ from typing import Any
 import sympy
 from sympy.functions.special.beta_functions import betainc_regularized
 
-from symbayes.algebra.evaluate import Evaluator
 from symbayes.builder.forms import Expr
+from symbayes.builder.roots import Root, algebraic_root
 from symbayes.core.errors import Unsupported
 from symbayes.core.terms import (
     INTERVALS,
@@ -24,10 +24,8 @@ from symbayes.core.terms import (
     head,
 )
 from symbayes.model.vocabulary import is_distribution
-from symbayes.numeric import evalf
 
 MAX_POWER_BITS = 128  # a power of numbers that is longer than this stays a power
-MAX_ROOT_DEGREE = 30  # of a polynomial whose root is given as a CRootOf
 
 _CONSTANTS = {"pi": sympy.pi, "inf": sympy.oo, "true": sympy.true, "false": sympy.false}
 _HELD = {
@@ -161,10 +159,10 @@ class _Writer:
         rest = Over(term.op, tuple(inner), term.body) if inner else term.body
         x, body, kind = self.symbol(name), self.number(rest), head(domain)
         if term.op == "root":
-            root = _root(body, x, self.set(domain))
-            if isinstance(root, Root) and not term.names:
-                root.value = Evaluator(standing=True).expression(term)
-            return root
+            interval = self.set(domain)
+            found = None if _is_held(body) else algebraic_root(body, x, interval)
+            ends = interval.inf, interval.sup
+            return Root(sympy.Lambda(x, body), *ends) if found is None else found
         if kind == "set":
             values = [body.xreplace({x: self.any(member)}) for member in domain.children]
         elif kind == "setminus":
@@ -254,44 +252,3 @@ def _power(base: Expr, exponent: Expr) -> Expr:
     scale = base.as_coeff_Mul()[0]  # SymPy would raise a coefficient to the power at once
     big = scale.is_Rational and exponent.is_Rational and _is_big(scale, exponent)
     return sympy.Pow(base, exponent, evaluate=not (big or _is_held(base) or _is_held(exponent)))
-
-
-class Root(sympy.Function):  # type: ignore[misc]
-    """Root(Lambda(x, f), low, high): the one point between low and high where f changes sign."""
-
-    is_real = True
-    is_commutative = True
-    value: Expr = None  # the same root, in the form that symbayes evaluates
-
-    @property
-    def is_number(self) -> bool:
-        return not self.free_symbols
-
-    def _eval_evalf(self, bits: int) -> Expr:
-        if self.value is None:
-            return None
-        return sympy.Float(evalf(self.value, bits // 3 + 1), precision=bits)
-
-
-def _root(body: Expr, x: Expr, interval: Expr) -> Expr:
-    """The one root in the interval: a CRootOf where that is cheap."""
-    ends = (interval.inf, interval.sup)
-    if body.free_symbols == {x} and all(end.is_Number for end in ends) and not _is_held(body):
-        above = sympy.together(body).as_numer_denom()[0]
-        if above.is_polynomial(x) and _degree_bound(above) <= MAX_ROOT_DEGREE:
-            polynomial = sympy.Poly(above, x)
-            if polynomial.domain.is_ZZ or polynomial.domain.is_QQ:
-                roots = {r for r in polynomial.real_roots() if interval.contains(r) is sympy.true}
-                if len(roots) == 1:
-                    return roots.pop()
-    return Root(sympy.Lambda(x, body), *ends)
-
-
-def _degree_bound(expr: Expr) -> int:
-    """At least the degree of a polynomial, found without expanding it."""
-    if not expr.free_symbols:
-        return 0
-    if expr.is_Pow:
-        return _degree_bound(expr.base) * int(expr.exp)
-    bounds = [_degree_bound(arg) for arg in expr.args] or [1]
-    return max(bounds) if expr.is_Add else sum(bounds)

@@ -247,7 +247,8 @@ class _Gauge:
         found.monomials, found.degree = 1, 1
         if term.names or kind not in _GAMMAS or not all(ball.is_integer() for ball in balls):
             self.atoms.add(term)
-        if kind in _GAMMAS and any(part.degree for part in parts):  # a shift makes a polynomial
+        shapes = {"BetaRegularized": parts[1:], "GammaRegularized": parts[:1]}.get(kind, parts)
+        if kind in _GAMMAS and any(part.degree for part in shapes):  # a shift makes a polynomial
             shift = min(max(_numerals(term), default=0), MAX_SHIFT)
             found.monomials = _choices(shift, max(len(term.names), 1))
             found.degree = shift + 1
@@ -328,7 +329,7 @@ class _Gauge:
         )
         parts = [self.part(body, {**known, name: _Part(x, 8, 1, 1)}) for x in values]
         found = self.joined("add", max((part.ball for part in parts), key=_upper), parts)
-        found.nesting += 2
+        found.nesting += 1 if term.op == "root" else 2
         if found.nesting > MAX_FUNCTIONS:
             raise Unsupported("sums and integrals are nested too deeply")
         return found

@@ -54,6 +54,13 @@ def _over(op: str, shape: str) -> Builder:
     return build
 
 
+def _root(function: Term, low: Term, high: Term) -> Term:
+    match function:
+        case Apply("pair", (Name(name), body)):
+            return Over("root", ((name, call("()", low, high)),), body)
+    raise InputError("a root is written Root(Lambda(t, f), low, high)")
+
+
 def _piecewise(*rows: Term) -> Term:
     if any(head(row) != "list" or len(row.children) != 2 for row in rows):
         raise InputError("each case of Piecewise is a value and a condition")
@@ -98,6 +105,8 @@ _REWRITTEN: Mapping[str, tuple[int | None, Builder]] = {
     "sum": (2, _over("sum", "range")),
     "product": (2, _over("prod", "range")),
     "integral": (2, _over("sum", "()")),
+    "root": (3, _root),
+    "lambda": (2, _named("pair")),
     "piecewise": (None, _piecewise),
     "symbol": (1, _symbol),
     "indexed": (None, lambda name, *index: call("index", _symbol(name), *index)),
@@ -126,6 +135,8 @@ _CAPITALS = (
     "q",
     "s",
     "phi",
+    "root",
+    "lambda",
     "and",
     "or",
     "not",
