@@ -12,7 +12,7 @@ from symbayes.core.errors import InputError, Unsupported
 from symbayes.model.families import FAMILIES
 from symbayes.model.questions import opening
 from symbayes.notation.parse import Origin, parse_expression
-from symbayes.simulation import MAX_TRIALS, simulate
+from symbayes.simulation import simulate
 from tests.oracles import seeds
 from tests.oracles.finite import FiniteModel, Undefined
 from tests.oracles.scipy_laws import SCIPY, parameters
@@ -176,9 +176,11 @@ def test_the_limits_on_trials():
     with pytest.raises(InputError, match="at least"):
         run(SQUARE, "E(x)", 99)
     with pytest.raises(Unsupported, match="at most"):
-        run(SQUARE, "E(x)", MAX_TRIALS + 1)
+        run(SQUARE, "E(x)", 2_000_001)
     with pytest.raises(Unsupported, match="draws"):
-        run("x[i] ~ Uniform(0, 1) for i in {1..100}", "E(sum(x))", MAX_TRIALS)
+        run("x[i] ~ Uniform(0, 1) for i in {1..100}", "E(sum(x))", 2_000_000)
+    with symbayes.limits(trials=500), pytest.raises(Unsupported, match="at most 500"):
+        run(SQUARE, "E(x)", 501)
 
 
 @pytest.mark.parametrize("scale", [1, 40])

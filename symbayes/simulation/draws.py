@@ -10,6 +10,7 @@ from itertools import accumulate
 from random import Random
 from typing import Any
 
+from symbayes.core import limits
 from symbayes.core.errors import Unsupported
 from symbayes.core.terms import Term, Var, head
 from symbayes.model import families, laws
@@ -19,7 +20,7 @@ from symbayes.model.families.record import Sampler
 from symbayes.model.unfold import name_of
 from symbayes.simulation.formulas import Compiler, Formula, World, applied
 
-MAX_DRAWS = 30_000_000  # in one simulation, over all its trials
+DRAWS_PER_TRIAL = 15  # times the limit on trials, this is the limit on draws
 MAX_ATTEMPTS = 100_000  # to land one draw inside its `within`
 
 
@@ -34,12 +35,12 @@ class Laws:
 
     def __init__(self, compiler: Compiler, random: Random) -> None:
         self._compiler, self._random = compiler, random
-        self._spent = 0
+        self._spent, self._most = 0, int(DRAWS_PER_TRIAL * limits.current().trials)
 
     def afford(self, draws: int) -> None:
-        if self._spent + draws > MAX_DRAWS:
-            cause = f"the simulation would take more than {MAX_DRAWS:,} draws"
-            raise Unsupported(cause, "Ask for fewer trials.")
+        if self._spent + draws > self._most:
+            cause = f"the simulation would take more than {self._most:,} draws"
+            raise limits.past("trials", cause, "Ask for fewer trials.")
 
     def spend(self, draws: int) -> None:
         self.afford(draws)

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
 
+from symbayes.core import limits
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
     FUNCTIONS,
@@ -32,7 +33,7 @@ from symbayes.render.text import text
 from symbayes.simulation.formulas import OPERATIONS, Compiler, require_values
 from symbayes.simulation.trials import MIN_HITS, Game, Sample, effective_size
 
-MIN_TRIALS, MAX_TRIALS = 100, 2_000_000
+MIN_TRIALS = 100
 MIN_EFFECTIVE = 50  # trials that meet the evidence
 GROUPS = 100
 
@@ -61,8 +62,8 @@ def simulate(network: Network, question: Term, trials: int, seed: int = 0) -> Es
     """
     if trials < MIN_TRIALS:
         raise InputError(f"a simulation needs at least {MIN_TRIALS} trials")
-    if trials > MAX_TRIALS:
-        raise Unsupported(f"a simulation has at most {MAX_TRIALS:,} trials")
+    if trials > (most := int(limits.current().trials)):
+        raise limits.past("trials", f"a simulation has at most {most:,} trials")
     estimator = _Estimator(network, trials, seed, question)
     try:
         value, *others = estimator.replicates(question)

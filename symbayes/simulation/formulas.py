@@ -29,7 +29,7 @@ from symbayes.core.terms import (
     substitute,
     walk,
 )
-from symbayes.model.families.floats import log, log_choose
+from symbayes.model.families.floats import log, log_beta, log_choose
 from symbayes.model.network import Network
 from symbayes.simulation.sets import Difference, Integers, Interval, Listed
 
@@ -78,7 +78,7 @@ OPERATIONS: Mapping[str, Callable[..., Any]] = {
     "factorial": lambda n: math.gamma(n + 1),
     "Gamma": math.gamma,
     "binomial": _choose,
-    "B": lambda a, b: math.exp(math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)),
+    "B": lambda a, b: math.exp(log_beta(a, b)),
     "Phi": lambda x: math.erfc(-x / math.sqrt(2)) / 2,
     "BetaRegularized": lambda x, a, b: float(
         mpmath.betainc(float(a), float(b), 0, float(x), regularized=True)
