@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz
 from sympy import S
 
 from symbayes.algebra import values
@@ -89,6 +89,9 @@ def _slope(expr: Expr, position: int) -> Expr:
 
 def compare(a: Expr, b: Expr, facts: Facts) -> int:
     """The sign of a - b, or Unsupported."""
+    if a.is_Rational and b.is_Rational:  # SymPy would first reduce their difference
+        left, right = fmpz(a.p) * b.q, fmpz(b.p) * a.q
+        return int(left > right) - int(left < right)
     if a == b or is_infinite(a) or is_infinite(b):
         return 0 if a == b else 1 if a is S.Infinity or b is S.NegativeInfinity else -1
     signs = facts.signs(a - b)

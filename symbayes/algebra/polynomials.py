@@ -75,7 +75,7 @@ def written_out(term: Factored) -> Factored:
 
 
 @lru_cache(maxsize=20_000)
-def _split(term: Factored) -> Monomial:
+def split(term: Factored) -> Monomial:
     keys: dict[Key, Ratio] = {}
     for base, exponent in term.powers.items():
         for part in sympy.Add.make_args(exponent):
@@ -90,9 +90,9 @@ def _joined(coefficient: Ratio, keys: Mapping[Key, Ratio]) -> Factored:
 
 
 def _without_common(terms: Sequence[Factored]) -> tuple[Factored, list[Factored]]:
-    split = [_split(term) for term in terms]
-    every = {key: None for _, keys in split for key in keys}
-    least = {key: min(keys.get(key, fmpq(0)) for _, keys in split) for key in every}
+    parts = [split(term) for term in terms]
+    every = {key: None for _, keys in parts for key in keys}
+    least = {key: min(keys.get(key, fmpq(0)) for _, keys in parts) for key in every}
     inverse = _joined(fmpq(1), {key: -e for key, e in least.items()})
     return _joined(fmpq(1), least), [multiply([term, inverse]) for term in terms]
 
@@ -110,7 +110,7 @@ def _monomials(polynomial: Expr) -> tuple[Monomial, ...] | None:
                 parts += [Factored(fmpq(1), {p: n * exponent}) for p, n in primes(base).items()]
             else:
                 parts.append(Factored(fmpq(1), {base: exponent}))
-        found.append(_split(multiply(parts)))
+        found.append(split(multiply(parts)))
     plain = all(e >= 0 for _, keys in found for e in keys.values())
     return tuple(found) if plain else None
 
@@ -263,7 +263,7 @@ def _prepared(terms: Sequence[Factored]) -> tuple[Factored, Ring, Any]:
     short = [written_out(rest) for rest in rests]
     if short != rests:
         common = written_out(common)
-    monomials = [_split(term) for term in short]
+    monomials = [split(term) for term in short]
     ring = Ring(monomials)
     return common, ring, ring.reduced(monomials)
 
@@ -297,7 +297,7 @@ def as_polynomial(expr: Expr) -> tuple[list[Expr], Any] | None:
 
 def by_powers(form: Factored, x: Expr) -> dict[int, Expr] | None:
     """The coefficient of each power of x in a product of polynomials; None if it is too long."""
-    monomial = _split(form)
+    monomial = split(form)
     ring = Ring([monomial, (fmpq(1), {(x, S.One): fmpq(1)})])
     polynomial, position = ring.reduced([monomial]), ring.generators.index(((x, S.One), 1))
     for ((base, m), _), degree in zip(ring.generators, polynomial.degrees(), strict=False):

@@ -14,13 +14,24 @@ from symbayes.algebra.arithmetic import Value, assignments, lift
 from symbayes.algebra.cases import equal, settle, without_constant
 from symbayes.algebra.evaluate import Evaluator
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.monomials import names_in
 from symbayes.algebra.products import simplify
 from symbayes.algebra.values import Span
 from symbayes.algebra.weights import Axis, Weights
 from symbayes.checker import sums
+from symbayes.checker.alike import check_alike
 from symbayes.checker.context import Context, require, same_value
 from symbayes.checker.pieces import check_pieces
-from symbayes.core.derivation import Eliminate, Integrate, Introduce, Move, Piece, Pin, SumOut
+from symbayes.core.derivation import (
+    Eliminate,
+    Integrate,
+    IntegrateAlike,
+    Introduce,
+    Move,
+    Piece,
+    Pin,
+    SumOut,
+)
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import (
     EVENTS,
@@ -117,7 +128,7 @@ def _is_whole_sum(move: SumOut, listed: Mapping[str, Axis], context: Context) ->
     return True
 
 
-def _listed(terms: Sequence[Term], domains: Mapping[str, Domain]) -> dict[str, Sequence[Value]]:
+def _listed(terms: Sequence[Term], domains: Mapping[str, Domain]) -> dict[str, Axis]:
     named = sorted(frozenset().union(*(term.names for term in terms)) & domains.keys())
     return {name: values for name in named if (values := domains[name].values) is not None}
 
@@ -135,8 +146,15 @@ def _check_move(move: Move, domains: Mapping[str, Domain], facts: Facts, context
         others = (substitute(factor, {move.name: move.value}) for factor in rest)
         require(move.output == times(call("in", move.value, move.members), *others), "wrong value")
         return
+    if isinstance(move.output, Table):
+        require(names_in(move.output.cells) <= move.output.free, "the table hides a name")
     values = _listed([*move.inputs, move.output], domains)
     values.pop(move.name, None)
+    if isinstance(move, IntegrateAlike):
+        require(domain.span is not None, "there is nothing to integrate over")
+        assert domain.span is not None
+        check_alike(move, values, domain.span, facts, network)
+        return
     found: dict[tuple[Value, ...], Value] = {}
     if not isinstance(move, Integrate):
         require(domain.values is not None, "the sum is not finite")

@@ -244,6 +244,13 @@ class Integrate(Move):
 
 
 @dataclass(frozen=True)
+class IntegrateAlike(Integrate):
+    """The cells differ only in some exponents. The pieces hold for all, and come to `formula`."""
+
+    formula: Term = TRUE
+
+
+@dataclass(frozen=True)
 class Introduce(Move):
     """A new name for the part `meaning` of the inputs, which need not be all that have it."""
 

@@ -17,13 +17,14 @@ from symbayes.algebra.arithmetic import Value, lift
 from symbayes.algebra.cases import BRANCHING, is_endless, settle, without_constant
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Writer
+from symbayes.algebra.monomials import names_in
 from symbayes.algebra.products import simplify
 from symbayes.algebra.tidy import collected
 from symbayes.algebra.values import Span, holds_any, linear
 from symbayes.algebra.weights import Axis, Weights
 from symbayes.core import functions as fn
 from symbayes.core import limits
-from symbayes.core.derivation import Integrate, Introduce, Move, Piece, Pin, SumOut
+from symbayes.core.derivation import Integrate, IntegrateAlike, Introduce, Move, Piece, Pin, SumOut
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import (
@@ -40,7 +41,7 @@ from symbayes.core.terms import (
     times,
     walk,
 )
-from symbayes.engine import auxiliary, dense, order, sparse
+from symbayes.engine import alike, auxiliary, dense, order, sparse
 from symbayes.engine.definite import Divergent, integrate, total
 from symbayes.engine.product import Product
 from symbayes.engine.regions import Stuck
@@ -50,6 +51,7 @@ from symbayes.model.nodes import Domain
 from symbayes.numeric.work import tick
 
 MAX_FORMULA_CELLS = 3000  # integrals done one cell at a time
+FEW_CELLS = 12  # so few integrals are done each by itself, and keep their forms
 MAX_RETRIES = 8  # orders of elimination that are tried before an integral is left standing
 LONG_RANGE, LARGE_TABLE = 100, 40_000  # beyond both, a sum over a range is first tried by formula
 
@@ -273,7 +275,7 @@ class Engine:
         pins = ("delta", "observed") if self.domains[name].is_continuous else ("eq",)
         return any(head(t) in pins and name in t.names for t in walk(formula))
 
-    def _values(self, inputs: Sequence[Term], without: str = "") -> dict[str, Sequence[Value]]:
+    def _values(self, inputs: Sequence[Term], without: str = "") -> dict[str, Axis]:
         named = frozenset().union(*(factor.names for factor in inputs)) - {without}
         found = (
             (name, self.domains[name].values) for name in sorted(named) if name in self.domains
@@ -315,9 +317,7 @@ class Engine:
             return Writer(facts, self.network.style)(value)
         if isinstance(cells, Weights):
             return Table(self.table_name(), tuple(scope), cells)
-        free = (symbols_in(cell) for cell in cells.values() if isinstance(cell, sympy.Basic))
-        names = frozenset(x.name for x in frozenset().union(*free))
-        return Table(self.table_name(), tuple(scope), cells, names)
+        return Table(self.table_name(), tuple(scope), cells, names_in(cells))
 
     def _integrate(
         self, product: Product, name: str, inputs: tuple[Term, ...], *, may_stand: bool
@@ -346,6 +346,11 @@ class Engine:
                 except Stuck:
                     if not values or is_listed:
                         raise
+        if FEW_CELLS < size <= limits.current().cells / len(inputs) and not is_listed:
+            if found := alike.integrated(inputs, values, x, span, facts, self.network):
+                table = self._output(list(values), found[2], product, name)
+                own = (name, product.ranges[name], inputs, table)
+                return IntegrateAlike(*own, tuple(values), {(): found[0]}, found[1])
         if size > MAX_FORMULA_CELLS or is_listed:
             raise Stuck
         scope, bodies = sparse.multiplied(inputs, values, self.network.numbers)

@@ -9,17 +9,21 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from symbayes.algebra.arithmetic import NUMBER, Value, assignments
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.monomials import Monomial, Monomials, monomial
 from symbayes.algebra.weights import Axis, Weights
 from symbayes.core.errors import SymbayesError
 from symbayes.core.terms import Name, Num, Table, Term, Var, conjuncts
 from symbayes.model.nodes import Node, as_assignment
 from symbayes.model.unfold import constant, is_constant, name_of
+from symbayes.numeric.work import tick
 
 if TYPE_CHECKING:
     from symbayes.model.network import Network
 
 MOST_EVALUATED = 600  # a formula with more cells is evaluated only where it is needed
 WHOLE_DRAW = 32  # cells for each case, up to which all of a draw's table is worked out
+LONGEST = 20_000  # bits; denominators longer in all are not worth bringing to a common one
 EMPTIEST = 40  # a table with more zeros than this for each other cell is better kept sparse
 
 
@@ -30,6 +34,7 @@ class Tables:
         self._network = network
         self._draws: dict[Node, Weights | None] = {}
         self._patterns: dict[Hashable, Weights | None] = {}
+        self._columns: dict[Hashable, list[Value]] = {}
         self._conditionals: dict[Term, Table | None] = {}
 
     def is_typed(self, node: Node) -> bool:
@@ -105,6 +110,8 @@ class Tables:
             cells.append(cell(known))
             if not isinstance(cells[-1], NUMBER):
                 return None
+        if sum(int(q).bit_length() for q in {cell.denominator for cell in cells}) > LONGEST:
+            return None
         return Weights.of(tuple(values.values()), cells)
 
     def conditional(self, term: Term) -> Table | None:
@@ -177,3 +184,27 @@ class Tables:
         except SymbayesError:  # at values that another factor may rule out
             return None
         return None if found is None else Table("", tuple(own), found)
+
+    def monomials(
+        self, factor: Term, values: Mapping[str, Axis], facts: Facts
+    ) -> list[Monomial] | None:
+        """The factor in each cell of `values`, if it is a product of powers in every one."""
+        if isinstance(factor, Table) and isinstance(table := factor.cells, Monomials):
+            is_positive = all(facts.positive(base) for base, _ in table.keys_used)
+            if is_positive and factor.free.isdisjoint(values):
+                keys = (tuple([known[n] for n in factor.scope]) for known in assignments(values))
+                return [table.cells.get(key, (0, {})) for key in keys]
+        if (key := (factor, *values.items())) not in self._columns:
+            tick("evaluating a table")
+            try:
+                self._columns[key] = [
+                    *map(self._network.numbers.compile(factor), assignments(values))
+                ]
+            except SymbayesError:  # at values that another factor may rule out
+                return None
+        places, forms = list(map(id, self._columns[key])), {}
+        for place, cell in dict(zip(places, self._columns[key], strict=True)).items():
+            if (form := monomial(cell, facts)) is None:
+                return None
+            forms[place] = form
+        return list(map(forms.__getitem__, places))
