@@ -14,7 +14,7 @@ from symbayes.api.model import placed
 from symbayes.api.problem import Problem
 from symbayes.api.result import Result
 from symbayes.builder import to_statements, to_term
-from symbayes.core.errors import InputError
+from symbayes.core.errors import InputError, OutOfTime, Unsupported
 from symbayes.core.watch import bounded
 from symbayes.grade import given
 from symbayes.grade.judge import Judge, Verdict
@@ -67,4 +67,17 @@ def solved(problem: Problem, part: Part) -> Result:
         raise InputError("this part asks for a proof, which only a person can mark", "", part.place)
     result = problem.solve_part(replace(part, expect=None))
     assert isinstance(result, Result)
+    if not result.closed_form:
+        _require_digits_in_time(result, part)
     return result
+
+
+def _require_digits_in_time(result: Result, part: Part) -> None:
+    """Otherwise every answer would wait for the limit, only to be left undecided."""
+    try:
+        with placed(part.place):
+            result.decimal(2)
+    except OutOfTime:
+        raise
+    except Unsupported:
+        pass  # an answer may still be shown equal by algebra

@@ -153,13 +153,13 @@ def defined(file: ProblemFile) -> list[str]:
     return [line.target.name for line in lines if isinstance(line.target, Name)]
 
 
-def filled(file: ProblemFile, model: Model) -> ProblemFile:
+def filled(file: ProblemFile, model: Model, overrides: Settings) -> ProblemFile:
     """The file, with the model's value in place of each `\\var{...}`."""
     if "\\var" not in file.text:
         return file
 
     def fill(words: str, given: Mapping[str, Setting], place: Place | None) -> str:
-        return _fill(words, model, as_settings(given), place, is_markdown=True)
+        return _fill(words, model, {**as_settings(given), **overrides}, place, is_markdown=True)
 
     def exhibit(old: Exhibit) -> Exhibit:
         caption, xlabel, ylabel = (
@@ -177,7 +177,7 @@ def filled(file: ProblemFile, model: Model) -> ProblemFile:
 
     return replace(
         file,
-        title=_fill(file.title, model, {}, file.place, is_markdown=False),
+        title=_fill(file.title, model, overrides, file.place, is_markdown=False),
         statement=fill(file.statement, {}, file.place),
         parts=tuple(replace(p, prompt=fill(p.prompt, p.settings, p.place)) for p in file.parts),
         exhibits=tuple(map(exhibit, file.exhibits)),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any
 
@@ -18,7 +18,7 @@ from symbayes.problems.file import Part, ProblemFile, read_problem
 from symbayes.render.text import text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Problem:
     """`file` has its `\\var{...}` filled in; `written` has not.
 
@@ -27,10 +27,10 @@ class Problem:
 
     file: ProblemFile
     model: Model
-    written: ProblemFile = field(compare=False, repr=False)
+    written: ProblemFile = field(compare=False)
     values: Mapping[str, Term] = field(default_factory=dict)
-    original: Problem | None = field(default=None, compare=False, repr=False)
-    drawn: dict[int, Any] = field(default_factory=dict, compare=False, repr=False, init=False)
+    original: Problem | None = field(default=None, compare=False)
+    drawn: dict[int, Any] = field(default_factory=dict, compare=False, init=False)
 
     @property
     def has_variants(self) -> bool:
@@ -43,6 +43,15 @@ class Problem:
     @property
     def parts(self) -> tuple[Part, ...]:
         return self.file.parts
+
+    def __repr__(self) -> str:
+        return f"<Problem {self.title or self.file.path}, of {len(self.parts)} parts>"
+
+    def showing(self, overrides: Settings) -> Problem:
+        """The problem, with these values in its words."""
+        return (
+            replace(self, file=filled(self.written, self.model, overrides)) if overrides else self
+        )
 
     def solve(self) -> list[Result | Proof]:
         """A result for each part, with its `expect` verified."""
@@ -94,4 +103,4 @@ def from_file(file: ProblemFile) -> Problem:
             raise InputError(f"{name} is not a constant of the model", mend, choices.place)
     with bounded():
         model = Model(*file.statements)
-        return Problem(filled(file, model), model, file)
+        return Problem(filled(file, model, {}), model, file)

@@ -55,26 +55,36 @@ def select(*sources: Source | Iterable[Source], failed: Failed | None = None) ->
             found.errors.append(naming(path, error))
             failed(found.errors[-1])
 
-    for each in sources:
-        for source in [each] if isinstance(each, str | os.PathLike | Problem) else each:
-            if isinstance(source, Problem):
-                found.items.append(_item(source))
-                continue
-            listing: Sequence[tuple[ListedProblem, Place | None]] = ()
-            with reading(path := os.fspath(source)), piece(path), bounded():
-                if is_sheet(reader := Reader(text := read_text(path), path)):
-                    file = read_sheet(reader)
-                    found.inputs.append(Path(path))
-                    found.settings, listing = file.settings | found.settings, file.problems
-                else:
-                    found.items.append(_item(from_file(parse_problem(text, path))))
-            for listed, place in listing:
-                with reading(listed.file, place), piece(listed.file):
-                    found.items.append(_item(load(listed.file), listed, place))
+    for source in _flat(sources):
+        if isinstance(source, Problem):
+            found.items.append(_item(source))
+            continue
+        listing: Sequence[tuple[ListedProblem, Place | None]] = ()
+        with reading(path := os.fspath(source)), piece(path), bounded():
+            if is_sheet(reader := Reader(text := read_text(path), path)):
+                file = read_sheet(reader)
+                found.inputs.append(Path(path))
+                found.settings, listing = file.settings | found.settings, file.problems
+            else:
+                found.items.append(_item(from_file(parse_problem(text, path))))
+        for listed, place in listing:
+            with reading(listed.file, place), piece(listed.file):
+                found.items.append(_item(load(listed.file), listed, place))
     if found.errors and not found.items:
         raise found.errors[0]
     found.inputs += [Path(item.problem.file.path) for item in found.items]
     return found
+
+
+def _flat(sources: Iterable[object]) -> Iterator[Source]:
+    for source in sources:
+        if isinstance(source, str | os.PathLike | Problem):
+            yield source
+        elif isinstance(source, Iterable):
+            yield from _flat(source)
+        else:
+            mend = "Give problem files, sheet files, or problems from symbayes.load."
+            raise InputError(f"{source!r} is not a problem or a file", mend)
 
 
 def _item(

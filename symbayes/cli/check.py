@@ -49,7 +49,8 @@ def check(
         raise click.UsageError("--part and --variant go with --problem.")
     if problem is not None and symbols:
         raise click.UsageError("--symbol goes with --against: a problem has its own symbols.")
-    finish(show(run("check:judge", answer, against, symbols, problem, part, variant, seed, form)))
+    given = answer, against, symbols, problem, part, variant, seed, form
+    finish(show(run("check:judge", *given, where=problem or "")))
 
 
 def judge(

@@ -13,7 +13,9 @@ from symbayes.cli.running import finish, run, show
 
 @click.command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
-@click.option("--ask", metavar="QUESTION", help="Ask this of the model, in place of the parts.")
+@click.option(
+    "--ask", "asks", metavar="QUESTION", multiple=True, help="Ask this in place of the parts."
+)
 @click.option(
     "--set", "settings", metavar="NAME=VALUE", multiple=True, help="Set a symbol or a constant."
 )

@@ -28,7 +28,7 @@ from symbayes.render.page import Block, Decimal, Heading, Inline, Paragraph, Pro
 
 @dataclass(frozen=True)
 class Options:
-    ask: str | None
+    asks: Sequence[str]
     settings: Sequence[str]
     digits: int
     detail: Detail
@@ -65,11 +65,9 @@ def _solved(
     outcome: Outcome, problem: Problem, options: Options
 ) -> tuple[tuple[Block, ...], list[dict[str, Any]]]:
     """The page, and a record of each part."""
-    overrides, parts = _overrides(options.settings), problem.parts
-    if options.ask is not None:
-        place = Place("--ask", 1, 1, options.ask)
-        entry = Entry(parse_expression(options.ask, Origin("--ask")), options.ask, place)
-        parts = (Part("", None, entry, None, None, {}, place),)
+    overrides = _overrides(options.settings)
+    problem = problem.showing(overrides)
+    parts = tuple(map(_asked, options.asks)) or problem.parts
     blocks: list[Block] = [Heading(problem.title or Path(problem.file.path).stem)]
     blocks += [Prose(problem.file.statement)] if problem.file.statement else []
     style = options.detail, options.digits, options.background
@@ -128,6 +126,12 @@ def _simulated(
     )
     how = f"A simulation of {found.trials:,} trials ({found.method}, seed {seed}) gives "
     return asdict(found), (how, value, ", with standard error ", error_bar, ".")
+
+
+def _asked(question: str) -> Part:
+    place = Place("--ask", 1, 1, question)
+    entry = Entry(parse_expression(question, Origin("--ask")), question, place)
+    return Part("", None, entry, None, None, {}, place)
 
 
 def _overrides(settings: Sequence[str]) -> Settings:

@@ -4,5 +4,5 @@ import gc
 
 
 def collect_less() -> None:
-    """For a process of our own: at Python's default rate, collecting takes a tenth of its time."""
-    gc.set_threshold(50_000)
+    """For a process of our own: at Python's default rate, collecting takes a fifth of its time."""
+    gc.set_threshold(500_000)

@@ -58,6 +58,10 @@ class Unsupported(SymbayesError):
     """The input is sound, but past what symbayes can do or past a stated limit."""
 
 
+class OutOfTime(Unsupported):
+    """The limit on time was reached."""
+
+
 class Rejected(SymbayesError):
     """A fault in symbayes, such as a step that the checker refused. No answer is given."""
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from symbayes.core.errors import ASK_FOR_LESS, InputError, Unsupported, did_you_mean
+from symbayes.core.errors import ASK_FOR_LESS, InputError, OutOfTime, Unsupported, did_you_mean
 
 
 class Limits(NamedTuple):
@@ -56,5 +56,7 @@ def past(name: str, cause: str, mend: str = "") -> Unsupported:
     return Unsupported(cause, f"{mend} {raising(name)}".strip())
 
 
-def out_of_time() -> Unsupported:
-    return past("seconds", f"the limit of {current().seconds:g} seconds was reached", ASK_FOR_LESS)
+def out_of_time(seconds: float | None = None, activity: str = "") -> OutOfTime:
+    cause = f"the limit of {seconds or current().seconds:g} seconds was reached"
+    mend = f"{ASK_FOR_LESS} {raising('seconds')}"
+    return OutOfTime(f"{cause} while {activity}" if activity else cause, mend)

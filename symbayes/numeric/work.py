@@ -12,16 +12,12 @@ from dataclasses import dataclass
 from flint import ctx
 
 from symbayes.core import limits
-from symbayes.core.errors import ASK_FOR_LESS, Unsupported
+from symbayes.core.errors import Unsupported
 from symbayes.core.watch import bounded
 
 INTEGRAL_SLACK = 20  # an integral aims at this many bits fewer than the working precision
 _REPORT_EVERY = 0.1
 _LOOK_EVERY = 0.002  # reading the processor's clock is a system call
-
-
-class OutOfTime(Unsupported):
-    """The bound on the work was reached."""
 
 
 class Unsettled(Unsupported):
@@ -92,10 +88,7 @@ def tick(activity: str) -> None:
     clock.next_look = now + _LOOK_EVERY
     spent = time.thread_time() - clock.start
     if spent > clock.seconds:
-        raise OutOfTime(
-            f"the limit of {clock.seconds:g} seconds was reached while {activity}",
-            f"{ASK_FOR_LESS} {limits.raising('seconds')}",
-        )
+        raise limits.out_of_time(clock.seconds, activity)
     if spent >= clock.reported + _REPORT_EVERY and (listener := _listener.get()) is not None:
         clock.reported = spent
         listener(activity, spent)

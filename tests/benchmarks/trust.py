@@ -14,7 +14,8 @@ from collections import defaultdict
 
 from symbayes import InputError, Model, Rejected, Unsupported
 from symbayes.core.collector import collect_less
-from symbayes.numeric.work import OutOfTime, time_limit
+from symbayes.core.errors import OutOfTime
+from symbayes.numeric.work import time_limit
 from tests.oracles.trials import GENERATORS
 
 OUTCOMES = ("agreed", "refused", "timed out", "rejected", "crashed", "disagreed")

@@ -21,13 +21,13 @@ from symbayes.api.constants import as_settings, numeral
 from symbayes.api.model import Model, Settings
 from symbayes.api.result import Result
 from symbayes.core import functions as fn
-from symbayes.core.errors import InputError, Unsupported
+from symbayes.core.errors import InputError, OutOfTime, Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import Label, head
 from symbayes.model.unfold import constant
 from symbayes.numeric import NearZero, evalf
 from symbayes.numeric.scope import Scope
-from symbayes.numeric.work import OutOfTime, precision
+from symbayes.numeric.work import precision
 from symbayes.problems.exhibits import Series
 
 _DIGITS, _BITS = 6, 128
