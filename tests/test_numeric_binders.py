@@ -8,7 +8,7 @@ import sympy
 from sympy import Mul, cos, exp, floor, log, oo, pi, sin, sqrt
 from sympy import Rational as R
 
-from symbayes.core.errors import Unsupported
+from symbayes.core.errors import OutOfTime, Unsupported
 from symbayes.core.functions import (
     Abs,
     BetaRegularized,
@@ -41,7 +41,6 @@ from symbayes.numeric import (
     trapezoid,
     work,
 )
-from symbayes.numeric.work import OutOfTime
 
 x, y, n = sympy.symbols("x y n")
 mp = mpmath.mp.clone()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cmp_to_key
+from functools import cmp_to_key, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -188,10 +188,17 @@ def slope_chart(expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, depth:
     slope = side * log_slope(form.powers, x)
     if not values.holds_any(slope, fn.Digamma):
         return chart(slope, x, low, high, facts, depth)
-    found = _algebraic(slope, _slope_numerator(form.powers, x), x, low, high)
+    found = _level_points(slope, tuple(form.powers.items()), x, low, high)
     if found is None:
         return chart(slope, x, low, high, facts, depth)
     return _charted(slope, x, [low, *in_order(found, low, high, facts), high], facts, True)
+
+
+@lru_cache(maxsize=64)
+def _level_points(
+    slope: Expr, powers: tuple[tuple[Expr, Expr], ...], x: Expr, low: Expr, high: Expr
+) -> list[Expr] | None:
+    return _algebraic(slope, _slope_numerator(dict(powers), x), x, low, high)
 
 
 def log_slope(powers: Mapping[Expr, Expr], x: Expr) -> Expr:

@@ -57,7 +57,7 @@ def program() -> None:
     """The commands as a process of their own. Called directly, `main` uses no worker."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
 

@@ -11,13 +11,13 @@ from flint import arb, fmpq, fmpz
 
 from symbayes.core import functions as fn
 from symbayes.core import limits
-from symbayes.core.errors import InputError, Unsupported
+from symbayes.core.errors import InputError, OutOfTime, Unsupported
 from symbayes.core.functions import Expr
 from symbayes.numeric.arithmetic import Ball, Exact, infinite, magnitude, sign_of
 from symbayes.numeric.balls import compiled
 from symbayes.numeric.exact import rational
 from symbayes.numeric.scope import parts
-from symbayes.numeric.work import OutOfTime, is_timed, precision, time_limit
+from symbayes.numeric.work import is_timed, precision, time_limit
 
 _GUARD_BITS = 32
 _SIGN_SPARE_BITS = 2048

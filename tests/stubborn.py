@@ -1,0 +1,58 @@
+"""Work that never looks at the clock, for a worker process to be given. It imports no SymPy."""
+
+import os
+import time
+from pathlib import Path
+
+from symbayes.core import limits, output
+from symbayes.core.errors import Unsupported
+from symbayes.core.watch import bounded, piece
+
+
+def spin():
+    while True:
+        try:
+            sum(range(1000))
+        except Exception:
+            continue
+
+
+def hold_the_interpreter():
+    sum(range(10**15))
+
+
+def hoard():
+    kept = b"x" * 200_000_000
+    time.sleep(60)
+    return kept
+
+
+def crash():
+    os._exit(1)
+
+
+def each(*works):
+    """What came of each piece of work."""
+    found = []
+    for key, work in enumerate(works):
+        try:
+            with piece(key), bounded():
+                found.append(work())
+        except Unsupported as error:
+            found.append(error.cause)
+    return found
+
+
+def cells():
+    return limits.current().cells
+
+
+def save_slowly(folder):
+    """One file is drafted, and the next is never ready."""
+
+    class Slow(dict):
+        def items(self):
+            yield Path(folder, "first.txt"), b"new"
+            spin()
+
+    output.save(Slow(), ())
