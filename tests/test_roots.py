@@ -38,7 +38,7 @@ def test_nested_roots():
     assert symbayes.check(printed.replace("9/10", "4/5"), result).verdict == "wrong"
 
 
-@pytest.mark.parametrize(("index", "digits"), enumerate(["-1.879", "0.3473", "1.532"]))
+@pytest.mark.parametrize(("index", "digits"), [(0, "-1.879"), (1, "0.3473"), (2, "1.532")])
 def test_each_real_root_of_a_polynomial(index, digits):
     x = sympy.Symbol("x")
     assert symbayes.check(digits, sympy.CRootOf(x**3 - 3 * x + 1, index)).verdict == "rounded"
