@@ -7,8 +7,7 @@ from collections import Counter
 from symbayes.algebra.forms import length
 from symbayes.core.terms import INTERVALS, Name, Over, Term, fresh, head, replace, walk
 from symbayes.model.densities import WIDTH
-from symbayes.render.background import changed_terms
-from symbayes.render.page import Block, Equations, Inline, Line, Page, Paragraph
+from symbayes.render.page import Block, Equations, Inline, Line, Page, Paragraph, changed_terms
 
 LETTERS = {"sum": "S", "max": "M"}
 

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import fields, is_dataclass, replace
-from typing import Any
-
 from symbayes.core.terms import QUESTIONS, Term, Var, both, call, conjuncts, head
-from symbayes.render.page import Page
+from symbayes.render.page import Page, changed_terms
 
 
 def with_background(page: Page, name: str) -> Page:
@@ -25,16 +21,3 @@ def with_background(page: Page, name: str) -> Page:
         return term.map(conditioned)
 
     return changed_terms(page, conditioned)
-
-
-def changed_terms(page: Page, change: Callable[[Term], Term]) -> Page:
-    def visit(part: Any) -> Any:
-        if isinstance(part, Term):
-            return change(part)
-        if isinstance(part, tuple):
-            return tuple(map(visit, part))
-        if is_dataclass(part) and not isinstance(part, type):
-            return replace(part, **{f.name: visit(getattr(part, f.name)) for f in fields(part)})
-        return part
-
-    return tuple(map(visit, page))

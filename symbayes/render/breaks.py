@@ -21,6 +21,7 @@ _DEEPER = {
 AT_RELATION, AT_SUM, AT_PRODUCT = (chr(_FIRST + rank) for rank in range(3))
 AT_FACTOR = chr(_TIMES + 2)
 AT_WORST = chr(_FIRST + _RANKS - 1)
+_LONG_WORD = 20
 
 
 def unmarked(source: str) -> str:
@@ -40,6 +41,16 @@ def chunks(source: str) -> list[str]:
 def breakable(source: str, mark: str) -> str:
     """The same, with `mark` at each place where it may break."""
     return mark.join(chunks(source))
+
+
+def syllables(text: str) -> list[str]:
+    """The text, cut at places inside its long words."""
+    parts = [""]
+    for word in re.split("( )", text):
+        cut = re.findall(r"[^_/]{1,10}[_/]?|.", word) if len(word) > _LONG_WORD else [word]
+        parts[-1] += cut[0]
+        parts += cut[1:]
+    return parts
 
 
 def break_lines(

@@ -18,6 +18,7 @@ from symbayes.render.typed_maths import Typed
 
 _STEP, _FRAME, _GAP = 2.0, 1.0, 2.5  # in ems: an indent, a box, and the space before a reason
 _SHORT = 14.0  # a formula in running text that is never cut
+SHORT_CHAIN = 5  # rows that are kept on one page
 _RELATION = 5.0  # what a row needs beside one unbreakable formula
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from collections.abc import Iterator
 
 from symbayes.render.breaks import unmarked
+from symbayes.render.typed_maths import TOKEN
 
-_TOKEN = re.compile(r"\\(?:begin|end)\{\w+\*?\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
 _RELATIONS = {"=", "<", ">"} | {
     f"\\{name}" for name in ("ne", "le", "ge", "in", "notin", "sim", "approx", "propto", "to")
 }
@@ -81,7 +80,7 @@ def text_width(text: str) -> float:
 
 def width(source: str) -> float:
     """Of the maths that the LaTeX printer writes, in display style."""
-    return _group(iter(_TOKEN.findall(unmarked(source))), 1.0)
+    return _group(iter(TOKEN.findall(unmarked(source))), 1.0)
 
 
 def _group(tokens: Iterator[str], size: float) -> float:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any
 
-from symbayes.core.terms import Term
+from symbayes.core.terms import Term, head
 
 
 @dataclass(frozen=True)
@@ -78,3 +80,34 @@ class Heading:
 
 Block = Paragraph | Equations | Grid | Heading | Prose
 Page = tuple[Block, ...]
+
+
+def separated(parts: Iterable[Inline], between: str) -> Cell:
+    return tuple(x for part in parts for x in (between, part))[1:]
+
+
+def decimals(value: Term, numerals: Iterable[Decimal]) -> Cell:
+    """The digits of a number, a tie or an interval, in running text."""
+    return separated(numerals, " to " if head(value) == "[]" else ", ")
+
+
+def lines_of(block: Block) -> Iterator[Line]:
+    match block:
+        case Equations(parts) | Paragraph(parts):
+            yield from (part for part in parts if isinstance(part, Line))
+        case Grid(header, rows, footer):
+            cells = (cell for row in (header, *rows, footer) for cell in row or ())
+            yield from (part for cell in cells for part in cell if isinstance(part, Line))
+
+
+def changed_terms(page: Page, change: Callable[[Term], Term]) -> Page:
+    def visit(part: Any) -> Any:
+        if isinstance(part, Term):
+            return change(part)
+        if isinstance(part, tuple):
+            return tuple(map(visit, part))
+        if is_dataclass(part) and not isinstance(part, type):
+            return replace(part, **{f.name: visit(getattr(part, f.name)) for f in fields(part)})
+        return part
+
+    return tuple(map(visit, page))

@@ -5,45 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from symbayes.core.terms import Label, Term
-from symbayes.render.breaks import breakable, chunks, unmarked
-from symbayes.render.columns import Part, fit, squared
-from symbayes.render.display import formula, in_line, reason_lines, set_chain
-from symbayes.render.escape import MATHS, escape
-from symbayes.render.measure import text_width, width
+from symbayes.core.terms import Term
+from symbayes.render.breaks import breakable, syllables, unmarked
+from symbayes.render.columns import Part
+from symbayes.render.display import SHORT_CHAIN, formula, in_line, reason_lines, set_chain
+from symbayes.render.escape import escape
+from symbayes.render.measure import width
 from symbayes.render.page import Block, Cell, Decimal, Equations, Grid, Line
-from symbayes.render.typed_maths import TOKEN, Typed
+from symbayes.render.tables import CELL, LONG_FORMULA, SHORT_TABLE, fitted
+from symbayes.render.typed_maths import Typed, settable
 from symbayes.render.writer import MathsWriter
 
-_MATHJAX_ONLY = {r"\lt": "<", r"\gt": ">"}
 _LAST_RESORT = r"\penalty900\relax "  # a break that TeX likes less than one after a +
 _SECTIONS = ("section", "subsection", "subsubsection")
 _BESIDE_DISPLAY = re.compile(r"\n(?=\n\\begin\{(?:align|equation)\*\})|(?<=\*\}\n)\n(?=[a-z])")
-_LONG_WORD, _SHORT_TABLE, _SHORT_CHAIN, _DEEPEST, _MANY_BREAKS = 20, 12, 5, 4, 12
-_LONG_FORMULA, CELL, _COLUMN_GAP, _INDENT = 10.0, 14.0, 1.25, 2.75  # in ems
-
-
-def syllables(text: str) -> list[str]:
-    """The text, cut at places inside its long words."""
-    parts = [""]
-    for word in re.split("( )", text):
-        cut = re.findall(r"[^_/]{1,10}[_/]?|.", word) if len(word) > _LONG_WORD else [word]
-        parts[-1] += cut[0]
-        parts += cut[1:]
-    return parts
-
-
-def settable(maths: str) -> str:
-    """An author's maths, with commands for the characters that maths mode lacks."""
-
-    def spelt(found: re.Match[str]) -> str:
-        letter = found[0]
-        return (
-            rf"\ensuremath{{{MATHS[letter]}}}" if letter in MATHS else rf"\text{{{escape(letter)}}}"
-        )
-
-    maths = "".join(_MATHJAX_ONLY.get(token, token) for token in TOKEN.findall(maths))
-    return re.sub(r"[^\x00-\x7f]", spelt, maths)
+_DEEPEST, _MANY_BREAKS = 4, 12
+_INDENT = 2.75  # ems
 
 
 class LatexWriter(MathsWriter):
@@ -67,7 +44,7 @@ class LatexWriter(MathsWriter):
         if isinstance(part, Typed):
             return f"${settable(part.source)}$" if part.source else ""
         maths = in_line(part, self.room * 0.8)
-        long = width(maths) > min(_LONG_FORMULA, self.room * 0.5)
+        long = width(maths) > min(LONG_FORMULA, self.room * 0.5)
         maths = _allowing_breaks(maths) if long else unmarked(maths)
         return f"${maths.strip()}$"
 
@@ -123,7 +100,7 @@ class LatexWriter(MathsWriter):
             alone = len(tags) == 1
             lines.append(formula(row) + (tags[0] if alone else ""))
             lines += [] if alone else ["&" + tag for tag in tags]
-        end = r" \\*" if len(lines) <= _SHORT_CHAIN else r" \\"  # the star forbids a new page
+        end = r" \\*" if len(lines) <= SHORT_CHAIN else r" \\"  # the star forbids a new page
         return _environment("align*", f"{end}\n".join(lines))
 
     def grid(self, block: Grid) -> str:
@@ -134,7 +111,7 @@ class LatexWriter(MathsWriter):
         self, rows: Sequence[Sequence[Cell]], footer: int, part: Part, natural: Sequence[float]
     ) -> str:
         """A long table has fixed columns, so that one run of LaTeX aligns it."""
-        short = len(rows) <= _SHORT_TABLE and all(part[c] >= natural[c] for c in part)
+        short = len(rows) <= SHORT_TABLE and all(part[c] >= natural[c] for c in part)
         inner = LatexWriter(CELL / 0.8)
         start, end = ("", r" \\") if short else (r"\raggedright ", r" \tabularnewline")
         lines = [" & ".join(start + inner.run(row[c]) for c in part) + end for row in rows]
@@ -146,39 +123,12 @@ class LatexWriter(MathsWriter):
         return _environment("longtable", body, "".join(f"p{{{w:.2f}em}}" for w in part.values()))
 
 
-def fitted(block: Grid, room: float) -> tuple[list[list[Cell]], int, list[Part], list[float]]:
-    """A table's rows, where its footer starts, the parts that fit, and its natural widths."""
-    rows, footer = squared(block, (Typed(r"\vdots"),))
-    sizes = [[_size(cell) for cell in column] for column in zip(*rows, strict=True)]
-    natural = [max(whole for whole, _ in column) for column in sizes]
-    least = [max(chunk for _, chunk in column) for column in sizes]
-    return rows, footer, fit(natural, least, room - _COLUMN_GAP, _COLUMN_GAP), natural
-
-
 def _allowing_breaks(maths: str) -> str:
     """TeX breaks after relations and operators by itself; this adds the other places."""
     places = breakable(maths, "\0")
     return re.sub(r"\0(?= ?([-+=<>]|\\(times|approx|mid|sim|propto)\b))", "", places).replace(
         "\0", _LAST_RESORT
     )
-
-
-def _size(cell: Cell) -> tuple[float, float]:
-    """The width of a cell on one line, and of the widest thing in it that cannot break."""
-    whole, pieces = 0.0, [0.0]
-    for part in cell:
-        if isinstance(part, str):
-            whole += text_width(part)
-            pieces += [text_width(w) for piece in syllables(part) for w in piece.split()]
-        else:
-            maths = in_line(part, CELL)
-            whole += width(maths) + (
-                text_width(f" ({part.reason})") if isinstance(part, Line) else 0
-            )
-            whole_only = width(maths) <= _LONG_FORMULA or isinstance(part, Label)
-            pieces += [min(width(maths), CELL)] if whole_only else []
-            pieces += [width(chunk) + 1.3 for chunk in chunks(maths)]
-    return 1.04 * whole + 0.3, 1.04 * max(pieces) + 0.3
 
 
 def _environment(name: str, body: str, columns: str = "") -> str:

@@ -6,16 +6,16 @@ import re
 from collections.abc import Sequence
 
 from symbayes.core.terms import Term
-from symbayes.render.breaks import unmarked
-from symbayes.render.display import aligned, in_stretches
+from symbayes.render.breaks import syllables, unmarked
+from symbayes.render.display import SHORT_CHAIN, aligned, in_stretches
 from symbayes.render.page import Block, Decimal, Equations, Grid, Line
-from symbayes.render.page_latex import CELL, fitted, syllables
+from symbayes.render.tables import CELL, SHORT_TABLE, fitted
 from symbayes.render.text import printable
 from symbayes.render.typst_maths import string, typst_maths
 from symbayes.render.writer import MathsWriter
 
 _MARKUP = re.compile(r"[!#-&(-+\--/:<-@\[-`{-~]")
-_INDENT, _SHORT_TABLE, _SHORT_CHAIN = 2.0, 12, 5
+_INDENT = 2.0  # ems
 
 
 class TypstWriter(MathsWriter):
@@ -53,7 +53,7 @@ class TypstWriter(MathsWriter):
         return re.sub(r"(?m)^(?!#)(.*[^.\n])\n(?=\n#(?:formula|short|long))", r"#lead[\1]\n", text)
 
     def display(self, maths: str) -> str:
-        is_long = maths.count("\\\\\n") >= _SHORT_CHAIN
+        is_long = maths.count("\\\\\n") >= SHORT_CHAIN
         return f"#formula({str(is_long).lower()})[$ {typst_maths(unmarked(maths))} $]"
 
     def verbatim(self, lines: Sequence[str]) -> str:
@@ -79,6 +79,6 @@ class TypstWriter(MathsWriter):
             )
             lines = ["".join(f"[{inner.run(row[c])}], " for c in part) for row in rows]
             head, body, foot = (" ".join(x) for x in (lines[:1], lines[1:footer], lines[footer:]))
-            kind = "short" if len(rows) <= _SHORT_TABLE else "long"
+            kind = "short" if len(rows) <= SHORT_TABLE else "long"
             tables.append(f"#{kind}-table(({widths}), ({head}), ({body}), ({foot}))")
         return "\n\n".join(tables)

@@ -13,7 +13,7 @@ from symbayes.render.columns import squared
 from symbayes.render.display import in_line
 from symbayes.render.escape import escape_in_maths
 from symbayes.render.latex import Latex
-from symbayes.render.page import Cell, Equations, Grid, Line, Page, Paragraph
+from symbayes.render.page import Cell, Grid, Line, Page, lines_of
 from symbayes.render.page_text import TextWriter
 from symbayes.render.printer import Printer
 from symbayes.render.text import Text
@@ -42,11 +42,9 @@ def _standing_alone(page: Page) -> Iterator[Line | Grid]:
     for block in page:
         if isinstance(block, Grid):
             yield block
-            cells = [c for row in (block.header, *block.rows, block.footer) for c in row or ()]
-            yield from (part for cell in cells for part in cell if isinstance(part, Line))
-        elif isinstance(block, Equations | Paragraph):
-            parts = block.lines if isinstance(block, Equations) else block.parts
-            for line in (chains.normal(part) for part in parts if isinstance(part, Line)):
+            yield from lines_of(block)
+        else:
+            for line in map(chains.normal, lines_of(block)):
                 if line.left is not None or line.relation != "=":
                     relation = line.relation
                 left = left if line.left is None else line.left

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from symbayes.core.errors import InputError, did_you_mean
 from symbayes.core.terms import Term
-from symbayes.render.escape import MATHS
+from symbayes.render.escape import MATHS, escape
 from symbayes.render.names import GREEK
 from symbayes.render.text import printable
 
@@ -48,6 +48,7 @@ ACCENTS = {"bar": "\u0304", "overline": "\u0305", "hat": "\u0302", "widehat": "\
 ACCENTS |= {"tilde": "\u0303", "widetilde": "\u0303", "vec": "\u20d7", "dot": "\u0307"}
 _FRACTIONS, _BINOMIALS = ("frac", "tfrac", "dfrac"), ("binom", "tbinom", "dbinom")
 _COMMANDS = {*READ_AS, *ACCENTS, *_FRACTIONS, *_BINOMIALS, "sqrt"}
+_MATHJAX_ONLY = {r"\lt": "<", r"\gt": ">"}
 _ENVIRONMENTS = ("aligned", "gathered", "cases", "array", "matrix", "pmatrix", "bmatrix", "vmatrix")
 
 
@@ -88,6 +89,19 @@ def vetted(source: str) -> str:
     if opened:
         raise refuse("leaves a brace or an environment open", "Balance its braces.")
     return "".join(tokens)
+
+
+def settable(maths: str) -> str:
+    """An author's maths, with commands for the characters that maths mode lacks."""
+
+    def spelt(found: re.Match[str]) -> str:
+        letter = found[0]
+        return (
+            rf"\ensuremath{{{MATHS[letter]}}}" if letter in MATHS else rf"\text{{{escape(letter)}}}"
+        )
+
+    maths = "".join(_MATHJAX_ONLY.get(token, token) for token in TOKEN.findall(maths))
+    return re.sub(r"[^\x00-\x7f]", spelt, maths)
 
 
 def as_plain_text(source: str) -> str:

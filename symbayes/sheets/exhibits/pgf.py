@@ -19,8 +19,7 @@ from matplotlib.transforms import Transform
 
 from symbayes.core.errors import Unsupported
 from symbayes.render.escape import escape
-from symbayes.render.page_latex import settable
-from symbayes.render.typed_maths import vetted
+from symbayes.render.typed_maths import settable, vetted
 
 _DPI = 72
 _COMMANDS = {Path.MOVETO: "moveto", Path.LINETO: "lineto", Path.CURVE4: "curveto"}

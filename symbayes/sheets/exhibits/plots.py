@@ -16,7 +16,7 @@ from symbayes.core.terms import TRUE, Label, Name, Term, call, head, whole
 from symbayes.model.unfold import constant
 from symbayes.problems.exhibits import Exhibit, Series
 from symbayes.problems.file import Entry
-from symbayes.render.page import Cell, Decimal
+from symbayes.render.page import Cell, Decimal, separated
 from symbayes.render.text import text
 from symbayes.render.writer import as_cell
 from symbayes.sheets.exhibits import sampling
@@ -67,9 +67,8 @@ class Plot:
 
 
 def plot(model: Model, exhibit: Exhibit) -> Plot:
-    found = {"curve": _curves, "distribution": _distributions, "posterior": _posterior}[
-        exhibit.kind
-    ](model, exhibit)
+    kinds = {"curve": _curves, "distribution": _distributions, "posterior": _posterior}
+    found = kinds[exhibit.kind](model, exhibit)
     return replace(
         found,
         xlabel=as_cell(exhibit.xlabel) or found.xlabel,
@@ -116,13 +115,11 @@ def label(model: Model, series: Series, others: Sequence[Series]) -> Cell:
     """The author's label, or else what tells this series from the others."""
     if series.label:
         return as_cell(series.label)
-    parts: list[Cell] = []
-    if len({each.ask.term for each in others}) > 1:
-        parts.append((question(model, series),))
+    parts = [question(model, series)] if len({each.ask.term for each in others}) > 1 else []
     for name, value in series.settings.items():
         if any(name not in x.settings or x.settings[name].term != value.term for x in others):
-            parts.append((call("eq", Name(name), value.term),))
-    return tuple(part for cell in parts for part in (", ", *cell))[1:]
+            parts.append(call("eq", Name(name), value.term))
+    return separated(parts, ", ")
 
 
 def question(model: Model, series: Series) -> Term:

@@ -9,7 +9,7 @@ from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import Name, Term, head, whole
 from symbayes.explain import grids
 from symbayes.problems.exhibits import Exhibit, Series
-from symbayes.render.page import Cell, Decimal, Grid, Inline
+from symbayes.render.page import Cell, Decimal, Grid, decimals
 from symbayes.sheets.exhibits.plots import answer, label, question
 
 MOST_ENTRIES = 2000
@@ -47,8 +47,4 @@ def _entry(result: Result, digits: int, is_exact: bool) -> Cell:
     found = None if is_exact or whole(value) is not None else result.decimal(digits)
     if found is None:
         return (value,)
-    if isinstance(found, str):
-        return (Decimal(found),)
-    between = " to " if head(value) == "[]" else ", "
-    parts: list[Inline] = [part for each in found for part in (between, Decimal(each))]
-    return tuple(parts[1:])
+    return decimals(value, map(Decimal, [found] if isinstance(found, str) else found))

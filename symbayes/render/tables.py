@@ -1,0 +1,41 @@
+"""A table measured for a printed page, in LaTeX or in Typst."""
+
+from __future__ import annotations
+
+from symbayes.core.terms import Label
+from symbayes.render.breaks import chunks, syllables
+from symbayes.render.columns import Part, fit, squared
+from symbayes.render.display import in_line
+from symbayes.render.measure import text_width, width
+from symbayes.render.page import Cell, Grid, Line
+from symbayes.render.typed_maths import Typed
+
+SHORT_TABLE = 12  # rows that are kept on one page
+LONG_FORMULA, CELL, _COLUMN_GAP = 10.0, 14.0, 1.25  # in ems
+
+
+def fitted(block: Grid, room: float) -> tuple[list[list[Cell]], int, list[Part], list[float]]:
+    """A table's rows, where its footer starts, the parts that fit, and its natural widths."""
+    rows, footer = squared(block, (Typed(r"\vdots"),))
+    sizes = [[_size(cell) for cell in column] for column in zip(*rows, strict=True)]
+    natural = [max(whole for whole, _ in column) for column in sizes]
+    least = [max(chunk for _, chunk in column) for column in sizes]
+    return rows, footer, fit(natural, least, room - _COLUMN_GAP, _COLUMN_GAP), natural
+
+
+def _size(cell: Cell) -> tuple[float, float]:
+    """The width of a cell on one line, and of the widest thing in it that cannot break."""
+    whole, pieces = 0.0, [0.0]
+    for part in cell:
+        if isinstance(part, str):
+            whole += text_width(part)
+            pieces += [text_width(w) for piece in syllables(part) for w in piece.split()]
+        else:
+            maths = in_line(part, CELL)
+            whole += width(maths) + (
+                text_width(f" ({part.reason})") if isinstance(part, Line) else 0
+            )
+            whole_only = width(maths) <= LONG_FORMULA or isinstance(part, Label)
+            pieces += [min(width(maths), CELL)] if whole_only else []
+            pieces += [width(chunk) + 1.3 for chunk in chunks(maths)]
+    return 1.04 * whole + 0.3, 1.04 * max(pieces) + 0.3
