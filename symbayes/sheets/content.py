@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,12 +20,23 @@ from symbayes.problems.exhibits import Exhibit
 from symbayes.problems.file import Part
 from symbayes.problems.sheet import points
 from symbayes.render.background import with_background
-from symbayes.render.page import Block, Equations, Inline, Line, Page, Paragraph, Prose
+from symbayes.render.page import (
+    Block,
+    Equations,
+    Inline,
+    Line,
+    Page,
+    Paragraph,
+    Prose,
+    decimals,
+    lines_of,
+    separated,
+)
 from symbayes.render.text import text
-from symbayes.render.typed_maths import Typed, as_plain_text
-from symbayes.render.writer import Writer, as_cell
+from symbayes.render.writer import Writer
 from symbayes.sheets import document
 from symbayes.sheets.exhibits import figures
+from symbayes.sheets.exhibits.captions import caption
 from symbayes.sheets.exhibits.tables import table
 from symbayes.sheets.formats import FORMATS
 
@@ -107,16 +118,9 @@ def prompt(problem: api.Problem, part: Part, background: str) -> Page:
     if words or part.ask is None:
         return tuple(words)
     given = [call("eq", Name(name), value.term) for name, value in part.settings.items()]
-    where = [piece for k, each in enumerate(given) for piece in (", " if k else ", where ", each)]
+    where = (", where ", *separated(given, ", ")) if given else ()
     question = problem.model.resolved(part.ask.term, {}, part.ask.place)[0]
     return (Paragraph(("Find ", question, *where, ".")),)
-
-
-def _lines(page: Page) -> Iterator[Line]:
-    for block in page:
-        if isinstance(block, Equations | Paragraph):
-            parts = block.lines if isinstance(block, Equations) else block.parts
-            yield from (part for part in parts if isinstance(part, Line))
 
 
 def answer(result: Result | Proof, digits: int, background: str) -> Page:
@@ -128,13 +132,12 @@ def answer(result: Result | Proof, digits: int, background: str) -> Page:
     if head(value) == "table":
         found = grids.distribution(goal, value)
     else:
-        boxed = [line for line in _lines(result.page("brief", digits)) if line.boxed]
+        boxed = [x for block in result.page("brief", digits) for x in lines_of(block) if x.boxed]
         last = boxed[-1] if boxed else Line(goal, value)
         left = last.left if head(goal) == "Dist" and last.left else goal
         parts: Sequence[Inline] = [replace(last, left=left, reason="", boxed=False)]
         if last.approximately and (len(text(value)) > _LONG_ANSWER or not result.closed_form):
-            between = " to " if head(value) == "[]" else ", "
-            parts = [goal, " ≈ ", *[x for each in last.approximately for x in (between, each)][1:]]
+            parts = [goal, " ≈ ", *decimals(value, last.approximately)]
         provisos = [x for each in result.report.provisos for x in (", wherever ", each)]
         found = Paragraph((*parts, *provisos, "."))
     return with_background((found,), background) if background else (found,)
@@ -158,40 +161,29 @@ def shown_exhibits(problem: api.Problem, parts: Sequence[int]) -> list[Exhibit]:
     return [each for part in parts for each in problem.file.exhibits if each.after == part]
 
 
-def _usual_caption(exhibit: Exhibit) -> str:
-    if exhibit.population:
-        return f"Of {exhibit.population:,} {exhibit.noun or 'cases'}, the numbers to expect."
-    if exhibit.kind == "posterior":
-        return "The posterior." if exhibit.prior is False else "The prior and the posterior."
-    return "The probability of each branch." if exhibit.kind == "tree" else ""
-
-
 def _exhibit(
     problem: api.Problem, exhibit: Exhibit, layout: Layout, writer: Writer
 ) -> document.Exhibit:
     digits, is_figure = layout.digits or DIGITS, exhibit.kind != "table"
     alike = [x for x in shown_exhibits(problem, layout.parts) if (x.kind != "table") == is_figure]
     number = 1 + next(k for k, each in enumerate(alike) if each is exhibit)
-    caption = exhibit.caption or _usual_caption(exhibit)
     with placed(exhibit.place):
+        shown, plain = caption(problem.model, exhibit, writer)
         if not is_figure:
             body = writer.page([table(problem.model, exhibit, digits)])
             number += layout.tables_before
-            return document.Exhibit(False, number, writer.phrase(caption), body=body)
+            return document.Exhibit(False, number, shown, body=body)
         with figures.styled(layout.style):
             width = min(figures.WIDTH, layout.room * 11 / 72.27)
             drawn = figures.figure(problem.model, exhibit, digits, width)
             if layout.restyle is not None:
                 layout.restyle(drawn)
             images = {form: figures.saved(drawn, form) for form in FORMATS[layout.suffix].images}
-        plain = (
-            as_plain_text(x.source) if isinstance(x, Typed) else str(x) for x in as_cell(caption)
-        )
         return document.Exhibit(
             True,
             number + layout.figures_before,
-            writer.phrase(caption),
-            writer.words("".join(plain)),
+            shown,
+            plain,
             images=images,
             width=round(drawn.get_figwidth(), 2),
         )
@@ -223,12 +215,12 @@ def written(problem: api.Problem, layout: Layout) -> document.Problem:
         exhibits = tuple(_exhibit(problem, each, layout, writer) for each in after)
         space = points(part.space or layout.space) if show == "questions" else 0
         parts.append(document.Part(writer.words(label), asked, part.marks, space, steps, exhibits))
-    numbers = [x for n, value in problem.values.items() for x in (", ", call("eq", Name(n), value))]
+    numbers = (call("eq", Name(name), value) for name, value in problem.values.items())
     return document.Problem(
         layout.number,
         writer.words(problem.file.title),
         writer.words(problem.file.source) if show == "solutions" else "",
         "" if show == "answers" else statement(problem, writer),
-        writer.run(numbers[1:]) if show == "answers" else "",
+        writer.run(separated(numbers, ", ")) if show == "answers" else "",
         tuple(parts),
     )

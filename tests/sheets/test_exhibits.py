@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from symbayes import InputError, SymbayesError, load
+from symbayes.render.page_text import TextWriter
+from symbayes.sheets.exhibits.captions import caption
 from symbayes.sheets.exhibits.plots import plot
 from symbayes.sheets.exhibits.tables import table
 from symbayes.sheets.exhibits.trees import tree
@@ -155,3 +157,33 @@ def test_figures_can_be_restyled(write, needs):
     picture = Path("a b-figures/figure-1.svg").read_text("utf-8")
     assert "#123456" in picture
     assert "Mine" in picture
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (
+            '[[figure]]\nkind = "curve"\nask = "Var(p)"\nover = "a"\nrange = [1, 3]',
+            "The value of Var(p) against a.",
+        ),
+        (
+            '[[table]]\nover = "a"\nvalues = [1, 2]\nset = {n = 3}\n'
+            'series = [{ask = "E(k)"}, {ask = "Var(k)"}]',
+            "The values of E[k] and Var(k) for each a, where n = 3.",
+        ),
+        (
+            '[[table]]\nask = "E(k)"\nset = {n = 3}\nseries = [{}, {set = {n = 4}}]',
+            "The value of E[k].",
+        ),
+        (
+            '[[figure]]\nkind = "distribution"\nask = "Dist(r | x = 2)"',
+            "The distribution P(r | x = 2).",
+        ),
+        ('[[table]]\nask = "Dist(c)"\ncaption = "My $x^2$"', "My x^2"),
+    ],
+)
+def test_every_exhibit_has_a_caption(write, lines, expected):
+    problem = load(write(MODEL + lines))
+    writer = TextWriter(100)
+    shown, plain = caption(problem.model, problem.file.exhibits[0], writer)
+    assert writer.paragraph(shown) == writer.paragraph(plain) == expected
