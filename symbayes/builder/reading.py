@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 import sympy
-from sympy.functions.special.beta_functions import betainc, betainc_regularized
+from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import ITE
 
 from symbayes.builder.forms import Expr, Node, as_value
@@ -26,12 +26,12 @@ from symbayes.core.terms import (
     Term,
     call,
     head,
-    minus,
     num,
     plus,
     ratio,
     times,
 )
+from symbayes.model.spellings import SYMPY_FUNCTIONS
 from symbayes.model.vocabulary import MAX_DEPTH, numeral, plain_name, too_deep
 
 MAX_LISTED = 100_000  # members of a Range whose step is not 1
@@ -260,25 +260,10 @@ class Reader:
                 return call("and", *links) if len(links) > 1 else links[0]
             case sympy.KroneckerDelta:
                 return call("eq", *args[:2])
-            case sympy.erfc:
-                return minus(ONE, call("erf", *args))
-            case sympy.tan:
-                return ratio(call("sin", *args), call("cos", *args))
-            case sympy.loggamma:
-                return call("log", call("Gamma", *args))
-            case sympy.RisingFactorial:
-                return ratio(call("Gamma", plus(*args)), call("Gamma", args[0]))
-            case sympy.FallingFactorial:
-                return times(call("binomial", *args), call("factorial", args[1]))
-            case sympy.uppergamma | sympy.lowergamma:
-                tail = call("GammaRegularized", *args)
-                share = tail if isinstance(expr, sympy.uppergamma) else minus(ONE, tail)
-                return times(call("Gamma", args[0]), share)
-        if isinstance(expr, betainc | betainc_regularized):
-            a, b, low, high = args
-            below = ZERO if low == ZERO else call("BetaRegularized", low, a, b)
-            share = minus(call("BetaRegularized", high, a, b), below)
-            return times(call("B", a, b), share) if isinstance(expr, betainc) else share
+            case sympy.betainc:
+                return times(call("B", *args[:2]), SYMPY_FUNCTIONS["betainc_regularized"][1](*args))
+        if type(expr).__name__ in SYMPY_FUNCTIONS and not isinstance(expr, AppliedUndef):
+            return SYMPY_FUNCTIONS[type(expr).__name__][1](*args)
         if not expr.args:
             raise InputError(f"{expr} is not a real number")
         raise Unsupported(

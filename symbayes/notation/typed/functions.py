@@ -10,7 +10,6 @@ from symbayes.core.terms import (
     ONE,
     RELATIONS,
     TRUE,
-    ZERO,
     Apply,
     Label,
     Name,
@@ -18,30 +17,14 @@ from symbayes.core.terms import (
     Term,
     call,
     head,
-    minus,
     num,
-    plus,
-    ratio,
-    times,
 )
 from symbayes.model.families import FAMILIES, arguments
+from symbayes.model.spellings import SYMPY_FUNCTIONS
 from symbayes.model.vocabulary import check_arity
 
 Builder = Callable[..., Term]
 E = call("exp", ONE)
-
-
-def _gamma(x: Term) -> Term:
-    return call("Gamma", x)
-
-
-def _falling(n: Term, k: Term) -> Term:
-    return call("mul", call("binomial", n, k), call("factorial", k))
-
-
-def _between(a: Term, b: Term, low: Term, high: Term) -> Term:
-    below = ZERO if low == ZERO else call("BetaRegularized", low, a, b)
-    return minus(call("BetaRegularized", high, a, b), below)
 
 
 def _over(op: str, shape: str) -> Builder:
@@ -84,23 +67,16 @@ def _named(kind: str) -> Builder:
 
 # In lower case: the number of arguments, or None for any, and the term that they make.
 _REWRITTEN: Mapping[str, tuple[int | None, Builder]] = {
+    **{name.lower(): entry for name, entry in SYMPY_FUNCTIONS.items()},
     "ln": (1, _named("log")),
     "log10": (1, lambda x: call("log", x, num(10))),
     "log2": (1, lambda x: call("log", x, num(2))),
-    "tan": (1, lambda x: ratio(call("sin", x), call("cos", x))),
-    "erfc": (1, lambda x: minus(ONE, call("erf", x))),
     "cbrt": (1, lambda x: call("pow", x, call("div", ONE, num(3)))),
-    "loggamma": (1, lambda x: call("log", _gamma(x))),
     "digamma": (1, _named("digamma")),
     "s": (1, lambda x: x),
     "integer": (1, lambda x: x),
     "rational": (2, _named("div")),
     "pow": (2, _named("pow")),
-    "risingfactorial": (2, lambda a, n: ratio(_gamma(plus(a, n)), _gamma(a))),
-    "fallingfactorial": (2, _falling),
-    "uppergamma": (2, lambda a, x: times(_gamma(a), call("GammaRegularized", a, x))),
-    "lowergamma": (2, lambda a, x: times(_gamma(a), minus(ONE, call("GammaRegularized", a, x)))),
-    "betainc_regularized": (4, _between),
     "i_": (3, lambda a, b, x: call("BetaRegularized", x, a, b)),
     "sum": (2, _over("sum", "range")),
     "product": (2, _over("prod", "range")),
@@ -188,7 +164,7 @@ def _with_usual_keyword(family: str, arg: Term) -> Term:
 
 def _law(family: str, args: tuple[Term, ...]) -> Term:
     if family == "Gamma" and len(args) == 1:
-        return _gamma(*args)
+        return call("Gamma", *args)
     args = tuple(_with_usual_keyword(family, arg) for arg in args)
     if family == "N":
         family, spread = "Normal", args[-1]
