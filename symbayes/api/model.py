@@ -94,6 +94,7 @@ class Model:
         }
         term = _read(question, "question")
         if not has_question(term):
+            model._scope.question(term)  # it may be a question's name that is wrong
             raise InputError("there is no question here", "Ask for P(...), E(...) or the like.")
         shown = question if isinstance(question, str) else None
         return replace(model.answer(term, settings, shown), symbols=symbols)

@@ -326,7 +326,8 @@ class Network:
             ):
                 name = name_of(_variable(pair))
                 raise InputError(
-                    f"{name} is not 0 or 1, so it is not an event", f"Write {name} = ..."
+                    f"{name} is not 0 or 1, so it is not an event",
+                    f"Write {name} = …, or ask for Dist({name}) to see all its values.",
                 )
             if pair is None or pair[0] in values:
                 rest.append(part)
