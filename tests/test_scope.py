@@ -136,6 +136,13 @@ BASE = "prize ~ Uniform({1..3}); H ~ Uniform({fair, biased}); y = [1, 2]; P(posi
         ("@x = _", "only in a list"),
         ("x = @e^2", "exp(1)"),
         ("a = 1; b = 2; x = @ab", "write a b"),
+        ("x = @y_1", "y[1]"),
+        ("P(D | positive^@c) = 1", "not A"),
+        ("x ~ @prize Beta(1, 2) + Beta(2, 1)", "mixture"),
+        ("@a, b ~ Dirichlet([1, 2])", "a = w[1]"),
+        ("@a, b ~ Exactly([1, 2, 3])", "list of 2"),
+        ("@a, b ~ Proportional(1, (0, 1)) within (0, 1/2)", "one variable"),
+        ("a, b | positive ~ Proportional(a, (0, 1)); @a, b | otherwise ~ Beta(1, 1)", "jointly"),
         ("assume @prize > 1", "random variable"),
     ],
 )
@@ -146,6 +153,34 @@ def test_errors_point_at_the_fault(marked, words):
     assert words in str(caught.value)
     assert caught.value.place.text == last.replace("@", "")
     assert caught.value.place.column == last.index("@") + 1
+
+
+@pytest.mark.parametrize(
+    ("short", "long"),
+    [
+        ("a, b ~ Uniform({u, v})", "a ~ Uniform({u, v}); b ~ Uniform({u, v})"),
+        ("(a, b) | prize ~ Poisson(prize)", "a ~ Poisson(prize); b ~ Poisson(prize)"),
+        ("m = 2 prize; a | prize ~ Poisson(m)", "m = 2 prize; a ~ Poisson(m)"),
+        ("a | y, prize ~ Poisson(y[1] prize)", "a ~ Poisson(y[1] prize)"),
+        (
+            "a | H = fair, prize ~ Poisson(prize); a | prize, H = biased ~ Poisson(1)",
+            "a | H = fair ~ Poisson(prize); a | H = biased ~ Poisson(1)",
+        ),
+    ],
+)
+def test_short_forms_of_a_draw(short, long):
+    assert scope(BASE + short).statements == scope(BASE + long).statements
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "a | not positive ~ Poisson(1); a | positive ~ Poisson(1 + positive)",
+        "a | positive ~ Poisson(1)",
+    ],
+)
+def test_a_bare_event_stays_a_case(lines):
+    assert scope(BASE + lines).statements[-1].case == Var("positive")
 
 
 def test_only_a_symbol_can_be_varied():

@@ -26,29 +26,23 @@ from symbayes.core.terms import (
     head,
     walk,
 )
+from symbayes.model import undeclared
 from symbayes.model.declarations import TRUTH_WORDS, Declarations, branches
 from symbayes.model.vocabulary import (
-    CALLABLE,
     FAMILIES,
     OF_LISTS,
     SETS,
     as_distribution,
     check_arity,
     is_distribution,
-    nearest_function,
     split_target,
     unknown_family,
 )
 
 Labels = Collection[str]  # labels that are expected here, and so win over a name spelt alike
 
-_QUOTE = "If it is a new label, put it in double quotes."
-_OTHER_SPELLINGS = {
-    **dict.fromkeys(["oo", "Inf", "infinity", "Infinity", "infty"], "Write inf."),
-    **dict.fromkeys(["AND", "OR", "NOT", "And", "Or", "Not"], "Write it in lower case."),
-    "e": "For Euler's number write exp(1), and exp(x) for its powers.",
-    "otherwise": "`otherwise` stands alone between a draw's bar and its ~.",
-}
+_FORMULA = "Draw a variable from it, then define another from that: y = 2 x + 1."
+_MIXTURE = "For a mixture, draw the component, z ~ {a: 0.5, b: 0.5}, and then x | z = a ~ …."
 
 
 @dataclass(frozen=True)
@@ -144,6 +138,8 @@ class Resolver:
             return call(kind, self.number(args[0]), region)
         if kind == "Exactly":
             return term.map(lambda arg: self.value(arg, labels))
+        if kind in ("Categorical", "Dirichlet") and len(args) > 1:
+            raise self.fault(term, f"{kind} takes one list", f"Write {kind}([a, b, c]).")
         if kind == "Gamma" or is_distribution(term):
             return term.map(lambda arg: self._parameter(arg, kind))
         if (parts := split_target(term)) and (name := parts[0].name) not in self.known.names:
@@ -151,7 +147,8 @@ class Resolver:
                 raise unknown_family(name, parts[0].place or self.place)
             raise self.fault(term, f"{name} needs its parameters, in round brackets")
         if kind != "if" and any(map(is_distribution, walk(term))):
-            mend = "Draw a variable from it, then define another from that: y = 2 x + 1."
+            is_mixture = sum(map(is_distribution, walk(term))) > 1
+            mend = _MIXTURE if is_mixture else _FORMULA
             raise self.fault(term, "a distribution cannot be part of a formula", mend)
         mend = {
             "set": "For equal chances write Uniform({…}); for others, {a: 0.3, b: 0.7}.",
@@ -262,7 +259,9 @@ class Resolver:
             return Label(name)
         if name in TRUTH_WORDS:
             return TRUE if name.lower() == "true" else FALSE
-        raise self.fault(term, f"{name} is not declared", self._mend_undeclared(term))
+        others = [*sorted(self.bound), *self.introduced]
+        mend = undeclared.mend(term, self.known, others, may_be_label=bool(self.inside))
+        raise self.fault(term, f"{name} is not declared", mend)
 
     def _index(self, term: Apply) -> Term:
         base, *rest = term.args
@@ -311,27 +310,3 @@ class Resolver:
                 owners = (n for n, own in self.known.own_labels.items() if leaf.text in own)
                 mend = f"Compare a variable with it, as in {next(owners, 'X')} = {leaf.text}."
                 raise self.fault(term, f"{leaf.text} is a label, where {wanted} is needed", mend)
-
-    def _mend_undeclared(self, term: Name) -> str:
-        name, place = term.name, term.place
-        names = [*self.known.labels, *self.known.names, *sorted(self.bound), *self.introduced]
-        near = did_you_mean(name, names)
-        if place is None:
-            return (
-                f"{near} To keep it symbolic, add symbol({name}, Interval.open(0, oo)) with its "
-                f'range, or make it with assumptions: Symbol("{name}", positive=True).'
-            ).strip()
-        following = place.text[place.column - 1 + len(name) :][:1]
-        if name in CALLABLE and (following == "[" or not near):
-            near = f"As a function it takes round brackets, with no space before them: {name}(…)."
-            if len(name) > 1 or following == "[":
-                return near
-            near = ""
-        for cut in range(1, min(len(name), 40)):
-            if {name[:cut], name[cut:]} <= {*self.known.names, *self.bound}:
-                return f"{near} For a product, write {name[:cut]} {name[cut:]}.".strip()
-        if name in _OTHER_SPELLINGS:
-            return _OTHER_SPELLINGS[name]
-        mend = near or (nearest_function(name) if following == "(" else "")
-        mend = mend or f"Draw it ({name} ~ …), define it ({name} = …), or add symbol {name} in …."
-        return f"{mend} {_QUOTE}" if self.inside and following != "(" else mend

@@ -14,6 +14,7 @@ from symbayes.core.terms import Term, Var
 from symbayes.model.declarations import Declarations
 from symbayes.model.lines import targets_of
 from symbayes.model.resolve import Resolver
+from symbayes.model.shorthand import written_out
 from symbayes.model.statements import (
     Assume,
     Define,
@@ -41,7 +42,7 @@ class Scope:
     def __init__(self, statements: Iterable[Statement]) -> None:
         written = tuple(statements)
         self._known = Declarations(written)
-        self.statements = tuple(map(self._resolve, written))
+        self.statements = written_out(map(self._resolve, written))
         names = self._known.names
         self.symbols = tuple(name for name in names if names[name].kind == "symbol")
         self.propositions = tuple(name for name in names if names[name].kind == "proposition")

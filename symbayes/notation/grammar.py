@@ -21,7 +21,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from symbayes.core.errors import InputError
-from symbayes.core.terms import BLANK, INF, Label, Name, Range, call
+from symbayes.core.terms import BLANK, INF, QUESTIONS, Label, Name, Num, Range, call
+from symbayes.model.undeclared import nearest_question
 from symbayes.model.vocabulary import FAMILIES, numeral
 from symbayes.notation import phrases
 from symbayes.notation.phrases import Phrase, applied, as_set, terms
@@ -63,6 +64,7 @@ class Parser:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self._tokens = tokens
         self._at = 0
+        self._numerals: dict[str, Num] = {}
         self.start = tokens[0]
         self.kind = tokens[0].kind  # of the next token
 
@@ -79,7 +81,7 @@ class Parser:
 
     def expect(self, *kinds: str) -> Token:
         if self.kind not in kinds:
-            raise self._unexpected(wants_operand="NAME" in kinds)
+            raise self._unexpected(wants_operand=False)
         return self._tokens[-1] if self.kind == "END" else self.take()
 
     def items(self) -> list[Phrase]:
@@ -94,8 +96,10 @@ class Parser:
     def plates(self) -> tuple[Range, ...]:
         found: list[Range] = []
         while self.accept("for") or (found and self.accept(",")):
-            name = self.expect("NAME")
-            self.expect("in")
+            name = self.take() if self.kind == "NAME" else None
+            if name is None or not self.accept("in"):
+                mend = "Write `for i in {1..n}`. A density is x ~ Proportional(3 x^2, (0, 1))."
+                raise InputError("`for` needs a name, `in` and a set", mend, self._next.place)
             found.append((name.text, as_set(self._operation(_SUM).term)))
         return tuple(found)
 
@@ -151,7 +155,7 @@ class Parser:
             case "NAME":
                 return Phrase(_CONSTANTS.get(token.text) or Name(token.text, token.place), token)
             case "NUMBER":
-                return Phrase(numeral(token.text, token.place), token)
+                return Phrase(self._numeral(token), token)
             case "LABEL":
                 return Phrase(Label(token.text), token)
             case "INDEX":
@@ -168,6 +172,12 @@ class Parser:
         if follows_family and is_no_event and token.kind + closer.kind == "()":
             return applied("()", token, *items)  # its parameters, for `as_distribution` to find
         return phrases.brackets(token, items, closer)
+
+    def _numeral(self, token: Token) -> Num:
+        """A list of data repeats a few numerals many times."""
+        if token.text not in self._numerals:
+            self._numerals[token.text] = numeral(token.text, token.place)
+        return self._numerals[token.text]
 
     def _call(self, token: Token) -> Phrase:
         items = [] if self.kind == ")" else self.items()
@@ -209,6 +219,12 @@ class Parser:
             cause = f"something is missing after `{before[-1].text}`"
             if token.kind == "END":
                 mend = "A statement goes on to the next line only while a bracket is open."
+        elif token.kind == "|" and wants_operand and before and before[-1].kind in ("+", "-"):
+            cause = f"something is missing after `{before[-1].text}`"
+            mend = "An event has a name, such as positive."
+        elif token.kind == "|" and not wants_operand and (name := _caller(before)):
+            what = "needs ( directly after it" if name.text in QUESTIONS else "is not a question"
+            return InputError(f"{name.text} {what}", nearest_question(name.text), name.place)
         elif token.kind == "END":
             cause = "the text ends too soon"
             if any(each.kind == "|" for each in before):
@@ -216,3 +232,14 @@ class Parser:
         elif token.text.isalpha() and token.kind == token.text and wants_operand:
             mend = f'`{token.text}` is a word of the notation. As a label, write "{token.text}".'
         return InputError(cause, mend, token.place)
+
+
+def _caller(before: Sequence[Token]) -> Token | None:
+    """The name before the innermost bracket that is open, unless it is a known function's."""
+    depth = 0
+    for at in reversed(range(len(before))):
+        depth += before[at].nesting
+        if depth > 0:
+            name = before[at - (before[at].kind in ("(", "[") and at > 0)]
+            return name if name.kind in ("NAME", "INDEX") else None
+    return None

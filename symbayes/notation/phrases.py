@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from itertools import pairwise
+from math import lcm
 
-from symbayes.core.errors import InputError
+from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
     EVENTS,
     INTERVALS,
@@ -20,9 +23,13 @@ from symbayes.core.terms import (
     Term,
     call,
     head,
+    whole,
 )
-from symbayes.model.vocabulary import FAMILIES, OVER_RANGES, SETS, check_arity
+from symbayes.model.undeclared import other_question
+from symbayes.model.vocabulary import FAMILIES, OVER_RANGES, SETS, check_arity, numeral
 from symbayes.notation.tokens import Token
+
+MAX_STEPS = 10_000
 
 _RELATIONS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _QUESTION_FORMS = {
@@ -149,6 +156,10 @@ def braces(opener: Token, members: list[Phrase]) -> Phrase:
             "each entry of a table is a value, a colon and a probability",
             "Write {a: 0.3, b: 0.7}, with points and not commas in the decimals.",
         )
+    if len(members) == 1 and heads == {"add"} and len(ends := members[0].term.children) == 2:
+        low, high = (whole(end) or 0 for end in ends)
+        if 0 <= low < -high and isinstance(ends[0], Num):
+            raise members[0].fault("a dash here subtracts", f"Write {{{low}..{-high}}}.")
     return applied("table" if "pair" in heads else "set", opener, *members)
 
 
@@ -173,7 +184,7 @@ def called(token: Token, items: list[Phrase], against: list[Phrase], given: list
             f"{name} takes no {'colon' if against else 'bar'}",
             "A draw's condition goes before the ~, as in X | H = fair ~ Binomial(n, 1/2)."
             if name in FAMILIES
-            else "Separate its arguments with commas.",
+            else other_question(name) or "Separate its arguments with commas.",
         )
     if name in ("all", "any", "integral"):
         domain = "(0, 1)" if name == "integral" else "{1..n}"
@@ -214,21 +225,46 @@ def _check_domain(token: Token, domain: Term) -> None:
 
 
 def _range(members: list[Phrase]) -> Term:
-    """{a..b}, {a, …, b} or {1, 2, …, b}."""
+    """{a..b} or {a, …, b}; or {0.1, 0.2, …, 0.9}, whose first members set the step."""
     *leading, last = terms(members)
     if not leading and last.children:
         return Apply("range", last.children)
-    if len(leading) > 1 and head(gap := leading.pop()) == "span" and not gap.children:
-        steps = all(
-            isinstance(a, Num) and isinstance(b, Num) and b.value == a.value + 1
-            for a, b in pairwise(leading)
-        )
-        if steps and not {head(leading[0]), head(last)} & {"span", "pair"}:
-            return call("range", leading[0], last)
+    if len(leading) > 1 and leading.pop() == call("span"):
+        values = list(map(_signed_value, leading))
+        steps = {None if a is None or b is None else b - a for a, b in pairwise(values)}
+        if not {*map(head, leading), head(last)} & {"span", "pair"}:
+            is_whole = (values[0] or 0) % 1 == 0
+            if not steps or (steps == {1} and is_whole):
+                return call("range", leading[0], last)
+            first, step, end = values[0], steps.pop(), _signed_value(last)
+            if first is not None and step and not steps and end is not None:
+                return _stepped(first, step, end, members[-1])
     raise members[0].fault(
-        "a range stands alone in its braces, and goes up in steps of 1",
-        "Write {1..6}, or list every member.",
+        "a range stands alone in its braces, and goes up in equal steps",
+        "Write {1..n}, or {0.1, 0.2, ..., 0.9} with numerals, or list every member.",
     )
+
+
+def _signed_value(term: Term) -> Fraction | None:
+    sign, size = (-1, term.children[0]) if head(term) == "neg" else (1, term)
+    return sign * size.value if isinstance(size, Num) else None
+
+
+def _stepped(first: Fraction, step: Fraction, last: Fraction, end: Phrase) -> Term:
+    count = (last - first) / step
+    if count < 1 or count.denominator != 1:
+        raise end.fault("the steps do not reach this member", "Check the first two, and the last.")
+    scale = lcm(first.denominator, step.denominator)
+    if count > MAX_STEPS or (abs(first) + abs(last) + 1) * scale >= 10**18:
+        cause = f"a range in steps other than 1 is limited to {MAX_STEPS:,} steps and 18 digits"
+        raise Unsupported(cause, "Draw k from {0..n}, and define x = k / n.", end.start.place)
+    places = next(k for k in range(64) if 10**k % scale == 0)
+
+    def member(value: Fraction) -> Term:
+        size = numeral(f"{Decimal(f'{abs(value) * 10**places}e-{places}'):f}")
+        return call("neg", size) if value < 0 else size
+
+    return call("set", *(member(first + k * step) for k in range(int(count) + 1)))
 
 
 def _question(

@@ -18,20 +18,25 @@ from symbayes.model.vocabulary import (
 )
 from symbayes.notation.source import Source
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_RAISED = "⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻᶿ"
+_VULGAR = "¼-¾⅐-⅞"
+_UNSEEN = "\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2061\u2066-\u2069\ufeff"  # left by pasting
 _TOKEN = re.compile(
-    rf"""[^\S\n\r\u2028\u2029]*(?:
-      (?P<name>[^\W\d{_RAISED}¼-¾⅐-⅞](?:[^\W{_RAISED}¼-¾⅐-⅞]|[\u0300-\u036f])*)
+    rf"""[^\S\n\r\u2028\u2029]*+(?:
+      (?P<name>[^\W\d{_RAISED}{_VULGAR}](?:[^\W{_RAISED}{_VULGAR}]++|[\u0300-\u036f{_UNSEEN}])*+)
     | (?P<number>(?:[0-9]+(?:_[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?
-                 (?:%|[ \u00a0\u202f]%(?![ ]*(?!if\b|else\b|for\b)[\w(]))?)
-    | (?P<label>"[^"\r\n]*"|[“„][^"“”\r\n]*["“”]|(?<![\w)\]])(?:'[^'\r\n]*'|‘[^’\r\n]*’))
+                 (?:%|[ \u00a0\u2009\u202f]%(?![ ]*+(?!if\b|else\b|for\b)[\w(]))?)
+    | (?P<label>"[^"\r\n]*"|[“„”][^"“”\r\n]*["“”]|(?<![\w)\]])(?:'[^'\r\n]*'|‘[^’\r\n]*’))
     | (?P<end>[\n\r\u2028\u2029]|\Z)
-    | (?P<skip>\#[^\n\r\u2028\u2029]*|[\ufeff\u200b-\u200f\u2060])
-    | (?P<raised>⁻?[{_RAISED}]+)
-    | (?P<sign>\.\.\.?|\*\*|[=<>:]=|!=(?!=)|&&|\|\||=[<>]|<>|.)
+    | (?P<skip>\#[^\n\r\u2028\u2029]*|[\u200c\u200d{_UNSEEN}])
+    | (?P<raised>[{_RAISED}]+)
+    | (?P<vulgar>[{_VULGAR}])
+    | (?P<sign>\.\.\.?|\*\*|[=<>:]=|!=(?!=)|&&|\|\||=[<>]|<>|√\(|.)
     )""",
     re.VERBOSE,
 )
+_WIDE = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # as East Asian keyboards type ASCII
+_RAISED_POINT = re.compile(r"(?<![\w.^·/])[0-9]++·[0-9]++(?![.·^!¹²³⁰-⁹ⁿᵏ])")
 SIGNS = {
     **{sign: sign for sign in [*"()[]{},:|~+-*/^!=<>", "<=", ">=", "!=", "..", ":="]},
     "==": "=",
@@ -39,15 +44,17 @@ SIGNS = {
     "...": "..",
     "…": "..",
     "≠": "!=",
-    "∣": "|",
-    "÷": "/",
-    "∕": "/",
+    "⋯": "..",
+    "∶": ":",
+    "≔": ":=",
+    **dict.fromkeys("∣│", "|"),
+    **dict.fromkeys("÷∕⁄", "/"),
     **dict.fromkeys("≤⩽≦", "<="),
     **dict.fromkeys("≥⩾≧", ">="),
-    **dict.fromkeys("−–‐‑∖", "-"),
-    **dict.fromkeys("×·⋅∙∗", "*"),
-    **dict.fromkeys("∼˜～", "~"),
-    "¬": "not",
+    **dict.fromkeys("−–—‒‐‑∖", "-"),
+    **dict.fromkeys("×✕⨯·⋅∙•∗\u2062", "*"),
+    **dict.fromkeys("∼˜", "~"),
+    **dict.fromkeys("¬￢", "not"),
     "∧": "and",
     "∩": "and",
     "∨": "or",
@@ -66,9 +73,15 @@ _STRAY = {
     "<>": "Write !=.",
     ";": "Put each statement on a line of its own.",
     "√": "Write sqrt(x).",
+    "∝": "Write x ~ Proportional(weight, set), as in p ~ Proportional(1/p, (0, inf)).",
+    "≈": "Write = for a value, or ~ for a draw.",
+    **dict.fromkeys("⊥⫫", "Write `independent A, B | C`."),
+    **dict.fromkeys("∑∏∫", "Write sum(x[i] for i in {1..n}), or prod or integral likewise."),
+    "\ufffd": "It stands for a character that was lost when the file was saved. Type that again.",
     "%": "A percent sign follows a numeral at once. For a remainder, write mod(a, b).",
     ".": "A decimal point needs a digit after it, as in 1.0. A label with a dot goes in quotes.",
 }
+RAISED_DOT = "a raised dot may be a decimal point or a product"
 _WORDS = frozenset(["for", "in", "if", "else", "not", "and", "or"])
 FIRST_WORDS = frozenset(["symbol", "assume", "independent"])
 _CLOSERS = {"(": ")]", "[": ")]", "{": "}", "CALL": ")", "INDEX": "]"}
@@ -84,6 +97,11 @@ class Token:
     text: str
     offset: int
     source: Source
+
+    @property
+    def nesting(self) -> int:
+        """1 if it opens a bracket, and -1 if it closes one."""
+        return (self.kind in _CLOSERS) - (self.kind in (")", "]", "}"))
 
     @property
     def place(self) -> Place:
@@ -113,20 +131,25 @@ def expression(source: Source) -> list[Token]:
 def _after_target(line: list[Token]) -> int:
     depth = 0
     for position, token in enumerate(line[:-1]):
-        depth += (token.kind in _CLOSERS) - (token.kind in (")", "]", "}"))
+        depth += token.nesting
         if depth == 0:
             return position + 1
     return 0
 
 
+def _plain(name: str) -> str:
+    return plain_name(re.sub(f"[{_UNSEEN}]", "", name))
+
+
 class _Lexer:
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.text = source.text if source.text.isascii() else source.text.translate(_WIDE)
         self.line: list[Token] = []
         self.open: list[Token] = []
 
     def lines(self, by_line: bool) -> Iterator[list[Token]]:
-        text, at, last = self.source.text, 0, 0
+        text, at, last = self.text, 0, 0
         while match := _TOKEN.match(text, at):
             group = match.lastgroup or ""
             word, start, at = match[group], match.start(group), match.end()
@@ -143,9 +166,14 @@ class _Lexer:
                 if group == "sign":
                     at = self.sign(word, start, at)
                 elif group == "name":
-                    at = self.name(plain_name(word), start, at)
+                    at = self.name(word if word.isascii() else _plain(word), start, at)
+                elif group == "number":
+                    self.number(word, start)
+                elif group == "label":
+                    typed = self.source.text[start + 1 : at - 1].replace("\u00a0", " ")
+                    self.add("LABEL", unicodedata.normalize("NFC", typed), start)
                 else:
-                    self.literal(group, word, start)
+                    self.spelt_out(word, start, is_raised=group == "raised")
                 last = at
 
     def add(self, kind: str, text: str, offset: int) -> None:
@@ -159,26 +187,31 @@ class _Lexer:
     def previous(self, back: int = 1) -> str:
         return self.line[-back].kind if len(self.line) >= back else ""
 
-    def literal(self, group: str, word: str, start: int) -> None:
-        if group == "label":
-            self.add("LABEL", word[1:-1], start)
-        elif group == "raised":
-            self.add("^", word, start)
-            if word.startswith("⁻"):
-                self.add("-", word, start)
-            self.add("NUMBER", unicodedata.normalize("NFKC", word.lstrip("⁻")), start)
-        else:
-            padded = word[0] == "0" and word[1:2].isdigit()
-            if padded and self.previous(2) == "NUMBER" and self.source.text[start - 1] == ",":
-                raise InputError(
-                    "a comma cannot stand inside a number",
-                    "Write 1000 with no separator, and 0.05 with a point.",
-                    self.line[-1].place,
-                )
-            self.add("NUMBER", word.replace("−", "-"), start)
+    def number(self, word: str, start: int) -> None:
+        padded = word[0] == "0" and word[1:2].isdigit()
+        if padded and self.previous(2) == "NUMBER" and self.text[start - 1] == ",":
+            raise InputError(
+                "a comma cannot stand inside a number",
+                "Write 1000 with no separator, and 0.05 with a point.",
+                self.line[-1].place,
+            )
+        if self.text.startswith("·", start + len(word)) and _RAISED_POINT.match(self.text, start):
+            place = self.source.place(start + len(word))
+            raise InputError(RAISED_DOT, "Write . or *.", place)
+        self.add("NUMBER", word.replace("−", "-"), start)
+
+    def spelt_out(self, word: str, start: int, *, is_raised: bool) -> None:
+        """A superscript such as ⁿ⁻ᵏ is ^(n-k), and ½ is (1/2)."""
+        if not is_raised and self.previous() == "NUMBER":
+            mend = "Write 1½ as 3/2, or put + or * between them."
+            raise InputError("two numerals stand side by side", mend, self.source.place(start))
+        spelt = f"{'^' * is_raised}({unicodedata.normalize('NFKC', word)})"
+        for piece in re.findall(r"[0-9]+|.", spelt):
+            kind = SIGNS.get(piece, "NUMBER" if piece.isdigit() else "NAME")
+            self.line.append(Token(kind, plain_name(piece), start, self.source))
 
     def name(self, word: str, start: int, end: int) -> int:
-        text, previous = self.source.text, self.previous()
+        text, previous = self.text, self.previous()
         following = text[end : end + 1]
         if word == "in" and previous == "not":
             self.line[-1].kind = self.line[-1].text = "not in"
@@ -200,12 +233,14 @@ class _Lexer:
         kind = SIGNS.get(word)
         if word == "∞":
             self.add("NAME", "inf", start)
+        elif word == "√(":
+            self.add("CALL", "sqrt", start)
         elif kind is None:
             shown = f"`{word}`" if word.isprintable() else f"the character U+{ord(word[0]):04X}"
             cause = f"{shown} cannot be read here"
             raise InputError(cause, _STRAY.get(word, ""), self.source.place(start))
         elif kind in (")", "]", "}"):
-            if self.close(kind, start).kind == "INDEX" and self.source.text.startswith("[", end):
+            if self.close(kind, start).kind == "INDEX" and self.text.startswith("[", end):
                 self.open.append(Token("INDEX", "", end, self.source))  # x[i][j] is x[i, j]
                 self.add(",", "][", start)
                 return end + 1
@@ -239,5 +274,5 @@ class _Lexer:
         return InputError(
             f"the bracket {f'after {opener.text}' if named else sign} is never closed",
             f"Add the missing {closer} to match it.",
-            self.source.place(self.source.text.find(sign, opener.offset)),
+            self.source.place(self.text.find(sign, opener.offset)),
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import FALSE, ONE, TRUE, Label, Term, call, head, minus, plus
+from symbayes.notation.tokens import RAISED_DOT
 from symbayes.notation.typed.context import Context, Shape
 from symbayes.notation.typed.formulas import LIST, formula, separated
 from symbayes.notation.typed.items import Item, group, items
@@ -34,7 +35,7 @@ _RESTATED = re.compile(r"(.*[^\s*/+^(-]) \((?:≈|~|=|about|approx\.?|i\.e\.,?) 
 _TWICE = re.compile(  # 2/3 (0.67), 0.67 (67%) and 67% (2/3) are not products
     r"(\d+/\d+) \(([\d.,]+ ?%?)\)|([\d.,]+) \(([\d.,]+ ?%)\)|([\d.,]+ ?%) \(([\d.,/]+)\)"
 )
-_RAISED_DOT = re.compile(r"\d+·\d+ ?%?$|.*(?<![\d.,])0·\d\d")
+_RAISED_POINT = re.compile(r"\d+·\d+ ?%?$|.*(?<![\d.,])0·\d\d")
 _ENTRY = re.compile(r"\b(?:P|Pr|p) ?\((?:\w+ ?= ?)?([^()|=]+?) ?(?:\|[^()]*)?\) ?[=≈:]")
 _SUPPORT = re.compile(r"(.+?)(?:,? (?:for|where|when)|,) ((?:[^ ,]+ ?[<≤>≥]=? ?){1,2}[^ ,]+)")
 _DASHED = re.compile(r"^([\d.,]+%?) ?--? ?([\d.,]+%?)$")
@@ -77,8 +78,8 @@ def read_answer(typed: str, context: Context) -> tuple[Link, ...]:
     text = _CLOSING.sub("", _OPENING.sub("", text, count=1), count=1).strip()
     if text in ("", "-"):
         raise InputError("there is no answer")
-    if _RAISED_DOT.match(text):
-        raise InputError("a raised dot may be a decimal point or a product", "Write . or *.")
+    if _RAISED_POINT.match(text):
+        raise InputError(RAISED_DOT, "Write . or *.")
     if "∝" in text:
         raise InputError("it gives a value only up to a constant factor")
     if restated := _RESTATED.fullmatch(text) or _TWICE.fullmatch(text):
