@@ -37,6 +37,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NOTEBOOKS = sorted((ROOT / "derivations").glob("*.ipynb"))
 MARKDOWN = MarkdownIt().enable("table").use(anchors_plugin, max_level=6)
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+PROGRESS = re.compile(r"^[A-Z][a-z ]+: \d+ of \d+\n", re.MULTILINE)  # shown only when work is slow
 NOT_RUN = {
     "install": r"python3? -m venv |\S*pip install ",
     "test": r"\S*pytest\b|\.ci/run$",
@@ -65,7 +66,7 @@ def words(command):
 
 def run(arguments):
     result = CliRunner().invoke(main, arguments, prog_name="symbayes", catch_exceptions=False)
-    return result.exit_code, result.output
+    return result.exit_code, PROGRESS.sub("", result.output)
 
 
 def run_console(block):
