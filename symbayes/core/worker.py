@@ -165,6 +165,7 @@ def _started() -> subprocess.Popen[bytes]:
     settings = {
         "PYTHONPATH": os.pathsep.join(sys.path),
         "PYTHONIOENCODING": "utf-8",
+        "PYTHONUTF8": str(sys.flags.utf8_mode),
         "OPENBLAS_NUM_THREADS": "1",  # or numpy reserves memory for a thread on every core
     }
     try:
