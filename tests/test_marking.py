@@ -14,6 +14,7 @@ from symbayes.api.problem import load
 from symbayes.api.variants import variant
 from symbayes.cli.mark import mark as command
 from symbayes.core.errors import InputError, Unsupported
+from symbayes.core.limits import limits
 
 PROBLEM = """
 model = '''
@@ -73,6 +74,8 @@ def test_marks_feedback_and_what_is_left_for_a_person(marked, tmp_path):
         (PLAIN.replace(",", ";").replace("0.17", "0,17").replace("\n", "\r\n"), "utf-8"),
         ("sep=;\n" + PLAIN.replace(",", ";"), "utf-8"),
         ("Quiz 1, autumn\n\n" + PLAIN.replace("\n", "\n,,\n\n"), "utf-8"),
+        (PLAIN + ",Total,3\nOverall average,,1.5\n", "utf-8"),
+        (f"```\n{PLAIN}```".replace(",", " | ").replace("Q2\n", "Q2\n--|:-:|--\n"), "utf-8"),
         ("Course:,Inference,Term 1\n" + PLAIN, "utf-8"),
         (PLAIN.replace("name,Q1,Q2", "Étudiant,Maladie,Dé"), "utf-8"),
     ],
@@ -100,6 +103,22 @@ def test_exports(marked, text):
     marks = marked(text)
     assert verdicts(marks) == [["exact", "blank"]]
     assert "Lee Ann" in marks.scripts[0].name
+
+
+def test_answers_are_not_taken_for_names(marked):
+    text = "Krankheit,Würfel,Wer\n2/3,1/6,1001\n"
+    with pytest.raises(InputError, match="--student"):
+        marked(text)
+    assert verdicts(marked(text, students=["Wer"])) == [["exact", "exact"]]
+
+
+def test_a_workbook_is_measured_unpacked(problem, tmp_path):
+    book = openpyxl.Workbook()
+    for number in range(5):
+        book.active.append([number, f"{number}" * 30_000])
+    book.save(tmp_path / "class.xlsx")
+    with limits(responses=0.1), pytest.raises(Unsupported, match="unpacks to more than"):
+        mark(problem, tmp_path / "class.xlsx")
 
 
 def test_named_columns(marked):

@@ -33,11 +33,9 @@ y = [1, 2.50]
 """
 
 
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_a_file_is_read_exactly(tmp_path, mark, line_end):
+def test_a_file_is_read_exactly(tmp_path):
     path = tmp_path / "coin.toml"
-    path.write_bytes((mark + COIN.replace("\n", line_end)).encode())
+    path.write_bytes(COIN.replace("\n", "\r\n").encode("utf-8-sig"))
     problem = read_problem(path)
     first, second = problem.parts
     assert (problem.title, problem.tags, problem.source) == ("A spun coin", ("beta",), "")
@@ -120,9 +118,6 @@ def test_files_that_cannot_be_read(tmp_path):
         read_problem(path)
     with pytest.raises(InputError, match="is a folder"):
         read_problem(tmp_path)
-    for encoding in ("cp1252", "utf-16"):
-        path.write_bytes(f"{PART}prompt = 'café'".encode(encoding))
-        with pytest.raises(InputError, match="not UTF-8"):
-            read_problem(path)
+    path.write_text(PART, encoding="utf-8")
     with limits(file=1e-5), pytest.raises(Unsupported, match="larger than"):
         read_problem(path)

@@ -14,7 +14,8 @@ from symbayes.api.problem import Problem, from_file, load
 from symbayes.core.errors import Failed, InputError, Place, SymbayesError, naming
 from symbayes.core.watch import bounded, piece
 from symbayes.problems.file import parse_problem
-from symbayes.problems.reader import Reader, read_text
+from symbayes.problems.files import read_text
+from symbayes.problems.reader import Reader
 from symbayes.problems.sheet import ListedProblem, is_sheet, read_sheet
 
 Source = str | os.PathLike[str] | Problem

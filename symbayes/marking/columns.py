@@ -91,8 +91,15 @@ def find_layout(rows: Sequence[Row], counts: Sequence[int], wanted: Wanted) -> L
             f"row {header.number} holds answers where the header should be",
             "Add a first row that names the columns.",
         )
-    if not students:
-        students = named or [k for k in free if k not in answers][:1]
+    if not (students := students or named):
+        students = [k for k in free if k not in answers][:1]
+        body = [row for row in rows if row.number > header.number]
+        for k in students if not wanted.answers else ():
+            if 2 * sum(bool(_A_VALUE.fullmatch(_plain(row[k].text))) for row in body) > len(body):
+                raise InputError(
+                    f"column {k + 1} holds answers where the students' names should be",
+                    f"Give --student COLUMN. {_listing(header)}",
+                )
     return Layout(header, tuple(students), tuple(answers), variant)
 
 

@@ -13,13 +13,17 @@ from decimal import Decimal
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
+from zipfile import ZipFile
 
+from symbayes.core import limits
 from symbayes.core.errors import InputError, Unsupported
+from symbayes.problems.files import MB, read_bytes
 
-MAX_BYTES = 100_000_000
-MAX_CELLS = 10_000_000
+_CELLS_PER_MB = 100_000
 _SEPARATORS = "\t;,|"
 _SAMPLE = 200
+_RULE = re.compile(r"[-–—=_:`\s]*")
+_SUMMARY = re.compile(r"(grand )?totals?:?|((overall|class|group) )?averages?:?", re.IGNORECASE)
 _REFERS = re.compile(r"\b[A-Z]{1,3}\$?[0-9]+\b")
 
 
@@ -41,6 +45,11 @@ class Row:
     def __getitem__(self, column: int) -> Cell:
         return self.cells[column] if column < len(self.cells) else Cell()
 
+    @property
+    def first(self) -> str:
+        """The text of the first cell that is filled."""
+        return next(text for cell in self.cells if (text := cell.text.strip()))
+
 
 def openpyxl() -> ModuleType:
     try:
@@ -54,14 +63,8 @@ def openpyxl() -> ModuleType:
 def read_rows(
     path: Path, sheet: str | None = None, encoding: str | None = None
 ) -> tuple[list[Row], list[str]]:
-    """The rows that are not empty, and anything that the user should know of the reading."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}", "Check the path.") from None
-    if len(data) > MAX_BYTES:
-        raise Unsupported(f"{path} is larger than {MAX_BYTES // 10**6} MB, the limit")
+    """The rows, less empty ones and totals, and what the user should know of the reading."""
+    data = read_bytes(path, "responses")
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path} is not CSV or xlsx", "Save it as one of those.")
     notes: list[str] = []
@@ -73,8 +76,10 @@ def read_rows(
     for number, cells in enumerate(grid, 1):
         while cells and not cells[-1].text.strip():
             cells.pop()
-        if cells:
+        if not all(_RULE.fullmatch(cell.text) for cell in cells):
             rows.append(Row(number, tuple(cells)))
+    while len(rows) > 1 and _SUMMARY.fullmatch(word := rows[-1].first):
+        notes.append(f"Row {rows.pop().number}, {word}, was taken for a summary and not marked.")
     if not rows:
         raise InputError(f"{path} is empty")
     return rows, notes
@@ -83,7 +88,7 @@ def read_rows(
 def _decoded(data: bytes, encoding: str | None) -> str:
     import chardet
 
-    encoding = encoding or chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "utf-8"
+    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8"
     try:
         return data.decode(encoding, "replace").removeprefix("\ufeff")
     except LookupError:
@@ -130,8 +135,10 @@ def _regularity(text: str, separator: str) -> tuple[int, int]:
 
 
 def _workbook(data: bytes, path: Path, name: str | None, notes: list[str]) -> list[list[Cell]]:
-    load = openpyxl().load_workbook
+    load, most = openpyxl().load_workbook, limits.current().responses
     try:
+        if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > most * MB:
+            raise limits.past("responses", f"{path} unpacks to more than {most:,} MB, the limit")
         with warnings.catch_warnings(action="ignore"):
             book, values = (load(io.BytesIO(data), read_only=True, data_only=v) for v in (0, 1))
             sheets = [s for s in book.worksheets if s.sheet_state == "visible" or s.title == name]
@@ -152,10 +159,11 @@ def _workbook(data: bytes, path: Path, name: str | None, notes: list[str]) -> li
 
 def _grid(sheet: Any, values: Any) -> list[list[Cell]]:
     grid, formulas, count = [], {}, 0
+    most = int(limits.current().responses * _CELLS_PER_MB)
     sheet.reset_dimensions()
     for at, row in enumerate(sheet.iter_rows()):
-        if (count := count + len(row) + 1) > MAX_CELLS:
-            raise Unsupported(f"the sheet has more than {MAX_CELLS:,} cells, the limit")
+        if (count := count + len(row) + 1) > most:
+            raise limits.past("responses", f"the sheet has more than {most:,} cells, the limit")
         grid.append([_cell(cell) for cell in row])
         for column, cell in enumerate(row):
             if cell.data_type == "f" and _REFERS.search(str(cell.value)):

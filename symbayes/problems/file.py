@@ -12,8 +12,9 @@ from symbayes.model.statements import Statement
 from symbayes.notation.parse import parse_model
 from symbayes.problems.choices import Variation, read_variation
 from symbayes.problems.exhibits import Exhibit, read_exhibits
+from symbayes.problems.files import read_text
 from symbayes.problems.positions import Path
-from symbayes.problems.reader import Entry, Reader, Setting, read_text
+from symbayes.problems.reader import Entry, Reader, Setting
 from symbayes.problems.schema import PartTable, ProblemTable
 
 __all__ = ["Entry", "Part", "ProblemFile", "Setting", "parse_problem", "read_problem"]

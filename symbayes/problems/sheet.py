@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -38,7 +39,11 @@ Detail = Literal["brief", "normal", "full"]
 _DETAIL = one_of(*get_args(Detail))
 _COUNT = Form("a whole number from 1 up", whole())
 _DATE = Form("text in quotes, or a date such as 2030-01-31", tidied=_dated)
-_FILE = Form("the path of a problem file, in quotes", lambda value: is_text(value) and value)
+_PATH = Form(
+    "a path in quotes; in single quotes if it has a backslash",
+    lambda value: is_text(value) and not re.search(r"[\t\n]", value),
+)
+_FILE = Form(_PATH.words, lambda value: value and _PATH.fits(value))
 _PARTS = Form("a list of part numbers, such as [1, 3]", list_of(whole(), least=1))
 
 
@@ -59,7 +64,7 @@ class SheetSettings:
     background: str = ""
     variants: Annotated[int | None, _COUNT] = None
     seed: Annotated[int, Form("a whole number", whole(float("-inf")))] = 0
-    templates: str = ""
+    templates: Annotated[str, _PATH] = ""
     fragment: Annotated[bool, SWITCH] = False
     width: Annotated[int | None, Form("a number of ems from 20 to 100", whole(20, 100))] = None
 
