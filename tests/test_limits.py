@@ -208,7 +208,7 @@ def test_a_console_that_is_not_utf_8_and_a_problem_on_standard_input():
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONIOENCODING": "cp1252"}
     text = "model = 'θ ~ Uniform(0, 1)'\n[[part]]\nask = 'E(θ)'".encode()
     done = subprocess.run(
-        [*COMMAND, "solve", "/dev/stdin", "é.toml", "--ask", "E(θ^2)"],
+        [*COMMAND, "solve", "/dev/stdin", "é.toml".encode(), "--ask", "E(θ^2)".encode()],
         input=text,
         env=os.environ | plain,
         capture_output=True,

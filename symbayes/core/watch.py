@@ -27,7 +27,10 @@ class _Overdue(BaseException):
 
 
 class Watch:
-    """On the main thread, during one call. It sends `deadline` and `piece` messages."""
+    """On the main thread, during one call. It sends `deadline` and `piece` messages.
+
+    `send` raises `SystemExit` once nobody is listening.
+    """
 
     def __init__(self, send: Send, lost: Lost) -> None:
         self.send, self.lost = send, lost
@@ -56,7 +59,7 @@ class Watch:
         while not self._is_over.wait(PULSE):
             try:
                 self._report()
-            except OSError:  # the parent has stopped listening, so tidy up and go
+            except SystemExit:  # the parent has gone, so let the work tidy up, and go
                 _raise_in_main_thread(SystemExit)
                 time.sleep(GRACE)
                 os._exit(1)

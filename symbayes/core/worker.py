@@ -188,9 +188,12 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
     def send(kind: str, value: object) -> None:
         message = pickle.dumps((kind, value))
-        with lock:
-            replies.write(message)
-            replies.flush()
+        try:
+            with lock:
+                replies.write(message)
+                replies.flush()
+        except OSError:  # the parent has stopped listening, which is no failure of the work
+            raise SystemExit from None
 
     while True:
         function, args, kwargs, allowed, lost = pickle.load(requests)
@@ -212,7 +215,7 @@ def _main(lent: list[str]) -> None:
     sys.stdout = sys.stderr
     for descriptor in lent:
         os.dup2(int(descriptor), 0)
-    with suppress(EOFError, OSError, SystemExit, pickle.UnpicklingError):
+    with suppress(EOFError, SystemExit, pickle.UnpicklingError):
         _serve(requests, replies)
     os._exit(0)
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.render.escape import character_name
@@ -25,20 +25,19 @@ def _no_glyph(quoted: str) -> InputError:
 
 
 def compiled(source: str, images: Mapping[str, bytes]) -> bytes:
-    """Typst sees only a folder that holds the figures. As PDF/A, a missing glyph is an error."""
+    """Typst can read only the figures and the built-in templates, and nothing is put on disk.
+
+    As PDF/A, a missing glyph is an error.
+    """
     import typst
 
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for file, data in {**images, "sheet.typ": source.encode()}.items():
-            (folder / file).write_bytes(data)
-        try:
-            found = typst.compile(
-                str(folder / "sheet.typ"), root=name, pdf_standards=["a-2b"], pdf_tags=False
-            )
-        except typst.TypstError as error:
-            if found_text := _UNSET.search(error.message):
-                raise _no_glyph(found_text[1]) from None
-            raise Unsupported(f"Typst cannot set the sheet: {error.diagnostic}") from None
+    project: Any = {**images, "main.typ": source.encode()}
+    root = str(Path(__file__).with_name("templates"))
+    try:
+        found = typst.compile(project, root=root, pdf_standards=["a-2b"], pdf_tags=False)
+    except typst.TypstError as error:
+        if found_text := _UNSET.search(error.message):
+            raise _no_glyph(found_text[1]) from None
+        raise Unsupported(f"Typst cannot set the sheet: {error.diagnostic}") from None
     assert isinstance(found, bytes)
     return found
