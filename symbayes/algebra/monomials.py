@@ -75,7 +75,7 @@ class Monomials(Mapping[Cell, Value]):
         The facts give each symbol the range of its values.
         """
         exponents: dict[Key, Any] = {}
-        names = {}
+        names: dict[str, Key] = {}
         for key in (key for key in self.keys_used if x in symbols_of(key)):
             found = {each.get(key, 0) for _, each in self.cells.values()}
             exponents[key] = min(found)

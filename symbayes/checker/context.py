@@ -9,9 +9,19 @@ from dataclasses import dataclass
 from symbayes.algebra.arithmetic import Value, assignments, is_known, lift
 from symbayes.algebra.cases import equal
 from symbayes.algebra.facts import Facts
-from symbayes.core.caching import kept_on_term, remembered
+from symbayes.core.caching import remembered
 from symbayes.core.errors import Rejected, Unsupported
-from symbayes.core.terms import Label, Over, Range, Table, Term, conjuncts, head, operands
+from symbayes.core.terms import (
+    Label,
+    Over,
+    Range,
+    Table,
+    Term,
+    conjuncts,
+    head,
+    kept_on_term,
+    operands,
+)
 from symbayes.model.network import Network
 from symbayes.model.plates import stated
 from symbayes.model.unfold import constant, is_constant

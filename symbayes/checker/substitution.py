@@ -121,9 +121,11 @@ def _binding(lemma: Lemma, term: Term) -> dict[str, Term] | None:
     binding: dict[str, Term] = {name: Name(name) for name, _ in lemma.ranges}
     if goal == term:
         return binding
-    if head(goal) != "P" or head(term) != "P":
+    if head(goal) != "P" or head(term) != "P" or set(goal.variables) != set(term.variables):
         return None
     for general, special in zip(goal.children, term.children, strict=True):
+        if not general.names:
+            continue
         values = dict(filter(None, map(stated, conjuncts(special))))
         for subject, value in filter(None, map(stated, conjuncts(general))):
             if isinstance(value, Name) and value.name in binding and subject in values:

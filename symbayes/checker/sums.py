@@ -82,7 +82,7 @@ def _positions(own: tuple[int, ...], shape: tuple[int, ...], axes: Sequence[int]
     for axis in reversed(axes):
         if axis in own:
             step = prod([shape[a] for a in own[own.index(axis) + 1 :]])
-            found = [k * step + position for k in range(shape[axis]) for position in found]
+            found = [k + position for k in range(0, shape[axis] * step, step) for position in found]
         else:
             found = found * shape[axis]
     return found

@@ -28,10 +28,10 @@ from fractions import Fraction
 from itertools import chain
 from operator import attrgetter, is_
 from threading import Lock
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 from weakref import WeakValueDictionary
 
-from symbayes.core.caching import kept_on_term, remembered
+from symbayes.core.caching import remembered
 from symbayes.core.errors import Place
 
 FUNCTIONS: Mapping[str, tuple[int, ...]] = {  # name: the numbers of arguments that it takes
@@ -61,6 +61,8 @@ QUESTIONS: Mapping[str, tuple[str, ...]] = {
 }
 
 
+S = TypeVar("S", bound="Term")
+T = TypeVar("T")
 _NOTHING: frozenset[Any] = frozenset()
 _names, _variables, _kinds = map(attrgetter, ["names", "variables", "kinds"])
 
@@ -124,6 +126,13 @@ class Term:
         if whole(other) == 0 or self == ONE:
             return ONE
         return self if whole(other) == 1 else call("pow", self, _term(other))
+
+
+def kept_on_term(function: Callable[[S], T]) -> Callable[[S], T]:
+    """For a function of one term alone: its value is kept on the term, and goes when that does."""
+    name = f"{function.__module__}.{function.__name__}".replace(".", "_")
+    setattr(Term, name, remembered(function, name))
+    return attrgetter(name)
 
 
 @dataclass(frozen=True, eq=False)

@@ -68,8 +68,11 @@ class Engine:
     retries: int = 0
     _ranks: dict[str, Any] = field(default_factory=dict)  # the ways for each name's present factors
 
-    def eliminate(self, product: Product) -> list[Move]:
-        """Moves that leave no range. Where no closed form is found, integrals are left standing."""
+    def eliminate(self, product: Product) -> tuple[list[Move], Product]:
+        """Moves that leave no range, and what they leave.
+
+        Where no closed form is found, integrals are left standing.
+        """
         self.domains = {name: of_set(s) for name, s in (*self.free, *product.ranges.items())}
         self.values = {n: d.values for n, d in self.domains.items() if d.values is not None}
         moves = list(self._running_totals(product))
@@ -77,11 +80,11 @@ class Engine:
         for start in self._starts(product):
             self.retries, state = MAX_RETRIES, product.after(start)
             try:
-                return [*moves, *start, *self._search(state, may_stand=False)]
+                return self._search([*moves, *start], state, may_stand=False)
             except Stuck:
                 continue
         try:
-            return [*moves, *self._search(product, may_stand=True)]
+            return self._search(moves, product, may_stand=True)
         except Stuck:
             cause = "no method is known for the sums and integrals that this question needs"
             raise Unsupported(cause) from None
@@ -153,8 +156,10 @@ class Engine:
         }
         return knowing(self.network.facts, relevant)
 
-    def _search(self, product: Product, *, may_stand: bool) -> list[Move]:
-        moves: list[Move] = []
+    def _search(
+        self, moves: list[Move], product: Product, *, may_stand: bool
+    ) -> tuple[list[Move], Product]:
+        """From the product that the moves have left, to the end."""
         has_equations = any(head(factor) == "eq" for factor in product.counts)
         while product.ranges:
             tick("deriving")
@@ -186,14 +191,14 @@ class Engine:
                 except Stuck:
                     continue
                 try:
-                    return [*moves, move, *self._search(product.after([move]), may_stand=may_stand)]
+                    return self._search([*moves, move], product.after([move]), may_stand=may_stand)
                 except (Stuck, Divergent) as error:
                     divergent = error if isinstance(error, Divergent) else divergent
                     self.retries -= 1
                     if self.retries <= 0 or divergent:
                         break
             raise divergent or Stuck
-        return moves
+        return moves, product
 
     def _cheap_sums(self, product: Product) -> list[str]:
         """The finite sums to do next, in order; none, if a formula is to be tried first."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Sequence
+from itertools import chain, groupby
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -47,6 +47,7 @@ from symbayes.core.terms import (
     Var,
     call,
     head,
+    kept_on_term,
     operands,
     substitute,
     times,
@@ -158,20 +159,18 @@ class Chain:
         if not 0 < prod(map(len, domains.values())) <= 64 or not self.is_formula(total, self.scope):
             return None
         factors, terms = operands(total.body, "mul"), []
+        count, width = prod(map(len, domains.values())), sum(head(f) == "P" for f in factors)
+        if count > 1 and (count > 6 or count * width > 12) and width == len(factors):
+            return None
         for known in assignments(domains):
             values = {name: self.value(x) for name, x in known.items()}
             each = [self.shortened(substitute(factor, values)) for factor in factors]
             tests = [f for f in each if head(f) in EVENTS and is_constant(f)]
             if all(constant(test) == 1 for test in tests):
                 terms.append(times(*(f for f in each if f not in tests)))
-        size = len(terms) * sum(head(factor) == "P" for factor in factors)
-        return (
-            call("add", *terms)
-            if 1 < len(terms) <= 6 and size <= 12
-            else terms[0]
-            if len(terms) == 1
-            else None
-        )
+        if len(terms) == 1:
+            return terms[0]
+        return call("add", *terms) if 1 < len(terms) <= 6 and len(terms) * width <= 12 else None
 
     def value(self, value: Value) -> Term:
         """A value of a variable, in the author's style."""
@@ -186,7 +185,8 @@ class Chain:
         ):
             is_drawn = self.network.terms.ground(term.children[0]) == term.children[0]
             return self.network.takes(term.children[0], term.children[1]) if is_drawn else term
-        return term.map(self.shortened) if head(term) in ("P", "and", "mul") else term
+        is_open = head(term) in ("P", "and", "mul") and Num in term.kinds
+        return term.map(self.shortened) if is_open else term
 
     def _is_worked_out(self) -> bool:
         """Whether the sum is another lemma's value, which is left standing for good."""
@@ -270,13 +270,13 @@ class Chain:
 
     def _eliminate(self) -> None:
         product = Product.of(self.term)
-        moves = Engine(self.network, self.scope, self.planner.table_name).eliminate(product)
+        moves, end = Engine(self.network, self.scope, self.planner.table_name).eliminate(product)
         integrals = sum(isinstance(move, Integrate) for move in moves)
         is_one = integrals > SEPARATE_MOVES or any(isinstance(move, Introduce) for move in moves)
         is_one |= all(self.network.terms.is_vector(m.name.partition("[")[0]) for m in moves)
         runs = groupby(moves, lambda m: not is_one and isinstance(m, Integrate) and m.name)
         for run in [tuple(group) for _, group in runs]:
-            product = product.after(run)
+            product = end if run[-1] is moves[-1] else product.after(run)
             self.add(Eliminate(run), product.term)
 
     def shrunk(self, *, is_density: bool = False) -> Lemma:
@@ -301,12 +301,11 @@ def _summand(term: Term) -> Term:
     return term.body if isinstance(term, Over) and is_sum(term) else term
 
 
-def _conditionals(term: Term) -> Iterator[Term]:
+@kept_on_term
+def _conditionals(term: Term) -> tuple[Term, ...]:
     if head(term) == "P":
-        yield term
-    elif term.has("P"):
-        for child in term.children:
-            yield from _conditionals(child)
+        return (term,)
+    return tuple(chain.from_iterable(map(_conditionals, term.children))) if term.has("P") else ()
 
 
 def _replaced(term: Term, formulas: dict[Term, Term]) -> Term:

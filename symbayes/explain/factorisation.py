@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from operator import attrgetter
 
 import sympy
 
@@ -51,14 +52,22 @@ def behind(network: Network, fixed: Values) -> list[Var]:
 
 
 def overlap(a: Sequence[Var], b: Sequence[Var]) -> bool:
-    loose = {v.name for v in (*a, *b) if v.names}
-    return not set(a).isdisjoint(b) or bool(loose & {v.name for v in a} & {v.name for v in b})
+    if not set(a).isdisjoint(b):
+        return True
+    loose = {v.name for v in filter(attrgetter("names"), (*a, *b))}
+    return bool(loose and loose & {v.name for v in a} & {v.name for v in b})
+
+
+def _with_siblings(network: Network, variables: list[Var]) -> list[Var]:
+    """With the others that are drawn together with them."""
+    if not network.has_joint_draws:
+        return variables
+    return [*variables, *(t for v in variables if not v.names for t in network.node(v).targets)]
 
 
 def is_upstream(network: Network, fixed: Values, subject: Term, apart: Term = TRUE) -> bool:
     """Whether the fixed values reach the subject only as its causes, and `apart` not at all."""
-    own = mentioned(network, subject, fixed)
-    own += [target for v in own if not v.names for target in network.node(v).targets]
+    own = _with_siblings(network, mentioned(network, subject, fixed))
     return not overlap(own, [*behind(network, fixed), *mentioned(network, apart, fixed)])
 
 
@@ -74,14 +83,18 @@ def divided(network: Network, subject: Term, given: Term) -> tuple[Term, Term]:
         fixed = {
             variable: value for values in context.values() for variable, value in values.items()
         }
-        own = mentioned(network, call("list", subject, data), fixed)
-        own += [target for v in own if not v.names for target in network.node(v).targets]
+        if not context:
+            return data, TRUE
+        own = _with_siblings(
+            network, mentioned(network, subject, fixed) + mentioned(network, data, fixed)
+        )
+        typical = [v for v in own if v.names and not v.names <= set(network.symbols)]
         telling = [
             part
             for part, values in context.items()
             if overlap(own, network.ancestors(_causes(network, values, fixed), fixed))
             or overlap(
-                [v for v in own if not v.names <= set(network.symbols)],
+                typical,
                 [v for v in values if isinstance(v, Var)],
             )
         ]
@@ -98,6 +111,8 @@ def _causes(network: Network, values: Values, fixed: Values) -> list[Var]:
 
 def without(lifted: Term, groups: Sequence[Plate]) -> Term:
     """What is left to depend on, once these statistics are variables of their own."""
+    if not groups:
+        return lifted
     rest = replace(lifted, {group.statistic: Name("#") for group in groups})
     return call("list", rest, *(variable for group in groups for variable in group.shared))
 
@@ -132,11 +147,8 @@ def plates(network: Network, lifted: Term, fixed: Values) -> list[Plate]:
 
 
 def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ONE) -> Term:
-    groups = plates(
-        network,
-        both(network.terms.unfold(event), call("list", network.terms.unfold(quantity))),
-        fixed,
-    )
+    lifted = both(network.terms.unfold(event), call("list", network.terms.unfold(quantity)))
+    groups = plates(network, lifted, fixed)
     ground, size = (with_stand_ins(network, term, groups) for term in (event, quantity))
     for statistic in statistics(call("list", ground, size)):
         mend = "Give the number of items a value with `set`."

@@ -10,7 +10,6 @@ from symbayes.algebra.calculus import Undecided
 from symbayes.algebra.cases import is_endless, open_tests
 from symbayes.algebra.forms import Writer, length
 from symbayes.algebra.products import factorise
-from symbayes.core.caching import kept_on_term
 from symbayes.core.deductions import LeftOpen
 from symbayes.core.derivation import Algebra, ByCases, Derivation, Improper, Lemma
 from symbayes.core.errors import InputError, Unsupported
@@ -26,6 +25,7 @@ from symbayes.core.terms import (
     call,
     conjuncts,
     head,
+    kept_on_term,
     prob,
     substitute,
     walk,

@@ -82,8 +82,7 @@ def probability(chain: Chain) -> Lemma:
 
 
 def mentioned_directly(network: Network, question: Term) -> list[Var]:
-    ground = network.terms.ground(call("list", *question.children))
-    return [variable for variable in ground.variables if not variable.names]
+    return [v for v in network.terms.variables(*question.children) if not v.names]
 
 
 def _has_sum(term: Term) -> bool:

@@ -115,7 +115,8 @@ def peel(chain: Chain) -> None:
     network = chain.network
     for _ in range(MOST_PEELED):
         event, given = network.terms.unfold(chain.term.children[0]), chain.term.children[1]
-        totals = statistics(event)
+        if not (totals := statistics(event)):
+            return
         named = network.terms.ground(
             both(replace(event, dict.fromkeys(totals, Name("#"))), given)
         ).variables

@@ -45,6 +45,10 @@ _KINKED = ("if", "select", "index", "abs", "min", "max", "floor", "ceil", "mod",
 
 def conditional(network: Network, event: Term, given: Term) -> Term | None:
     """The formula for P(event | given), if the event is one draw and `given` fixes its parents."""
+    if event.variables and network.is_drawn(event.variables[0]):
+        own = network.node(event.variables[0])
+        if len(event.variables) > len(own.targets) or len(given.variables) > len(own.parents):
+            return None
     if any(network.terms.ground(v) != v for v in (*event.variables, *given.variables)):
         return None
     (values, rest), (known, others) = network.assignments(event), network.assignments(given)

@@ -17,7 +17,7 @@ def _plain(term: Term) -> Value | None:
 
 
 class Extents:
-    """Each index of each line is a whole number, a label, or a plate's own name over a fixed set."""
+    """Each line's indices are whole numbers, labels, or its plates' names over fixed sets."""
 
     def __init__(self, depth: int) -> None:
         self._depth = depth

@@ -34,12 +34,14 @@ from symbayes.core.terms import (
 from symbayes.model import domains, laws
 from symbayes.model.densities import WIDTH, conditional
 from symbayes.model.draws import Draws
+from symbayes.model.lineages import Lineages
 from symbayes.model.nodes import Domain, Node, as_assignment
 from symbayes.model.propositions import Open, Propositions
 from symbayes.model.settings import with_values
 from symbayes.model.statements import Assume, Draw, Ranged, Statement, Symbol
 from symbayes.model.tables import Tables
 from symbayes.model.unfold import (
+    VECTORS,
     Unfolder,
     at_own,
     constant,
@@ -61,10 +63,16 @@ class Network:
         self.constants: dict[Draw, str] = {}  # a name for the total weight of each Proportional
         self.facts = self.terms.facts = self._declared_facts()
         self.terms = self.terms.under(self.facts)
+        draws = [line for line in self.statements if isinstance(line, Draw)]
+        self._has_points = any(line.distribution.head == "Exactly" for line in draws)
+        self.has_joint_draws = any(
+            len(line.targets) > 1 or line.distribution.head in VECTORS for line in draws
+        )
         self._draws = Draws()
         self._nodes: dict[Var, Node] = {}
         self._domains: dict[Var, Domain] = {}
         self._stand_ins: dict[Var, Domain] = {}
+        self._lineages = Lineages(self.node, {})
         self._start()
         self.tables = Tables(self)
         self.propositions = Propositions(self)
@@ -75,7 +83,7 @@ class Network:
         self.proved: dict[Term, bool] = {}  # requirements on parameters that hold in any case
         self.sound: set[Hashable] = set()  # the kinds of draw in which no fault can arise
         self._formulas: dict[Term, Term | None] = {}
-        self._ancestors: dict[Hashable, tuple[Var, ...]] = {}  # the latest that were asked for
+        self._lineages = Lineages(self.node, self._lineages.short)
         self._inner: dict[tuple[Range, ...], Network] = {}
         self._assignments: dict[Term, tuple[Mapping[Term, Term], Sequence[Term]]] = {}
         self.written = Evaluator(standing=True, lookup=self.formula)
@@ -205,47 +213,17 @@ class Network:
             known.update(dict.fromkeys(node.targets, node))
             if variable not in known:
                 raise InputError(f"there is no {name_of(variable)}", place=node.cases[0].place)
+            self._lineages.note(variable, node)
         return known[variable]
 
     def ancestors(self, variables: Iterable[Var], fixed: Mapping[Term, Term] = {}) -> list[Var]:
         """The variables and all that they depend on, parents first, stopping at those fixed."""
-        key = (start := tuple(variables), *fixed.items())
-        if (found := self._ancestors.get(key)) is None:
-            if len(self._ancestors) > 200:
-                self._ancestors.clear()
-            found = self._ancestors[key] = self._upwards(start, fixed)
-        return list(found)
-
-    def _upwards(self, variables: Iterable[Var], fixed: Mapping[Term, Term]) -> tuple[Var, ...]:
-        done: dict[Var, None] = {}
-        path: dict[Var, Node] = {}
-        stack, nodes, is_loose = [iter(variables)], self._nodes, fixed.keys().isdisjoint
-        while True:
-            for variable in stack[-1]:
-                if variable in path:
-                    cycle = " and ".join(map(name_of, list(path)[list(path).index(variable) :]))
-                    cause = f"{cycle} depend on each other in a cycle"
-                    mend = "Let one of them be drawn first, or state the probabilities as facts."
-                    raise InputError(cause, mend, path[variable].cases[0].place)
-                if variable not in done and variable not in fixed:
-                    if variable.names and len(path) > 50:
-                        raise Unsupported(f"{variable.name} depends on a symbolic number of others")
-                    node = path[variable] = nodes.get(variable) or self.node(variable)
-                    is_whole = is_loose(node.parents)
-                    stack.append(iter(node.parents if is_whole else node.parents_under(fixed)))
-                    break
-            else:
-                if not path:
-                    return tuple(done)
-                stack.pop()
-                variable, node = path.popitem()
-                for target in (variable,) if node.is_separable else node.targets:
-                    done[target] = None
+        return self._lineages.of(variables, fixed)
 
     def certain(self, variables: Iterable[Var], fixed: Mapping[Term, Term]) -> dict[Term, Term]:
         """The fixed values, and those of the ancestors that they leave only one value."""
         known = dict(fixed)
-        for variable in self.ancestors(variables, fixed):
+        for variable in self.ancestors(variables, fixed) if self._has_points else ():
             node = self.node(variable)
             if node.may_be_certain and (point := node.under(known).point(variable)) is not None:
                 known[variable] = point

@@ -7,9 +7,21 @@ from dataclasses import dataclass, field, replace
 
 from symbayes.algebra.arithmetic import Value, is_known
 from symbayes.algebra.values import Span
-from symbayes.core.caching import kept_on_term, remembered
+from symbayes.core.caching import remembered
 from symbayes.core.errors import Place
-from symbayes.core.terms import FALSE, ONE, TRUE, ZERO, Term, Var, both, conjuncts, head, prob
+from symbayes.core.terms import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    Var,
+    both,
+    conjuncts,
+    head,
+    kept_on_term,
+    prob,
+)
 from symbayes.core.terms import replace as replaced
 from symbayes.model import laws
 from symbayes.model.unfold import at_own, constant, folded
@@ -148,7 +160,7 @@ class _Renamed(Node):
         )
 
     @remembered
-    def cases(self) -> tuple[Case, ...]:  # type: ignore[override]
+    def cases(self) -> tuple[Case, ...]:
         return tuple(
             replace(c, event=replaced(c.event, self._names), law=replaced(c.law, self._names))
             for c in self.pattern.cases

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from symbayes.algebra.arithmetic import Value, as_term
-from symbayes.core.caching import kept_on_term
 from symbayes.core.errors import Unsupported
 from symbayes.core.terms import (
     EVENTS,
@@ -20,6 +19,7 @@ from symbayes.core.terms import (
     call,
     conjuncts,
     head,
+    kept_on_term,
     negation,
     replace,
     substitute,

@@ -16,7 +16,6 @@ from symbayes.algebra.evaluate import Evaluator
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Style, Writer
 from symbayes.algebra.values import Span, linear
-from symbayes.core.caching import kept_on_term
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
     BLANK,
@@ -37,6 +36,7 @@ from symbayes.core.terms import (
     call,
     fresh,
     head,
+    kept_on_term,
     negation,
     num,
     plus,
@@ -51,6 +51,7 @@ from symbayes.model.statements import Define, Draw, Statement, Symbol
 MAX_PLATE = 50_000  # a longer indexed variable is never written out item by item
 VECTORS = ("Dirichlet", "Multinomial")
 _LITERALS = frozenset([Num, Label])
+_EQUALITY = frozenset(["eq"])
 _AGGREGATES = ("sum", "prod", "min", "max")
 constant = Evaluator(standing=False)
 
@@ -274,21 +275,27 @@ class Unfolder:
 
     def unfold(self, term: Term) -> Term:
         """Definitions replaced by what they stand for. Sums over an index are left standing."""
-        if self._is_itself(term):
+        if type(term) in _LITERALS:  # each keeps its own spelling
             return term
         if (found := self._unfolded.get(term)) is None:
-            found = self._unfolded[term] = self._unfold(term)
+            found = self._unfolded[term] = term if self._is_itself(term) else self._unfold(term)
         return found
 
     def _is_itself(self, term: Term) -> bool:
-        if not isinstance(term, Var):
+        """A quick test for what most events are made of: drawn variables and their values."""
+        if isinstance(term, Var):
+            is_item = self._depths.get(term.name) == len(term.index)
+            return is_item and _LITERALS.issuperset(map(type, term.index))
+        if term.head == "and":
+            is_plain = len(term.children) > 1 and _EQUALITY.issuperset(map(head, term.children))
+            return is_plain and all(map(self._is_itself, term.children))
+        if term.head != "eq":
             return type(term) in _LITERALS
-        is_item = self._depths.get(term.name) == len(term.index)
-        return is_item and _LITERALS.issuperset(map(type, term.index))
+        subject, value = term.children
+        is_value = type(value) in _LITERALS or (type(value) is Name and value.name in self._depths)
+        return is_value and type(subject) is Var and self._is_itself(subject)
 
     def _unfold(self, term: Term) -> Term:
-        if self._is_observation(term):
-            return term
         if isinstance(term, Var):
             return self._variable(term)
         if isinstance(term, Name):
@@ -427,20 +434,17 @@ class Unfolder:
     def ground(self, term: Term) -> Term:
         """Unfolded, and with every sum over a fixed set written out."""
         if (found := self._grounded.get(term)) is None:
-            if self._is_itself(term):
+            if type(term) in _LITERALS:
                 return term
-            found = self._grounded[term] = self._ground(self.unfold(term))
+            found = term if self._is_itself(term) else self._ground(self.unfold(term))
+            self._grounded[term] = found
         return found
 
-    def _is_observation(self, term: Term) -> bool:
-        """Whether it says that a drawn variable has a plain value, as most events do."""
-        return (
-            term.head == "eq" and bool(term.variables) and all(map(self._is_itself, term.children))
-        )
+    def variables(self, *terms: Term) -> list[Var]:
+        """The drawn variables that the terms come to."""
+        return list(dict.fromkeys([v for term in terms for v in self.ground(term).variables]))
 
     def _ground(self, term: Term) -> Term:
-        if self._is_observation(term):
-            return term
         if not isinstance(term, Over):
             is_leaf = isinstance(term, Var | Name) or head(term) in QUESTIONS
             if head(term) == "index" and isinstance(term.children[0], Name):
