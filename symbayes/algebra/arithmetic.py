@@ -73,6 +73,8 @@ def _natural(value: int) -> Term:
 
 def total(parts: Sequence[Value]) -> Value:
     if _NUMBERS.issuperset(map(type, parts)):
+        while len(parts) > 8:  # in pairs, so that only the last few sums are of long fractions
+            parts = [sum(parts[k : k + 2]) for k in range(0, len(parts), 2)]
         return lower(sum(parts))
     return lower(sympy.Add(*map(lift, parts)))
 

@@ -121,7 +121,8 @@ class Evaluator:
                 ordered = sorted(args, key=lambda arg: head(arg) not in EVENTS)
                 return _product([self.compile(arg) for arg in ordered])
             case "if":
-                return _choice(self.truth(args[0]), self.compile(args[1]), self.compile(args[2]))
+                branches = (_once(self.compile(branch), branch.names) for branch in args[1:])
+                return _choice(self.truth(args[0]), *branches)
             case "convolution":
                 pairs = (call("list", *pair.children) for pair in args[2].children)
                 parts = [self.compile(part) for part in (*args[:2], call("list", *pairs))]
@@ -129,8 +130,8 @@ class Evaluator:
             case "select":
                 return self._select(args[0], args[1:])
             case "eq" | "ne" | "in" if head(args[0]) == "if":  # its branches may be labels
-                test, *branches = args[0].children
-                each = (call(term.head, branch, args[1]) for branch in branches)
+                test, *options = args[0].children
+                each = (call(term.head, branch, args[1]) for branch in options)
                 return self.compile(call("if", test, *each))
             case "eq" | "ne" if head(args[1]) == "if":
                 return self.compile(call(term.head, args[1], args[0]))

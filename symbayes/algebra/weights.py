@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress, product
-from math import lcm
+from math import lcm, prod
+from operator import contains
 
 from flint import fmpq
 
@@ -32,6 +33,20 @@ class Weights(Mapping[Key, Value]):
         common = lcm(*set(bottoms))
         pairs = zip(cells, bottoms, strict=True)
         return Weights(axes, [int(cell.numerator) * (common // q) for cell, q in pairs], common)
+
+    @staticmethod
+    def scattered(axes: tuple[Axis, ...], cells: Mapping[Key, Value]) -> Weights:
+        """From the cells that are not zero. Those that lie off the axes are left out."""
+        some = Weights.of((), list(cells.values()))
+        places = [{value: k for k, value in enumerate(axis)} for axis in axes]
+        numerators = [0] * prod(map(len, axes))
+        for key, numerator in zip(cells, some.numerators, strict=True):
+            if all(map(contains, places, key)):
+                position = 0
+                for place, value in zip(places, key, strict=True):
+                    position = position * len(place) + place[value]
+                numerators[position] = numerator
+        return Weights(axes, numerators, some.denominator)
 
     def at(self, values: Sequence[Value | None]) -> Weights:
         """The part in which each axis has its value. An axis whose value is None is kept."""

@@ -7,12 +7,13 @@ from fractions import Fraction
 from heapq import heapify, heappop, heappush
 from math import prod
 
+from symbayes.core import limits
 from symbayes.numeric.work import tick
 
 Neighbours = dict[str, set[str]]  # for each name, the others that share a factor with it
 Sizes = Mapping[str, int]  # how many values each name has; 0 if they are not listed
 LONG_RUN = 256  # so many sums in a row make the numbers long enough to count
-WORTH_A_SEARCH = 60  # cells for each variable
+WORTH_A_SEARCH = 250  # cells for each variable
 
 
 def is_cheap(size: int, others: Sequence[int]) -> bool:
@@ -100,6 +101,8 @@ def _greedy(start: Neighbours, sizes: Sizes, *, by_fill: bool) -> list[tuple[str
         found = heappop(waiting)
         if ranks.get(name := found[-1]) is not found:
             continue
+        if by_fill and found[1] > limits.current().cells:
+            break
         order.append((name, found[1]))
         del ranks[name]
         others = neighbours.pop(name)

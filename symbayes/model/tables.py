@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import product
 from math import prod
 from operator import attrgetter
@@ -12,6 +12,7 @@ from symbayes.algebra.arithmetic import NUMBER, Value, assignments
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.monomials import Monomial, Monomials, monomial
 from symbayes.algebra.weights import Axis, Weights
+from symbayes.core import limits
 from symbayes.core.errors import SymbayesError
 from symbayes.core.terms import Name, Num, Table, Term, Var, conjuncts
 from symbayes.model.nodes import Node, as_assignment
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 MOST_EVALUATED = 600  # a formula with more cells is evaluated only where it is needed
 WHOLE_DRAW = 32  # cells for each case, up to which all of a draw's table is worked out
 LONGEST = 20_000  # bits; denominators longer in all are not worth bringing to a common one
-EMPTIEST = 40  # a table with more zeros than this for each other cell is better kept sparse
+EMPTIEST = 200  # a table with more zeros than this for each other cell is better kept sparse
 
 
 class Tables:
@@ -35,6 +36,7 @@ class Tables:
         self._draws: dict[Node, Weights | None] = {}
         self._patterns: dict[Hashable, Weights | None] = {}
         self._columns: dict[Hashable, list[Value]] = {}
+        self._each: tuple[Mapping[str, Axis], list[dict[str, Value]]] = {}, [{}]
         self._conditionals: dict[Term, Table | None] = {}
 
     def is_typed(self, node: Node) -> bool:
@@ -110,9 +112,7 @@ class Tables:
             cells.append(cell(known))
             if not isinstance(cells[-1], NUMBER):
                 return None
-        if sum(int(q).bit_length() for q in {cell.denominator for cell in cells}) > LONGEST:
-            return None
-        return Weights.of(tuple(values.values()), cells)
+        return Weights.of(tuple(values.values()), cells) if _are_short_numbers(cells) else None
 
     def conditional(self, term: Term) -> Table | None:
         """P(x = value | parents = values), where each value is a name of its own or a constant."""
@@ -177,8 +177,14 @@ class Tables:
                 return table
         if not factor.names <= values.keys():
             return None
+        if isinstance(factor, Table):
+            axes = tuple(map(values.__getitem__, factor.scope))
+            most = min(EMPTIEST * len(factor.cells) + MOST_EVALUATED, limits.current().cells)
+            if prod(map(len, axes)) > most or not _are_short_numbers(list(factor.cells.values())):
+                return None
+            return Table("", factor.scope, Weights.scattered(axes, factor.cells))
         own = {name: values[name] for name in sorted(factor.names)}
-        most = max(MOST_EVALUATED, 0 if table is None else EMPTIEST * len(table.cells))
+        most = max(MOST_EVALUATED, 0 if table is None else len(table.cells))
         try:
             found = self._evaluated(factor, own) if prod(map(len, own.values())) <= most else None
         except SymbayesError:  # at values that another factor may rule out
@@ -196,10 +202,10 @@ class Tables:
                 return [table.cells.get(key, (0, {})) for key in keys]
         if (key := (factor, *values.items())) not in self._columns:
             tick("evaluating a table")
+            if self._each[0] != values:
+                self._each = dict(values), list(assignments(values))
             try:
-                self._columns[key] = [
-                    *map(self._network.numbers.compile(factor), assignments(values))
-                ]
+                self._columns[key] = list(map(self._network.numbers.compile(factor), self._each[1]))
             except SymbayesError:  # at values that another factor may rule out
                 return None
         places, forms = list(map(id, self._columns[key])), {}
@@ -208,3 +214,9 @@ class Tables:
                 return None
             forms[place] = form
         return list(map(forms.__getitem__, places))
+
+
+def _are_short_numbers(cells: Sequence[Value]) -> bool:
+    if not all(isinstance(cell, NUMBER) for cell in cells):
+        return False
+    return sum(int(q).bit_length() for q in {cell.denominator for cell in cells}) <= LONGEST

@@ -173,6 +173,9 @@ class Scope:
             if n == -1:
                 return lambda: ar.ONE / base()
             return lambda: ar.whole_power(base(), n)
+        if expr.func is fn.Gamma and expr.args[0].is_Rational and 0 < expr.args[0] < 10**4:
+            point = fmpq(expr.args[0].p, expr.args[0].q)  # many digits come much sooner this way
+            return lambda: arb.gamma_fmpq(point)
         if expr.func is fn.If:
             return self._branch(*map(self._code, expr.args))
         if expr.func in _TAILS:
