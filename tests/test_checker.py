@@ -228,7 +228,6 @@ def test_a_wrong_cell_of_an_eliminated_table(name, fault):
         ("chain", rules.Induction, lambda r: replace(r, power=r.power[::-1])),
         ("random-length", rules.Truncate, lambda r: replace(r, last=r.last - 1)),
         ("choice", rules.ByCases, lambda r: replace(r, cases=r.cases[1:])),
-        ("cases", rules.ByCases, lambda r: replace(r, cases=r.cases[1:])),
         ("doors", rules.Bayes, lambda r: replace(r, data=TRUE)),
         ("mode", rules.Optimise, lambda r: replace(r, function=solved("mode")[0].evidence[0])),
     ],
@@ -248,6 +247,13 @@ def test_a_missing_or_repeated_piece_of_a_region(change):
 @pytest.mark.parametrize("name", ["doors", "mean", "mode", "evidence", "line"])
 def test_the_evidence_must_be_shown_possible(name):
     reject(name, replace(solved(name)[0], evidence=()))
+
+
+def test_a_result_for_one_case_alone_says_so():
+    derivation, network, question = solved("cases")
+    rule = first("cases", rules.ByCases)
+    one = swapped(derivation, rule, replace(rule, cases=rule.cases[1:]))
+    assert check(one, network, question).provisos == [rule.cases[1][0]]
 
 
 def test_an_unknown_rule():

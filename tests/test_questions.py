@@ -54,12 +54,72 @@ UNIFORM, IMPROPER = "x ~ Uniform(0, 1)", "r ~ Proportional(1/r, (0, inf)); k ~ P
         ("x[i] ~ Bernoulli(1/2) for i in {1..3}", "P(x[4])", "there is no x"),
         ("x ~ Normal(0, sigma = 2)", "E(x)", "no parameter called sigma"),
         ("x ~ Uniform({1..inf})", "E(x)", "infinitely many"),
+        ("N ~ Poisson(2); k ~ Binomial(N, 1/3)", "E(k/N)", "no value when N = 0"),
+        ("N ~ Poisson(2); k ~ Binomial(N, 1/3)", "E(N | k/N = 1)", "no value when N = 0"),
+        (UNIFORM, "P(log(x - 1/2) < 0)", "not defined"),
+        (UNIFORM, "E(sqrt(x - 1/2)^2)", "not defined"),
+        ("N ~ Uniform({0..2}); x[i] ~ Uniform(0, 1) for i in {1..N}", "E(max(x))", "not defined"),
+        ("m ~ Proportional(1, (-inf, inf)); b ~ Bernoulli(Phi(m))", "P(m > 0 | b)", "improper"),
+        ("symbol t in [0, 3]; k ~ Uniform({1, 2})", "Maximum(t P(k > t), t)", "no maximum"),
+        ("x ~ Uniform(0, inf)", "E(x)", "cannot be infinite"),
+        ("symbol n in {1..inf}; a ~ Bernoulli(n/100000)", "P(a)", "outside"),
         ("a = b + 1; b = a; x ~ Poisson(a)", "E(x)", "cycle"),
     ],
 )
 def test_a_question_with_no_answer(model, question, cause):
     with pytest.raises(InputError, match=cause):
         parse(model).ask(question)
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "cause"),
+    [
+        ("N ~ Geometric(1/2)", "E((-2)^N / N)", "converge absolutely"),
+        ("N ~ Geometric(1/2)", "Mode(N^2)", "jumps"),
+        ("symbol c in (-inf, inf); x ~ Normal(c, 1)", "Solve(sin(E(x)) = 0, c)", "swings"),
+        ("symbol p in [0, 1]; k ~ Binomial(4, p)", "Argmin(E(k | k > 0), p)", "probability 0"),
+        ("symbol t in [0, 3]; k ~ Uniform({1, 2})", "Argmin(P(k <= t), t)", "lacks an end"),
+        (
+            "x ~ Normal(0, 1); g ~ Normal(0, 1); h ~ Bernoulli(1/2)",
+            "P(h | x = 1, x + h g = 1)",
+            "may follow from the others",
+        ),
+        (
+            "p ~ Beta(1/4, 1); N ~ Geometric(p); s[i] ~ Uniform({-1, 1}) for i in {1..N}",
+            "E(sum(s))",
+            "",
+        ),
+    ],
+)
+def test_a_question_whose_formula_would_mislead_is_refused(model, question, cause):
+    with pytest.raises(Unsupported, match=cause or None):
+        parse(model).ask(question)
+
+
+COINS = "symbol p in [0, 1]; a ~ Bernoulli(p); b ~ Bernoulli(1/2)"
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "answer", "conditions"),
+    [
+        (COINS, "P(a, b) / P(a)", "1/2", ["P(a) ≠ 0"]),
+        (COINS, "Odds(a, b : a)", "1/2", ["P(a) ≠ 0"]),
+        ("symbol n in {0..inf}; k ~ Binomial(n, 1/3)", "E(k/n)", "1/3", ["n ≠ 0"]),
+        ("symbol n in {1..inf}; k ~ Binomial(n, 1/3)", "E(k/n)", "1/3", []),
+        (f"symbol n in {{0..inf}}; {IMPROPER}", "E(r | k = n)", "n", ["n > 0"]),
+        ("symbol v in (0, inf); t ~ StudentT(v, 3, 1)", "E(t)", "3", ["v > 1"]),
+    ],
+)
+def test_a_result_states_where_it_holds(model, question, answer, conditions):
+    result = parse(model).ask(question)
+    assert (str(result.exact), result.json()["conditions"]) == (answer, conditions)
+
+
+def test_a_formula_is_not_evaluated_where_its_condition_fails():
+    exact = (
+        parse("symbol n in {0..inf}; symbol p in [0, 1]; k ~ Binomial(n, p)").ask("P(k = 1)").exact
+    )
+    assert exact.subs({x: int(x.name == "p") for x in exact.free_symbols}) == 0
 
 
 def test_a_mean_that_only_cancellation_would_give_is_refused():

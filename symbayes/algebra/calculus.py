@@ -18,7 +18,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.isolate import zeros
 from symbayes.algebra.limits import Unclear, limit
 from symbayes.algebra.polynomials import Factored, by_powers
-from symbayes.algebra.products import factorise, separated
+from symbayes.algebra.products import factorise, is_zero, separated
 from symbayes.algebra.values import Ratio, Span, is_infinite, power, put, ratio, rational
 from symbayes.core import functions as fn
 from symbayes.core.errors import Unsupported
@@ -155,6 +155,9 @@ def chart(expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, depth: int =
         and depth == 2
         and symbols_in(expr) | symbols_in(low) | symbols_in(high) == {x}
     ):
+        is_rough = values.holds_any(expr, fn.Zero, sympy.floor, sympy.ceiling, sympy.Mod)
+        if is_rough or (is_infinite(high - low) and values.holds_any(expr, sympy.sin, sympy.cos)):
+            raise Unsupported("the function jumps or swings too often to be searched")
         found, is_proved = _scanned(expr, x, low, high), False
     if found is None:
         mend = "Give them values with `set`, or narrow their ranges, as with `assume a > 1`."
@@ -312,10 +315,20 @@ def _by_slope(
         for a, b in pairwise([low, *slopes.points, high]):
             ends = limit(expr, x, a, 1, facts), limit(expr, x, b, -1, facts)
             first, last = (compare(end, S.Zero, facts) for end in ends)
-            found += [fn.Root(expr, x, a, b)] if first * last < 0 else [b] if last == 0 else []
+            found += [_root(expr, x, a, b)] if first * last < 0 else [b] if last == 0 else []
     except (Unclear, Unsupported):
         return None
     return found
+
+
+def _root(expr: Expr, x: Expr, low: Expr, high: Expr) -> Expr:
+    """The one change of sign. No digits could show that it falls exactly on an integer."""
+    root = fn.Root(expr, x, low, high)
+    if symbols_in(root):
+        return root
+    near = sympy.Rational(decimal(root + sympy.sqrt(2) / 3, 12)).floor()  # never a tie to round
+    is_inside = Span(low, high, True, True).contains(near) == 1
+    return near if is_inside and is_zero(put(expr, {x: near}), Facts()) else root
 
 
 def _scanned(expr: Expr, x: Expr, low: Expr, high: Expr) -> list[Expr]:
@@ -330,4 +343,4 @@ def _scanned(expr: Expr, x: Expr, low: Expr, high: Expr) -> list[Expr]:
         shares = {*(s / (1 + s) for s in sizes), *(sympy.Rational(k, SCAN) for k in range(1, SCAN))}
         grid = [low + (high - low) * share for share in sorted(shares)]
     seen = [(p, s) for p in grid if (s := sign(put(expr, {x: p})))]
-    return [fn.Root(expr, x, a, b) for (a, s), (b, t) in pairwise(seen) if s != t]
+    return [_root(expr, x, a, b) for (a, s), (b, t) in pairwise(seen) if s != t]

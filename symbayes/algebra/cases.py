@@ -217,9 +217,7 @@ def equal(a: Expr, b: Expr, facts: Facts) -> bool:
     if is_endless(a) or is_endless(b):
         pairs = ((case.value.args, case.facts) for case in cases(fn.Inert(a, b), facts))
         return all(
-            x == y and values.is_infinite(x)
-            if is_endless(x + y) or is_endless(x)
-            else equal(x, y, f)
+            x == y and values.is_infinite(x) if is_endless(x) or is_endless(y) else equal(x, y, f)
             for (x, y), f in pairs
         )
     difference = sympy.Add(a, -b)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import sympy
@@ -17,7 +17,7 @@ from symbayes.algebra.calculus import (
     in_order,
     slope_chart,
 )
-from symbayes.algebra.cases import is_zero_here, open_tests, settle
+from symbayes.algebra.cases import equal, is_zero_here, open_tests, settle
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.isolate import isolated, zeros
 from symbayes.algebra.limits import Unclear, limit
@@ -73,39 +73,82 @@ class Peak:
     value: Expr
     until: Expr
     is_attained: bool = True
+    has_ends: bool = True  # False for a level stretch from whose end the function jumps
 
 
-def peaks(expr: Expr, x: Expr, span: Span, facts: Facts) -> tuple[list[Peak], bool]:
-    """Points among which is every maximum, and whether it is proved that none is missed."""
+def peaks(
+    expr: Expr, x: Expr, span: Span, facts: Facts, *, is_density: bool = True
+) -> tuple[list[Peak], bool]:
+    """Points among which is every maximum, and whether it is proved that none is missed.
+
+    Where a density jumps, it is taken to have the value on either side.
+    """
     try:
-        return (_whole_peaks if span.whole else _real_peaks)(expr, x, span, facts)
+        if span.whole:
+            return _whole_peaks(expr, x, span, facts)
+        parts = stretches(expr, x, span, facts)
+        found, is_proved = _real_peaks(parts, x, span, facts)
+        if not is_density:
+            found = _with_jumps(found, expr, parts, x, span, facts)
     except Unclear as unclear:
         cause, mend = "the behaviour at an end of the range cannot be told", "Set the symbols."
         subject = unclear.subject
         raise (Unsupported(cause) if subject is None else Undecided(cause, mend, subject)) from None
+    level = [peak for peak in found if peak.until != peak.point]
+    return [p for p in found if not any(_is_end(p, other, facts) for other in level)], is_proved
 
 
-def _real_peaks(expr: Expr, x: Expr, span: Span, facts: Facts) -> tuple[list[Peak], bool]:
+def _is_end(peak: Peak, level: Peak, facts: Facts) -> bool:
+    is_there = peak.point == peak.until and peak.point in (level.point, level.until)
+    return is_there and equal(peak.value, level.value, facts)
+
+
+def _real_peaks(parts: list[Stretch], x: Expr, span: Span, facts: Facts) -> tuple[list[Peak], bool]:
     found, is_proved = [], True
-    for stretch in stretches(expr, x, span, facts):
+    for stretch in parts:
         formula, low, high = stretch.formula, stretch.low, stretch.high
         slopes = slope_chart(formula, x, low, high, facts)
         ends, signs = [low, *slopes.points, high], [1, *slopes.signs, -1]
         is_proved &= slopes.is_proved
         if slopes.signs == [0]:
-            found.append(Peak(low, formula, high))
+            found.append(Peak(low, simplify(formula, facts), high))
             continue
         for k, point in enumerate(ends):
             if signs[k] > 0 > signs[k + 1]:
-                is_open = (point == span.low and span.open_low) or (
-                    point == span.high and span.open_high
-                )
                 if 0 < k < len(ends) - 1:
                     value = put(formula, {x: point})
                 else:
                     value = limit(formula, x, point, 1 if k == 0 else -1, facts)
-                found.append(Peak(point, value, point, not is_open and not is_infinite(point)))
+                found.append(Peak(point, value, point, not _is_left_out(point, span)))
     return found, is_proved
+
+
+def _is_left_out(point: Expr, span: Span) -> bool:
+    is_open = (point == span.low and span.open_low) or (point == span.high and span.open_high)
+    return is_open or is_infinite(point)
+
+
+def _with_jumps(
+    found: list[Peak], expr: Expr, parts: list[Stretch], x: Expr, span: Span, facts: Facts
+) -> list[Peak]:
+    """With the value that the function really has at each point where its formula changes."""
+    if next(open_tests(expr), None) is None:
+        return found
+    for part in parts:
+        for end, side in ((part.low, 1), (part.high, -1)):
+            if _is_left_out(end, span):
+                continue
+            value, near = (
+                settle(put(expr, {x: end}), facts),
+                limit(part.formula, x, end, side, facts),
+            )
+            if is_undefined(value) or equal(value, near, facts):
+                continue
+            for k, peak in enumerate(found):
+                if end in (peak.point, peak.until) and equal(peak.value, near, facts):
+                    found[k] = replace(peak, is_attained=peak.point != peak.until, has_ends=False)
+            found.append(Peak(end, value, end))
+    return list(dict.fromkeys(found))
 
 
 def integer_part(value: Expr, facts: Facts) -> Expr:
@@ -138,7 +181,13 @@ def _peaks_on(formula: Expr, x: Expr, span: Span, facts: Facts) -> tuple[list[Pe
         ], True
     steps = steps_chart(formula, x, span, facts)
     if steps.signs == [0]:
-        return [Peak(span.low, formula, span.high)], True
+        if is_infinite(span.low):
+            return [Peak(span.low, formula, span.high)], steps.is_proved
+        first, rest = (settle(put(formula, {x: span.low + k}), facts) for k in (0, 1))
+        if equal(first, rest, facts):
+            return [Peak(span.low, first, span.high)], steps.is_proved
+        apart = [Peak(span.low, first, span.low), Peak(span.low + 1, rest, span.high)]
+        return apart, steps.is_proved
     near = [integer_part(point, facts) + k for point in steps.points for k in (0, 1)]
     near += [span.low, span.low + 1][: 2 if steps.signs[0] < 0 or not is_infinite(span.low) else 0]
     near += [span.high - 1, span.high] if steps.signs[-1] > 0 or not is_infinite(span.high) else []

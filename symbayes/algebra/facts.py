@@ -32,6 +32,7 @@ from symbayes.numeric.digits import decimal, sign
 Signs = frozenset[int]
 POSITIVE, ZERO, NEGATIVE = frozenset([1]), frozenset([0]), frozenset([-1])
 NON_NEGATIVE, NON_POSITIVE = POSITIVE | ZERO, NEGATIVE | ZERO
+_ROUNDED = (sympy.floor, sympy.ceiling)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +139,10 @@ class Facts:
                 return frozenset([numeric])
             return ZERO if len(found) > 1 and expr.is_Add and is_zero(expr, self) else found
         found = self._shape_signs(expr)
+        shift, rest = expr.as_coeff_Add(rational=True)
+        scale, rest = rest.as_content_primitive() if shift else (S.One, rest)
+        if not (shift / scale).is_Integer and self.is_whole(rest):
+            found -= ZERO
         for other, signs in self.constraints:
             found &= signs if other == expr else ANY_SIGN
             found &= _product([signs, NEGATIVE]) if 0 not in signs and other == -expr else ANY_SIGN
@@ -215,7 +220,8 @@ class Facts:
             if -side in signs:
                 continue
             strict = 0 not in signs
-            if all(x in self.whole and c.q == 1 for x, c in form.coefficients.items()):
+            whole = (x in self.whole or isinstance(x, _ROUNDED) for x in form.coefficients)
+            if all(whole) and all(c.q == 1 for c in form.coefficients.values()):
                 least = Bounds(-form.constant, open_low=strict).whole().low
                 yield Row(form.coefficients, -fmpq(least))
             else:

@@ -250,3 +250,43 @@ def divergence(body: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> int:
         return 0
     *fast, degree, logs = lead.growth
     return _sign(lead.coefficient, near) if _trend((*fast, degree + 1, logs + 1), near) >= 0 else 0
+
+
+def divergences(body: Expr, x: Expr, span: Span, facts: Facts) -> dict[Expr, int]:
+    """The same, at each end that could matter. With one sign, one infinite end settles it."""
+    found, doubt, loose = {}, None, facts.within(x, Span(whole=span.whole))
+    for end, side in ((span.low, 1), (span.high, -1)):
+        try:
+            if is_infinite(end) or not span.whole:
+                found[end] = divergence(body, x, end, side, loose)
+        except Unclear as unclear:
+            doubt = doubt or unclear
+    if doubt is not None:
+        inside = Span(span.low, span.high, not span.whole, not span.whole, span.whole)
+        if not any(found.values()) or facts.within(x, inside).signs(body) >= {-1, 1}:
+            raise doubt
+    return found
+
+
+def _envelope(body: Expr, x: Expr, facts: Facts) -> Expr:
+    """With a symbol for each factor that swings about zero as x grows."""
+    waves = {f: S.One for f in body.atoms(sympy.sin, sympy.cos) if x in symbols_in(f)}
+    for p in body.atoms(sympy.Pow):
+        if x in symbols_in(p.exp) and not facts.nonnegative(p.base):
+            waves[p] = power(values.absolute(p.base), p.exp)
+    swings = sympy.numbered_symbols("#w")
+    return put(body, {wave: next(swings) * size for wave, size in waves.items()})
+
+
+def may_only_cancel(body: Expr, x: Expr, span: Span, facts: Facts) -> bool:
+    """Whether the body swings without end, and is not shown to converge absolutely."""
+    size = _envelope(body, x, facts.within(x, span))
+    if size == body:
+        return False
+    ends = [(end, side) for end, side in ((span.low, 1), (span.high, -1)) if is_infinite(end)]
+    try:
+        return any(
+            divergence(size, x, *end, facts.within(x, Span(whole=span.whole))) for end in ends
+        )
+    except Unclear:
+        return True

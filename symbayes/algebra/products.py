@@ -267,6 +267,8 @@ def _opened(expr: Expr, facts: Knowledge) -> Expr:
             return values.gamma(n + 1) / (values.gamma(k + 1) * values.gamma(n - k + 1))
     elif isinstance(expr, sympy.log):
         return _logarithm(expr, facts)
+    elif isinstance(expr, fn.Condition):
+        return expr.func(expr.args[0].as_content_primitive()[1])
     elif isinstance(expr, fn.Phi) and _leads_with_minus(expr.args[0]):
         return 1 - fn.Phi(-expr.args[0])
     elif isinstance(expr, fn.BetaRegularized):

@@ -223,6 +223,8 @@ def _with_extreme(base: Expr, joined: list[tuple[frozenset[int], Expr]], facts: 
     """f(max(a, b)) where one case is f(a) and the other f(b); None if it is not so."""
     if not base.is_Add or len(base.args) != 2 or symbols_in(base) & facts.varying:
         return None
+    if any(is_endless(value) for _, value in joined):
+        return None
     a, b = sorted(base.args, key=lambda term: bool(term.as_coeff_Mul()[0] < 0))
     for old, new in ((a, -b), (-b, a)):
         for kind in (fn.Max, fn.Min):

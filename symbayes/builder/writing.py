@@ -12,6 +12,7 @@ from symbayes.builder.forms import Expr
 from symbayes.builder.roots import Root, algebraic_root
 from symbayes.core.errors import Unsupported
 from symbayes.core.terms import (
+    EVENTS,
     INTERVALS,
     QUESTIONS,
     Apply,
@@ -21,7 +22,9 @@ from symbayes.core.terms import (
     Over,
     Term,
     Var,
+    both,
     head,
+    times,
 )
 from symbayes.model.vocabulary import is_distribution
 
@@ -116,6 +119,9 @@ class _Writer:
         if kind in _LOGIC:
             return _LOGIC[kind](*map(self.event, args))
         match kind:
+            case "mul" if 0 < len(tests := [a for a in args if head(a) in EVENTS]) < len(args):
+                rest = self.number(times(*(arg for arg in args if arg not in tests)))
+                return sympy.Piecewise((rest, self.event(both(*tests))), (0, True))
             case "holds":
                 return self.event(args[0])
             case "if":

@@ -22,6 +22,7 @@ from symbayes.core.terms import (
     kept_on_term,
     operands,
 )
+from symbayes.model.densities import WIDTH
 from symbayes.model.network import Network
 from symbayes.model.plates import stated
 from symbayes.model.unfold import constant, is_constant
@@ -81,6 +82,11 @@ class Context:
             same_value(evaluate(a, known), evaluate(b, known), self.facts)
             for known in assignments(listed)
         )
+
+    def is_fresh(self, name: str, *terms: Term) -> bool:
+        """Whether a new index would capture nothing, in the terms or in the model's own lines."""
+        is_taken = name in self.model.symbols or name in self.model.constants.values()
+        return not is_taken and name != WIDTH.name and all(name not in t.names for t in terms)
 
     def is_member(self, value: Term, members: Term) -> bool:
         return self.network.has_member(members, value)

@@ -49,7 +49,7 @@ def check_deduction(rule: Deduction, before: Term, after: Term, context: Context
             terms.append(rule.instance.relation)
         case Combination():
             terms += [p.instance.relation for p in rule.premises if p.instance]
-    step = _Step(knowledge_of(context.model, *terms))
+    step = Reasoning(knowledge_of(context.model, *terms))
     match rule:
         case Put():
             step.same(*(step.read(term, rule.lemmas) for term in (before, after)))
@@ -79,7 +79,9 @@ def _check_as_draws(rule: AsDraws, before: Term, after: Term, network: Network) 
     return report.provisos
 
 
-class _Step:
+class Reasoning:
+    """The checks of one step, in one joint table."""
+
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.space = knowledge, knowledge.space
         self.facts = knowledge.space.network.facts
@@ -180,7 +182,7 @@ class _Step:
         require(not any(map(self.space.unknowns, known.values())), "an unknown is left")
         if instance is None:
             require(len(known) == 1, "a premise is one lemma")
-            return _share(*known.popitem()), True
+            return share(*known.popitem()), True
         check_instance(instance, self.knowledge)
         if instance.kind == "fact":
             form = self.knowledge.linear(self.knowledge.polynomial(instance.relation), known)
@@ -189,13 +191,13 @@ class _Step:
         narrower, wider = instance.relation.children
         require(instance.kind == "independence" and head(wider) == "P", "that is no premise")
         require(self.space.quantity(wider) in known, "an independence is not linear")
-        return _share(self.space.quantity(narrower), known[self.space.quantity(wider)]), True
+        return share(self.space.quantity(narrower), known[self.space.quantity(wider)]), True
 
     def combination(self, rule: Combination, before: Term, after: Term) -> None:
         space, value = self.space, self.space.read(after)
         require(not space.unknowns(value), "it does not reach a value")
         if head(before) == "P":
-            claim: Form | None = _share(space.quantity(before), value)
+            claim: Form | None = share(space.quantity(before), value)
         else:
             top, bottom = sympy.fraction(sympy.together(space.read(defined(before))))
             self.divide_by(bottom)
@@ -214,15 +216,15 @@ class _Step:
                     self.divide_by(sympy.denom(sympy.together(part)))
                 forms.append((-factor, form))
             is_right = self.is_zero if rule.opposite is None else self.facts.nonnegative
-            require(all(map(is_right, _by_cell(forms))), "the facts do not add up to the claim")
+            require(all(map(is_right, by_cell(forms))), "the facts do not add up to the claim")
 
 
-def _share(quantity: Quantity, value: Expr) -> Form:
+def share(quantity: Quantity, value: Expr) -> Form:
     form = {quantity.joint: S.One}
     return form | {quantity.given: form.get(quantity.given, S.Zero) - value}
 
 
-def _by_cell(forms: Sequence[tuple[Expr, Form]]) -> set[Expr]:
+def by_cell(forms: Sequence[tuple[Expr, Form]]) -> set[Expr]:
     totals: dict[int, Expr] = {}
     for factor, form in forms:
         for mask, coefficient in form.items():

@@ -20,7 +20,7 @@ from symbayes.algebra.products import factorise, is_zero, separated, simplify
 from symbayes.algebra.values import Span, is_infinite, linear, put
 from symbayes.checker.context import Context, is_probability, parts, require, same_value, values_of
 from symbayes.checker.factorisation import is_null
-from symbayes.checker.optima import distribution
+from symbayes.checker.optima import at_every_value
 from symbayes.core.derivation import Invert, Lemma, Named, Narrowest, Recognise
 from symbayes.core.functions import Expr, Root, symbols_in
 from symbayes.core.terms import Name, Term, both, call, head, operands
@@ -41,9 +41,8 @@ def check_recognise(rule: Recognise, before: Term, after: Term, context: Context
     )
     domains = [values_of_quantity(context.network, quantity, given) for quantity in quantities]
     require([members for _, members in ranges] == [d.members for d in domains], "values are missed")
-    require(
-        before.names.isdisjoint(dict(ranges)) and len(dict(ranges)) == count, "a name is in use"
-    )
+    fresh = {name for name, _ in ranges if context.is_fresh(name, before)}
+    require(len(fresh) == count, "a name is in use")
     at = [call("eq", q, Name(name)) for q, (name, _) in zip(quantities, ranges, strict=True)]
     inner = context.within(function.ranges)
     if rule.kernel is None:
@@ -130,19 +129,9 @@ def _cumulative(
     function: Lemma, quantity: Term, given: Term, context: Context
 ) -> tuple[Expr, Expr, Span]:
     """The distribution function that a lemma gives, its argument, and the argument's range."""
-    require(function.ranges, "the lemma is not about every value")
-    name, members = function.ranges[-1]
-    require(set(function.ranges[:-1]) <= set(context.ranges), "the lemma has further conditions")
-    require(
-        is_probability(function.goal, [call("le", quantity, Name(name))], [given]), "wrong lemma"
-    )
-    require(name not in quantity.names | given.names, "the name is in use")
-    span = of_set(members).span
-    require(
-        span is not None
-        and members == values_of_quantity(context.network, quantity, given).members,
-        "range",
-    )
+    name, domain = at_every_value(function, "le", quantity, given, context)
+    span = domain.span
+    require(span is not None, "the values are not in order")
     assert span is not None
     return (
         context.within(function.ranges).network.written.expression(function.value),
@@ -160,7 +149,7 @@ def check_quantile(rule: Invert, before: Term, after: Term, context: Context) ->
         cdf, t, span = _cumulative(rule.function, quantity, given, context)
         _check_reaches(cdf, t, span, Span(rule.low, rule.high), level, claimed, facts)
         return
-    name, domain = distribution(rule.function, quantity, given, context)
+    name, domain = at_every_value(rule.function, "eq", quantity, given, context)
     mass = network.numbers.compile(rule.function.value)
     values = [(compare(lift(x), claimed, facts), x) for x in domain.values or ()]
     below = lift(arithmetic.total([mass({name: x}) for side, x in values if side < 0]))
@@ -202,6 +191,11 @@ def _check_reaches(
         require(line is not None and facts.positive(line[0]), "not a root on a scale of its own")
         limits = (end if is_infinite(end) else put(scaled, {z: end}) for end in ends)
         require(all(map(equal, limits, (low, high), [facts] * 2)), "the root is sought elsewhere")
+        is_first = low == span.low and (span.open_low or is_infinite(low))
+        is_last = high == span.high and (span.open_high or is_infinite(high))
+        is_below = is_first or compare(settle(put(cdf, {t: low}), facts), level, facts) < 0
+        is_above = is_last or compare(limit(formula, t, high, -1, facts), level, facts) > 0
+        require(is_below and is_above, "the level is not reached there")
         require(equal(body, put(formula, {t: scaled}) - level, inside), "the wrong equation")
         return
     reached = compare(limit(formula, t, at, -1, facts), level, facts)
@@ -210,24 +204,23 @@ def _check_reaches(
         require(
             not is_end and compare(settle(put(cdf, {t: at}), facts), level, facts) >= 0, "no jump"
         )
-    require(
-        reached < 0 or (reached == 0 and t in symbols_in(formula)), "the level is reached earlier"
-    )
+    is_rising = t in symbols_in(simplify(formula, facts.within(t, Span(low, high, True, True))))
+    require(reached < 0 or (reached == 0 and is_rising), "the level is reached earlier")
 
 
 def check_narrowest(rule: Narrowest, before: Term, after: Term, context: Context) -> bool:
     require(head(before) == "HDI" and head(after) == "[]", "not an interval")
     quantity, level, given = before.children
-    name, domain = distribution(rule.function, quantity, given, context)
+    name, domain = at_every_value(rule.function, "eq", quantity, given, context)
     network, facts, x = (
         context.within(rule.function.ranges).network,
         context.facts,
         sympy.Symbol(name),
     )
     level, low, high = map(network.written.expression, (level, *after.children))
+    require(domain.is_continuous == (rule.cumulative is not None), "a density is taken for a mass")
     if rule.cumulative is None:
-        _check_heaviest(rule.function, name, domain.values, Span(low, high), level, context)
-        return True
+        return _check_heaviest(rule.function, name, domain.values, Span(low, high), level, context)
     cdf, t, span = _cumulative(rule.cumulative, quantity, given, context)
     density = network.written.expression(rule.function.value)
     pieces = [s for s in stretches(density, x, span, facts) if s.formula != 0]
@@ -279,13 +272,13 @@ def _is_zero_at_roots(expr: Expr, facts: Facts) -> bool:
 
 def _check_heaviest(
     function: Lemma, name: str, values: object, ends: Span, level: Expr, context: Context
-) -> None:
+) -> bool:
     """The values in the interval are the likeliest, and the fewest such that reach the level."""
     facts, inner = context.facts, context.within(function.ranges).network
-    mass = inner.numbers.compile(function.value)
+    mass, is_proved = inner.numbers.compile(function.value), True
     require(ends.low.is_Rational and ends.high.is_Rational, "the ends are not values")
     if not isinstance(values, tuple):
-        tops, _ = peaks(
+        tops, is_proved = peaks(
             inner.written.expression(function.value),
             sympy.Symbol(name),
             span := of_set(function.ranges[-1][1]).span or Span(),
@@ -296,6 +289,7 @@ def _check_heaviest(
             "a peak is left out",
         )
         values = tuple(k for k in range(ends.low - 1, ends.high + 2) if span.contains(lift(k)) == 1)
+    require({ends.low, ends.high} <= set(map(lift, values)), "the ends are not values")
     inside = [lift(mass({name: x})) for x in values if ends.contains(lift(x)) == 1]
     outside = [lift(mass({name: x})) for x in values if ends.contains(lift(x)) == 0]
     least = next(m for m in inside if all(compare(m, other, facts) <= 0 for other in inside))
@@ -304,3 +298,4 @@ def _check_heaviest(
     require(
         compare(heavier, level, facts) < 0 <= compare(sympy.Add(*inside), level, facts), "level"
     )
+    return is_proved

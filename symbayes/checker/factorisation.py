@@ -96,7 +96,7 @@ def check_factorise(rule: Factorise, before: Term, after: Term, context: Context
     ranges, body = (
         (dict(after.ranges), after.body) if isinstance(after, Over) and is_sum else ({}, after)
     )
-    require(before.names.isdisjoint(ranges), "the index of a sum is already in use")
+    require(all(context.is_fresh(name, before) for name in ranges), "an index is already in use")
     factors = operands(body, "mul")
     conditionals = [factor for factor in factors if head(factor) == "P"]
     network = context.network
@@ -289,6 +289,8 @@ def is_null(guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, facts:
     for subject, signs in guards:
         line = linear(subject, x)
         direction = facts.signs(line[0]) if line is not None else ()
+        if line is not None and set(direction) == {0} and facts.signs(line[1]).isdisjoint(signs):
+            return True
         if line is not None and len(direction) == 1 and 0 not in direction:
             above = {sign * min(direction) for sign in signs}
             lows += [] if -1 in above else [(-line[1] / line[0], 0 not in above)]

@@ -8,8 +8,8 @@ import sympy
 from sympy import S
 
 from symbayes.algebra.arithmetic import Value, lift
-from symbayes.algebra.calculus import compare, derivative
-from symbayes.algebra.cases import equal, is_endless
+from symbayes.algebra.calculus import at_most, compare, derivative
+from symbayes.algebra.cases import equal
 from symbayes.algebra.curves import Peak, peaks, solutions, turning_integers
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.limits import Unclear, limit
@@ -19,28 +19,26 @@ from symbayes.core.derivation import Lemma, Limit, Optimise, Solve
 from symbayes.core.terms import Name, Term, call, head
 from symbayes.model.domains import of_set
 from symbayes.model.nodes import Domain
-from symbayes.model.ranges import free_symbol, values_of_quantity
-
-SIGNS = {"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
+from symbayes.model.ranges import SIGNS, free_symbol, values_of_quantity
 
 
 def members(term: Term) -> tuple[Term, ...]:
     return term.children if head(term) == "set" else (term,)
 
 
-def distribution(
-    function: Lemma, quantity: Term, given: Term, context: Context
+def at_every_value(
+    function: Lemma, relation: str, quantity: Term, given: Term, context: Context
 ) -> tuple[str, Domain]:
-    """The name and the domain of a lemma that gives P(quantity = name | given) at every value."""
+    """The name and the domain of a lemma for P(quantity = name | given), or another relation."""
     require(function.ranges, "the lemma is not about every value")
     name, among = function.ranges[-1]
     require(set(function.ranges[:-1]) <= set(context.ranges), "the lemma has further conditions")
-    require(
-        is_probability(function.goal, [call("eq", quantity, Name(name))], [given]), "wrong lemma"
-    )
+    event = call(relation, quantity, Name(name))
+    require(is_probability(function.goal, [event], [given]), "wrong lemma")
     domain = values_of_quantity(context.network, quantity, given)
-    require(among == domain.members and not domain.is_mixed, "the lemma misses some values")
-    require(name not in quantity.names | given.names, "the name is in use")
+    require(among == domain.members, "the lemma misses some values")
+    require(relation != "eq" or not domain.is_mixed, "a mass is compared with a density")
+    require(context.is_fresh(name, quantity, given), "the name is in use")
     return name, of_set(among)
 
 
@@ -61,7 +59,10 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
     kind, (subject, other) = head(before), before.children
     side = -1 if kind in ("Minimum", "Argmin") else 1
     if kind == "Mode":
-        (name, domain), facts = distribution(rule.function, subject, other, context), context.facts
+        (name, domain), facts = (
+            at_every_value(rule.function, "eq", subject, other, context),
+            context.facts,
+        )
     else:
         require(kind in ("Maximum", "Argmax", "Minimum", "Argmin"), "not an optimum")
         name, domain, facts = _function(rule, subject, other, context)
@@ -75,7 +76,7 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
             domain.span if kind != "Mode" else replace(domain.span, open_low=False, open_high=False)
         )
         curve = side * network.written.expression(rule.function.value)
-        found, is_proved = peaks(curve, sympy.Symbol(name), span, facts)
+        found, is_proved = peaks(curve, sympy.Symbol(name), span, facts, is_density=kind == "Mode")
         if rule.slope is not None:
             slope = network.written.expression(rule.slope) * curve
             inside = facts.within(sympy.Symbol(name), replace(span, open_low=True, open_high=True))
@@ -90,22 +91,22 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
         require(
             all(any(_is_at(p, pair, facts) for p in taken) for pair in claimed), "no peak there"
         )
-    require(taken and all(p.is_attained for p in taken), "that optimum is not attained")
+    require(taken, "that optimum is not attained")
     for peak in found:
-        if peak is not taken[0]:
-            if peak in taken:
-                require(equal(peak.value, taken[0].value, facts), "that is not a tie")
-            elif kind in ("Maximum", "Minimum") and not is_endless(peak.value - taken[0].value):
-                require(facts.nonnegative(taken[0].value - peak.value), "another point does better")
-            else:
-                require(
-                    compare(taken[0].value, peak.value, facts) > 0, "another point does as well"
-                )
+        gap = taken[0].value - peak.value
+        if peak in taken:
+            is_tie = equal(peak.value, taken[0].value, facts) or facts.signs(gap) == {0}
+            require(is_tie, "that is not a tie")
+        elif kind in ("Maximum", "Minimum") or not peak.is_attained:
+            require(at_most(peak.value, taken[0].value, facts), "another point does better")
+        else:
+            require(compare(taken[0].value, peak.value, facts) > 0, "another point does as well")
     return is_proved
 
 
 def _is_at(peak: Peak, ends: tuple[Value, ...], facts: Facts) -> bool:
-    return same_value(peak.point, ends[0], facts) and same_value(peak.until, ends[1], facts)
+    pairs = zip((peak.point, peak.until), ends, strict=True)
+    return peak.is_attained and peak.has_ends and all(same_value(*pair, facts) for pair in pairs)
 
 
 def check_solve(rule: Solve, before: Term, after: Term, context: Context) -> bool:

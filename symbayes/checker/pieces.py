@@ -15,10 +15,10 @@ from symbayes.algebra.cases import cases, equal, is_endless, is_zero_here, reach
 from symbayes.algebra.facts import NON_NEGATIVE, Facts
 from symbayes.algebra.impulses import spikes
 from symbayes.algebra.isolate import isolated, zeros
-from symbayes.algebra.limits import Unclear, divergence, limit
+from symbayes.algebra.limits import Unclear, divergences, limit, may_only_cancel
 from symbayes.algebra.products import is_zero
 from symbayes.algebra.sequences import by_residue
-from symbayes.algebra.values import Span, is_infinite, put
+from symbayes.algebra.values import Span, is_infinite, is_undefined, put
 from symbayes.checker.context import require
 from symbayes.checker.factorisation import is_null
 from symbayes.checker.identities import INTEGRALS, SERIES, Limits
@@ -31,8 +31,7 @@ def check_pieces(pieces: Sequence[Piece], body: Expr, x: Expr, span: Span, facts
     """The value of the whole."""
     here = facts.within(x, span)
     if reaches_infinity(body := settle(body, here), here):
-        has_room = is_infinite(span.high - span.low) or facts.positive(span.high - span.low)
-        require(body is S.Infinity and has_room, "an infinite integrand")
+        require(body is S.Infinity and _has_room(span, facts), "an infinite integrand")
         return S.Infinity
     if span.whole and (sums := by_residue(body, x, span)):
         require(len(pieces) == 1 and len(pieces[0].parameters) == len(sums), "a residue is lost")
@@ -69,6 +68,10 @@ def check_pieces(pieces: Sequence[Piece], body: Expr, x: Expr, span: Span, facts
         )
         require(is_covered, "the pieces do not add up to the integrand")
     return sympy.Add(*(values.product(piece.guard, piece.value) for piece in pieces))
+
+
+def _has_room(span: Span, facts: Facts) -> bool:
+    return facts.positive(span.high - span.low) and not is_undefined(span.high - span.low)
 
 
 def _check_limits(low: Expr, high: Expr, span: Span, facts: Facts) -> None:
@@ -116,12 +119,13 @@ def _check_value(piece: Piece, x: Expr, whole: bool, facts: Facts) -> None:
             require(
                 x not in symbols_in(at[0]), "a factor is pulled out that depends on the variable"
             )
+            is_loose = may_only_cancel(body, x, Span(low, high, whole=whole), facts)
+            require(not is_loose, "it may converge only by cancellation")
             kernel = at[0] * at[1]
             value = at[0] * (fn.Series if whole else fn.Integral)(at[1], x, low, high)
         elif piece.identity == "diverges":
-            ends = [(end, s) for end, s in ((low, 1), (high, -1)) if is_infinite(end) or not whole]
-            loose = facts.within(x, Span(whole=whole))
-            runs = {divergence(body, x, end, side, loose) for end, side in ends} - {0}
+            runs = set(divergences(body, x, Span(low, high, whole=whole), facts).values()) - {0}
+            require(_has_room(Span(low, high), facts), "the range may be empty")
             require(len(runs) == 1 and _is_smooth(body, x, here), "it does not diverge one way")
             kernel, value = body, min(runs) * S.Infinity
         else:

@@ -27,7 +27,7 @@ from symbayes.core.terms import (
 from symbayes.model import laws
 from symbayes.model.chains import COUNTING, STEPS, transitions
 from symbayes.model.families import FAMILIES
-from symbayes.model.plates import peeled, plate, up_to
+from symbayes.model.plates import peeled, plate, random_totals, up_to
 from symbayes.model.unfold import constant, folded, is_constant
 
 
@@ -88,6 +88,8 @@ def check_truncate(rule: Truncate, before: Term, after: Term, context: Context) 
     assert isinstance(size, Var)
     first, given = map(network.terms.unfold, before.children)
     is_exact = (size, plain(last)) in parts(given)
+    has_density = any(random_totals(network, side) for side in (first, given))
+    require(is_exact or not has_density, "a density is taken for a mass")
     sides = [up_to(side, size, last, is_exact=is_exact) for side in (first, given)]
     values = network.domain(size).values
     if not is_exact and not (values and is_constant(last) and max(values) <= constant(last)):

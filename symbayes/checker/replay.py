@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from symbayes.algebra.arithmetic import assignments
-from symbayes.algebra.cases import is_endless, settle
+from symbayes.algebra.cases import settle
 from symbayes.checker import distributions, optima, probability, repetition
-from symbayes.checker.context import Context, parts, require, same_value
-from symbayes.checker.deductions import check_deduction, is_evident
+from symbayes.checker.conditions import provisos
+from symbayes.checker.context import Context, require
+from symbayes.checker.deductions import check_deduction
 from symbayes.checker.elimination import check_eliminate
 from symbayes.checker.factorisation import check_factorise
 from symbayes.checker.substitution import check_algebra, check_each_value, check_expand, check_table
 from symbayes.core import derivation as rules
 from symbayes.core.derivation import Derivation, Lemma, Step
-from symbayes.core.terms import TRUE, ZERO, Name, Over, Term, call, head, substitute
+from symbayes.core.terms import COMPARISONS, Name, Over, Term, head, substitute
 from symbayes.model.densities import WIDTH
 from symbayes.model.network import Network
-from symbayes.model.questions import conditions, opening
+from symbayes.model.questions import opening
 from symbayes.model.unfold import constant
 from symbayes.model.vocabulary import has_question
 from symbayes.numeric.work import tick
@@ -42,6 +42,14 @@ def check(derivation: Derivation, network: Network, question: Term) -> Report:
     return report
 
 
+def check_lemmas(lemmas: Iterable[Lemma], network: Network) -> None:
+    """Raises Rejected unless each holds, with no condition."""
+    for lemma in lemmas:
+        replay = _Replay(network, Derivation(lemma), Report())
+        replay.lemma(lemma)
+        require(not lemma.ranges and replay.report == Report(), "a lemma has conditions")
+
+
 class _Replay:
     def __init__(self, network: Network, derivation: Derivation, report: Report) -> None:
         self.network, self.derivation, self.report = network, derivation, report
@@ -52,49 +60,16 @@ class _Replay:
         main = self.derivation.main
         require(main.goal == opening(self.network, question), "it starts from another question")
         declared = {(name, domain.members) for name, domain in self.network.symbols.items()}
-        for lemma in (main, *self.derivation.evidence):
+        for lemma in (main, *self.derivation.evidence, *self.derivation.safeguards):
             require(set(lemma.ranges) <= declared, "it holds only for some values of a symbol")
             self.lemma(lemma)
         unknown = {WIDTH.name, *self.network.constants.values()}
         require(main.value.names.isdisjoint(unknown), "the value holds an arbitrary constant")
         require(not has_question(main.value), "it does not reach a value")
-        for given in conditions(main.goal, frozenset(self.by_cases)):
-            self.possible(given)
+        self.provided(provisos(self.derivation, self.network, frozenset(self.by_cases)))
 
-    def possible(self, given: Term) -> None:
-        """The condition has positive, finite probability: P(C) and P(D | C) both have."""
-        wanted, nothing = parts(given), parts(TRUE)
-        known = {
-            tuple(map(parts, lemma.goal.children)): lemma
-            for lemma in self.derivation.evidence
-            if head(lemma.goal) == "P"
-        }
-        for (event, context), lemma in known.items():
-            if event | context == wanted and (context == nothing or (context, nothing) in known):
-                self.positive(lemma)
-                self.positive(known.get((context, nothing), lemma))
-                return
-        require(wanted == nothing, "a condition is not shown to be possible")
-
-    def positive(self, lemma: Lemma) -> None:
-        if not lemma.steps:  # facts may fix P(A | B) and leave P(B) open
-            variables = self.network.terms.ground(call("list", *lemma.goal.children)).variables
-            require(not self.network.propositions.settle(variables), "the evidence is not derived")
-            self.provided(
-                [] if is_evident(self.network, lemma.goal) else [call("gt", lemma.goal, ZERO)]
-            )
-            return
-        require(not has_question(lemma.value), "the evidence does not reach a value")
-        context = Context(self.network, lemma.ranges)
-        for known in assignments(context.listed(lemma.value)):
-            value = settle(context.network.written.expression(lemma.value, known), context.facts)
-            if not context.facts.nonzero(value):
-                require(not same_value(value, 0, context.facts), "a condition is impossible")
-                self.provided([call("gt", lemma.goal, ZERO)])
-            require(not is_endless(value) or value.free_symbols, "the evidence is infinite")
-
-    def provided(self, provisos: Iterable[Term]) -> None:
-        self.report.provisos = list(dict.fromkeys([*self.report.provisos, *provisos]))
+    def provided(self, found: Iterable[Term]) -> None:
+        self.report.provisos = list(dict.fromkeys([*self.report.provisos, *found]))
 
     def lemma(self, lemma: Lemma) -> None:
         """Lemmas are frozen and can only name older ones, so there is no cycle."""
@@ -166,20 +141,24 @@ class _Replay:
             case rules.Limit():
                 optima.check_limit(rule, before, after, context)
             case rules.ByCases():
-                self.cases(rule, before, after)
+                self.cases(rule, before, after, is_main=lemma is self.derivation.main)
             case rules.Deduction():
                 self.provided(check_deduction(rule, before, after, context))
             case _:
                 require(False, "the rule is not known")
         return None
 
-    def cases(self, rule: rules.ByCases, before: Term, after: Term) -> None:
+    def cases(self, rule: rules.ByCases, before: Term, after: Term, *, is_main: bool) -> None:
         tests = [condition for condition, _ in rule.cases]
         kinds, left = tuple(map(head, tests)), tests[0].children[0]
         if set(kinds) == {"eq"}:
             domain = self.network.symbols.get(left.name if isinstance(left, Name) else "")
             values = tuple(constant(c.children[1]) for c in tests if c.children[0] == left)
             require(domain is not None and values == domain.values, "a value is left out")
+        elif len(tests) == 1:
+            is_whole = is_main and before == self.derivation.main.goal
+            require(is_whole and kinds[0] in COMPARISONS, "a case is left out")
+            self.provided(tests)
         else:
             is_opposite = kinds in (("gt", "le"), ("lt", "ge"))
             require(is_opposite and len({c.children for c in tests}) == 1, "a case is left out")

@@ -36,7 +36,16 @@ def check_algebra(rule: Algebra, before: Term, after: Term, context: Context) ->
             and not is_endless(top)
         ):
             return
+    changed = _questions(left) ^ _questions(right)
+    is_kept = all(context.network.formula(question) is not None for question in changed)
+    require(is_kept, "what is not worked out, and may be 0 or infinite, is cancelled or brought in")
     require(context.same(left, right), "the two sides are not equal")
+
+
+def _questions(term: Term) -> set[Term]:
+    if head(term) in QUESTIONS:
+        return {term}
+    return set().union(*(_questions(child) for child in term.children if child.variables))
 
 
 def check_expand(before: Term, after: Term) -> None:
@@ -103,7 +112,7 @@ def with_lemmas(term: Term, lemmas: Sequence[Lemma], context: Context) -> Term:
         return term
     if head(term) in QUESTIONS or isinstance(term, Over):
         for lemma in lemmas:
-            if (binding := _binding(lemma, term)) is not None and _is_in_range(
+            if (binding := _binding(lemma, term, context)) is not None and _is_in_range(
                 lemma, binding, context
             ):
                 return substitute(lemma.value, binding)
@@ -115,7 +124,7 @@ def with_lemmas(term: Term, lemmas: Sequence[Lemma], context: Context) -> Term:
     return term.map(lambda child: with_lemmas(child, lemmas, context))
 
 
-def _binding(lemma: Lemma, term: Term) -> dict[str, Term] | None:
+def _binding(lemma: Lemma, term: Term, context: Context) -> dict[str, Term] | None:
     """The values of the lemma's free names at which its goal is the term."""
     goal = lemma.goal
     binding: dict[str, Term] = {name: Name(name) for name, _ in lemma.ranges}
@@ -129,7 +138,7 @@ def _binding(lemma: Lemma, term: Term) -> dict[str, Term] | None:
         values = dict(filter(None, map(stated, conjuncts(special))))
         for subject, value in filter(None, map(stated, conjuncts(general))):
             if isinstance(value, Name) and value.name in binding and subject in values:
-                binding[value.name] = values[subject]
+                binding[value.name] = values[subject] if context.is_fresh(value.name) else value
     instance = substitute(goal, binding)
     return (
         binding if list(map(parts, instance.children)) == list(map(parts, term.children)) else None

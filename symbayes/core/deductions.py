@@ -129,6 +129,22 @@ class Combination(Deduction):
 
 
 @dataclass(frozen=True)
+class Bound:
+    """The witness that a linear form is not negative: it is at least this sum, in every cell."""
+
+    premises: tuple[Premise, ...]
+    multipliers: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """The witness that some events cannot all be possible: their weighted total is at most 0."""
+
+    weights: tuple[tuple[int, Expr], ...]  # each event is a set of cells of the joint table
+    bound: Bound
+
+
+@dataclass(frozen=True)
 class AsDraws(FromLemmas):
     """The lemmas give the joint table of the propositions on which the draws depend.
 

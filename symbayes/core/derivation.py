@@ -46,10 +46,14 @@ class Lemma:
 
 @dataclass(frozen=True, eq=False)
 class Derivation:
-    """`evidence` holds the probability of everything that the question conditions on."""
+    """`evidence` holds the probability of everything that the question conditions on.
+
+    `safeguards` holds that of each event in which a part of the question has no value.
+    """
 
     main: Lemma
     evidence: tuple[Lemma, ...] = ()
+    safeguards: tuple[Lemma, ...] = ()
 
     def lemmas(self) -> list[Lemma]:
         """The main lemma, and all that it rests on."""
@@ -340,6 +344,7 @@ class ByCases(Rule):
     """For each of some conditions on the symbols, a derivation in the model that meets it.
 
     The conditions give one symbol each of its few values, or are an inequality and its opposite.
+    The last step of a whole derivation may have one inequality alone, which the result then states.
     """
 
     cases: tuple[tuple[Term, Derivation], ...]

@@ -9,12 +9,19 @@ import sympy
 from sympy import S
 
 from symbayes.algebra import values
-from symbayes.algebra.calculus import derivative
-from symbayes.algebra.cases import cases, guard, reaches_infinity, settle, with_equalities
+from symbayes.algebra.calculus import Undecided, derivative
+from symbayes.algebra.cases import (
+    cases,
+    guard,
+    is_endless,
+    reaches_infinity,
+    settle,
+    with_equalities,
+)
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.impulses import spikes
 from symbayes.algebra.isolate import zeros
-from symbayes.algebra.limits import Unclear, divergence
+from symbayes.algebra.limits import Unclear, divergences, may_only_cancel
 from symbayes.algebra.products import SHORT_SUM, simplify
 from symbayes.algebra.sequences import by_residue
 from symbayes.algebra.tidy import collected
@@ -71,6 +78,9 @@ def integrate(body: Expr, x: Expr, span: Span, facts: Facts, *, may_stand: bool)
         pieces += [replace(piece, guard=region.guard * piece.guard) for piece in found]
     endless = {settle(piece.value, facts.assuming(piece.guard)) for piece in pieces}
     if endless >= {S.Infinity, S.NegativeInfinity}:
+        guards = sympy.Add(*(piece.guard for piece in pieces if is_endless(piece.value)))
+        if symbols_in(guards) and symbols_in(guards).isdisjoint(facts.varying):
+            raise _depends_on(guards, x)
         raise Divergent(x.name, [], both_ways=True)
     return pieces
 
@@ -123,13 +133,8 @@ def _over(region: Region, x: Expr, whole: bool, may_stand: bool) -> list[Piece]:
         return _closed(body, x, low, high, facts, whole)
     except Stuck:
         pass
-    here = facts.within(x, Span(whole=whole))
     try:
-        runs = {
-            end: divergence(body, x, end, side, here)
-            for end, side in ((low, 1), (high, -1))
-            if is_infinite(end) or not whole
-        }
+        runs = divergences(body, x, Span(low, high, whole=whole), facts)
     except Unclear as unclear:
         subject, runs = unclear.subject, {}
         if (
@@ -153,6 +158,8 @@ def _over(region: Region, x: Expr, whole: bool, may_stand: bool) -> list[Piece]:
 def _standing(body: Expr, x: Expr, span: Span, facts: Facts) -> Piece:
     if holds_any(body, fn.Impulse, fn.Observed):
         raise Stuck
+    if may_only_cancel(body, x, span, facts):
+        raise Unsupported(f"the sum or integral over {x.name} is not shown to converge absolutely")
     here = facts.within(x, replace(span, open_low=not span.whole, open_high=not span.whole))
     outer, inner = collected(body, here).as_independent(x, as_Add=False)
     value = outer * (fn.Series if span.whole else fn.Integral)(inner, x, span.low, span.high)
@@ -167,9 +174,17 @@ def _by_sign(subject: Expr, region: Region, x: Expr, whole: bool, may_stand: boo
             truth = sympy.Mul(*(guard(*g) for g in case.guards))
             if truth is S.One:
                 raise Stuck
-            found = _over(replace(region, facts=case.facts), x, whole, may_stand)
+            try:
+                found = _over(replace(region, facts=case.facts), x, whole, may_stand)
+            except Divergent:
+                raise _depends_on(subject, x) from None
             pieces += [replace(piece, guard=truth * piece.guard) for piece in found]
     return pieces
+
+
+def _depends_on(subject: Expr, x: Expr) -> Undecided:
+    cause = f"the sum or integral over {x.name} has a value in only some cases"
+    return Undecided(cause, "Give the symbols values with `set`, or narrow their ranges.", subject)
 
 
 def _closed(body: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, whole: bool) -> list[Piece]:

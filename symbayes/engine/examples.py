@@ -18,6 +18,7 @@ from symbayes.core.functions import Expr
 from symbayes.core.terms import Term
 from symbayes.engine.linear_facts import System
 from symbayes.engine.propagation import Known
+from symbayes.engine.simplex import Vector
 from symbayes.model.network import Network
 from symbayes.model.worlds import Quantity
 
@@ -53,15 +54,23 @@ def tables(solver: Solver, attempts: int, *possible: int) -> Iterator[Table]:
         for _ in range(rng.randint(1, 4)):
             direction = {k: fmpq(rng.randint(-9, 9)) for k in range(space.size)}
             corners.append(programme.minimise(direction).point)
-        totals = [sum(x for k, x in corner.items() if k < space.size) for corner in corners]
-        table = [
-            rational(
-                sum(c.get(k, 0) / t for c, t in zip(corners, totals, strict=True)) / len(totals)
-            )
-            for k in range(space.size)
-        ]
+        table = _blend(corners, space.size)
         if solver.knowledge.allows(table):
             yield table
+
+
+def apart(system: System, quantity: Quantity) -> Iterator[Table]:
+    """Under linear facts, a table towards each bound of a probability."""
+    if (weights := system.inside(quantity.given)) is not None:
+        for end in system.extremes(quantity) or ():
+            yield _blend([weights, end.point], system.space.size)
+
+
+def _blend(corners: Sequence[Vector], size: int) -> Table:
+    """The average of the tables that these weights give."""
+    totals = [sum(x for k, x in corner.items() if k < size) for corner in corners]
+    pairs = list(zip(corners, totals, strict=True))
+    return [rational(sum(c.get(k, 0) / t for c, t in pairs) / len(pairs)) for k in range(size)]
 
 
 def settings(network: Network, names: Sequence[str]) -> Iterator[dict[str, Term]]:

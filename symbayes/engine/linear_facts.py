@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
 
 from flint import fmpq
 
-from symbayes.core.deductions import Combination, Instance, Premise
+from symbayes.algebra.values import rational
+from symbayes.core.deductions import Bound, Combination, Exclusion, Instance, Premise
 from symbayes.core.derivation import Lemma, Step
 from symbayes.core.terms import Term, call, head
 from symbayes.engine.instances import Instances
@@ -204,13 +205,20 @@ class System:
         self, goal: Term, value: Number, multipliers: Vector, opposite: Vector | None = None
     ) -> Lemma:
         used = sorted({*multipliers, *(opposite or ())})
-        premises = (Premise(self.rows[k].instance(), lemmas_of(self.rows[k].inputs)) for k in used)
+        premises = map(self._premise, used)
         first, second = (
             tuple(self.field.expression(side.get(k, fmpq(0))) for k in used)
             for side in (multipliers, opposite or {})
         )
         rule = Combination(tuple(premises), first, None if opposite is None else second)
         return Lemma(goal, (Step(rule, Propagation(self.rules, self.field, {}).write(value)),))
+
+    def _premise(self, k: int) -> Premise:
+        return Premise(self.rows[k].instance(), lemmas_of(self.rows[k].inputs))
+
+    def bound(self, prices: Sequence[fmpq]) -> Bound:
+        used = [k for k in range(len(self.rows)) if prices[k]]
+        return Bound(tuple(map(self._premise, used)), tuple(rational(prices[k]) for k in used))
 
     def _with_slack(self) -> tuple[list[Vector], int]:
         rows, width = [], self.space.size
@@ -239,17 +247,26 @@ class System:
         ends = self.extremes(quantity)
         return None if ends is None else (ends[0].value, -ends[1].value)
 
-    def inside(self, *possible: int) -> Vector | None:
-        """Weights that satisfy the rows, strictly where they must, and allow these events."""
+    def _strictly(self, possible: Sequence[int]) -> tuple[Programme, list[int]]:
+        """The rows, strict where they must be; and the events that have a row to be possible."""
         rows, width = self._with_slack()
         totals = [int(row.kind == "gt") for row in self.rows]
-        masks = dict.fromkeys((*self.knowledge.possible, *possible))
-        for mask in masks:
-            if not any(other & mask == other != mask for other in masks):
-                rows.append({**indicator(mask), width: fmpq(-1)})
-                totals.append(1)
-                width += 1
-        programme = Programme(rows, totals, width)
+        every = dict.fromkeys((*self.knowledge.possible, *possible))
+        masks = [m for m in every if not any(other & m == other != m for other in every)]
+        rows += [{**indicator(mask), width + k: fmpq(-1)} for k, mask in enumerate(masks)]
+        return Programme(rows, totals + [1] * len(masks), width + len(masks)), masks
+
+    def inside(self, *possible: int) -> Vector | None:
+        """Weights that satisfy the rows and allow these events."""
+        programme, _ = self._strictly(possible)
         if not programme.is_feasible:
             return None
         return {k: x for k, x in programme.minimise({}).point.items() if k < self.space.size}
+
+    def exclusion(self, *possible: int) -> Exclusion | None:
+        """Why there are no such weights, if there are none."""
+        programme, masks = self._strictly(possible)
+        if programme.is_feasible:
+            return None
+        weights = map(rational, programme.obstacle[len(self.rows) :])
+        return Exclusion(tuple(zip(masks, weights, strict=True)), self.bound(programme.obstacle))

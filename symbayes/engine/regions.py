@@ -81,6 +81,8 @@ def _limits(
                 yield truth * rest * guard(line[1], signs), lows, highs
                 continue
             root = simplify(-line[1] / line[0], here)
+            if span.whole and signs == {0} and symbols_in(root) and not here.is_whole(root):
+                raise Stuck
             for side in sides if signs != {0} or span.whole else ():
                 above = {sign * direction for sign in side}
                 low = [] if -1 in above else [_rounded(root, 1, 0 not in above, span, here)]
@@ -100,6 +102,6 @@ def _rounded(root: Expr, side: int, is_strict: bool, span: Span, facts: Facts) -
     if facts.is_whole(root):
         return root + side * is_strict
     inward, outward = (sympy.ceiling, sympy.floor)[::side]
-    if symbols_in(root) or not root.is_Rational:
+    if not facts.is_whole(root.as_content_primitive()[1]):
         raise Stuck
     return outward(root) + side if is_strict else inward(root)

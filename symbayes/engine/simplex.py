@@ -37,7 +37,10 @@ class Programme:
             {**row, k: fmpq(1), **({self._total: fmpq(total)} if total else {})}
             for k, row, total in zip(self._basis, rows, totals, strict=True)
         ]
-        self.is_feasible = self.minimise(dict.fromkeys(self._basis, fmpq(1))).value == 0
+        shortfall = self.minimise(dict.fromkeys(self._basis, fmpq(1)))
+        self.is_feasible = shortfall.value == 0
+        # If there is no point: the rows times these have no positive entry, but a positive total.
+        self.obstacle = [1 + price for price in shortfall.prices]
         for k, row in enumerate(self._rows if self.is_feasible else ()):
             if self._basis[k] >= width and (column := min(row)) < width:
                 self._pivot(k, column, {})

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 
 from symbayes.algebra.forms import Writer
 from symbayes.algebra.values import rational
+from symbayes.checker.verdicts import check_bounds, check_exclusion
 from symbayes.core.errors import InputError, Place, Unsupported
+from symbayes.core.functions import Expr
 from symbayes.core.terms import Label, Term, Var, head, prob, replace
 from symbayes.engine.deduce import Solver
 from symbayes.engine.examples import tables
-from symbayes.engine.linear_facts import indicator
+from symbayes.engine.linear_facts import System, indicator
 from symbayes.model.independence import Separation
 from symbayes.model.knowledge import Constraint, Knowledge, knowledge_of
 from symbayes.model.network import Network
@@ -67,6 +69,23 @@ def is_contradictory(knowledge: Knowledge) -> bool:
     return any(not solved.roots for solved in solver.solved) or solver.system.inside() is None
 
 
+def is_excluded(system: System, *events: int) -> bool:
+    """Whether the checker agrees that the facts cannot hold with these events possible."""
+    if (found := system.exclusion(*events)) is not None:
+        check_exclusion(found, system.knowledge, events)
+    return found is not None
+
+
+def limits(system: System, term: Term) -> tuple[Expr, Expr] | None:
+    """The checked bounds of a probability under linear facts, if its condition is possible."""
+    ends = system.extremes(system.space.quantity(term)) if system.is_linear else None
+    if ends is None:
+        return None
+    low, high = rational(ends[0].value), rational(-ends[1].value)
+    check_bounds(term, (low, high), [system.bound(end.prices) for end in ends], system.knowledge)
+    return low, high
+
+
 def check_symbols(solver: Solver) -> None:
     """Refuse facts that could hold only for special values of their symbols."""
     if not solver.system.is_numeric and not solver.system.reduced(indicator(solver.space.all))[0]:
@@ -85,6 +104,10 @@ def contradiction(knowledge: Knowledge) -> InputError:
             if is_contradictory(knowledge.keeping(rest)):
                 items = rest
         size //= 2
+    solver = Solver(knowledge.keeping(items))
+    if not is_excluded(solver.system):
+        solver.saturate()
+        is_excluded(solver.system)  # if it is not, an equation has no root in range
     named = [item for item in items if item.place is not None] or items
     own = [item for item in named if not (isinstance(item, Constraint) and item.is_drawn)] or named
     last = max(own, key=lambda item: item.place.line if item.place else 0)
@@ -133,7 +156,7 @@ def _cause(knowledge: Knowledge, items: list[Item], last: Item) -> tuple[str, st
     for fact in knowledge.constraints:
         others = Solver(knowledge.keeping(item for item in items if item is not fact)).system
         for term in probabilities(fact.relation) if fact.is_stated else ():
-            if others.is_linear and others.inside(space.quantity(term).given) is None:
+            if others.is_linear and is_excluded(others, space.quantity(term).given):
                 reason = f"{text(term)} is conditioned on an event that cannot happen."
                 return cause, f"{reason} {where}".strip()
     atoms = probabilities(last.relation) if isinstance(last, Constraint) else []
@@ -148,12 +171,12 @@ def _cause(knowledge: Knowledge, items: list[Item], last: Item) -> tuple[str, st
         if number < 0:
             return f"the probability {text(value)} is negative, in {names[0]}", ""
     system = Solver(rest).system
-    if len(items) > 1 and system.is_linear and (ends := system.bounds(space.quantity(atoms[0]))):
+    if len(items) > 1 and (ends := limits(system, atoms[0])):
         where = f"By the rest alone, {bounded(knowledge, atoms[0], ends)}. {where}".strip()
     return cause, where
 
 
-def bounded(knowledge: Knowledge, term: Term, ends: Sequence[object]) -> str:
+def bounded(knowledge: Knowledge, term: Term, ends: Sequence[Expr]) -> str:
     network = knowledge.space.network
-    low, high = (text(Writer(network.facts, network.style)(rational(end))) for end in ends)
+    low, high = (text(Writer(network.facts, network.style)(end)) for end in ends)
     return f"{text(term)} " + (f"is {low}" if low == high else f"lies between {low} and {high}")

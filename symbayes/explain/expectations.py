@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from itertools import repeat
 
 import sympy
 
-from symbayes.algebra.cases import is_endless, is_finite
+from symbayes.algebra.calculus import Undecided
+from symbayes.algebra.cases import is_endless, is_finite, open_tests
 from symbayes.algebra.values import linear
 from symbayes.core.derivation import Algebra, Definition, Factorise, Lemma, Linearity, Marginalise
 from symbayes.core.errors import InputError, Unsupported
@@ -120,13 +120,8 @@ def _by_linearity(chain: Chain, quantity: Term, given: Term) -> Term | None:
     if not all(line and symbols_in(line[0]).isdisjoint(variables) for line in lines):
         return None
     means = {x.name: call("E", variable, given) for x, variable in variables.items()}
-    if any(
-        map(
-            _is_infinite,
-            (chain.planner.lemma(m, chain.scope) for m in means.values()),
-            repeat(chain),
-        )
-    ):
+    lemmas = (chain.planner.lemma(mean, chain.scope) for mean in means.values())
+    if any(is_endless(network.written.expression(lemma.value)) for lemma in lemmas):
         return None
     return substitute(valued(ground), means)
 
@@ -152,8 +147,13 @@ def _item_by_item(chain: Chain, quantity: Term, given: Term) -> Term | None:
     return replace(lifted, {total: Over("sum", total.ranges, mean)})
 
 
-def _is_infinite(lemma: Lemma, chain: Chain) -> bool:
-    return is_endless(chain.network.written.expression(lemma.value))
+def _is_endless_throughout(chain: Chain, mean: Term) -> bool:
+    """Raises Undecided if it is infinite for only some values of the symbols."""
+    value = chain.network.written.expression(mean)
+    if is_endless(value) and next(open_tests(value), None) is not None:
+        cause = f"whether {text(chain.goal)} exists depends on the symbols"
+        raise Undecided(cause, "Give them values with `set`, or narrow their ranges.", value)
+    return is_endless(value)
 
 
 def _by_parts(chain: Chain) -> Lemma:
@@ -161,7 +161,7 @@ def _by_parts(chain: Chain) -> Lemma:
     quantity, given = chain.term.children
     parts = [call("E", call("max", side, ZERO), given) for side in (quantity, -quantity)]
     values = [chain.planner.lemma(part, chain.scope).value for part in parts]
-    if all(is_endless(chain.network.written.expression(value)) for value in values):
+    if all(_is_endless_throughout(chain, value) for value in values):
         raise _does_not_exist(chain.goal)
     return chain.add(Definition(), parts[0] - parts[1]).finish()
 
@@ -186,10 +186,7 @@ def by_definition(chain: Chain) -> Lemma:
     if kind == "SD":
         return chain.add(Definition(), call("sqrt", call("Var", x, given))).finish()
     for quantity in (x, *rest):
-        value = chain.network.written.expression(
-            chain.planner.lemma(mean(quantity), chain.scope).value
-        )
-        if is_endless(value) and not value.free_symbols:
+        if _is_endless_throughout(chain, chain.planner.lemma(mean(quantity), chain.scope).value):
             raise InputError(
                 f"{text(chain.goal)} does not exist: the mean of {text(quantity)} is infinite"
             )

@@ -28,7 +28,7 @@ from symbayes.engine.deduce import Solver
 from symbayes.engine.linear_facts import System
 from symbayes.engine.quotients import Number
 from symbayes.explain.chain import Chain
-from symbayes.explain.contradictions import check_symbols, examine_facts, listing
+from symbayes.explain.contradictions import check_symbols, examine_facts, is_excluded, listing
 from symbayes.explain.open_questions import impossible, refusal
 from symbayes.model import laws
 from symbayes.model.domains import of_set
@@ -126,7 +126,7 @@ def condition(planner: Planner, given: Term) -> Lemma | None:
         solver = _solver(network, goal)
         mask = solver.space.mask(given)
         if not solver.knowledge.is_possible(mask):
-            if solver.system.is_numeric and solver.system.inside(mask) is None:
+            if solver.system.is_numeric and is_excluded(solver.system, mask):
                 raise impossible(given)
             lemma = solver.derive(goal)
     if lemma and equal(network.written.expression(lemma.value), sympy.S.Zero, network.facts):

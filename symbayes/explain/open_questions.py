@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 from symbayes.algebra.tidy import tidy
 from symbayes.algebra.values import is_undefined
+from symbayes.checker.verdicts import check_open
 from symbayes.core.deductions import LeftOpen
 from symbayes.core.errors import InputError, SymbayesError, Unsupported
 from symbayes.core.functions import Expr
 from symbayes.core.terms import Term, Var, call, head, substitute
 from symbayes.engine.deduce import Solver
-from symbayes.engine.examples import Table, settings, tables, value_in
+from symbayes.engine.examples import Table, apart, settings, tables, value_in
 from symbayes.engine.propagation import Known
-from symbayes.explain.contradictions import as_line, bounded, listing, typed
+from symbayes.explain.contradictions import as_line, bounded, is_excluded, limits, listing, typed
 from symbayes.model.independence import separation
 from symbayes.model.knowledge import Knowledge, knowledge_of
 from symbayes.model.network import Network
@@ -78,23 +79,24 @@ def _numerical(solver: Solver, goal: Term, example: str) -> InputError | None:
     if not system.is_numeric or system.inside() is None:
         return None
     for atom, given in zip(atoms, conditions, strict=True):
-        if system.inside(given) is None:
+        if is_excluded(system, given):
             return impossible(atom.children[1])
     found: dict[Expr, Table] = {}
-    for table in tables(solver, ATTEMPTS, *conditions):
+    far = apart(system, space.quantity(goal)) if head(goal) == "P" and system.is_linear else ()
+    for table in chain(tables(solver, ATTEMPTS, *conditions), far):
         if not is_undefined(value := space.evaluate(goal, table)):
             found.setdefault(value, table)
         if len(found) > 1:
             break
-    ends = system.bounds(space.quantity(goal)) if head(goal) == "P" and system.is_linear else None
-    if ends is not None and ends[0] < ends[1]:
+    if len(found) < 2:
+        return None
+    check_open(goal, list(found.values()), solver.knowledge)
+    if ends := limits(system, goal) if head(goal) == "P" else None:
         detail = "it" + bounded(solver.knowledge, goal, ends).removeprefix(text(goal))
-    elif len(found) > 1:
+    else:
         facts, style = space.network.facts, space.network.style
         shown = [text(tidy(value, facts, style)) for value in sorted(found)]
         detail = f"it could be {listing(shown, 'or')}, for example"
-    else:
-        return None
     mends = [*_misspellings(space.network, solver.knowledge)]
     if head(goal) == "P":
         mends.append(_suggestion(solver, space.quantity(goal), list(found.values())))

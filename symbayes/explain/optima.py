@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import sympy
 from sympy import S
 
-from symbayes.algebra.arithmetic import lift
+from symbayes.algebra.arithmetic import Value, as_term, is_known, lift, lower
 from symbayes.algebra.calculus import compare, log_slope
 from symbayes.algebra.cases import equal, open_tests
 from symbayes.algebra.curves import Peak, peaks, solutions, turning_integers
@@ -19,13 +20,13 @@ from symbayes.algebra.values import is_infinite, put
 from symbayes.core.derivation import Lemma, Limit, Optimise, Solve
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr
-from symbayes.core.terms import Name, Term, call, head
+from symbayes.core.terms import TRUE, Name, Term, call, head, substitute
 from symbayes.explain.chain import Chain
 from symbayes.explain.distributions import masses
-from symbayes.model.ranges import free_symbol
+from symbayes.model.hazards import is_risky
+from symbayes.model.questions import conditions
+from symbayes.model.ranges import SIGNS, free_symbol
 from symbayes.render.text import text
-
-_SIGNS = {"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
 
 
 def _one_or_set(terms: list[Term]) -> Term:
@@ -61,7 +62,7 @@ def optimum(chain: Chain) -> Lemma:
             replace(domain.span, open_low=False, open_high=False) if kind == "Mode" else domain.span
         )
         curve, x = network.written.expression(function.value), sympy.Symbol(name)
-        found = peaks(side * curve, x, span, facts)[0]
+        found = peaks(side * curve, x, span, facts, is_density=kind == "Mode")[0]
         slope = (
             None
             if span.whole
@@ -73,13 +74,18 @@ def optimum(chain: Chain) -> Lemma:
     for peak in found[1:]:
         order = compare(peak.value, best[0].value, facts)
         best = [peak] if order > 0 else [*best, peak] if order == 0 else best
-    if not all(peak.is_attained for peak in best):
-        end = text(chain.value(next(peak.point for peak in best if not peak.is_attained)))
+    if not any(peak.is_attained for peak in best):
+        end = text(chain.value(best[0].point))
         extreme = "minimum" if side < 0 else "maximum"
         cause = f"there is no {extreme}: it is only approached as {name} nears {end}"
         raise InputError(cause, "Close that end of the range, or ask for the Limit.")
+    best = [peak for peak in best if peak.is_attained]
+    if kind != "Mode":
+        _check_defined(chain, subject, [peak.point for peak in best if peak.point == peak.until])
     if kind in ("Maximum", "Minimum"):
         return chain.add(Optimise(function, slope), chain.write(side * best[0].value)).lemma
+    if not all(peak.has_ends for peak in best):
+        raise Unsupported(f"the best values of {name} are an interval that lacks an end")
     shown = [
         chain.value(p.point)
         if p.until == p.point
@@ -87,6 +93,23 @@ def optimum(chain: Chain) -> Lemma:
         for p in best
     ]
     return chain.add(Optimise(function, slope), _one_or_set(list(dict.fromkeys(shown)))).lemma
+
+
+def _check_defined(chain: Chain, subject: Term, points: Sequence[Value]) -> None:
+    """A formula in the symbol may have a value where the question has none."""
+    from symbayes.explain.planner import derive  # which calls this module
+
+    name, network = _symbol(chain), chain.planner.network
+    if not any(given != TRUE for given in conditions(subject)) and not is_risky(subject):
+        return
+    for point in map(lower, points):
+        if is_known(point):
+            there = {name: as_term(point)}
+            try:
+                derive(network.setting(there), substitute(subject, there))
+            except InputError as error:
+                cause = f"{text(chain.goal)} would be at {name} = {text(there[name])}, but there"
+                raise Unsupported(f"{cause} {error.cause}", "Narrow its range.") from None
 
 
 def _slope(chain: Chain, curve: Expr, x: Expr, facts: Facts) -> Term | None:
@@ -100,14 +123,14 @@ def _slope(chain: Chain, curve: Expr, x: Expr, facts: Facts) -> Term | None:
 
 def solve(chain: Chain) -> Lemma:
     kind, relation = head(chain.goal), chain.goal.children[0]
-    if head(relation) not in _SIGNS:
+    if head(relation) not in SIGNS:
         raise Unsupported(f"{kind} takes one equation or inequality")
     name, function = (
         _symbol(chain),
         chain.planner.answer(relation.children[0] - relation.children[1]),
     )
     domain, facts = free_symbol(chain.network, name, function.value)
-    network, wanted = chain.planner.network.within(function.ranges), _SIGNS[head(relation)]
+    network, wanted = chain.planner.network.within(function.ranges), SIGNS[head(relation)]
     x, span = sympy.Symbol(name), domain.span
     if domain.values is not None:
         gaps = ((v, lift(network.numbers(function.value, {name: v}))) for v in domain.values)
@@ -140,6 +163,7 @@ def solve(chain: Chain) -> Lemma:
             raise InputError(f"the relation holds for values of {name} without bound")
     if not found:
         raise InputError(f"no value of {name} in its range satisfies {text(relation)}")
+    _check_defined(chain, relation.children[0] - relation.children[1], found)
     return chain.add(Solve(function), _one_or_set([chain.value(v) for v in found])).lemma
 
 

@@ -301,4 +301,4 @@ def conclusion(step: Step, before: Term) -> list[Inline]:
         return ["Its density is" if laws.is_continuous(rule.function.value) else "That is,"]
     if isinstance(rule, rules.Limit):
         return ["From its leading term,"]
-    return ["Together," if isinstance(rule, rules.ByCases) else "That is,"]
+    return ["Together," if isinstance(rule, rules.ByCases) and rule.cases[1:] else "That is,"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 
 from symbayes.algebra.arithmetic import as_term
@@ -33,6 +34,7 @@ from symbayes.core.terms import (
 from symbayes.engine.definite import Divergent
 from symbayes.explain import distributions, expectations, facts, optima, probabilities, refusals
 from symbayes.explain.chain import Chain, Scope, is_sum
+from symbayes.explain.hazards import safeguards
 from symbayes.model import laws
 from symbayes.model.network import Network
 from symbayes.model.plates import mentioned, observations, stated
@@ -92,12 +94,14 @@ class Planner:
         self._given: list[set[Term]] = []  # what the question itself conditions on
         self._evidence: dict[Lemma, None] = {}
         self._tables = count(1)
+        self._goal: Term | None = None  # the whole question
 
     def table_name(self) -> str:
         return f"g{next(self._tables)}"
 
     def derivation(self, goal: Term) -> Derivation:
         self._given = [set(conjuncts(given)) for given in conditions(goal)]
+        self._goal, nulls = goal, tuple(safeguards(Planner(self.network), goal))
         main = self.answer(goal)
         if head(goal) == "P" and not main.ranges:
             is_density = any(mixed for _, mixed in observations(self.network, goal.children[0]))
@@ -107,7 +111,7 @@ class Planner:
                 key(prob(both(*e.goal.children))) == key(prob(given)) for e in self._evidence
             ):
                 self.evidence(given, TRUE, ())
-        return Derivation(self.resumed(main, goal).lemma, tuple(self._evidence))
+        return Derivation(self.resumed(main, goal).lemma, tuple(self._evidence), nulls)
 
     def resumed(self, lemma: Lemma, goal: Term) -> Chain:
         chain = Chain(self, goal, lemma.ranges)
@@ -163,9 +167,17 @@ class Planner:
         try:
             chain = self._by_cases(goal, [first, other], {})
         except InputError:
-            raise error from None
+            return self._where_defined(goal, [first, other], error)
         is_number = not any(isinstance(t, Label) or head(t) in _SHAPES for t in walk(chain.term))
         return chain.tidied() if is_number else chain.lemma
+
+    def _where_defined(self, goal: Term, sides: Sequence[Term], error: Unsupported) -> Lemma:
+        """A whole question that has no answer on one side is answered on the other."""
+        if goal != self._goal:
+            raise error from None
+        with suppress(InputError):
+            return self._by_cases(goal, sides[:1], {}).lemma
+        return self._by_cases(goal, sides[1:], {}).lemma
 
     def _by_cases(self, goal: Term, conditions: Sequence[Term], ranges: dict[str, Term]) -> Chain:
         found = []

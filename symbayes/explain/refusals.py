@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symbayes.algebra.cases import equal, is_endless, settle
+from sympy import S
+
+from symbayes.algebra.calculus import Undecided
+from symbayes.algebra.cases import equal, is_endless, is_finite, open_tests, settle
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Style, Writer
+from symbayes.algebra.values import put
 from symbayes.core.derivation import Derivation, Eliminate, Improper, Integrate, Lemma
 from symbayes.core.errors import InputError, Unsupported
-from symbayes.core.functions import Expr
+from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import INF, TRUE, Term, Var, call, head, walk
 from symbayes.model.densities import WIDTH
 from symbayes.model.network import Network
@@ -20,8 +24,15 @@ from symbayes.render.text import text
 def check_evidence(network: Network, lemma: Lemma, *, is_given: bool) -> None:
     """A condition that only the plan brought in is no fault of the question's."""
     value = settle(network.written.expression(lemma.value), network.facts)
-    if is_endless(value) and lemma.value.names <= set(network.constants.values()):
+    constants = {x: S.One for x in symbols_in(value) if x.name in network.constants.values()}
+    scaled = put(value, constants)
+    if is_endless(value) and next(open_tests(value), None) is None:
         raise _diverges(lemma)
+    if is_endless(value):
+        cause = "whether the posterior is proper depends on the symbols"
+        raise Undecided(cause, "Give them values with `set`, or narrow their ranges.", value)
+    if constants and not symbols_in(scaled) and not is_finite(scaled):
+        raise Unsupported("the posterior is not shown to be proper", "Use a proper prior.")
     if not network.facts.nonzero(value) and equal(value, value * 0, network.facts):
         if not is_given:
             raise Unsupported(f"the derivation would need to divide by {text(lemma.goal)} = 0")

@@ -9,6 +9,7 @@ import sympy
 from symbayes.algebra.arithmetic import as_term
 from symbayes.algebra.tidy import tidy
 from symbayes.core.derivation import Induction, Lemma, Peel, Repeated, Truncate
+from symbayes.core.errors import Unsupported
 from symbayes.core.terms import (
     ZERO,
     Name,
@@ -31,8 +32,9 @@ from symbayes.model import laws
 from symbayes.model.chains import COUNTING, STEPS, transitions
 from symbayes.model.families import FAMILIES
 from symbayes.model.network import Network
-from symbayes.model.plates import Plate, peeled, plate, stated, statistics, up_to
+from symbayes.model.plates import Plate, peeled, plate, random_totals, stated, statistics, up_to
 from symbayes.model.unfold import constant, folded, is_constant
+from symbayes.render.text import text
 
 MOST_PEELED = 3
 MOST_ITEMS = 200  # a random number of items is written out up to this many
@@ -52,6 +54,8 @@ def repeated(chain: Chain, fixed: Values) -> Lemma | None:
         return None
     if not network.has_member(groups[0].domain.members, value):
         return None
+    if not network.facts.nonnegative(network.written.expression(groups[0].size)):
+        raise Unsupported(f"the range of {text(statistic)} may run backwards", "Narrow its ends.")
     return chain.add(Repeated(), _law(groups[0], value, context, fixed)).finish()
 
 
@@ -93,6 +97,8 @@ def truncate(chain: Chain, fixed: Values) -> None:
     while (size := random_size(network, call("list", *chain.term.children))) is not None:
         first, given = map(network.terms.unfold, chain.term.children)
         last = fixed.get(size)
+        if last is None and any(random_totals(network, side) for side in (first, given)):
+            return  # a density is found for each number of items in turn
         bound: tuple[Term, ...] = ()
         if last is None and (values := network.domain(size).values) and max(values) <= MOST_ITEMS:
             last = as_term(max(values))

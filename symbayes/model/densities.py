@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import sympy
 
 from symbayes.algebra.arithmetic import as_term, assignments, lift
-from symbayes.algebra.cases import settle
+from symbayes.algebra.cases import cases, settle
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.products import simplify
 from symbayes.algebra.values import is_infinite, linear
 from symbayes.core.errors import Unsupported
+from symbayes.core.functions import Expr, Inert, symbols_in
 from symbayes.core.terms import (
     EVENTS,
     FALSE,
@@ -181,10 +184,25 @@ def may_have_mass(network: Network, event: Term) -> bool:
         ):
             return True
     if is_continuous:
-        return False
+        is_folded = any(head(part) in _KINKED for part in walk(difference))
+        return is_folded and _is_flat_somewhere(constant.expression(difference), frozenset(domains))
     value = constant.expression(difference)
     lines = (linear(value, sympy.Symbol(n)) for n, d in domains.items() if d.is_continuous)
     return not any(line is not None and line[0].is_Rational for line in lines)
+
+
+@lru_cache(maxsize=1000)
+def _is_flat_somewhere(value: Expr, names: frozenset[str]) -> bool:
+    """Whether its variables cancel on one side of a fold, as in min(x, y) - y."""
+    uses = [x for x in sympy.preorder_traversal(value) if x.is_Symbol and x.name in names]
+    if len(set(uses)) == len(uses):
+        return False
+    for case in cases(Inert(value), Facts()):
+        if symbols_in(simplify(case.value.args[0], case.facts)).isdisjoint(uses):
+            inside = Facts(tuple((base, signs - {0}) for base, signs in case.guards))
+            if all(signs and inside.bounds(base).signs() for base, signs in inside.constraints):
+                return True
+    return False
 
 
 def weight(network: Network, event: Term, values: Mapping[Term, Term]) -> list[Term]:

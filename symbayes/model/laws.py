@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from symbayes.algebra.arithmetic import as_term, is_known
+from symbayes.algebra.values import is_infinite
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
     FALSE,
@@ -222,6 +223,9 @@ def requirements(law: Term, targets: Sequence[Var]) -> Iterator[tuple[Term, Term
         for parameter, word, arg in families.arguments(law):
             event, fault = parameter.requirement(arg)
             role = parameter.meaning if word == parameter.name else word
+            if arg.has("inf") and is_constant(arg) and is_infinite(constant.expression(arg)):
+                mend = "For an improper prior, write Proportional(weight, set)."
+                raise InputError(f"the {role} of a {kind} distribution cannot be infinite", mend)
             yield event, arg, {"var": "variance"}.get(role, role), fault
         if (relation := FAMILIES[kind].relation) is not None:
             event, fault = relation(*families.standard(law))

@@ -26,10 +26,10 @@ from symbayes.core.terms import (
 )
 from symbayes.model import families, laws
 from symbayes.model.densities import is_observation, is_tame, may_have_mass
-from symbayes.model.domains import of_set
+from symbayes.model.domains import knowing, of_set, valued
 from symbayes.model.network import Network
 from symbayes.model.nodes import Domain, as_assignment, value_given
-from symbayes.model.unfold import constant, is_constant
+from symbayes.model.unfold import constant, is_constant, name_of
 
 WIDEST_ITEM = 100
 
@@ -200,19 +200,49 @@ def observations(network: Network, event: Term) -> list[tuple[Term, bool]]:
         if isinstance(part, Over) and part.op == "all" and not part.ranges[0][1].variables:
             found += observations(network.within(part.ranges), part.body)
             continue
+        if random_totals(network, part):
+            found.append((part, False))
+            continue
         groups = [g for s in statistics(part) if (g := plate(network, s, {})) is not None]
         if is_observation(network, part := with_stand_ins(network, part, groups)):
             found.append((part, may_have_mass(network, part)))
     return found
 
 
+def random_totals(network: Network, event: Term) -> list[Over]:
+    """The statistics of a random number of continuous items, to which the event gives values."""
+    found = []
+    equalities = (part for part in conjuncts(network.terms.ground(event)) if head(part) == "eq")
+    for total in (total for part in equalities if part.has(Over) for total in statistics(part)):
+        i, extent = total.ranges[0]
+        if extent.variables and total.op != "all":
+            inner = network.within([(i, call("range", extent.children[0], INF))])
+            if is_observation(inner, call("eq", inner.terms.ground(total.body), ZERO)):
+                found.append(total)
+    return found
+
+
 def is_tame_total(network: Network, quantity: Term) -> bool:
-    """Whether it adds up a random number of items that are bounded or have one sign."""
+    """Whether it adds up a random number of items that have one sign, or are bounded and few."""
     total = network.terms.unfold(quantity)
     if not isinstance(total, Over) or total.op != "sum":
         return False
     inner = network.within((i, call("range", s.children[0], INF)) for i, s in total.ranges)
-    return not statistics(item := inner.terms.ground(total.body)) and is_tame(inner, item)
+    if statistics(item := inner.terms.ground(total.body)) or not is_tame(inner, item):
+        return False
+    facts = knowing(inner.facts, {name_of(v): inner.domain(v) for v in item.variables})
+    sizes = [v for _, members in total.ranges for v in members.variables]
+    return all(_has_mean(network, size) for size in sizes) or not facts.signs(
+        constant.expression(valued(item))
+    ) >= {-1, 1}
+
+
+def _has_mean(network: Network, count: Var) -> bool:
+    """Every named family of counts has one, and so has a mixture of finitely many of them."""
+    node = network.node(count)
+    is_named = all(laws.is_named(case.law) for case in node.cases)
+    is_few = all(network.domain(v).values for v in node.parents)
+    return bool(network.domain(count).values) or (is_named and is_few)
 
 
 def peeled(statistic: Over, *, is_first: bool) -> Term:
@@ -235,6 +265,9 @@ def up_to(term: Term, size: Var, last: Term, *, is_exact: bool) -> Term:
         return term.map(lambda child: up_to(child, size, last, is_exact=is_exact))
     (i, extent), body = term.ranges[0], term.body
     first = substitute(body, {i: extent.children[0]})
+    if term.op in ("max", "min") and is_constant(gap := last - extent.children[0]):
+        if constant(gap) < 0:  # no items: the question has been shown not to depend on this case
+            return first
     idle = {"sum": ZERO, "prod": ONE, "all": call("true")}.get(term.op, first)
     body = body if is_exact else call("if", call("le", Name(i), size), body, idle)
     return Over(term.op, ((i, call("range", extent.children[0], last)), *term.ranges[1:]), body)

@@ -21,8 +21,8 @@ from symbayes.core.terms import (
     substitute,
     times,
 )
+from symbayes.model.equalities import marked
 from symbayes.model.network import Network
-from symbayes.model.plates import observations
 from symbayes.model.unfold import constant, fold, is_constant
 from symbayes.model.vocabulary import has_question
 
@@ -63,10 +63,8 @@ def opening(network: Network, term: Term) -> Term:
             arg = _with_constants(network, arg)
             arg = both(*dict.fromkeys(conjuncts(arg))) if role in ("event", "given") else arg
         args.append(arg)
-    if term.head == "P":
-        args[0] = both(
-            *(call("holds", e) if observations(network, e) else e for e in conjuncts(args[0]))
-        )
+    if "given" in QUESTIONS[term.head]:
+        args = marked(network, term.head, args)
     return Apply("P" if term.head == "Density" else term.head, tuple(args))
 
 

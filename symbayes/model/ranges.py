@@ -18,6 +18,8 @@ from symbayes.model.network import Network
 from symbayes.model.nodes import Domain
 from symbayes.model.plates import plate, statistics
 
+SIGNS = {"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
+
 
 def values_of_quantity(network: Network, quantity: Term, given: Term) -> Domain:
     """A variable with point masses may lose them in the case that is given."""

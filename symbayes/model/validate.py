@@ -13,7 +13,7 @@ from symbayes.algebra import values as exact
 from symbayes.algebra.arithmetic import Value, as_term, assignments, is_known, lift
 from symbayes.algebra.cases import cases, is_zero_here, settle
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.points import at, points
+from symbayes.algebra.points import Point, at, points
 from symbayes.core.errors import InputError, Place
 from symbayes.core.functions import Expr, Zero, symbols_in
 from symbayes.core.terms import TRUE, Label, Term, Var, both, call, head, negation, replace, walk
@@ -182,9 +182,7 @@ def _examine(network: Network, node: Node, rule: Rule) -> Iterator[Doubt]:
         yield Doubt(rule.event, _error(rule, {}))
         return
     for known, found in suspects:
-        example = next(
-            (p for p in points(symbols_in(found), facts, 40) if at(found, p, facts) == 1), None
-        )
+        example = next((p for p in _trials(found, facts) if at(found, p, facts) == 1), None)
         parents = {name: v for name, v in variables.items() if v not in node.targets}
         if rest and len(parents) == len(variables):
             event = both(_as_event(known, parents), rule.event)
@@ -192,6 +190,13 @@ def _examine(network: Network, node: Node, rule: Rule) -> Iterator[Doubt]:
         elif example is not None:
             values = {x.name: value for x, value in example.items() if x in symbols_in(found)}
             yield Doubt(_as_event(known, parents), _error(rule, known | values))
+
+
+def _trials(truth: Expr, facts: Facts) -> Iterator[Point]:
+    """Points across the ranges, and then inside each case in which the fault would arise."""
+    yield from points(symbols_in(truth), facts, 40)
+    for case in cases(truth, facts):
+        yield from points(symbols_in(truth), case.facts, 3)
 
 
 def _is_impossible(truth: Expr, facts: Facts) -> bool:
