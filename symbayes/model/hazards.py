@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symbayes.algebra.cases import settle
-from symbayes.core.caching import kept_on_term
 from symbayes.core.errors import Unsupported
 from symbayes.core.terms import (
     EVENTS,
@@ -22,6 +21,7 @@ from symbayes.core.terms import (
     call,
     conjuncts,
     head,
+    kept_on_term,
     negation,
     prob,
     whole,
