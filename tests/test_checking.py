@@ -256,3 +256,7 @@ def test_the_command():
     assert run("1,234", "--against", "1").exit_code == 1
     for faulty in (["--against", "1/"], ["--problem", disease], ["--problem", "none.toml"], []):
         assert run("1", *faulty).exit_code == 2
+
+
+def test_any_raised_letter_is_a_power():
+    assert check("(1—q)ᵐ\u00ad", "(1 - q)^m", ["q in (0, 1)", "m in {1..inf}"]).verdict == "exact"

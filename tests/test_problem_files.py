@@ -105,7 +105,9 @@ def test_errors_point_into_the_file(marked, words):
 
 
 @pytest.mark.parametrize(
-    "value", ["1e999999999", "1e" + "9" * 30, "9" * 5000, "[" * 2000 + "]" * 2000], ids=len
+    "value",
+    ["1e999999999", "1e" + "9" * 30, "9" * 5000, "0x" + "f" * 5000, "[" * 2000 + "]" * 2000],
+    ids=len,
 )
 def test_values_past_the_limits(value):
     with pytest.raises(Unsupported):

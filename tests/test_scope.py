@@ -183,6 +183,11 @@ def test_a_bare_event_stays_a_case(lines):
     assert scope(BASE + lines).statements[-1].case == Var("positive")
 
 
+def test_a_list_is_no_event():
+    with pytest.raises(InputError, match="a list stands where an event is needed"):
+        resolve("symbol n in {1..inf}; x[i] ~ Poisson(1) for i in {1..n}", "E(x[1] | x)")
+
+
 def test_only_a_symbol_can_be_varied():
     with pytest.raises(InputError, match="prize is not a symbol"):
         resolve(BASE, "Argmax(P(positive), prize)")

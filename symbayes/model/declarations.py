@@ -230,8 +230,9 @@ class Declarations:
         for line in statements:
             if isinstance(line, Independent):
                 listed = [p for term in (*line.members, *line.given) if (p := split_target(term))]
-                others = set(known) - {member.name for member, _ in listed}
+                own = {member.name for member, _ in listed}
                 for member, indices in listed:
+                    others = (name for name in known if name not in own)
                     if self._is_new(member.name) and not did_you_mean(member.name, others):
                         rank = len(indices)
                         self.names[member.name] = Declared("proposition", rank, rank, [line])

@@ -54,6 +54,7 @@ class Resolver:
     inside: str = ""  # what the term is part of, where that may hold no questions
     bound: frozenset[str] = frozenset()
     introduced: Mapping[str, int] = field(default_factory=dict)  # propositions, with their ranks
+    is_asked: bool = False  # in a model or an identity, a bare list stands for all its values
 
     def over(self, ranges: Iterable[Range]) -> tuple[tuple[Range, ...], Resolver]:
         """The resolved ranges, and the resolver for what they govern."""
@@ -87,6 +88,10 @@ class Resolver:
             return Apply("and", tuple(map(self.event, term.children)))
         resolved = self.value(term)
         self._refuse_labels(term, resolved, "an event")
+        if self.is_asked and self._depth(term):
+            name = parts[0].name if (parts := split_target(term)) else "x"
+            mend = f"Give its values, as in {name} = [1, 0, 1], or pick one entry, {name}[1]."
+            raise self.fault(term, "a list stands where an event is needed", mend)
         return resolved
 
     def value(self, term: Term, labels: Labels = ()) -> Term:

@@ -55,7 +55,7 @@ class Scope:
         is where to report a fault in a part of the term that has no name in it.
         """
         introduced = self._known.new_propositions(term) if introduce else {}
-        resolver = Resolver(self._known, place, introduced=introduced)
+        resolver = Resolver(self._known, place, introduced=introduced, is_asked=not introduce)
         return replace(resolver, place=place or resolver.fault(term, "").place).anything(term)
 
     def _resolve(self, line: Statement) -> Statement:

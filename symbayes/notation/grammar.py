@@ -23,7 +23,7 @@ from collections.abc import Callable, Sequence
 from symbayes.core.errors import InputError
 from symbayes.core.terms import BLANK, INF, QUESTIONS, Label, Name, Num, Range, call
 from symbayes.model.undeclared import nearest_question
-from symbayes.model.vocabulary import FAMILIES, numeral
+from symbayes.model.vocabulary import FAMILIES, MAX_DEPTH, numeral, too_deep
 from symbayes.notation import phrases
 from symbayes.notation.phrases import Phrase, applied, as_set, terms
 from symbayes.notation.tokens import Token
@@ -100,6 +100,8 @@ class Parser:
             if name is None or not self.accept("in"):
                 mend = "Write `for i in {1..n}`. A density is x ~ Proportional(3 x^2, (0, 1))."
                 raise InputError("`for` needs a name, `in` and a set", mend, self._next.place)
+            if len(found) == MAX_DEPTH:
+                raise too_deep(name.place)
             found.append((name.text, as_set(self._operation(_SUM).term)))
         return tuple(found)
 

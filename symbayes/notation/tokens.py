@@ -1,4 +1,4 @@
-"""Text to tokens, a statement at a time. Other spellings of a sign become its usual one here."""
+"""Text to tokens, a statement at a time."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from symbayes.core.errors import InputError, Place
+from symbayes.core.errors import InputError, Place, Unsupported
 from symbayes.model.vocabulary import (
     CALLABLE,
     FAMILIES,
@@ -16,72 +16,27 @@ from symbayes.model.vocabulary import (
     too_deep,
     unknown_family,
 )
+from symbayes.notation.signs import RAISED, RAISED_DOT, SIGNS, STRAY, UNSEEN, VULGAR
 from symbayes.notation.source import Source
 
-_RAISED = "⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻᶿ"
-_VULGAR = "¼-¾⅐-⅞"
-_UNSEEN = "\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2061\u2066-\u2069\ufeff"  # left by pasting
+MAX_NAME = 1000  # characters
+
 _TOKEN = re.compile(
     rf"""[^\S\n\r\u2028\u2029]*+(?:
-      (?P<name>[^\W\d{_RAISED}{_VULGAR}](?:[^\W{_RAISED}{_VULGAR}]++|[\u0300-\u036f{_UNSEEN}])*+)
+      (?P<name>[^\W\d{RAISED}{VULGAR}](?:[^\W{RAISED}{VULGAR}]++|[\u0300-\u036f{UNSEEN}])*+)
     | (?P<number>(?:[0-9]+(?:_[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?
                  (?:%|[ \u00a0\u2009\u202f]%(?![ ]*+(?!if\b|else\b|for\b)[\w(]))?)
     | (?P<label>"[^"\r\n]*"|[“„”][^"“”\r\n]*["“”]|(?<![\w)\]])(?:'[^'\r\n]*'|‘[^’\r\n]*’))
-    | (?P<end>[\n\r\u2028\u2029]|\Z)
-    | (?P<skip>\#[^\n\r\u2028\u2029]*|[\u200c\u200d{_UNSEEN}])
-    | (?P<raised>[{_RAISED}]+)
-    | (?P<vulgar>[{_VULGAR}])
+    | (?P<end>[\n\r\u2028\u2029]\s*+|\Z)
+    | (?P<skip>\#[^\n\r\u2028\u2029]*|[\u200c\u200d{UNSEEN}])
+    | (?P<raised>[{RAISED}]+)
+    | (?P<vulgar>[{VULGAR}])
     | (?P<sign>\.\.\.?|\*\*|[=<>:]=|!=(?!=)|&&|\|\||=[<>]|<>|√\(|.)
     )""",
     re.VERBOSE,
 )
 _WIDE = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # as East Asian keyboards type ASCII
-_RAISED_POINT = re.compile(r"(?<![\w.^·/])[0-9]++·[0-9]++(?![.·^!¹²³⁰-⁹ⁿᵏ])")
-SIGNS = {
-    **{sign: sign for sign in [*"()[]{},:|~+-*/^!=<>", "<=", ">=", "!=", "..", ":="]},
-    "==": "=",
-    "**": "^",
-    "...": "..",
-    "…": "..",
-    "≠": "!=",
-    "⋯": "..",
-    "∶": ":",
-    "≔": ":=",
-    **dict.fromkeys("∣│", "|"),
-    **dict.fromkeys("÷∕⁄", "/"),
-    **dict.fromkeys("≤⩽≦", "<="),
-    **dict.fromkeys("≥⩾≧", ">="),
-    **dict.fromkeys("−–—‒‐‑∖", "-"),
-    **dict.fromkeys("×✕⨯·⋅∙•∗\u2062", "*"),
-    **dict.fromkeys("∼˜", "~"),
-    **dict.fromkeys("¬￢", "not"),
-    "∧": "and",
-    "∩": "and",
-    "∨": "or",
-    "∪": "or",
-    "∈": "in",
-    "∉": "not in",
-}
-_STRAY = {
-    **dict.fromkeys(["&", "&&"], "Write `and`, or a comma."),
-    **dict.fromkeys('"“”„‘', "Close the quotation on the same line."),
-    **dict.fromkeys("'’′", "A name has no primes. For a complement, write `not A`."),
-    **dict.fromkeys("$\\", "Write plain text here, not LaTeX: 1/2, alpha, x^2."),
-    "||": "Write `or`.",
-    "=<": "Write <=.",
-    "=>": "Write >=.",
-    "<>": "Write !=.",
-    ";": "Put each statement on a line of its own.",
-    "√": "Write sqrt(x).",
-    "∝": "Write x ~ Proportional(weight, set), as in p ~ Proportional(1/p, (0, inf)).",
-    "≈": "Write = for a value, or ~ for a draw.",
-    **dict.fromkeys("⊥⫫", "Write `independent A, B | C`."),
-    **dict.fromkeys("∑∏∫", "Write sum(x[i] for i in {1..n}), or prod or integral likewise."),
-    "\ufffd": "It stands for a character that was lost when the file was saved. Type that again.",
-    "%": "A percent sign follows a numeral at once. For a remainder, write mod(a, b).",
-    ".": "A decimal point needs a digit after it, as in 1.0. A label with a dot goes in quotes.",
-}
-RAISED_DOT = "a raised dot may be a decimal point or a product"
+_RAISED_POINT = re.compile(rf"(?<![\w.^·/])[0-9]++·[0-9]++(?![.·^!{RAISED}])")
 _WORDS = frozenset(["for", "in", "if", "else", "not", "and", "or"])
 FIRST_WORDS = frozenset(["symbol", "assume", "independent"])
 _CLOSERS = {"(": ")]", "[": ")]", "{": "}", "CALL": ")", "INDEX": "]"}
@@ -138,7 +93,7 @@ def _after_target(line: list[Token]) -> int:
 
 
 def _plain(name: str) -> str:
-    return plain_name(re.sub(f"[{_UNSEEN}]", "", name))
+    return plain_name(re.sub(f"[{UNSEEN}]", "", name))
 
 
 class _Lexer:
@@ -208,11 +163,16 @@ class _Lexer:
         spelt = f"{'^' * is_raised}({unicodedata.normalize('NFKC', word)})"
         for piece in re.findall(r"[0-9]+|.", spelt):
             kind = SIGNS.get(piece, "NUMBER" if piece.isdigit() else "NAME")
-            self.line.append(Token(kind, plain_name(piece), start, self.source))
+            self.line.append(
+                Token(kind, word if kind == "^" else plain_name(piece), start, self.source)
+            )
 
     def name(self, word: str, start: int, end: int) -> int:
         text, previous = self.text, self.previous()
         following = text[end : end + 1]
+        if len(word) > MAX_NAME:
+            cause = f"a name may have at most {MAX_NAME:,} characters"
+            raise Unsupported(cause, "", self.source.place(start))
         if word == "in" and previous == "not":
             self.line[-1].kind = self.line[-1].text = "not in"
         elif word in _WORDS or (word == "within" and previous in (")", "}")):
@@ -238,7 +198,7 @@ class _Lexer:
         elif kind is None:
             shown = f"`{word}`" if word.isprintable() else f"the character U+{ord(word[0]):04X}"
             cause = f"{shown} cannot be read here"
-            raise InputError(cause, _STRAY.get(word, ""), self.source.place(start))
+            raise InputError(cause, STRAY.get(word, ""), self.source.place(start))
         elif kind in (")", "]", "}"):
             if self.close(kind, start).kind == "INDEX" and self.text.startswith("[", end):
                 self.open.append(Token("INDEX", "", end, self.source))  # x[i][j] is x[i, j]

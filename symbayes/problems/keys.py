@@ -83,7 +83,9 @@ def validate(kind: type[K], table: Mapping[str, Any], place: Callable[[Path], Pl
         for key, written in given.items():
             at = (*path, key)
             if (form := known.get(key)) is None:
-                raise InputError(f"unknown key {key}", _mend(key, known, owner, kind), place(at))
+                raise InputError(
+                    f"unknown key {key[:60]}", _mend(key, known, owner, kind), place(at)
+                )
             if not form.fits(value := form.tidied(written)):
                 raise InputError(f"{key} must be {form.words}", "", place(at))
             if form.each is not None:

@@ -80,8 +80,10 @@ class Reader:
             text, origin = value, self.origin(path)
         else:
             text = self.document.text[span.start : span.end]
-            if not isinstance(value, list):
-                text = str(value) if text[:2] in ("0x", "0o", "0b") else text.replace("_", "")
+            if isinstance(value, int) and text[:2] in ("0x", "0o", "0b") and len(text) < 1000:
+                text = str(value)
+            elif not isinstance(value, list):
+                text = text.replace("_", "")
             origin = Origin(self.document.file, self.document, range(span.start, span.end + 1))
         place = self.document.place(origin.offsets[len(text) - len(text.lstrip())])
         return Entry(parse_expression(text, origin), text.strip(), place)

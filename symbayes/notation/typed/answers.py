@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import FALSE, ONE, TRUE, Label, Term, call, head, minus, plus
-from symbayes.notation.tokens import RAISED_DOT
+from symbayes.notation.signs import RAISED_DOT
 from symbayes.notation.typed.context import Context, Shape
 from symbayes.notation.typed.formulas import LIST, formula, separated
 from symbayes.notation.typed.items import Item, group, items

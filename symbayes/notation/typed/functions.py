@@ -105,18 +105,8 @@ _USUAL = {
     "pnorm": "Phi",
     "q": "GammaRegularized",
 }
-_CAPITALS = (
-    "b",
-    "c",
-    "q",
-    "s",
-    "phi",
-    "root",
-    "lambda",
-    "and",
-    "or",
-    "not",
-)  # in lower case, these are likelier to be something else
+# In lower case, these are likelier to be something else.
+_CAPITALS = ("b", "c", "q", "s", "phi", "and", "or", "not")
 _FAMILY = {
     **{word: name for name in FAMILIES for word in (name.lower(), *FAMILIES[name].short_names)},
     "n": "N",

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.model.vocabulary import MAX_DIGITS, OF_LISTS, OVER_RANGES
-from symbayes.notation.tokens import SIGNS
+from symbayes.notation.signs import SIGNS
 from symbayes.notation.typed import functions
 from symbayes.notation.typed.context import MAX_NESTING, Context, Shape, too_nested
 from symbayes.notation.typed.numerals import NUMERAL, usual
@@ -30,7 +30,7 @@ _CONSTANTS = {
 }
 _MULTIPLES = {"thousand": "3", "million": "6", "billion": "9"}
 _LONGEST_WORD = 40
-OPERANDS = ("NUMBER", "NAME", "LABEL", "GROUP", "!")
+_OPERANDS = ("NUMBER", "NAME", "LABEL", "GROUP", "!")
 
 
 @dataclass(slots=True)
@@ -144,14 +144,18 @@ class _Scanner:
 
     def call_ahead(self) -> tuple[bool, int]:
         """Whether the brackets that come next hold a comma of their own, and where they end."""
-        depth, has_comma = 0, False
-        for at in range(self.at, len(self.text)):
-            letter = self.text[at]
+        own, end = self.inside(self.text.index("(", self.at) + 1)
+        return "," in own or ";" in own, end
+
+    def inside(self, start: int) -> tuple[str, int]:
+        """The text of a group that is in no inner bracket, and where the group ends."""
+        depth, own = 0, ""
+        for at, letter in enumerate(self.text[start:], start):
             depth += (letter in "([{") - (letter in ")]}")
-            has_comma |= depth == 1 and letter in ",;"
-            if depth == 0 and letter != " ":
-                return has_comma, at + 1
-        return has_comma, len(self.text)
+            if depth < 0:
+                return own, at + 1
+            own += letter * (depth == 0)
+        return own, len(self.text)
 
     def is_whole_call(self, is_known: bool) -> bool:
         has_comma, end = self.call_ahead()
@@ -164,7 +168,7 @@ class _Scanner:
 
     def is_times(self, rest: str) -> bool:
         is_apart = self.spaced and rest.startswith(" ") and not self.context.is_distribution
-        return self.last.kind in OPERANDS and bool(is_apart or re.match(r" ?\.?[0-9]", rest))
+        return self.last.kind in _OPERANDS and bool(is_apart or re.match(r" ?\.?[0-9]", rest))
 
     def atom(self, word: str) -> Item | None:
         if word in self.context.spellings:
@@ -193,7 +197,7 @@ class _Scanner:
             return [Item("FUNCTION", "i_")]
         if found_number := re.fullmatch(r"(ln|sqrt|[xX])([0-9]+)", word):
             is_times = len(found_number[1]) == 1
-            if not is_times or (self.last.kind in OPERANDS and word[0] not in self.context.names):
+            if not is_times or (self.last.kind in _OPERANDS and word[0] not in self.context.names):
                 self.at -= len(found_number[2])
                 return [Item("*") if is_times else Item("FUNCTION", found_number[1])]
         ways: dict[int, list[Item]] = {0: []}
@@ -211,7 +215,7 @@ class _Scanner:
 
     def sign(self, sign: str) -> None:
         opener = self.open[-1].text
-        if sign in _CLOSERS.get(opener, ()) and (sign != "|" or self.last.kind in OPERANDS):
+        if sign in _CLOSERS.get(opener, ()) and (sign != "|" or self.last.kind in _OPERANDS):
             self.open.pop().text += sign
             self.spaced = False
         elif sign in _CLOSERS:
@@ -240,12 +244,7 @@ class _Scanner:
         if [item.kind for item in outer.inner[-3:-1]] == ["FUNCTION", "_"]:
             caller = outer.inner[-3]
         if caller.kind in ("FUNCTION", "CALL"):
-            depth, is_semicolon = 0, False
-            for letter in self.text[self.at :]:
-                depth += (letter in "([{") - (letter in ")]}")
-                is_semicolon |= depth == 0 and letter == ";"
-                if depth < 0:
-                    break
+            is_semicolon = ";" in self.inside(self.at)[0]
             separates = caller.text not in functions.ONE_ARGUMENT and not is_semicolon
         elif caller.text in self.context.indexed:
             separates = True

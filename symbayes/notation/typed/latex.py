@@ -6,6 +6,7 @@ import re
 import unicodedata
 
 from symbayes.core.errors import InputError
+from symbayes.notation.signs import RAISED, SIGNS, UNSEEN, VULGAR
 from symbayes.notation.typed.context import MAX_NESTING, too_nested
 from symbayes.render.names import GREEK
 
@@ -16,7 +17,7 @@ _DROPPED = (
     "left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr displaystyle "
     "textstyle scriptstyle limits nolimits rm bf it ! ( ) [ ] allowbreak"
 )
-_SIGNS = {
+_COMMANDS = {
     **GREEK,
     **dict.fromkeys(_DROPPED.split(), ""),
     **dict.fromkeys([",", ";", ":", " ", "quad", "qquad", "thinspace"], " "),
@@ -40,20 +41,24 @@ _BINOMIALS = ("\\binom", "\\dbinom", "\\tbinom")
 _WORDS = re.compile(r"\\(text(rm|bf|it|tt|sf|normal)?|math(rm|bf|it|sf|cal|bb)|operatorname|mbox)")
 _FRAMES = ("\\boxed", "\\fbox", "\\boldsymbol", "\\bm", "\\underline", "\\num")
 _WHOLE_BEFORE = re.compile(r"(?<![\w.^)])\d+\s*$")
-_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿⁱᵏ⁽⁾]+")
+_RAISED = re.compile(f"[{RAISED}]+")
+_UNSEEN = re.compile(f"[{UNSEEN}\u200c\u200d\u0304]")
 _LOWERED = re.compile("[₀-₉ᵢⱼₖₘₙₜₐ]+")
 _SLANTED = re.compile("(?<![\\w)])[⁰¹²³⁴-⁹]+[⁄/][₀-₉]+")
-_VULGAR = re.compile(r"(?:(?<![\w.,^/])(\d+) ?)?([¼-¾⅐-⅞])")
+_VULGAR = re.compile(rf"(?:(?<![\w.,^/])(\d+) ?)?([{VULGAR}])")
+# A raised dot is left as it is, since it may be a decimal point.
 _UNICODE = str.maketrans(
     {
-        **dict.fromkeys("\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\u2061\u0304"),
-        **dict.fromkeys("−–‐‑—", "-"),
-        **dict.fromkeys("⁄∕÷", "/"),
-        **dict.fromkeys("×✕⋅∙∗\u2062", "*"),
+        **{
+            sign: usual
+            for sign, usual in SIGNS.items()
+            if usual in ("-", "/", "*", "~", "|", ":") and len(sign) == 1 and sign != "·"
+        },
         **dict.fromkeys("≃≅≒", "≈"),
         **dict.fromkeys("“”„", '"'),
         **dict.fromkeys("‘’", "'"),
-        **dict(zip("∼∣∶ΣΠ", "~|:∑∏", strict=True)),
+        "Σ": "∑",
+        "Π": "∏",
     }
 )
 
@@ -66,7 +71,7 @@ def plain(text: str) -> str:
         text = _VULGAR.sub(_vulgar, text)
         text = _RAISED.sub(lambda raised: f"^({raised[0]})", text)
         text = _LOWERED.sub(lambda lowered: f"_{lowered[0]} ", text)
-        text = unicodedata.normalize("NFKC", text).translate(_UNICODE)
+        text = _UNSEEN.sub("", unicodedata.normalize("NFKC", text)).translate(_UNICODE)
     return " ".join(text.split())
 
 
@@ -151,7 +156,7 @@ class _Latex:
             self.pieces = [" " if p in ("&", "\\\\") else p for p in self.pieces]
             return ""
         if piece[0] == "\\":
-            return _SIGNS.get(piece[1:], piece + " ")
+            return _COMMANDS.get(piece[1:], piece + " ")
         return {"$": "", "{,}": TIGHT_COMMA}.get(piece, piece)
 
     @staticmethod
