@@ -5,9 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
-from enum import Enum, IntEnum, auto
-from typing import ClassVar, Self, TypeVar
+from enum import IntEnum, auto
+from typing import ClassVar, NamedTuple, Self, TypeVar
 
 from symbayes.core.terms import Name, Num, Term, head, num, operands, whole
 from symbayes.render.breaks import AT_FACTOR, AT_PRODUCT, AT_SUM, AT_WORST, deeper, unmarked
@@ -33,7 +32,7 @@ class Level(IntEnum):
     ATOM = auto()
 
 
-class Room(Enum):
+class Room(IntEnum):
     """How much height there is for a fraction."""
 
     DISPLAY = auto()
@@ -43,8 +42,7 @@ class Room(Enum):
     SCRIPT = auto()
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """A printed term, and what its neighbours need to know of it."""
 
     text: str
@@ -91,6 +89,7 @@ class Arithmetic(ABC):
 
     def __init__(self, room: Room = Room.DISPLAY) -> None:
         self.room = room
+        self._in_room = {room: self}  # shared with its copies
 
     @abstractmethod
     def value(self, term: Term) -> Piece:
@@ -120,9 +119,12 @@ class Arithmetic(ABC):
 
     def within(self, room: Room) -> Self:
         """This printer, with no more than the given room."""
-        inner = copy(self)
-        inner.room = max(self.room, room, key=lambda each: each.value)
-        return inner
+        if room <= self.room:
+            return self
+        if room not in self._in_room:
+            self._in_room[room] = copy(self)
+            self._in_room[room].room = room
+        return self._in_room[room]
 
     def bracket(self, piece: Piece) -> Piece:
         return Piece(self.fence("(", piece.text, ")"))
@@ -131,9 +133,10 @@ class Arithmetic(ABC):
         return piece if piece.level >= level else self.bracket(piece)
 
     def number(self, term: Num) -> Piece:
-        whole = term.text.isdigit() and len(term.text) > LONGEST
-        if not whole and (typed := self.numeral(term.text)):
+        if term.text and not term.text.isdigit() and (typed := self.numeral(term.text)):
             return typed
+        if term.text.isdigit() and len(term.text) <= LONGEST:
+            return Piece(term.text, digit=True)
         if term.value < 0:
             return self.negative(self.number(Num(-term.value)))
         if term.value.denominator != 1:
@@ -236,7 +239,7 @@ class Arithmetic(ABC):
     def power(self, base: Term, exponent: Term) -> Piece:
         below = self.at_least(Level.ATOM, self.within(Room.ARGUMENT).value(base))
         above = self.within(Room.SCRIPT).value(exponent)
-        return replace(below, text=self.raised(below.text, above), level=Level.POWER)
+        return below._replace(text=self.raised(below.text, above), level=Level.POWER)
 
     def factorial(self, argument: Term) -> Piece:
         inner = self.at_least(Level.ATOM, self.within(Room.ARGUMENT).value(argument))

@@ -25,12 +25,12 @@ _LONG_WORD = 20
 
 
 def unmarked(source: str) -> str:
-    return _MARK.sub("", source)
+    return source if source.isascii() else _MARK.sub("", source)
 
 
 def deeper(source: str) -> str:
     """The same, as the inside of a bracket, where a break is less welcome."""
-    return source.translate(_DEEPER)
+    return source if source.isascii() else source.translate(_DEEPER)
 
 
 def chunks(source: str) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from symbayes.core.errors import InputError
 from symbayes.render.names import GREEK
@@ -77,6 +78,7 @@ def escape(typed: str) -> str:
     return _unligated("".join(_IN_TEXT.get(c, c) for c in _normal(typed)))
 
 
+@lru_cache(maxsize=4096)
 def escape_in_maths(typed: str) -> str:
     """For maths mode. Commands stay outside `\\text`, where MathJax would not read them."""
     parts = re.findall(f"[{_SPECIAL}]|(?:[^{_SPECIAL}-]|-(?!-))+-?|-", _normal(typed))

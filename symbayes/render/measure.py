@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import string
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from symbayes.render.breaks import unmarked
 from symbayes.render.typed_maths import TOKEN
@@ -24,7 +26,9 @@ _SPACED = {  # the width of the sign, and of the space round it outside scripts
     r"\max": (1.87, 0.34),
     r"\arctan": (2.8, 0.34),
 }
-_FIXED = {
+_PLAIN = {
+    **dict.fromkeys(string.ascii_lowercase, 0.58),
+    **dict.fromkeys(string.ascii_uppercase, 0.85),
     **dict.fromkeys("0123456789/", 0.5),
     **dict.fromkeys(".!|[]';", 0.29),
     **dict.fromkeys("()", 0.39),
@@ -72,12 +76,14 @@ _LETTERS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str) -> float:
     """Of plain upright text."""
     letters = (c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
     return sum(_LETTERS.get(c, 0.56 if c.islower() or c == "_" else 0.78) for c in letters)
 
 
+@lru_cache(maxsize=4096)
 def width(source: str) -> float:
     """Of the maths that the LaTeX printer writes, in display style."""
     return _group(iter(TOKEN.findall(unmarked(source))), 1.0)
@@ -89,6 +95,10 @@ def _group(tokens: Iterator[str], size: float) -> float:
     small = 0.8 if size == 1 else 0.68  # small sizes are cut wider than their height suggests
     nucleus, scripts, limits = 0.0, 0.0, False
     for token in tokens:
+        if (plain := _PLAIN.get(token)) is not None:
+            nucleus, scripts, limits = size * plain, 0.0, False
+            total += nucleus
+            continue
         if token == "}" or token.startswith(r"\end"):
             break
         if token in ("_", "^"):
@@ -133,4 +143,4 @@ def _atom(token: str, tokens: Iterator[str], size: float) -> float:
     if token in (r"\sum", r"\prod", r"\int"):
         return size * (1.0 if token == r"\int" else 1.45) + 0.34
     usual = 0.85 if token.lstrip("\\")[:1].isupper() else 0.62 if len(token) > 1 else 0.58
-    return size * _FIXED.get(token, usual)
+    return size * _PLAIN.get(token, usual)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from symbayes.core.terms import Name, Num, Term
 
@@ -27,6 +28,7 @@ class Spelling:
     barred: bool = False
 
 
+@lru_cache(maxsize=4096)
 def split_index(name: str) -> tuple[str, tuple[Term, ...]]:
     """`x[3, j]` as `x` and its indices. Primes stay with the name."""
     found = re.fullmatch(r"([^\[\]]+)\[(.+)\]('*)", name)
@@ -37,6 +39,7 @@ def split_index(name: str) -> tuple[str, tuple[Term, ...]]:
     return found[1] + found[3], tuple(index)
 
 
+@lru_cache(maxsize=4096)
 def spell(name: str) -> Spelling:
     """Only a letter takes a suffix as a subscript: `p_none` does, `next_black` does not."""
     primed, index = split_index(name)

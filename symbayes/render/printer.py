@@ -138,7 +138,8 @@ class Printer(Arithmetic):
 
     def _variable(self, name: str, index: Sequence[Term]) -> Piece:
         spelling = spell(name)
-        spelling = replace(spelling, index=(*spelling.index, *index))
+        if index:
+            spelling = replace(spelling, index=(*spelling.index, *index))
         return Piece(self.name(spelling), word=len(spelling.stem) > 1)
 
     def _commas(self, items: Sequence[str]) -> str:
@@ -187,7 +188,7 @@ class Printer(Arithmetic):
         for chain in elide(chains, MOST_TERMS):
             piece = Piece(self.signs["…"]) if chain is None else self.piece(chain[0])
             links = "".join(self._relation(head(x), x.children[1]) for x in (chain or [])[1:])
-            pieces.append(replace(piece, text=piece.text + links))
+            pieces.append(piece._replace(text=piece.text + links))
         return pieces
 
     def _arithmetic(self, term: Apply) -> Piece | None:
@@ -247,7 +248,7 @@ class Printer(Arithmetic):
             case "holds", (event,):
                 return self.piece(event)
             case "eq", (a, b) if _is_own_value(a, b):
-                return replace(self.piece(a), level=Level.RELATION)
+                return self.piece(a)._replace(level=Level.RELATION)
             case sign, (a, b) if sign in (*terms.RELATIONS, "in"):
                 return Piece(self._side(a) + self._relation(sign, b), Level.RELATION)
             case "not", (Apply("in", (a, b)),):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import ClassVar
 
 from symbayes.core.terms import Apply, Label, Name, Num, Term, Var
@@ -14,6 +15,7 @@ from symbayes.render.names import Spelling, split_label
 from symbayes.render.printer import Printer
 
 _LOWERED = dict(zip("0123456789+-,ijkmnt", "₀₁₂₃₄₅₆₇₈₉₊₋,ᵢⱼₖₘₙₜ", strict=True))
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _SHORT_EXPONENT = 16
 
 
@@ -24,15 +26,19 @@ def text(term: Term) -> str:
 
 def printable(typed: str) -> str:
     """Typed text with a space for each control character, which a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", unmarked(typed))
+    return _CONTROL.sub(" ", unmarked(typed))
 
 
 def columns(line: str) -> int:
     """The width of a line in a terminal."""
-    return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
-        for c in unmarked(line)
-    )
+    return sum(map(_columns, line))
+
+
+@cache
+def _columns(character: str) -> int:
+    if unicodedata.combining(character) or not unmarked(character):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def _lowered(script: str) -> str | None:
