@@ -24,6 +24,7 @@ from symbayes.core import functions as fn
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.numeric.digits import decimal, sign
+from symbayes.numeric.work import tick
 
 MAX_DEGREE = 3000
 SCAN = 240  # points at which a function with no algebra to it is looked at
@@ -142,6 +143,7 @@ def _between(low: Expr, high: Expr) -> Expr:
 
 def chart(expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, depth: int = 2) -> Chart:
     """The signs of a function that has one smooth formula on the interval."""
+    tick("following a sign")
     here = facts.within(x, Span(low, high, True, True))
     if len(signs := here.signs(expr)) == 1:
         return Chart([], [min(signs)])
@@ -342,5 +344,8 @@ def _scanned(expr: Expr, x: Expr, low: Expr, high: Expr) -> list[Expr]:
     else:
         shares = {*(s / (1 + s) for s in sizes), *(sympy.Rational(k, SCAN) for k in range(1, SCAN))}
         grid = [low + (high - low) * share for share in sorted(shares)]
-    seen = [(p, s) for p in grid if (s := sign(put(expr, {x: p})))]
+    seen = []
+    for point in grid:
+        tick("following a sign")
+        seen += [(point, s)] if (s := sign(put(expr, {x: point}))) else []
     return [_root(expr, x, a, b) for (a, s), (b, t) in pairwise(seen) if s != t]
