@@ -72,16 +72,16 @@ def _reopened(term: Term) -> Term:
 
 
 def finders(network: Network, question: Term) -> list[Callable[[], Iterator[Alteration]]]:
-    """For one question with a bar. Each finder may fail alone."""
+    """For one question with a bar. Each finder may fail alone. Those that seek a mode come last."""
     altered = _Question(network, question)
     return [
         altered.transposed,
         altered.without_data,
         altered.numerator,
-        altered.other_quantity,
         altered.other_event,
         altered.flat_priors,
         altered.ruled_out,
+        altered.other_quantity,
         altered.best_fit,
     ]
 

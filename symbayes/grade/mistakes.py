@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import TypeVar
 
-from symbayes.core import derivation as rules
-from symbayes.core.derivation import Derivation, Lemma
 from symbayes.core.terms import (
-    ONE,
     QUESTIONS,
     TRUE,
     ZERO,
@@ -23,26 +21,24 @@ from symbayes.core.terms import (
     substitute,
     walk,
 )
-from symbayes.explain import phrases
 from symbayes.grade import slips
 from symbayes.grade.alterations import FAILURES, Alteration, finders, solved
 from symbayes.grade.compare import compare, is_law
 from symbayes.grade.equality import size
 from symbayes.grade.match import Match
+from symbayes.grade.pointers import step_on
 from symbayes.grade.reference import Reference
 from symbayes.grade.rounding import Numeral, as_numeral, is_within
 from symbayes.grade.sizes import Size, apart
 from symbayes.grade.slips import Slip
 from symbayes.model import laws
 from symbayes.model.network import Network
-from symbayes.model.vocabulary import has_question
 from symbayes.notation.typed import Shape
 from symbayes.numeric import time_limit
-from symbayes.render.text import text
 
-SECONDS = 4.0  # of processor time, after which no further alteration is derived
-_EACH_SECONDS = 1.0
-_LONGEST_LINE = 110
+T = TypeVar("T")
+SECONDS = 1.5  # of processor time, for deriving all the alterations of one part
+_MATCH_SECONDS = 0.5  # for comparing one answer with what they come to
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,7 @@ class Diagnosis:
         if not claim.names and (mine := size(claim)) and mine.ball is not None:
             is_far = partial(_is_far, mine, as_numeral(claim))
             candidates = tuple(slip for slip in candidates if not is_far(slip.value))
-        with time_limit(_EACH_SECONDS / 2):
+        with time_limit(_MATCH_SECONDS):
             for slip in candidates:
                 with suppress(*FAILURES):
                     if slip.code not in found and self._fits(claim, slip, is_typed):
@@ -91,37 +87,37 @@ class Diagnosis:
     @cached_property
     def candidates(self) -> tuple[Slip, ...]:
         found: dict[tuple[str, Term], Slip] = {}
-        with suppress(*FAILURES):
-            for slip in self._derived():
-                found.setdefault((slip.code, slip.value), slip)
-        with suppress(*FAILURES):
-            for slip in slips.of_value(self.reference):
-                found.setdefault((slip.code, slip.value), slip)
+        for source in (self._derived(), slips.of_value(self.reference)):
+            with suppress(*FAILURES):
+                for slip in source:
+                    found.setdefault((slip.code, slip.value), slip)
         return tuple(found.values())
 
     def _derived(self) -> Iterator[Slip]:
-        """Each question in the goal is altered in turn."""
+        """Each question in the goal is altered in turn, until the time is up."""
         reference, end = self.reference, time.thread_time() + SECONDS
         asked = [
             t for t in dict.fromkeys(walk(reference.goal)) if "given" in QUESTIONS.get(head(t), ())
         ]
+
+        def in_time(work: Callable[[], Iterable[T]]) -> list[T]:
+            found: list[T] = []
+            if (left := end - time.thread_time()) > 0:
+                with suppress(*FAILURES), time_limit(left):
+                    found.extend(work())
+            return found
+
         for question in asked[:2]:
             for finder in finders(reference.network, question):
-                alterations: list[Alteration] = []
-                with suppress(*FAILURES), time_limit(_EACH_SECONDS):
-                    alterations.extend(finder() if time.thread_time() < end else ())
-                for alteration in alterations:
-                    if time.thread_time() < end and (slip := self._outcome(question, alteration)):
-                        yield slip
+                for altered in in_time(finder):
+                    yield from in_time(partial(self._outcome, question, altered))
 
-    def _outcome(self, question: Term, altered: Alteration) -> Slip | None:
+    def _outcome(self, question: Term, altered: Alteration) -> Iterator[Slip]:
         reference = self.reference
-        with suppress(*FAILURES), time_limit(_EACH_SECONDS):
-            network = Network(altered.statements) if altered.statements else reference.network
-            found = solved(network, replace(reference.goal, {question: altered.question}))
-            if found != reference.value and found.names <= reference.context.names:
-                return Slip(altered.code, altered.said, altered.topic, found)
-        return None
+        network = Network(altered.statements) if altered.statements else reference.network
+        found = solved(network, replace(reference.goal, {question: altered.question}))
+        if found != reference.value and found.names <= reference.context.names:
+            yield Slip(altered.code, altered.said, altered.topic, found)
 
     def _is_proportional(self, claim: Term, is_typed: bool) -> bool:
         """Whether a claimed distribution is a constant multiple of the right one."""
@@ -152,7 +148,7 @@ class Diagnosis:
     def _step(self, topic: str) -> str:
         if topic not in self._steps:
             derivation = self.reference.derivation
-            self._steps[topic] = _step(derivation, topic) if derivation and topic else ""
+            self._steps[topic] = step_on(derivation, topic) if derivation and topic else ""
         return self._steps[topic]
 
 
@@ -162,38 +158,3 @@ def _is_far(claim: Size, numeral: Numeral | None, other: Term) -> bool:
     if theirs is None or not apart(claim, theirs):
         return False
     return numeral is None or is_within(numeral, other, numeral.slack) is False
-
-
-def _lemmas(lemma: Lemma, seen: set[Lemma]) -> Iterator[Lemma]:
-    if lemma not in seen:
-        seen.add(lemma)
-        yield lemma
-        for step in lemma.steps:
-            for used in step.rule.uses:
-                yield from _lemmas(used, seen)
-
-
-def _step(derivation: Derivation, topic: str) -> str:
-    """The step on that topic, in words that show no value."""
-    main = derivation.main
-    told = list(_lemmas(main, set()))
-    if topic == "integral":
-        for lemma in told:
-            for before, step in lemma.links():
-                moves = step.rule.moves if isinstance(step.rule, rules.Eliminate) else ()
-                if any(isinstance(move, rules.Integrate) for move in moves):
-                    how = phrases.reason(step, before)[1]
-                    return f"how {text(lemma.goal)} is worked out ({how})"
-    if topic == "evidence":
-        for lemma in (each for each in derivation.evidence if each in told and each.value != ONE):
-            return f"how the evidence {text(lemma.goal)} is found"
-    if topic == "result" or not main.steps:
-        return f"the last step, which gives {text(main.goal)}"
-    first = next((each for each in told if each.steps and has_question(each.steps[0].after)), main)
-    step = first.steps[0]
-    line = " = ".join(dict.fromkeys([text(first.goal), text(step.after)]))
-    reason = phrases.reason(step, first.goal)[1]
-    opening = f"the first step ({reason})" if reason else "the first step"
-    return (
-        f"{opening}: {line}" if has_question(step.after) and len(line) <= _LONGEST_LINE else opening
-    )
