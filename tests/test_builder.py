@@ -10,6 +10,7 @@ from symbayes.builder import E, P, define, draw, fact, symbol
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import QUESTIONS, Label, Name, Over, call, num
 from symbayes.model.scope import Scope
+from symbayes.model.statements import Fact
 from symbayes.model.vocabulary import FAMILIES
 from symbayes.notation.parse import parse_expression, parse_model
 
@@ -131,9 +132,9 @@ def test_the_builder_and_the_notation_agree(kind):
     first, second = written(text), built(lines)
     assert b.same_statements(first.statements, second.statements)
     assert not b.same_statements(first.statements, second.statements[1:])
-    assert b.same_term(
-        first.question(parse_expression(asked), introduce=True),
-        second.question(b.to_term(question), introduce=True),
+    assert b.same_statements(
+        [Fact(first.question(parse_expression(asked), introduce=True))],
+        [Fact(second.question(b.to_term(question), introduce=True))],
     )
     assert str(question) and sp.latex(question)
 

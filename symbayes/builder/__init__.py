@@ -1,7 +1,6 @@
 """Models and questions from SymPy expressions. `__all__` is what users write models with."""
 
 from symbayes.builder.compare import same_statements as same_statements
-from symbayes.builder.compare import same_term as same_term
 from symbayes.builder.distributions import CONSTRUCTORS, within
 from symbayes.builder.expressions import (
     BetaRegularized,

@@ -50,11 +50,6 @@ def same_statements(a: Iterable[Statement], b: Iterable[Statement]) -> bool:
     return Counter(map(_statement, a)) == Counter(map(_statement, b))
 
 
-def same_term(a: Term, b: Term) -> bool:
-    """Compare two resolved terms in the same way."""
-    return _term(a, ()) == _term(b, ())
-
-
 def _digest(*parts: object) -> int:
     return int.from_bytes(sha256(repr(parts).encode()).digest()) % _PRIME
 

@@ -24,6 +24,7 @@ _DATE = re.compile(
     r"|\d+:\d\d:\d\d(?: [ap]m)?|0\d:\d\d)(?:[ t]\d+:\d\d(?::\d\d)?)?",
     re.IGNORECASE,
 )
+_VARIANT = re.compile(r"(?:v(?:ariant|ersion)?|no\.?|#)? ?0*([1-9]\d{0,8})(?:\.0)?", re.IGNORECASE)
 _GUARDED = re.compile(r"^'(?=[-=+@])")  # Moodle's guard against formulas
 
 
@@ -115,9 +116,7 @@ def mark_rows(
         if progress:
             progress(done, len(body))
         variant = "" if layout.variant is None else row[layout.variant].text.strip()
-        number = re.fullmatch(
-            r"(?:v(?:ariant|ersion)?|no\.?|#)? ?0*([1-9]\d{0,8})(?:\.0)?", variant, re.I
-        )
+        number = _VARIANT.fullmatch(variant)
         fault = ""
         if len(row.cells) > len(header.cells):
             fault = "The row is longer than the header, so its answers may be in the wrong columns."
@@ -147,10 +146,10 @@ def _repeats(scripts: Sequence[Script]) -> list[str]:
     for script in scripts:
         rows.setdefault(script.name, []).append(str(script.row))
     repeated = [f"{n} (rows {', '.join(r[:5])})" for n, r in rows.items() if n and len(r) > 1]
+    if not repeated:
+        return []
     more = f" and {len(repeated) - 5} more" if len(repeated) > 5 else ""
-    return [f"Each row is marked, but these have several: {'; '.join(repeated[:5])}{more}."] * bool(
-        repeated
-    )
+    return [f"Each row is marked, but these have several: {'; '.join(repeated[:5])}{more}."]
 
 
 def _marked(cell: Cell, task: Task, judges: Judges, variant: int | None, fault: str) -> Marked:
