@@ -337,3 +337,14 @@ def test_every_head_prints_and_compiles(compile_latex):
 def test_the_signs_allowed_in_prose_compile(compile_latex):
     signs = r"\lt \gt \leqslant \varnothing \implies \dotsc \lVert \nmid \iint \Pr \; \% é"
     compile_latex(as_latex_document((Prose(f"${signs}$"),)))
+
+
+@pytest.mark.parametrize("width", range(50, 100, 7))
+def test_a_line_breaks_between_probabilities_and_not_inside_one(width):
+    first, second = (c("eq", Var("supplier"), Label(x)) for x in ("North", "South"))
+    terms = (
+        c("mul", c("P", Var("next"), h), c("P", h, c("eq", Var("grown"), 6)))
+        for h in (first, second)
+    )
+    shown = as_text((Equations((Line(None, c("add", *terms)),)),), width)
+    assert all(line.count("(") == line.count(")") for line in shown.splitlines())

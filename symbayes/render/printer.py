@@ -19,7 +19,7 @@ from symbayes.render.arithmetic import (
     is_numeric,
     whole_runs,
 )
-from symbayes.render.breaks import AT_PRODUCT, AT_RELATION, AT_SUM, AT_WORST
+from symbayes.render.breaks import AT_PRODUCT, AT_RELATION, AT_SUM, AT_WORST, deeper
 from symbayes.render.names import spell, split_index
 
 MOST_ITEMS, MOST_BINDERS, MOST_INTEGRALS = 24, 8, 4
@@ -284,7 +284,8 @@ class Printer(Arithmetic):
         kind = term.head
         match kind, term.args:
             case (("P" | "Density" | "Dist"), (subject, given)):
-                return Piece("P" + self.fence("(", self.conditional(subject, given), ")"))
+                inside = deeper(self.conditional(subject, given))  # break between factors first
+                return Piece("P" + self.fence("(", inside, ")"))
             case "Odds", (a, b, given):
                 return self.quotient(terms.prob(a, given), terms.prob(b, given))
             case "BayesFactor", (a, b, given):
