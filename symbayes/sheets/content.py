@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from symbayes.api import problem as api
+from symbayes.api.constants import as_settings, defined, fixed
 from symbayes.api.model import placed
 from symbayes.api.pages import DIGITS
 from symbayes.api.proof import Proof
 from symbayes.api.result import Result
-from symbayes.core.terms import Name, call, head
+from symbayes.core.errors import InputError
+from symbayes.core.terms import Apply, Name, Term, Var, call, head
 from symbayes.explain import grids
 from symbayes.explain.narrate import Detail
 from symbayes.model.scope import Scope
+from symbayes.model.vocabulary import has_question
 from symbayes.problems.exhibits import Exhibit
-from symbayes.problems.file import Part
+from symbayes.problems.file import Part, ProblemFile
 from symbayes.problems.sheet import points
 from symbayes.render.background import with_background
 from symbayes.render.page import (
@@ -96,11 +100,15 @@ def verified(problem: api.Problem, layout: Layout) -> None:
             solved(problem, part)
 
 
+def _is_worded(file: ProblemFile) -> bool:
+    return bool(file.statement or any(part.prompt for part in file.parts))
+
+
 def statement(problem: api.Problem, writer: Writer) -> str:
     """The problem in words; with none, its model, less the comments that may hold answers."""
     file = problem.file
     with placed(file.place):
-        if file.statement or any(part.prompt for part in file.parts):
+        if _is_worded(file):
             return writer.page([Prose(file.statement)])
         lines = _COMMENT.sub(lambda found: found[1] or "", file.model).splitlines()
         return writer.verbatim([line for line in lines if line.strip()])
@@ -117,10 +125,23 @@ def prompt(problem: api.Problem, part: Part, background: str) -> Page:
         return (*(words or [Paragraph(("Show that",))]), *shown)
     if words or part.ask is None:
         return tuple(words)
-    given = [call("eq", Name(name), value.term) for name, value in part.settings.items()]
-    where = (", where ", *separated(given, ", ")) if given else ()
     question = problem.model.resolved(part.ask.term, {}, part.ask.place)[0]
+    given = [call("eq", Name(name), value.term) for name, value in part.settings.items()]
+    if _is_worded(problem.file):  # so the model, which defines the constants, is not shown
+        given += _constants(problem, part, question)
+    where = (", where ", *separated(given, ", ")) if given else ()
     return (Paragraph(("Find ", question, *where, ".")),)
+
+
+def _constants(problem: api.Problem, part: Part, question: Term) -> Iterator[Apply]:
+    """The values of the constants that a question names, unless they may rest on an answer."""
+    if any(has_question(value.term) for value in part.settings.values()):
+        return
+    for name in defined(problem.file):
+        if Var(name) in question.variables and name not in part.settings:
+            with suppress(InputError):  # it is a function of variables
+                value = fixed(problem.model, Name(name), as_settings(part.settings), part.place)
+                yield call("eq", Name(name), value)
 
 
 def answer(result: Result | Proof, digits: int, background: str) -> Page:

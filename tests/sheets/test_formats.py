@@ -176,3 +176,14 @@ def test_a_problem_with_no_words_shows_its_model_without_comments(screening_text
 def test_a_missing_extra_names_its_command(write, sheet, monkeypatch, module, out, extra):
     monkeypatch.setitem(sys.modules, module, None)
     assert f'pip install ".[{extra}]"' in sheet(write(AWKWARD), "-o", out, status=3)
+
+
+def test_a_question_with_no_prompt_gives_the_constants_that_it_names(write, sheet):
+    model = "n = 40\nk = n - 17\np ~ Uniform(0, 1)\nx ~ Binomial(n, p)\ny = 2 p"
+    parts = '[[part]]\nask = "E(y | x = k)"\n[[part]]\nask = "E(p | x = k)"\nset = {n = 20}'
+    path = write(f"statement = 'A coin.'\nmodel = '''{model}'''\n{parts}")
+    sheet(path, "-o", "out.md", "--show", "questions")
+    assert re.findall(r", where (.*)\.", Path("out.md").read_text()) == [
+        "$k = 23$",
+        "$n = 20$, $k = 3$",
+    ]
