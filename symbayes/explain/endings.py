@@ -62,7 +62,8 @@ def family_sentence(result: Line) -> list[Inline]:
     is_plain = all(head(arg) != "keyword" for arg in result.right.children)
     convention = FAMILIES[kind].convention
     second = [f", where {convention}"] if convention and is_plain else []
-    return [f"This is the kernel of {article} {kind} {noun}, so ", result, *second, "."]
+    name = FAMILIES[kind].in_words or kind
+    return [f"This is the kernel of {article} {name} {noun}, so ", result, *second, "."]
 
 
 def standing(value: Term) -> str:

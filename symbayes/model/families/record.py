@@ -80,6 +80,7 @@ class Family:
     relation: Callable[..., tuple[Term, str]] | None = None  # a requirement on all the parameters
     total: Callable[..., Term] | None = None  # the law of the sum of n draws; it takes n first
     tail_index: Callable[..., Term] | None = None  # the order from which moments are infinite
+    in_words: str = ""  # what a sentence calls it, if not by its name
     convention: str = ""  # where books differ, what a page says when it names the family
     off_by_one: str = "its shape out by one"  # what a student is told of that slip
     note: str = ""  # for the docstring of its Python form
