@@ -89,7 +89,7 @@ class Arithmetic(ABC):
 
     def __init__(self, room: Room = Room.DISPLAY) -> None:
         self.room = room
-        self._in_room = {room: self}  # shared with its copies
+        self._in_room: dict[Room, Self] = {}  # shared with its copies
 
     @abstractmethod
     def value(self, term: Term) -> Piece:
