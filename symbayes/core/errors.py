@@ -8,7 +8,7 @@ from dataclasses import dataclass
 ASK_FOR_LESS = "Ask for less: a smaller model, values for the symbols, or fewer digits."
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # not frozen, which is slow: every name has one
 class Place:
     """A position in the user's text. Lines and columns count from 1."""
 

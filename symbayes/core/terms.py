@@ -25,6 +25,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter, is_
 from threading import Lock
@@ -184,6 +185,11 @@ class Label(_Unique):
         return Label, (self.text,)
 
 
+@lru_cache(maxsize=4096)
+def _alone(name: str) -> frozenset[str]:
+    return frozenset([name])
+
+
 @dataclass(frozen=True, eq=False, init=False)
 class Name(Term):
     """A symbol, a bound index, or the value that a random variable takes.
@@ -198,7 +204,7 @@ class Name(Term):
 
     def __init__(self, name: str, place: Place | None = None) -> None:
         own = self.__dict__
-        own["name"], own["place"], own["names"] = name, place, frozenset([name])
+        own["name"], own["place"], own["names"] = name, place, _alone(name)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is Name and self.name == other.name
