@@ -61,7 +61,7 @@ class Scope:
     def _resolve(self, line: Statement) -> Statement:
         outer = Resolver(self._known, line.place, _NO_QUESTIONS.get(type(line), ""))
         plates, inner = outer.over(line.plates)
-        line = replace(line, plates=plates)
+        line = replace(line, plates=plates) if plates else line
         written = [parts for target in targets_of(line) if (parts := split_target(target))]
         for name, _ in written:
             if name.name in inner.bound:

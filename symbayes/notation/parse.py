@@ -8,7 +8,7 @@ from typing import TypeVar
 from symbayes.core.terms import Term
 from symbayes.model.lines import terms_of
 from symbayes.model.statements import Statement
-from symbayes.model.vocabulary import check_depth, too_deep
+from symbayes.model.vocabulary import MAX_DEPTH, check_depth, too_deep
 from symbayes.notation import lines, tokens
 from symbayes.notation.grammar import Parser
 from symbayes.notation.phrases import joined
@@ -18,6 +18,7 @@ from symbayes.notation.tokens import Token
 __all__ = ["Origin", "parse_expression", "parse_model", "parse_tokens"]
 
 T = TypeVar("T")
+_SHALLOW = MAX_DEPTH // 2  # tokens, since none adds more than two levels
 
 
 def parse_model(text: str, origin: Origin | None = None) -> tuple[Statement, ...]:
@@ -25,7 +26,7 @@ def parse_model(text: str, origin: Origin | None = None) -> tuple[Statement, ...
     found = []
     for line in tokens.statements(Source(text, origin or Origin("<model>"))):
         for statement in _read(line, lines.statements):
-            for term in terms_of(statement):
+            for term in terms_of(statement) if len(line) > _SHALLOW else ():
                 check_depth(term, statement.place)
             found.append(statement)
     return tuple(found)

@@ -51,6 +51,7 @@ class Source:
         self.text = text
         self._document = origin.document or Document(origin.file, text)
         self._offsets = origin.offsets or range(len(text) + 1)
+        self._count = len(self._offsets)
 
     def place(self, offset: int) -> Place:
-        return self._document.place(self._offsets[min(offset, len(self._offsets) - 1)])
+        return self._document.place(self._offsets[offset if offset < self._count else -1])

@@ -40,6 +40,7 @@ _RAISED_POINT = re.compile(rf"(?<![\w.^·/])[0-9]++·[0-9]++(?![.·^!{RAISED}])"
 _WORDS = frozenset(["for", "in", "if", "else", "not", "and", "or"])
 FIRST_WORDS = frozenset(["symbol", "assume", "independent"])
 _CLOSERS = {"(": ")]", "[": ")]", "{": "}", "CALL": ")", "INDEX": "]"}
+_PLAIN = frozenset(",:|+-*/^")  # signs that are the same wherever they stand
 _TAKE_KEYWORDS = frozenset(FAMILIES) - {"Exactly", "Proportional"}
 _BRACKET_NEXT = re.compile(r"\s*\(")
 
@@ -118,7 +119,9 @@ class _Lexer:
                 if not word:
                     return
             elif group != "skip":
-                if group == "sign":
+                if word in _PLAIN:
+                    self.line.append(Token(word, word, start, self.source))
+                elif group == "sign":
                     at = self.sign(word, start, at)
                 elif group == "name":
                     at = self.name(word if word.isascii() else _plain(word), start, at)
