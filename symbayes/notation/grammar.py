@@ -168,12 +168,15 @@ class Parser:
                 return self._call(token)
             case "{":
                 return phrases.braces(token, self._listed(self._member, "}")[0])
+        return self._brackets(token)
+
+    def _brackets(self, opener: Token) -> Phrase:
         follows_family = self._at > 1 and self._tokens[self._at - 2].text in FAMILIES
         items, closer = self._listed(self.expression, ")", "]")
         is_no_event = len(items) > 1 and any(item.is_numeral for item in items)
-        if follows_family and is_no_event and token.kind + closer.kind == "()":
-            return applied("()", token, *items)  # its parameters, for `as_distribution` to find
-        return phrases.brackets(token, items, closer)
+        if follows_family and is_no_event and opener.kind + closer.kind == "()":
+            return applied("()", opener, *items)  # its parameters, for `as_distribution` to find
+        return phrases.brackets(opener, items, closer)
 
     def _numeral(self, token: Token) -> Num:
         """A list of data repeats a few numerals many times."""

@@ -60,7 +60,7 @@ def _mend(cause: str, before: str, after: str) -> str:
         return "A key is given twice. Begin each part with a [[part]] line."
     if re.search(r"""= *(['"]).+\1 *$""", before) and after[:1].isalnum():
         return "A quote or an apostrophe has ended the text. Put the text between ''' and '''."
-    if re.match(r"[^\W\d\x00-\x7f]", after) and not re.search("= *$", before):
+    if re.match(r"[^\W\d\x00-\x7f]", after) and re.search(r"(^|[{,])\s*[\w-]*$", before[-80:]):
         return 'Put a name with Greek or accented letters in quotes, as in "α" = 1.'
     if "after a key" in cause:
         return "Each line is key = value. Lines of a model go between model = ''' and '''."
