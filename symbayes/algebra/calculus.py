@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cmp_to_key, lru_cache
-from itertools import pairwise
+from itertools import combinations, islice, pairwise
 from typing import Any
 
 import sympy
@@ -27,6 +27,7 @@ from symbayes.numeric.digits import decimal, sign
 from symbayes.numeric.work import tick
 
 MAX_DEGREE = 3000
+MOST_PAIRS = 45
 SCAN = 240  # points at which a function with no algebra to it is looked at
 
 
@@ -36,6 +37,13 @@ class Undecided(Unsupported):
     def __init__(self, cause: str, mend: str, subject: Expr) -> None:
         super().__init__(cause, mend)
         self.subject = subject
+
+
+def doubt(cause: str, subject: Expr) -> Unsupported:
+    """A refusal. If it hangs on the sign of a subject, each sign can be tried in turn."""
+    if subject is None or not symbols_in(subject):
+        return Unsupported(cause)
+    return Undecided(cause, "Give the symbols values with `set`, or narrow their ranges.", subject)
 
 
 def derivative(expr: Expr, x: Expr) -> Expr:
@@ -328,9 +336,25 @@ def _root(expr: Expr, x: Expr, low: Expr, high: Expr) -> Expr:
     root = fn.Root(expr, x, low, high)
     if symbols_in(root):
         return root
-    near = sympy.Rational(decimal(root + sympy.sqrt(2) / 3, 12)).floor()  # never a tie to round
+    is_short = low.is_Rational and high.is_Rational and high - low <= 1
+    near = (
+        high.floor() if is_short else sympy.Rational(decimal(root + sympy.sqrt(2) / 3, 12)).floor()
+    )
     is_inside = Span(low, high, True, True).contains(near) == 1
     return near if is_inside and is_zero(put(expr, {x: near}), Facts()) else root
+
+
+def _marks(expr: Expr, x: Expr) -> set[Expr]:
+    """Where one term of a sum most outweighs another, as at a narrow peak of a mixture."""
+    facts, found = Facts(), set()
+    for base in factorise(expr, facts).powers:
+        terms = base.args if base.is_Add and not values.holds_any(base, fn.Binder) else ()
+        for a, b in islice(combinations(terms, 2), MOST_PAIRS):
+            powers = separated(factorise(a / b, facts), x)[1].powers
+            if any(x in symbols_in(exponent) for exponent in powers.values()):
+                if all(values.coefficients(each, x) for each in powers):
+                    found.update(zeros(log_slope(powers, x), x, facts) or ())
+    return {m if m.is_Rational else sympy.Rational(decimal(m, 12)) for m in found}
 
 
 def _scanned(expr: Expr, x: Expr, low: Expr, high: Expr) -> list[Expr]:
@@ -344,8 +368,10 @@ def _scanned(expr: Expr, x: Expr, low: Expr, high: Expr) -> list[Expr]:
     else:
         shares = {*(s / (1 + s) for s in sizes), *(sympy.Rational(k, SCAN) for k in range(1, SCAN))}
         grid = [low + (high - low) * share for share in sorted(shares)]
+    gaps = [side * S(3) ** k for side in (1, -1) for k in range(-14, 3)]
+    near = (mark + gap for mark in _marks(expr, x) for gap in gaps)
     seen = []
-    for point in grid:
+    for point in sorted({*grid, *(p for p in near if low < p < high)}):
         tick("following a sign")
         seen += [(point, s)] if (s := sign(put(expr, {x: point}))) else []
     return [_root(expr, x, a, b) for (a, s), (b, t) in pairwise(seen) if s != t]

@@ -10,10 +10,10 @@ from sympy import S
 
 from symbayes.algebra.calculus import (
     Chart,
-    Undecided,
     at_most,
     chart,
     compare,
+    doubt,
     in_order,
     slope_chart,
 )
@@ -91,9 +91,8 @@ def peaks(
         if not is_density:
             found = _with_jumps(found, expr, parts, x, span, facts)
     except Unclear as unclear:
-        cause, mend = "the behaviour at an end of the range cannot be told", "Set the symbols."
-        subject = unclear.subject
-        raise (Unsupported(cause) if subject is None else Undecided(cause, mend, subject)) from None
+        cause = "the behaviour at an end of the range cannot be told"
+        raise doubt(cause, unclear.subject) from None
     level = [peak for peak in found if peak.until != peak.point]
     return [p for p in found if not any(_is_end(p, other, facts) for other in level)], is_proved
 

@@ -8,7 +8,7 @@ import sympy
 from sympy import S
 
 from symbayes.algebra import values
-from symbayes.algebra.cases import settle
+from symbayes.algebra.cases import settle, with_equalities
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import factorise, is_zero, simplify
 from symbayes.algebra.values import Span, is_infinite, linear, power, put
@@ -48,6 +48,7 @@ def approach(expr: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> tuple[E
     """`expr` in t, as x nears `end` from above (side 1) or below (side -1); and the facts there."""
     is_whole = x in facts.whole and is_infinite(end)
     near = facts.within(x, Span()).within(T, Span(LARGE, whole=is_whole))
+    expr = with_equalities(expr, near)
     return settle(put(expr, {x: -side * T if is_infinite(end) else end + side / T}), near), near
 
 
@@ -58,15 +59,24 @@ def limit(expr: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> Expr:
     if not is_infinite(end) and _is_continuous(expr, x, end, facts):
         return settle(put(expr, {x: end}), facts)
     far, near = approach(expr, x, end, side, facts)
-    fading = {p: S.Zero for p in far.atoms(sympy.Pow) if _fades(p, near)}
-    if fading and T not in symbols_in(rest := put(far, fading)):
-        stand_ins = dict(zip(fading, sympy.numbered_symbols("#z"), strict=False))
-        if all(
-            _is_continuous(put(far, {**fading, p: z}), z, S.Zero, near)
-            for p, z in stand_ins.items()
+    fading = [p for p in far.atoms(sympy.Pow) if _fades(p, near)]
+    stand_ins = dict(zip(fading, sympy.numbered_symbols("#z"), strict=False))
+    if fading and T not in symbols_in(steady := put(far, stand_ins)):
+        zeros = dict.fromkeys(stand_ins.values(), S.Zero)
+        if not values.is_undefined(rest := put(steady, zeros)) and all(
+            _is_continuous(put(steady, {**zeros, z: z}), z, S.Zero, near) for z in zeros
         ):
             return rest
     return _limit(far, near)
+
+
+def coefficient_at_zero(expr: Expr, x: Expr, facts: Facts) -> Expr:
+    """That of the lowest power of a small positive x."""
+    far, near = approach(expr, x, S.Zero, 1, facts)
+    lead = leading(far, near)
+    if T in symbols_in(simplify(far / T ** lead.growth[4], near)):
+        _check_leads(lead, near)
+    return lead.coefficient
 
 
 def _fades(term: Expr, facts: Facts) -> bool:
@@ -116,6 +126,7 @@ def _opened_log(term: Expr, facts: Facts) -> Expr:
     lead = leading(inner.args[0], facts)
     if any(g != 0 for g in (*lead.growth[:4], lead.growth[5])):
         return term
+    _check_leads(lead, facts)
     return outer * sympy.log(lead.coefficient) + outer * lead.growth[4] * sympy.log(T)
 
 
@@ -139,8 +150,17 @@ def leading(expr: Expr, facts: Facts) -> Leading:
         if T in symbols_in(exponent):
             result *= _growing_power(base, exponent, facts)
         else:
-            result *= _leading_base(base, facts) ** exponent
+            lead = _leading_base(base, facts)
+            if T in symbols_in(base) and not facts.nonnegative(exponent):
+                _check_leads(lead, facts)
+            result *= lead**exponent
     return result
+
+
+def _check_leads(lead: Leading, facts: Facts) -> None:
+    """Where its coefficient is zero, a lesser term takes the lead."""
+    if symbols_in(lead.coefficient) and not facts.nonzero(lead.coefficient):
+        raise Unclear(lead.coefficient)
 
 
 def _unit(position: int, size: Expr = S.One, coefficient: Expr = S.One) -> Leading:
@@ -149,10 +169,13 @@ def _unit(position: int, size: Expr = S.One, coefficient: Expr = S.One) -> Leadi
 
 def _growing_power(base: Expr, exponent: Expr, facts: Facts) -> Leading:
     if T not in symbols_in(base):
+        if not facts.nonnegative(base):
+            raise Unclear(base if symbols_in(base) and 1 in facts.signs(base) else None)
         return _exponential(exponent * sympy.log(base), facts)
     line, lead = linear(exponent, T), _leading_base(base, facts)
     if line is None or any(g != 0 for g in (*lead.growth[:4], lead.growth[5])):
         raise Unclear
+    _check_leads(lead, facts)
     degree = lead.growth[4]
     rest = _limit(exponent * (base / (lead.coefficient * T**degree) - 1), facts)
     if is_infinite(rest):

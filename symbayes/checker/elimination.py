@@ -77,7 +77,9 @@ def check_eliminate(rule: Eliminate, before: Term, after: Term, context: Context
     for move in rule.moves:
         tick("checking")
         if isinstance(move, Introduce):
-            require(move.name not in domains and move.name not in before.names, "a name is reused")
+            require(
+                move.name not in domains and context.is_fresh(move.name, before), "a name is reused"
+            )
             domains[move.name] = of_set(move.members)
             if values := domains[move.name].values:
                 listed[move.name] = values

@@ -10,7 +10,7 @@ from sympy import S
 
 from symbayes.algebra.arithmetic import assignments
 from symbayes.algebra.cases import cases, equal
-from symbayes.algebra.limits import Unclear, approach, leading, limit
+from symbayes.algebra.limits import Unclear, coefficient_at_zero, limit
 from symbayes.algebra.values import linear
 from symbayes.checker.context import Context, is_probability, parts, require
 from symbayes.checker.factorisation import is_screened, same_weights
@@ -179,7 +179,7 @@ def check_point_mass(
             try:
                 found = limit(value, width, S.Zero, 1, case.facts)
                 if is_density:
-                    found = leading(*approach(value, width, S.Zero, 1, case.facts)).coefficient
+                    found = coefficient_at_zero(value, width, case.facts)
             except Unclear:
                 found = S.NaN
             require(equal(found, claimed, case.facts), "the limit is wrong")

@@ -78,6 +78,7 @@ def _reader(own: tuple[int, ...], shape: tuple[int, ...]) -> Any:
 
 def _positions(own: tuple[int, ...], shape: tuple[int, ...], axes: Sequence[int]) -> list[int]:
     """Where a table over the axes `own` keeps each cell of `axes`, with any others at 0."""
+    require(len(set(own)) == len(own), "a table has one name twice")
     found = [0]
     for axis in reversed(axes):
         if axis in own:

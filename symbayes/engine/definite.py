@@ -9,7 +9,7 @@ import sympy
 from sympy import S
 
 from symbayes.algebra import values
-from symbayes.algebra.calculus import Undecided, derivative
+from symbayes.algebra.calculus import derivative, doubt
 from symbayes.algebra.cases import (
     cases,
     guard,
@@ -89,6 +89,7 @@ def _round_poles(body: Expr, x: Expr, facts: Facts) -> Expr:
     """1, but for the points inside the range where the body is singular: there it is split."""
     bases = {p.base for p in body.atoms(sympy.Pow) if not facts.nonnegative(p.exp)}
     bases |= {f.args[0] for f in body.atoms(sympy.log)}
+    bases = {base for base in bases if symbols_in(base) <= symbols_in(body)}
     poles = (b for b in bases if values.linear(b, x) and len(facts.signs(b) - {0}) > 1)
     return sympy.Mul(*(fn.Positive(b) + fn.Positive(-b) for b in poles))
 
@@ -182,9 +183,8 @@ def _by_sign(subject: Expr, region: Region, x: Expr, whole: bool, may_stand: boo
     return pieces
 
 
-def _depends_on(subject: Expr, x: Expr) -> Undecided:
-    cause = f"the sum or integral over {x.name} has a value in only some cases"
-    return Undecided(cause, "Give the symbols values with `set`, or narrow their ranges.", subject)
+def _depends_on(subject: Expr, x: Expr) -> Unsupported:
+    return doubt(f"the sum or integral over {x.name} has a value in only some cases", subject)
 
 
 def _closed(body: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, whole: bool) -> list[Piece]:

@@ -11,9 +11,10 @@ import sympy
 from sympy import S
 
 from symbayes.algebra.arithmetic import Value, assignments, lift
+from symbayes.algebra.calculus import doubt
 from symbayes.algebra.cases import cases, guard, settle
 from symbayes.algebra.forms import Writer, length
-from symbayes.algebra.limits import Unclear, approach, leading, limit
+from symbayes.algebra.limits import Unclear, coefficient_at_zero, limit
 from symbayes.algebra.tidy import collected, tidy
 from symbayes.algebra.values import is_undefined
 from symbayes.core.caching import remembered
@@ -28,7 +29,7 @@ from symbayes.core.derivation import (
     Rule,
     Step,
 )
-from symbayes.core.errors import InputError, Unsupported
+from symbayes.core.errors import InputError
 from symbayes.core.functions import Expr
 from symbayes.core.terms import (
     EVENTS,
@@ -288,11 +289,10 @@ class Chain:
             try:
                 value = limit(case.value, width, S.Zero, 1, case.facts)
                 if is_density:
-                    value = leading(*approach(case.value, width, S.Zero, 1, case.facts)).coefficient
-            except Unclear:
-                raise Unsupported(
-                    "whether the observed value is a point mass is not clear"
-                ) from None
+                    value = coefficient_at_zero(case.value, width, case.facts)
+            except Unclear as unclear:
+                cause = "whether the observed value is a point mass is not clear"
+                raise doubt(cause, unclear.subject) from None
             parts.append(sympy.Mul(value, *(guard(*g) for g in case.guards)))
         return self.add(PointMass(), self.write(sympy.Add(*parts))).lemma
 

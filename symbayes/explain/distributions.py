@@ -240,6 +240,9 @@ def _inverse(cdf: Expr, t: Expr, span: Span, level: Expr, facts: Facts) -> tuple
 
 def _root(part: Stretch, t: Expr, level: Expr, facts: Facts) -> Expr:
     """Where a formula reaches the level; if it is one function of a line, on that line's scale."""
+    is_inside = Span(part.low, part.high, True, True).contains(S.Zero) == 1
+    if is_inside and is_zero(put(part.formula, {t: S.Zero}) - level, facts):
+        return S.Zero  # which no number of digits could show
     tails = [f for f in part.formula.atoms(fn.Phi, fn.GammaRegularized) if t in symbols_in(f)]
     line = linear(tails[0].args[-1], t) if len(tails) == 1 else None
     if line is not None and t not in symbols_in(put(part.formula, {tails[0]: S.One})):

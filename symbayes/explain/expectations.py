@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import sympy
 
-from symbayes.algebra.calculus import Undecided
+from symbayes.algebra.calculus import doubt
 from symbayes.algebra.cases import is_endless, is_finite, open_tests
 from symbayes.algebra.values import linear
 from symbayes.core.derivation import Algebra, Definition, Factorise, Lemma, Linearity, Marginalise
@@ -151,8 +151,7 @@ def _is_endless_throughout(chain: Chain, mean: Term) -> bool:
     """Raises Undecided if it is infinite for only some values of the symbols."""
     value = chain.network.written.expression(mean)
     if is_endless(value) and next(open_tests(value), None) is not None:
-        cause = f"whether {text(chain.goal)} exists depends on the symbols"
-        raise Undecided(cause, "Give them values with `set`, or narrow their ranges.", value)
+        raise doubt(f"whether {text(chain.goal)} exists depends on the symbols", value)
     return is_endless(value)
 
 

@@ -9,7 +9,7 @@ import sympy
 from sympy import S
 
 from symbayes.algebra.arithmetic import Value, as_term, is_known, lift, lower
-from symbayes.algebra.calculus import compare, log_slope
+from symbayes.algebra.calculus import compare, doubt, log_slope
 from symbayes.algebra.cases import equal, open_tests
 from symbayes.algebra.curves import Peak, peaks, solutions, turning_integers
 from symbayes.algebra.facts import Facts
@@ -184,10 +184,8 @@ def limit_of(chain: Chain) -> Lemma:
     sides = [s for s, e in ((1, span.high), (-1, span.low)) if compare(e, end, facts) == s]
     try:
         found = [limit(curve, x, end, side, facts.within(x, span)) for side in sides]
-    except Unclear:
-        raise Unsupported(
-            "the limit cannot be found from the leading terms", "Give the other symbols values."
-        ) from None
+    except Unclear as unclear:
+        raise doubt("the limit cannot be found from the leading terms", unclear.subject) from None
     if not equal(found[0], found[-1], facts):
         raise InputError(f"the limit does not exist: it differs on the two sides of {text(target)}")
     return chain.add(Limit(function), chain.write(found[0])).lemma

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sympy import S
 
-from symbayes.algebra.calculus import Undecided
+from symbayes.algebra.calculus import doubt
 from symbayes.algebra.cases import equal, is_endless, is_finite, open_tests, settle
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Style, Writer
@@ -29,8 +29,7 @@ def check_evidence(network: Network, lemma: Lemma, *, is_given: bool) -> None:
     if is_endless(value) and next(open_tests(value), None) is None:
         raise _diverges(lemma)
     if is_endless(value):
-        cause = "whether the posterior is proper depends on the symbols"
-        raise Undecided(cause, "Give them values with `set`, or narrow their ranges.", value)
+        raise doubt("whether the posterior is proper depends on the symbols", value)
     if constants and not symbols_in(scaled) and not is_finite(scaled):
         raise Unsupported("the posterior is not shown to be proper", "Use a proper prior.")
     if not network.facts.nonzero(value) and equal(value, value * 0, network.facts):
