@@ -132,6 +132,9 @@ def _opened_log(term: Expr, facts: Facts) -> Expr:
 
 def _sign(expr: Expr, facts: Facts) -> int:
     signs = facts.signs(expr)
+    if len(signs) > 1 and values.holds_any(expr, sympy.log):  # as for log p - log(1 - p)
+        if not values.holds_any(ratio := simplify(sympy.exp(expr), facts), sympy.log, sympy.exp):
+            expr, signs = ratio - 1, facts.signs(ratio - 1)
     if len(signs) != 1:
         raise Unclear(expr)
     return min(signs)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from symbayes.algebra.cases import settle
-from symbayes.checker import distributions, optima, probability, repetition
+from symbayes.checker import distributions, optima, probability, quantiles, repetition
 from symbayes.checker.conditions import provisos
 from symbayes.checker.context import Context, require
 from symbayes.checker.deductions import check_deduction
@@ -131,9 +131,9 @@ class _Replay:
             case rules.Named():
                 distributions.check_named(rule, before, after, context)
             case rules.Invert():
-                distributions.check_quantile(rule, before, after, context)
+                quantiles.check_quantile(rule, before, after, context)
             case rules.Narrowest():
-                return distributions.check_narrowest(rule, before, after, context)
+                return quantiles.check_narrowest(rule, before, after, context)
             case rules.Optimise():
                 return optima.check_optimum(rule, before, after, context)
             case rules.Solve():

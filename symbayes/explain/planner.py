@@ -32,7 +32,15 @@ from symbayes.core.terms import (
     walk,
 )
 from symbayes.engine.definite import Divergent
-from symbayes.explain import distributions, expectations, facts, optima, probabilities, refusals
+from symbayes.explain import (
+    distributions,
+    expectations,
+    facts,
+    optima,
+    probabilities,
+    quantiles,
+    refusals,
+)
 from symbayes.explain.chain import Chain, Scope, is_sum
 from symbayes.explain.hazards import safeguards
 from symbayes.model import laws
@@ -49,8 +57,8 @@ OUTLINES: Mapping[str, Outline] = {
     "E": expectations.expectation,
     **dict.fromkeys(["Var", "SD", "Cov", "Median", "Interval"], expectations.by_definition),
     "Dist": distributions.distribution,
-    "Quantile": distributions.quantile,
-    "HDI": distributions.narrowest,
+    "Quantile": quantiles.quantile,
+    "HDI": quantiles.narrowest,
     **dict.fromkeys(["Mode", "Maximum", "Argmax", "Minimum", "Argmin"], optima.optimum),
     **dict.fromkeys(["Solve", "Least", "Greatest"], optima.solve),
     "Limit": optima.limit_of,

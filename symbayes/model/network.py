@@ -34,9 +34,10 @@ from symbayes.core.terms import (
 from symbayes.model import domains, laws
 from symbayes.model.densities import WIDTH, conditional
 from symbayes.model.draws import Draws
+from symbayes.model.fact_tables import Open
 from symbayes.model.lineages import Lineages
 from symbayes.model.nodes import Domain, Node, as_assignment
-from symbayes.model.propositions import Open, Propositions
+from symbayes.model.propositions import Propositions
 from symbayes.model.settings import with_values
 from symbayes.model.statements import Assume, Draw, Ranged, Statement, Symbol
 from symbayes.model.tables import Tables

@@ -1,8 +1,7 @@
-"""Facts that amount to priors and likelihoods, read as draws.
+"""The facts and `independent` lines of a model: what they tie together, and what they settle.
 
-A fact assumes nothing beyond what it says. So facts are read as draws only where they give one
-full table for each proposition, and a question is answered from these draws only where the
-`independent` lines justify multiplying the tables.
+A fact assumes nothing beyond what it says. So a question is answered from the facts' tables, as if
+they were draws, only where the `independent` lines justify multiplying the tables.
 """
 
 from __future__ import annotations
@@ -12,27 +11,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from math import prod
 from typing import TYPE_CHECKING
 
-from symbayes.algebra.arithmetic import as_term, assignments
-from symbayes.core.errors import InputError, Place, Unsupported
+from symbayes.algebra.arithmetic import as_term
+from symbayes.core.errors import Place, Unsupported
 from symbayes.core.terms import (
     ONE,
     QUESTIONS,
     Term,
     Var,
-    both,
     call,
-    conjuncts,
     head,
-    plus,
     substitute,
-    walk,
 )
 from symbayes.model import domains
+from symbayes.model.fact_tables import FactTables, Open
 from symbayes.model.graph import separated
-from symbayes.model.nodes import Case, Domain, Node, as_assignment
+from symbayes.model.nodes import Domain, Node
 from symbayes.model.statements import Fact, Independent, Ranged, Statement
 from symbayes.model.unfold import constant, is_constant
 
@@ -40,16 +35,6 @@ if TYPE_CHECKING:
     from symbayes.model.network import Network
 
 BINARY = domains.listed([1, 0])
-
-
-@dataclass(frozen=True)
-class Row:
-    """P(variable = value | given) = probability"""
-
-    value: Term
-    given: Term
-    probability: Term
-    place: Place | None
 
 
 @dataclass(frozen=True)
@@ -88,9 +73,7 @@ class Propositions:
                         self._items(side, binding) for side in (line.members, line.given)
                     )
                     self.independences.append(Independence(members, given, line.place))
-        self._nodes: dict[Var, Node | None] = {}
-        self._building: set[Var] = set()
-        self._likelihoods: set[Var] = set()  # given for every value of a variable
+        self._facts = FactTables(network, self.relations)
         self._tables: dict[int, bool] = {}
 
     def _each(
@@ -199,131 +182,9 @@ class Propositions:
         members = self._network.ranged(variable.name)
         return BINARY if members is None else domains.of_set(members)
 
-    @cached_property
-    def _read(self) -> list[tuple[Var, Row] | None]:
-        """Each fact as a row of one variable's table, where it is one."""
-        return [self._row(relation, place) for relation, place in self.relations]
-
-    def _row(self, relation: Term, place: Place | None) -> tuple[Var, Row] | None:
-        sides = sorted(relation.children, key=lambda side: head(side) not in ("P", "Density"))
-        if head(relation) != "eq" or head(sides[0]) not in ("P", "Density"):
-            return None
-        event, given = sides[0].children
-        pair = as_assignment(self._network.terms.ground(event))
-        if pair is None or any(head(term) in QUESTIONS for term in walk(sides[1])):
-            return None
-        if not isinstance(pair[0], Var) or not self.is_free(pair[0]) or not is_constant(pair[1]):
-            return None
-        if head(self._network.terms.ground(event)) != "eq" and not self.domain(pair[0]).is_binary:
-            return None
-        return pair[0], Row(pair[1], given, self._network.terms.ground(sides[1]), place)
-
-    @cached_property
-    def _rows(self) -> dict[Var, list[Row]]:
-        rows: dict[Var, list[Row]] = defaultdict(list)
-        for variable, row in filter(None, self._read):
-            rows[variable].append(row)
-        return rows
-
     def node(self, variable: Var) -> Node | None:
         """The draw that the facts amount to; None for a variable that is really drawn."""
-        if not self.is_free(variable):
-            return None
-        found = self._node(variable)
-        if found is None:
-            raise Open(f"the facts do not give a full table for {variable.name}")
-        return found
-
-    def _node(self, variable: Var) -> Node | None:
-        if variable not in self._nodes:
-            rows = self._rows.get(variable)
-            if not rows or variable in self._building:
-                return None
-            self._building.add(variable)
-            try:
-                self._nodes[variable] = self._table(variable, rows)
-            finally:
-                self._building.discard(variable)
-        return self._nodes[variable]
-
-    def _table(self, variable: Var, rows: list[Row]) -> Node | None:
-        cells: dict[frozenset[tuple[Var, object]], list[Row]] = defaultdict(list)
-        tests: dict[frozenset[tuple[Var, object]], Term] = {}
-        scopes = set()
-        for row in rows:
-            read = self._condition(row)
-            if read is None:
-                return None
-            key, test, every = read
-            scopes.add((frozenset(v for v, _ in key), every))
-            cells[key].append(row)
-            tests[key] = test
-        if len(scopes) > 1:
-            return None
-        parents, every = scopes.pop()
-        self._likelihoods |= {variable} if every else set()
-        if len(cells) != prod(len(self.domain(v).values or ()) for v in parents):
-            return None
-        cases = []
-        for key, stated in cells.items():
-            if (law := self._law(variable, stated)) is None:
-                return None
-            cases.append(Case(self._network.terms.ground(tests[key]), law, stated[0].place))
-        return Node((variable,), tuple(cases))
-
-    def _condition(
-        self, row: Row
-    ) -> tuple[frozenset[tuple[Var, object]], Term, frozenset[Var]] | None:
-        """The one combination of values after the bar, and the variables left at every value."""
-        key, tests, every = {}, [], set[Var]()
-        for part in conjuncts(row.given):
-            variables = [self._item(v) for v in part.variables if not self._is_fixed(v)]
-            if len(variables) != 1:
-                return None
-            variable, domain = variables[0], self.domain(variables[0])
-            ground = self._network.terms.ground(variable)
-            is_used = not set(ground.variables).isdisjoint(row.probability.variables)
-            if isinstance(part, Var) and (is_used or not domain.is_binary):
-                every.update(ground.variables)
-                continue
-            if domain.values is None or variable in key:
-                return None
-            test = part.map(
-                lambda side: (
-                    side
-                    if isinstance(side, Var) and not self._is_fixed(side)
-                    else self._network.terms.ground(side)
-                )
-            )
-            test = domains.valued(test if not isinstance(part, Var) else part)
-            if len(test.names) != 1:
-                return None
-            truth = constant.truth(test)
-            held = [k for k in assignments({min(test.names): domain.values}) if truth(k) == 1]
-            if len(held) != 1:
-                return None
-            key[variable] = held[0][min(test.names)]
-            tests.append(part)
-        if loose := set(row.probability.variables) - every:
-            name = min(v.name for v in loose)
-            cause = f"the probability depends on {name}, which is not after the bar"
-            raise InputError(cause, f"Write P(... | {name}) = ...", row.place)
-        return frozenset(key.items()), both(*tests), frozenset(every)
-
-    def _item(self, variable: Var) -> Var:
-        return Var(variable.name, tuple(map(self._network.terms.ground, variable.index)))
-
-    def _is_fixed(self, variable: Var) -> bool:
-        return not self._network.terms.ground(variable).variables
-
-    def _law(self, variable: Var, rows: list[Row]) -> Term | None:
-        values = list(map(as_term, self.domain(variable).values or ()))
-        stated = {as_term(constant(row.value)): row.probability for row in rows}
-        missing = [value for value in values if value not in stated]
-        if len(stated) < len(rows) or len(missing) > 1 or not set(stated) <= set(values):
-            return None
-        stated |= {value: ONE - plus(*stated.values()) for value in missing}
-        return call("table", *(call("pair", value, stated[value]) for value in values))
+        return self._facts.node(variable) if self.is_free(variable) else None
 
     @cached_property
     def are_draws(self) -> bool:
@@ -337,7 +198,7 @@ class Propositions:
         return self._tables[group]
 
     def _is_table(self, group: set[Var]) -> bool:
-        for row, variables in zip(self._read, self.variables_of, strict=True):
+        for row, variables in zip(self._facts.read, self.variables_of, strict=True):
             if row is None and not group.isdisjoint(variables):
                 return False
         try:
@@ -385,7 +246,7 @@ class Propositions:
             return False
         through_draws = set(network.ancestors(v for v in parents if not self.is_free(v)))
         rest = set(others) - through_draws
-        if through_draws - set(parents) and variable not in self._likelihoods:
+        if through_draws - set(parents) and variable not in self._facts.likelihoods:
             beyond = network.ancestors(asked, dict.fromkeys((variable, *parents), ONE))
             rest |= through_draws & set(beyond)
         rest -= set(parents)
@@ -427,7 +288,3 @@ def _merged(lines: Iterable[Sequence[Var]]) -> list[list[Var]]:
     for variable in list(leader):
         groups[find(variable)].append(variable)
     return list(groups.values())
-
-
-class Open(Unsupported):
-    """A proposition's distribution is not given by a table of facts."""
