@@ -346,7 +346,7 @@ def _root(expr: Expr, x: Expr, low: Expr, high: Expr) -> Expr:
 
 def _marks(expr: Expr, x: Expr) -> set[Expr]:
     """Where one term of a sum most outweighs another, as at a narrow peak of a mixture."""
-    facts, found = Facts(), set()
+    facts, found = Facts(), set[Expr]()
     for base in factorise(expr, facts).powers:
         terms = base.args if base.is_Add and not values.holds_any(base, fn.Binder) else ()
         for a, b in islice(combinations(terms, 2), MOST_PAIRS):
