@@ -75,6 +75,7 @@ def test_a_question_with_no_answer(model, question, cause):
     ("model", "question", "cause"),
     [
         ("N ~ Geometric(1/2)", "E((-2)^N / N)", "converge absolutely"),
+        ("N ~ Geometric(1/2); y ~ InverseGamma(1, 1)", "E((5/2)^N - y)", "other way too"),
         ("N ~ Geometric(1/2)", "Mode(N^2)", "jumps"),
         ("symbol c in (-inf, inf); x ~ Normal(c, 1)", "Solve(sin(E(x)) = 0, c)", "swings"),
         ("symbol p in [0, 1]; k ~ Binomial(4, p)", "Argmin(E(k | k > 0), p)", "probability 0"),
@@ -113,6 +114,23 @@ COINS = "symbol p in [0, 1]; a ~ Bernoulli(p); b ~ Bernoulli(1/2)"
 def test_a_result_states_where_it_holds(model, question, answer, conditions):
     result = parse(model).ask(question)
     assert (str(result.exact), result.json()["conditions"]) == (answer, conditions)
+
+
+def test_a_chain_states_that_its_eigenvalues_differ():
+    model = parse(
+        "symbol T in {2..inf}; symbol p in [0, 1]; symbol q in [0, 1]; s[1] ~ Exactly(1);"
+        "s[t] ~ Bernoulli(1 - p if s[t-1] else q) for t in {2..T}"
+    )
+    assert model.ask("P(s[T])").json()["conditions"] == ["p + q ≠ 0"]
+
+
+def test_symbolic_data_must_make_the_posterior_proper():
+    result = parse(
+        "symbol n in {1..inf}; symbol y[i] in {0..inf} for i in {1..n};"
+        "r ~ Proportional(1/r, (0, inf)); x[i] ~ Poisson(r) for i in {1..n}"
+    ).ask("E(r | x = y)")
+    assert check("sum(y)/n", result).verdict == "exact"
+    assert "P(x = y) < ∞" in result.json()["conditions"]
 
 
 def test_a_formula_is_not_evaluated_where_its_condition_fails():

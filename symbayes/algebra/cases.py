@@ -11,7 +11,7 @@ from sympy import S
 from symbayes.algebra import values
 from symbayes.algebra.facts import ZERO, Facts, Signs
 from symbayes.algebra.products import factorise, is_zero
-from symbayes.algebra.values import HOLDS_FOR, descend, holds_any, linear, put
+from symbayes.algebra.values import HOLDS_FOR, Span, descend, holds_any, linear, put
 from symbayes.core import functions as fn
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import Expr, symbols_in
@@ -40,12 +40,12 @@ def is_endless(expr: Expr) -> bool:
     return values.is_infinite(expr) or any(map(is_endless, expr.args))
 
 
-def is_finite(expr: Expr) -> bool:
+def is_finite(expr: Expr, *, by_digits: bool = True) -> bool:
     """Whether the value is known to be finite; an integral left standing has to be evaluated."""
     if is_endless(expr):
         return False
     standing = [*expr.atoms(fn.Integral), *(s for s in expr.atoms(fn.Series) if s.has(S.Infinity))]
-    return not standing or (not symbols_in(expr) and sign(expr) is not None)
+    return not standing or (by_digits and not symbols_in(expr) and sign(expr) is not None)
 
 
 def without_constant(body: Expr, x: Expr) -> tuple[Expr, Expr]:
@@ -80,6 +80,11 @@ def settle(expr: Expr, facts: Facts) -> Expr:
     done: dict[Expr, Expr] = {}
 
     def visit(node: Expr) -> Expr:
+        if isinstance(node, fn.Integral) and holds_any(node, fn.If):
+            body, x, low, high = node.args
+            return node.func(
+                settle(body, facts.within(x, Span(low, high, True, True))), x, low, high
+            )
         if not holds_any(node, *BRANCHING, fn.Observed, *_INFINITIES) or isinstance(
             node, fn.Binder
         ):
@@ -95,12 +100,11 @@ def _decided(expr: Expr, facts: Facts) -> Expr:
     if expr.is_Mul and values.is_infinite(expr.args[0]):
         signs = facts.signs(sympy.Mul(*expr.args[1:]))
         return expr.args[0] * min(signs) if len(signs) == 1 and signs != ZERO else expr
-    if (
-        expr.is_Add
-        and values.is_infinite(expr.args[0])
-        and not is_endless(sympy.Add(*expr.args[1:]))
-    ):
-        return expr.args[0]
+    if expr.is_Add and values.is_infinite(end := expr.args[0]):
+        rest = sympy.Add(*expr.args[1:])  # a sum that is left standing may be infinite too
+        is_harmless = is_finite(rest, by_digits=False) or facts.nonnegative(sympy.sign(end) * rest)
+        if not is_endless(rest) and is_harmless:
+            return end
     if isinstance(expr, fn.Observed) and symbols_in(expr.args[0]).isdisjoint(facts.varying):
         expr = values.condition(fn.Zero, expr.args[0])
     test = _test(expr)

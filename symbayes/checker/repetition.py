@@ -8,11 +8,15 @@ import sympy
 
 from symbayes.algebra.arithmetic import as_term, assignments
 from symbayes.algebra.cases import equal
-from symbayes.algebra.values import put
+from symbayes.algebra.forms import Writer
+from symbayes.algebra.products import factorise
+from symbayes.algebra.values import order, put
 from symbayes.checker.context import Context, parts, plain, require, same_value, values_of
 from symbayes.core.derivation import Induction, Peel, Truncate
+from symbayes.core.functions import symbols_in
 from symbayes.core.terms import (
     INF,
+    ZERO,
     Over,
     Term,
     Var,
@@ -132,7 +136,8 @@ def _limits(context: Context, event: Term, size: Var, last: Term) -> bool:
     )
 
 
-def check_induction(rule: Induction, before: Term, after: Term, context: Context) -> None:
+def check_induction(rule: Induction, before: Term, after: Term, context: Context) -> list[Term]:
+    """Gives the conditions under which the table divides by nothing that is zero."""
     require(head(before) == "P", "not a probability")
     network, (asked, known) = context.network, map(values_of, before.children)
     ((target, value),) = asked.items()
@@ -161,3 +166,8 @@ def check_induction(rule: Induction, before: Term, after: Term, context: Context
         u = states.index(ends[0])
         wanted = put(power[u][states.index(ends[1])], steps) if ends[1] in states else 0
         require(same_value(wanted, network.written(after, names), context.facts), "wrong entry")
+    powers = (p for row in power for entry in row for p in entry.atoms(sympy.Pow))
+    divisors = {b for p in powers if p.exp.is_negative for b in factorise(p.base, facts).powers}
+    write, symbols = Writer(facts, network.style), set(map(sympy.Symbol, network.symbols))
+    doubtful = (b for b in divisors if symbols_in(b) <= symbols and not facts.nonzero(b))
+    return [call("ne", write(base), ZERO) for base in sorted(doubtful, key=order)]

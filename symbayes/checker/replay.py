@@ -120,7 +120,7 @@ class _Replay:
             case rules.Peel():
                 repetition.check_peel(rule, before, after, context)
             case rules.Induction():
-                repetition.check_induction(rule, before, after, context)
+                self.provided(repetition.check_induction(rule, before, after, context))
             case rules.Improper():
                 probability.check_improper(before, after, context)
             case rules.PointMass():

@@ -162,6 +162,9 @@ def _by_parts(chain: Chain) -> Lemma:
     values = [chain.planner.lemma(part, chain.scope).value for part in parts]
     if all(_is_endless_throughout(chain, value) for value in values):
         raise _does_not_exist(chain.goal)
+    sizes = list(map(chain.network.written.expression, values))
+    if any(map(is_endless, sizes)) and not any(is_finite(s, by_digits=False) for s in sizes):
+        raise Unsupported(f"{text(chain.goal)} diverges one way, and may diverge the other way too")
     return chain.add(Definition(), parts[0] - parts[1]).finish()
 
 

@@ -10,10 +10,10 @@ from symbayes.algebra.calculus import doubt
 from symbayes.algebra.cases import equal, is_endless, is_finite, open_tests, settle
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Style, Writer
-from symbayes.algebra.values import put
+from symbayes.algebra.values import holds_any, put
 from symbayes.core.derivation import Derivation, Eliminate, Improper, Integrate, Lemma
 from symbayes.core.errors import InputError, Unsupported
-from symbayes.core.functions import Expr, symbols_in
+from symbayes.core.functions import Expr, Item, symbols_in
 from symbayes.core.terms import INF, TRUE, Term, Var, call, head, walk
 from symbayes.model.densities import WIDTH
 from symbayes.model.network import Network
@@ -28,7 +28,7 @@ def check_evidence(network: Network, lemma: Lemma, *, is_given: bool) -> None:
     scaled = put(value, constants)
     if is_endless(value) and next(open_tests(value), None) is None:
         raise _diverges(lemma)
-    if is_endless(value):
+    if is_endless(value) and not holds_any(value, Item):  # of data, the result states the condition
         raise doubt("whether the posterior is proper depends on the symbols", value)
     if constants and not symbols_in(scaled) and not is_finite(scaled):
         raise Unsupported("the posterior is not shown to be proper", "Use a proper prior.")

@@ -213,7 +213,8 @@ class Network:
             node = self.propositions.node(variable) or self._draws.of(self, variable)
             known.update(dict.fromkeys(node.targets, node))
             if variable not in known:
-                raise InputError(f"there is no {name_of(variable)}", place=node.cases[0].place)
+                error = Unsupported if variable.names else InputError  # a list has no typical entry
+                raise error(f"there is no {name_of(variable)}", place=node.cases[0].place)
             self._lineages.note(variable, node)
         return known[variable]
 
