@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from fractions import Fraction
-from math import inf
+from math import inf, isclose
 
 import sympy
 from sympy.functions.special.beta_functions import betainc_regularized
@@ -89,6 +89,10 @@ def outcome(answer):
 
 
 def compare(result, expected, values):
+    if not values and not result.closed_form:  # SymPy cannot be trusted to finish an integral
+        found = float(result.evalf(12))
+        assert isclose(found, expected, rel_tol=1e-10), f"{found}, and not {expected}"
+        return
     if result.family:
         (x,) = (s for s in result.exact.free_symbols if s.name not in values)
         found = {key: plain(result.exact, values | {x.name: key}) for key in expected}
