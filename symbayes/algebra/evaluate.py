@@ -11,7 +11,8 @@ from sympy import S
 
 from symbayes.algebra import arithmetic, sequences, values
 from symbayes.algebra.arithmetic import NUMBER, Members, Value, lift, lower
-from symbayes.algebra.products import SHORT_SUM
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.products import SHORT_SUM, spread
 from symbayes.algebra.recurrence import convolution, relative_sum
 from symbayes.core import functions as fn
 from symbayes.core.errors import InputError, Unsupported
@@ -19,6 +20,7 @@ from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import (
     EVENTS,
     FUNCTIONS,
+    ONE,
     Apply,
     Label,
     Name,
@@ -33,6 +35,7 @@ from symbayes.core.terms import (
 Environment = Mapping[str, Value]
 Compiled = Callable[[Environment], Value]
 MAX_UNROLLED = 20_000  # a longer sum or product is left standing
+LONG_PRODUCT = 30
 _SMOOTH = ("add", "neg", "mul", "div", "pow", *FUNCTIONS)
 
 
@@ -118,6 +121,7 @@ class Evaluator:
             case "or":
                 return self.compile(call("not", call("and", *(call("not", arg) for arg in args))))
             case "mul":  # conditions first, so that they guard what they leave undefined
+                args = self._gathered(args) if len(args) > LONG_PRODUCT else args
                 ordered = sorted(args, key=lambda arg: head(arg) not in EVENTS)
                 return _product([self.compile(arg) for arg in ordered])
             case "if":
@@ -127,6 +131,9 @@ class Evaluator:
                 pairs = (call("list", *pair.children) for pair in args[2].children)
                 parts = [self.compile(part) for part in (*args[:2], call("list", *pairs))]
                 return lambda known: convolution(*(part(known) for part in parts))
+            case "spread":  # a sum, as monomials
+                added = self.compile(call("add", *args))
+                return lambda known: lower(spread(lift(added(known)), Facts()))
             case "select":
                 return self._select(args[0], args[1:])
             case "eq" | "ne" | "in" if head(args[0]) == "if":  # its branches may be labels
@@ -142,6 +149,24 @@ class Evaluator:
             first, second = parts
             return lambda known: operation(first(known), second(known))
         return lambda known: operation(*[part(known) for part in parts])
+
+    def _gathered(self, factors: Sequence[Term]) -> tuple[Term, ...]:
+        """A likelihood of many data, with its exponentials made one and multiplied out."""
+        rest, exponents, waiting = [], [], list(reversed(factors))
+        while waiting:
+            part = waiting.pop()
+            part = self._lookup(part) or part if part.head == "P" else part
+            if part.head == "exp":
+                exponents.append(part.children[0])
+            elif part.head == "mul" and part.has("exp"):
+                waiting += reversed(part.children)
+            elif part.head == "div" and part.children[0].has("exp"):
+                waiting += [call("div", ONE, part.children[1]), part.children[0]]
+            else:
+                rest.append(part)
+        if len(set(exponents)) <= LONG_PRODUCT:
+            return tuple(factors)
+        return (*rest, call("exp", call("spread", *exponents)))
 
     def _select(self, key: Term, pairs: Sequence[Term]) -> Compiled:
         key_of = self.compile(key)

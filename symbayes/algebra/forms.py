@@ -27,6 +27,7 @@ from symbayes.core.terms import (
     call,
     fresh,
     head,
+    kept_on_term,
     negation,
     num,
     plus,
@@ -224,6 +225,7 @@ def _chained(events: list[Term]) -> Term:
     return both(*dict.fromkeys(found))
 
 
+@kept_on_term
 def length(term: Term) -> float:
     """Roughly the number of characters that a term takes to write."""
     if isinstance(term, Num):

@@ -15,6 +15,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import factorise
 from symbayes.algebra.values import Ratio, put
 from symbayes.core import functions as fn
+from symbayes.core import limits
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.numeric.work import tick
@@ -42,6 +43,10 @@ def convolution(k: Value, n: Value, masses: tuple[tuple[int, Value], ...]) -> Va
 def _power(coefficients: tuple[Value, ...], n: int) -> Any:
     polynomial = fmpq_poly(list(coefficients))
     bits = n * n * polynomial.degree() * fmpz(polynomial.numer()(1)).bit_length()
+    if n * polynomial.degree() > limits.current().cells:
+        raise limits.past(
+            "cells", f"the sum of {n:,} draws has more values than the limit on cells"
+        )
     return polynomial**n if bits <= WHOLE_POWER else _LongPower(polynomial, n)
 
 

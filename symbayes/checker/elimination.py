@@ -22,7 +22,9 @@ from symbayes.checker import sums
 from symbayes.checker.alike import check_alike
 from symbayes.checker.context import Context, require, same_value
 from symbayes.checker.pieces import check_pieces
+from symbayes.checker.totals import check_convolution, is_unchanged
 from symbayes.core.derivation import (
+    Convolve,
     Eliminate,
     Integrate,
     IntegrateAlike,
@@ -35,7 +37,6 @@ from symbayes.core.derivation import (
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import (
     EVENTS,
-    Apply,
     Name,
     Over,
     Table,
@@ -67,6 +68,11 @@ def check_eliminate(rule: Eliminate, before: Term, after: Term, context: Context
             for name in factor.names:
                 mentions[name].append(factor)
 
+    def take(name: str, members: Term) -> list[Term]:
+        """All the factors that mention a name, which is summed over no longer."""
+        require(ranges.pop(name, None) == members, "that is not the variable's range")
+        return [f for f in mentions.pop(name, ()) for _ in range(factors.pop(f, 0))]
+
     add(operands(before.body, "mul"))
     require(
         all(s.names.isdisjoint(ranges) for s in ranges.values()), "the ranges depend on each other"
@@ -85,15 +91,20 @@ def check_eliminate(rule: Eliminate, before: Term, after: Term, context: Context
                 listed[move.name] = values
             else:
                 unlisted.append(move.name)
-            link = _check_introduce(move, domains, ranges, context)
-            for factor in move.inputs:
-                require(factors.get(factor), "there is no such factor")
-                factors[factor] -= 1
+            if isinstance(move, Convolve):
+                taken = Counter(factor for pair in move.summed for factor in take(*pair))
+                require(taken == Counter((*move.inputs, *move.factors)), "a factor is left out")
+                check_convolution(move, listed, context.network)
+                link: Term = move.table
+            else:
+                link = _check_introduce(move, domains, ranges, context)
+                for factor in move.inputs:
+                    require(factors.get(factor), "there is no such factor")
+                    factors[factor] -= 1
             add([*operands(move.output, "mul"), link])
             ranges = {move.name: move.members, **ranges}
             continue
-        require(ranges.pop(move.name, None) == move.members, "that is not the variable's range")
-        inputs = [f for f in mentions.pop(move.name, ()) for _ in range(factors.pop(f, 0))]
+        inputs = take(move.name, move.members)
         is_all = inputs == list(move.inputs) or Counter(inputs) == Counter(move.inputs)
         require(is_all, "a factor that mentions the variable is left out")
         require(move.name not in move.output.names, "the variable is still there")
@@ -116,12 +127,9 @@ def _is_whole_sum(move: SumOut, listed: Mapping[str, Axis], context: Context) ->
     tables = [table for f in move.inputs if (table := network.tables.of(f, listed)) is not None]
     if len(tables) < len(move.inputs):
         return False
-    if isinstance(output, Table) and isinstance(claimed := output.cells, Weights):
+    if isinstance(output, Table) and is_table:
         found = sums.total(tables, move.name, output.scope, listed)
-        require(
-            (found.axes, found.denominator) == (claimed.axes, claimed.denominator), "wrong table"
-        )
-        require(found.numerators == claimed.numerators, "a cell is wrong")
+        require(found.is_written_as(output.cells), "a cell is wrong")
         return True
     if any(table.scope != (move.name,) for table in tables):
         return False
@@ -225,6 +233,7 @@ def _nonzero(
         if depth == len(order):
             yield known, parts[0]
             return
+        tick("checking")
         name, members = order[depth], values[order[depth]]
         if name in formulas and formulas[name].names <= set(order[:depth]):
             members = [x for x in [evaluate(formulas[name], known)] if x in allowed[name]]
@@ -257,29 +266,15 @@ def _check_introduce(
 ) -> Term:
     """The factor that ties the new name to its meaning."""
     network, new, domain = context.network, Name(move.name), domains[move.name]
-    old = times(*move.inputs)
-    restored = substitute(move.output, {move.name: move.meaning})
     require(move.name not in move.meaning.names, "a name is defined by itself")
     if domain.values is not None:
         allowed, meaning = set(domain.values), network.numbers.compile(move.meaning)
         each = assignments(_listed([move.meaning], domains))
         require(all(meaning(known) in allowed for known in each), "a running total misses a value")
-        forms = (old, times(*(network.formula(factor) or factor for factor in move.inputs)))
-        require(_flat(restored) in map(_flat, forms), "the factor is changed")
+        require(is_unchanged(move, network), "the factor is changed")
         return call("eq", new, move.meaning)
     inner = context.within(ranges.items())
     require(domain.is_continuous and inner.is_member(move.meaning, move.members), "out of range")
-    require(inner.same(restored, old), "the factor is changed")
+    restored = substitute(move.output, {move.name: move.meaning})
+    require(inner.same(restored, times(*move.inputs)), "the factor is changed")
     return call("delta", new - move.meaning)
-
-
-def _flat(term: Term) -> Term:
-    """With nested sums, products and extremes written as one."""
-    if not isinstance(term, Apply):
-        return term
-    args = [_flat(arg) for arg in term.args]
-    if term.head in ("max", "min") and head(args[0]) == "list":
-        args = list(args[0].children)
-    if term.head in ("add", "mul", "and", "or", "max", "min"):
-        args = [part for arg in args for part in operands(arg, term.head)]
-    return Apply(term.head, tuple(args))

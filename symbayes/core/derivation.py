@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from symbayes.core.functions import Expr
-from symbayes.core.terms import TRUE, Range, Term
+from symbayes.core.terms import TRUE, Range, Table, Term
 
 
 class Rule:
@@ -259,6 +259,18 @@ class Introduce(Move):
     """A new name for the part `meaning` of the inputs, which need not be all that have it."""
 
     meaning: Term
+
+
+@dataclass(frozen=True)
+class Convolve(Introduce):
+    """The meaning is a sum with terms for each of the `summed`, and they occur nowhere else.
+
+    They go, with their own `factors`, and `table` gives the weight of each total.
+    """
+
+    summed: tuple[Range, ...]
+    factors: tuple[Term, ...]
+    table: Table
 
 
 @dataclass(frozen=True)

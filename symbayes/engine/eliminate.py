@@ -42,6 +42,7 @@ from symbayes.core.terms import (
     walk,
 )
 from symbayes.engine import alike, auxiliary, dense, order, sparse
+from symbayes.engine.convolution import convolution
 from symbayes.engine.definite import Divergent, integrate, total
 from symbayes.engine.product import Product
 from symbayes.engine.regions import Stuck
@@ -75,8 +76,12 @@ class Engine:
         """
         self.domains = {name: of_set(s) for name, s in (*self.free, *product.ranges.items())}
         self.values = {n: d.values for n, d in self.domains.items() if d.values is not None}
-        moves = list(self._running_totals(product))
-        product = product.after(moves)
+        moves: list[Move] = []
+        while found := convolution(product, self.values, self.network, self._total_names):
+            moves.append(self._introduced(found))
+            product = product.after([found])
+        totals = list(self._running_totals(product))
+        moves, product = moves + totals, product.after(totals)
         for start in self._starts(product):
             self.retries, state = MAX_RETRIES, product.after(start)
             try:
@@ -93,6 +98,11 @@ class Engine:
         domain = self.domains[move.name] = of_set(move.members)
         self.values |= {} if domain.values is None else {move.name: domain.values}
         return move
+
+    def _total_names(self) -> tuple[str, str]:
+        count = sum(name.startswith("total") for name in self.domains)
+        taken = [*self.domains, *self.network.terms.lines]
+        return fresh(f"total_{count + 1}" if count else "total", taken), self.table_name()
 
     def _running_totals(self, product: Product) -> Iterator[Move]:
         """The conditions are taken apart together, as they often share their totals."""
@@ -210,13 +220,27 @@ class Engine:
         plan = order.cheap_sums(list(product.ranges), scopes, sizes)
         if max((cells for _, cells in plan), default=0) > limits.current().cells:
             tables = [self.network.tables.of(factor, self.values) for factor in product.counts]
-            shares = [dense.share([table]) if table else 0.0 for table in tables]
+            shares = [
+                dense.share([t]) if t else self._share(f)
+                for t, f in zip(tables, product.counts, strict=True)
+            ]
             if (
                 order.most_filled(plan, zip(scopes, shares, strict=True), sizes)
                 > limits.current().cells
             ):
                 raise sparse.too_large()
         return [name for name, _ in plan]
+
+    def _share(self, factor: Term) -> float:
+        """A low guess at the share of a formula's cells that are not zero."""
+        formula = self.network.formula(factor) or factor
+        return (
+            0.0
+            if formula.has("eq", "in", "not", "holds", Table)
+            else 0.1
+            if formula.has(*EVENTS)
+            else 1.0
+        )
 
     def _pin(self, product: Product) -> Move | None:
         """Solve an equation for a variable with many values, rather than go through them."""

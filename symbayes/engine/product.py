@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from symbayes.core.derivation import Introduce, Move
+from symbayes.core.derivation import Convolve, Introduce, Move
 from symbayes.core.terms import Name, Over, Term, call, operands, summed, times
 from symbayes.model.domains import of_set
 
@@ -47,7 +47,12 @@ class Product:
     def make(self, move: Move) -> None:
         """Change this very product."""
         outputs, touching, gone = operands(move.output, "mul"), self.touching, set(move.inputs)
-        if isinstance(move, Introduce):
+        if isinstance(move, Convolve):
+            outputs, gone = (*outputs, move.table), gone.union(move.factors)
+            self.ranges, touching[move.name] = {move.name: move.members, **self.ranges}, ()
+            for name, _ in move.summed:
+                del self.ranges[name], touching[name]
+        elif isinstance(move, Introduce):
             new, is_finite = Name(move.name), of_set(move.members).values is not None
             link = call("eq", new, move.meaning) if is_finite else call("delta", new - move.meaning)
             outputs += (link,)

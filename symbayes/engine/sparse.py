@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
+from operator import not_
 from typing import Any
 
 import sympy
@@ -14,6 +16,7 @@ from symbayes.algebra.evaluate import Evaluator
 from symbayes.core import limits
 from symbayes.core.errors import Unsupported
 from symbayes.core.terms import EVENTS, Name, Table, Term, head
+from symbayes.numeric.work import tick
 
 Values = Mapping[str, Sequence[Value]]
 Cells = dict[tuple[Any, ...], Value]
@@ -48,9 +51,11 @@ def multiplied(
         return (size / (4 if head(factor) in EVENTS else 1), head(factor) not in EVENTS)
 
     while waiting and cells:
-        ready = [f for f in waiting if all(n in scope for n in f.names if n in values)]
+        inside = set(scope)
+        is_ready = [inside.issuperset(f.names & values.keys()) for f in waiting]
+        ready = list(compress(waiting, is_ready))
         if ready:
-            waiting = [f for f in waiting if f not in ready]
+            waiting = list(compress(waiting, map(not_, is_ready)))
             cells = _scaled(cells, scope, sorted(ready, key=growth), evaluate)
             continue
         factor = waiting.pop(waiting.index(min(waiting, key=growth)))
@@ -110,6 +115,7 @@ def _scaled(
     functions = [_remembered(factor, scope, evaluate) for factor in factors]
     result = {}
     for key, cell in cells.items():
+        tick("deriving")
         parts = [cell]
         for function in functions:
             parts.append(value := function(key))
@@ -139,6 +145,7 @@ def _joined(cells: Cells, scope: list[str], table: Table, new: list[str], values
             rows[tuple([key[k] for k in theirs])].append((more, cell))
     result, most = {}, limits.current().cells
     for key, cell in cells.items():
+        tick("deriving")
         for more, other in rows.get(tuple([key[k] for k in mine]), ()):
             result[key + more] = arithmetic.product([cell, other])
         if len(result) > most:

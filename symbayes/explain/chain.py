@@ -206,7 +206,8 @@ class Chain:
         return is_typical or (term is not self.term and not is_sum(self.term) and self._is_few())
 
     def _is_few(self) -> bool:
-        count = len(set(map(id, _conditionals(self.term))))
+        found = _conditionals(self.term)
+        count = len(set(map(id, found))) if len(found) < 100 else len(found)
         return count <= (3 if self.scope else 12) and self.is_formula(self.term, self.scope)
 
     def _put_in(self, is_wanted: Callable[[Term, Scope], bool]) -> None:

@@ -153,11 +153,13 @@ def eliminations(rule: rules.Eliminate, network: Network, *, is_full: bool) -> I
     if len(moves) == 1 or (phrases.is_dirichlet(rule) and not is_full):
         return
     tables = [move.output for move in moves if isinstance(move.output, Table)]
+    tables = [*(move.table for move in moves if isinstance(move, rules.Convolve)), *tables]
     if len(moves) > MOST_MOVES * (5 if is_full else 1):
         totals = (
             " with running totals," if any(isinstance(m, rules.Introduce) for m in moves) else ""
         )
         count = sum(not isinstance(move, rules.Introduce) for move in moves)
+        count += sum(len(move.summed) for move in moves if isinstance(move, rules.Convolve))
         largest = (
             f"; the largest table has {max(len(t.cells) for t in tables):,} entries"
             if tables
@@ -172,6 +174,11 @@ def eliminations(rule: rules.Eliminate, network: Network, *, is_full: bool) -> I
         return
     lines = []
     for move in moves:
+        if isinstance(move, rules.Convolve):
+            body = times(call("eq", move.meaning, Name(move.name)), *move.factors)
+            weight = Over("sum", move.summed, body)
+            lines.append(Line(move.table, weight, reason="convolution", rule="convolution"))
+            continue
         if isinstance(move, rules.Introduce):
             lines.append(
                 Line(Name(move.name), move.meaning, reason="a new variable", rule="definition")
@@ -191,7 +198,9 @@ def eliminations(rule: rules.Eliminate, network: Network, *, is_full: bool) -> I
                 rule="sum-out" if is_sum else "integrals",
             )
         )
-    yield Paragraph(("Eliminating one variable at a time,",))
+    is_joint = any(isinstance(move, rules.Convolve) for move in moves)
+    lead = "Independent terms matter only through their total, so" if is_joint else ""
+    yield Paragraph((lead or "Eliminating one variable at a time,",))
     yield Equations(tuple(lines))
     is_small = sum(len(table.cells) for table in tables) <= 2 * SMALL_TABLE
     for table in tables if is_full or is_small else ():

@@ -58,6 +58,24 @@ def conditional(network: Network, event: Term, given: Term) -> Term | None:
     if rest or others or not values:
         return None
     full = network.node(event.variables[0])
+    at_once = (*full.targets, *full.parents)
+    is_whole = values.keys() == set(full.targets) and known.keys() == set(full.parents)
+    if not is_whole or event.names or full.step or any(v.names for v in at_once):
+        return _conditional(network, full, values, known)
+    each = map({**values, **known}.get, at_once)
+    key = (
+        full.pattern,
+        id(network.domain(full.targets[0])),
+        *each,
+    )  # like items often have like data
+    if key not in network.observed:
+        network.observed[key] = _conditional(network, full, values, known)
+    return network.observed[key]
+
+
+def _conditional(
+    network: Network, full: Node, values: Mapping[Term, Term], known: Mapping[Term, Term]
+) -> Term | None:
     node = full.under(known)
     targets = [target for target in node.targets if target in values]
     is_complete = len(targets) == len(node.targets) or node.is_separable

@@ -11,6 +11,7 @@ from symbayes.model.nodes import Node
 from symbayes.model.unfold import name_of
 
 SHORT = 100  # a variable with up to this many ancestors keeps the list of them
+LONGEST = 50_000
 LATEST = 200  # so many walks are remembered
 
 
@@ -52,6 +53,11 @@ class Lineages:
                     raise _cycle(list(path)[list(path).index(variable) :], path[variable])
                 if variable.names and len(path) > 50:
                     raise Unsupported(f"{variable.name} depends on a symbolic number of others")
+                if len(path) > LONGEST:
+                    cause = (
+                        f"{variable.name} is a chain of more than the limit of {LONGEST:,} steps"
+                    )
+                    raise Unsupported(cause, "If every step is alike, make the length a symbol.")
                 node = path[variable] = self._node(variable)
                 stack.append(iter(node.parents_under(fixed) if fixed else node.parents))
                 break

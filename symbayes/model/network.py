@@ -83,6 +83,7 @@ class Network:
         self._typical: dict[Var, Node] = {}  # the draws with a symbolic index
         self.proved: dict[Term, bool] = {}  # requirements on parameters that hold in any case
         self.sound: set[Hashable] = set()  # the kinds of draw in which no fault can arise
+        self.observed: dict[Hashable, Term | None] = {}  # the formulas for observed items
         self._formulas: dict[Term, Term | None] = {}
         self._lineages = Lineages(self.node, self._lineages.short)
         self._inner: dict[tuple[Range, ...], Network] = {}

@@ -9,12 +9,13 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from symbayes.algebra.arithmetic import NUMBER, Value, assignments
+from symbayes.algebra.evaluate import Compiled
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.monomials import Monomial, Monomials, monomial
 from symbayes.algebra.weights import Axis, Weights
 from symbayes.core import limits
 from symbayes.core.errors import SymbayesError
-from symbayes.core.terms import Name, Num, Table, Term, Var, conjuncts
+from symbayes.core.terms import Name, Num, Table, Term, Var, call, conjuncts
 from symbayes.model.nodes import Node, as_assignment
 from symbayes.model.unfold import constant, is_constant, name_of
 from symbayes.numeric.work import tick
@@ -190,6 +191,11 @@ class Tables:
         except SymbayesError:  # at values that another factor may rule out
             return None
         return None if found is None else Table("", tuple(own), found)
+
+    def function(self, factors: Sequence[Term], values: Mapping[str, Axis]) -> Compiled:
+        """The product of some factors, as a function of their names' values."""
+        tables = (self.of(factor, values) or factor for factor in factors)
+        return self._network.numbers.compile(call("mul", *tables))
 
     def monomials(
         self, factor: Term, values: Mapping[str, Axis], facts: Facts

@@ -39,6 +39,7 @@ from symbayes.core.terms import (
     kept_on_term,
     negation,
     num,
+    operands,
     plus,
     substitute,
     times,
@@ -49,6 +50,7 @@ from symbayes.model.lines import targets_of
 from symbayes.model.statements import Define, Draw, Statement, Symbol
 
 MAX_PLATE = 50_000  # a longer indexed variable is never written out item by item
+LONG_SUM = 20  # a longer sum of sums is made one, so that a running total does not nest deeply
 VECTORS = ("Dirichlet", "Multinomial")
 _LITERALS = frozenset([Num, Label])
 _EQUALITY = frozenset(["eq"])
@@ -117,6 +119,8 @@ def fold(term: Term) -> Term:
         args = tuple(ONE if arg == TRUE else ZERO if arg == FALSE else arg for arg in args)
     if kind == "add" and all(whole(arg) is not None for arg in args):
         return sum(args, ZERO)
+    if kind == "add" and "add" in map(head, args) and len(flat := operands(term, kind)) > LONG_SUM:
+        return Apply(kind, flat) if args is term.args else fold(Apply(kind, args))
     return term if args is term.args else Apply(kind, args)
 
 
