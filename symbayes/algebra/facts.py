@@ -28,6 +28,7 @@ from symbayes.algebra.values import (
 from symbayes.core import functions as fn
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.numeric.digits import decimal, sign
+from symbayes.numeric.work import tick
 
 Signs = frozenset[int]
 POSITIVE, ZERO, NEGATIVE = frozenset([1]), frozenset([0]), frozenset([-1])
@@ -133,6 +134,7 @@ class Facts:
         return self._known[expr]  # type: ignore[no-any-return]
 
     def _plain_signs(self, expr: Expr) -> Signs:
+        tick("deciding signs")
         if not symbols_in(expr):
             found = self._shape_signs(expr)
             if len(found) > 1 and (numeric := sign(expr)) is not None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
+from math import inf
 from operator import not_
 from typing import Any
 
@@ -38,11 +39,14 @@ def multiplied(
     scope: list[str] = []
     cells: Cells = {(): 1}
     waiting = list(factors)
+    determined = {solved[0] for solved in map(solved_for, factors) if solved}
 
     def growth(factor: Term) -> tuple[float, bool]:
         new = [n for n in factor.names if n in values and n not in scope]
         if (solved := solved_for(factor)) is not None and solved[0] in new:
             new.remove(solved[0])
+        elif not isinstance(factor, Table) and not determined.isdisjoint(new):
+            return inf, True  # an equation will give that name its value
         size = 1.0
         for name in new:
             size *= len(values[name])

@@ -8,14 +8,15 @@ from math import prod
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from symbayes.algebra.arithmetic import NUMBER, Value, assignments
+from symbayes.algebra.arithmetic import NUMBER, Value, assignments, is_known
 from symbayes.algebra.evaluate import Compiled
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.monomials import Monomial, Monomials, monomial
 from symbayes.algebra.weights import Axis, Weights
 from symbayes.core import limits
 from symbayes.core.errors import SymbayesError
-from symbayes.core.terms import Name, Num, Table, Term, Var, call, conjuncts
+from symbayes.core.terms import Name, Num, Table, Term, Var, call, conjuncts, replace
+from symbayes.model.domains import MAX_COMBINATIONS
 from symbayes.model.nodes import Node, as_assignment
 from symbayes.model.unfold import constant, is_constant, name_of
 from symbayes.numeric.work import tick
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 MOST_EVALUATED = 600  # a formula with more cells is evaluated only where it is needed
 WHOLE_DRAW = 32  # cells for each case, up to which all of a draw's table is worked out
 LONGEST = 20_000  # bits; denominators longer in all are not worth bringing to a common one
+FEW_REACHED = 10
 EMPTIEST = 200  # a table with more zeros than this for each other cell is better kept sparse
 
 
@@ -178,19 +180,49 @@ class Tables:
                 return table
         if not factor.names <= values.keys():
             return None
-        if isinstance(factor, Table):
-            axes = tuple(map(values.__getitem__, factor.scope))
-            most = min(EMPTIEST * len(factor.cells) + MOST_EVALUATED, limits.current().cells)
-            if prod(map(len, axes)) > most or not _are_short_numbers(list(factor.cells.values())):
-                return None
-            return Table("", factor.scope, Weights.scattered(axes, factor.cells))
-        own = {name: values[name] for name in sorted(factor.names)}
-        most = max(MOST_EVALUATED, 0 if table is None else len(table.cells))
         try:
-            found = self._evaluated(factor, own) if prod(map(len, own.values())) <= most else None
+            if not isinstance(factor, Table):
+                own = {name: values[name] for name in sorted(factor.names)}
+                if prod(map(len, own.values())) <= max(
+                    MOST_EVALUATED, len(table.cells) if table else 0
+                ):
+                    found = self._evaluated(factor, own)
+                    return None if found is None else Table("", tuple(own), found)
+            sparse = factor if isinstance(factor, Table) else self._on_support(factor, values)
         except SymbayesError:  # at values that another factor may rule out
             return None
-        return None if found is None else Table("", tuple(own), found)
+        if sparse is None or not _are_short_numbers(list(sparse.cells.values())):
+            return None
+        axes = tuple(map(values.__getitem__, sparse.scope))
+        most = min(EMPTIEST * len(sparse.cells) + MOST_EVALUATED, limits.current().cells)
+        if prod(map(len, axes)) > most:
+            return None
+        return Table("", sparse.scope, Weights.scattered(axes, sparse.cells))
+
+    def _on_support(self, factor: Term, values: Mapping[str, Axis]) -> Table | None:
+        """A step of a walk or the like, evaluated only at the few values that it can reach."""
+        if factor.head != "P" or self._network.formula(factor) is None:
+            return None
+        pairs = [as_assignment(e) for side in factor.children for e in conjuncts(side)]
+        (target, own), *parents = filter(None, pairs)
+        assert isinstance(target, Var)
+        node, others = self._network.node(target), sorted(factor.children[1].names)
+        if len(node.targets) > 1 or not isinstance(own, Name) or own.name in others:
+            return None
+        supports = [replace(support, dict(parents)) for support in node.supports]
+        if any(s.head != "set" or s.variables or len(s.children) > FEW_REACHED for s in supports):
+            return None
+        if prod(len(values[name]) for name in others) > MAX_COMBINATIONS:
+            return None
+        reached = constant.compile(call("list", *(x for s in supports for x in s.children)))
+        mass, cells = self._network.numbers.compile(factor), {}
+        for known in assignments({name: values[name] for name in others}):
+            tick("evaluating a table")
+            for x in dict.fromkeys(reached(known)):
+                if not is_known(x):
+                    return None
+                cells[*known.values(), x] = mass({**known, own.name: x})
+        return Table("", (*others, own.name), cells)
 
     def function(self, factors: Sequence[Term], values: Mapping[str, Axis]) -> Compiled:
         """The product of some factors, as a function of their names' values."""
