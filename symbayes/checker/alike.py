@@ -31,7 +31,7 @@ def check_alike(
     require(is_table, "the result is not a table of powers")
     assert isinstance(output, Table) and isinstance(output.cells, Monomials)
     require(output.scope == move.scope == tuple(values), "the cells are over the wrong names")
-    columns = [network.tables.monomials(f, values, facts.within(x, span)) for f in move.inputs]
+    columns = [network.factors.monomials(f, values, facts.within(x, span)) for f in move.inputs]
     require(None not in columns, "a factor is not a product of powers")
     bodies = {}
     for key, *row in zip(product(*values.values()), *filter(None, columns), strict=True):

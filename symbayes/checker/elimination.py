@@ -124,7 +124,7 @@ def _is_whole_sum(move: SumOut, listed: Mapping[str, Axis], context: Context) ->
     is_table = isinstance(output, Table) and isinstance(output.cells, Weights)
     if not is_table and output.names:
         return False
-    tables = [table for f in move.inputs if (table := network.tables.of(f, listed)) is not None]
+    tables = [table for f in move.inputs if (table := network.factors.table(f, listed)) is not None]
     if len(tables) < len(move.inputs):
         return False
     if isinstance(output, Table) and is_table:

@@ -78,7 +78,7 @@ def check_convolution(move: Convolve, values: Mapping[str, Axis], network: Netwo
     require(all(type(k) is int for each in steps.values() for k in each), "a term is not whole")
     ends = sum(map(min, steps.values())), sum(map(max, steps.values()))
     require(values[last] == tuple(range(ends[0], ends[1] + 1)), "the total misses a value")
-    weights = {name: network.tables.function(factors[name], values) for name in summed}
+    weights = {name: network.factors.function(factors[name], values) for name in summed}
     rows = []
     for known in assignments({name: values[name] for name in shared}):
         waiting = [

@@ -38,7 +38,7 @@ def integrated(
     """The pieces, their value in the exponents, and the cells; None if the cells are not alike."""
     inside, columns = facts.within(x, span), []
     for factor in factors:
-        if (column := network.tables.monomials(factor, values, inside)) is None:
+        if (column := network.factors.monomials(factor, values, inside)) is None:
             return None
         columns.append(column)
     rows = zip(product(*values.values()), map(_product, zip(*columns, strict=True)), strict=True)

@@ -27,6 +27,11 @@ def cells_of(term: Term, domains: Mapping[str, Domain]) -> int:
     return prod(len(domains[n].values or [0]) for n in term.names if n in domains)
 
 
+def is_wide(factor: Term, domains: Mapping[str, Domain]) -> bool:
+    """A new name for a part of it would be no gain, if it has only two."""
+    return len(factor.names) > 2 and cells_of(factor, domains) > WIDE
+
+
 def running_total(
     factor: Term, domains: Mapping[str, Domain], name: str, evaluate: Evaluator
 ) -> Introduce | None:

@@ -145,7 +145,7 @@ def _masses(
     cases = list(assignments({name: values[name] for name in shared}))
     if not 2 <= high - low < MAX_LISTED or len(cases) * (high - low) > limits.current().cells:
         return None
-    weights = {name: network.tables.function(own[name], values) for name in parts}
+    weights = {name: network.factors.function(own[name], values) for name in parts}
     cells: list[Value] = []
     for known in cases:
         items: Counter[tuple[Value, ...]] = Counter()

@@ -12,7 +12,7 @@ from typing import Any
 from symbayes.algebra.weights import Axis, Weights
 from symbayes.core import limits
 from symbayes.core.terms import Table
-from symbayes.model.tables import EMPTIEST
+from symbayes.model.factors import EMPTIEST
 from symbayes.numeric.work import tick
 
 SMALL = 1024  # up to this many cells, the layout of a product is remembered

@@ -54,7 +54,7 @@ from symbayes.core.terms import (
     times,
     walk,
 )
-from symbayes.engine.eliminate import Engine
+from symbayes.engine.eliminate import eliminate
 from symbayes.engine.product import Product
 from symbayes.model.densities import WIDTH
 from symbayes.model.domains import of_set
@@ -272,7 +272,7 @@ class Chain:
 
     def _eliminate(self) -> None:
         product = Product.of(self.term)
-        moves, end = Engine(self.network, self.scope, self.planner.table_name).eliminate(product)
+        moves, end = eliminate(product, self.network, self.scope, self.planner.table_name)
         integrals = sum(isinstance(move, Integrate) for move in moves)
         is_one = integrals > SEPARATE_MOVES or any(isinstance(move, Introduce) for move in moves)
         is_one |= all(self.network.terms.is_vector(m.name.partition("[")[0]) for m in moves)

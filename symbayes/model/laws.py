@@ -235,7 +235,8 @@ def requirements(law: Term, targets: Sequence[Var]) -> Iterator[tuple[Term, Term
         if head(members) == "range" and INF in (members.children[1], -members.children[0]):
             mend = "For an improper prior, write Proportional(1, set)."
             raise InputError("no distribution is uniform over infinitely many values", mend)
-        yield call("gt", call("size", args[0]), ZERO), None, "set", "is empty"
+        if head(args[0]) != "set" or not args[0].children:
+            yield call("gt", call("size", args[0]), ZERO), None, "set", "is empty"
     elif kind == "Dirichlet":
         for shape in args[0].children:
             event, fault = families.positive(shape)

@@ -35,6 +35,7 @@ from symbayes.model import domains, laws
 from symbayes.model.densities import WIDTH, conditional
 from symbayes.model.draws import Draws
 from symbayes.model.fact_tables import Open
+from symbayes.model.factors import Factors
 from symbayes.model.lineages import Lineages
 from symbayes.model.nodes import Domain, Node, as_assignment
 from symbayes.model.propositions import Propositions
@@ -75,7 +76,7 @@ class Network:
         self._stand_ins: dict[Var, Domain] = {}
         self._lineages = Lineages(self.node, {})
         self._start()
-        self.tables = Tables(self)
+        self.tables, self.factors = Tables(self), Factors(self)
         self.propositions = Propositions(self)
 
     def _start(self) -> None:
