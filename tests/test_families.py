@@ -12,7 +12,7 @@ from symbayes.algebra.arithmetic import lift
 from symbayes.core.terms import Label, call, num
 from symbayes.model import families
 from symbayes.model.families import FAMILIES
-from symbayes.model.unfold import constant
+from symbayes.model.folding import constant
 from symbayes.numeric import evalf
 from tests.oracles.scipy_laws import SCIPY, parameters
 

@@ -11,8 +11,8 @@ from functools import lru_cache
 from symbayes.api.model import Model, Settings, placed
 from symbayes.core.errors import InputError, Place
 from symbayes.core.terms import Label, Name, Num, Term, call, head, num, walk
+from symbayes.model.folding import constant, is_constant
 from symbayes.model.statements import Define
-from symbayes.model.unfold import constant, is_constant
 from symbayes.model.vocabulary import has_question
 from symbayes.notation.parse import Origin, parse_expression
 from symbayes.problems.choices import Choices

@@ -19,8 +19,8 @@ from symbayes.core import limits
 from symbayes.core.errors import InputError, SymbayesError
 from symbayes.core.terms import Name, Term, head
 from symbayes.core.watch import bounded
+from symbayes.model.folding import constant
 from symbayes.model.statements import Define, Statement
-from symbayes.model.unfold import constant
 from symbayes.model.vocabulary import has_question
 from symbayes.numeric import sign
 from symbayes.problems.choices import Choices, Variation

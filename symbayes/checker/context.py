@@ -23,9 +23,9 @@ from symbayes.core.terms import (
     operands,
 )
 from symbayes.model.densities import WIDTH
+from symbayes.model.folding import constant, is_constant
 from symbayes.model.network import Network
 from symbayes.model.plates import stated
-from symbayes.model.unfold import constant, is_constant
 
 
 def require(truth: object, fault: str) -> None:

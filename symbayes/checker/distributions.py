@@ -19,8 +19,8 @@ from symbayes.core.functions import symbols_in
 from symbayes.core.terms import Name, Term, both, call, head, operands
 from symbayes.model import laws
 from symbayes.model.domains import of_set
+from symbayes.model.folding import constant
 from symbayes.model.ranges import values_of_quantity
-from symbayes.model.unfold import constant
 
 
 def check_recognise(rule: Recognise, before: Term, after: Term, context: Context) -> None:

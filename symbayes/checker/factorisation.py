@@ -39,9 +39,10 @@ from symbayes.core.terms import (
 )
 from symbayes.model.densities import is_tame, weight
 from symbayes.model.domains import of_set
+from symbayes.model.folding import folded
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.plates import Plate, mentioned, plate, statistics, with_stand_ins
-from symbayes.model.unfold import folded, name_of
 
 
 def _above(network: Network, start: Iterable[Var], fixed: Mapping[Term, Term]) -> set[Var]:

@@ -37,8 +37,9 @@ from symbayes.core.terms import (
 )
 from symbayes.model.densities import WIDTH, weight
 from symbayes.model.domains import valued
+from symbayes.model.folding import folded
+from symbayes.model.names import name_of
 from symbayes.model.plates import is_tame_total, observations
-from symbayes.model.unfold import folded, name_of
 
 
 def _mean(x: Term, given: Term) -> Term:

@@ -31,8 +31,8 @@ from symbayes.core.terms import (
 from symbayes.model import laws
 from symbayes.model.chains import COUNTING, STEPS, transitions
 from symbayes.model.families import FAMILIES
+from symbayes.model.folding import constant, folded, is_constant
 from symbayes.model.plates import peeled, plate, random_totals, up_to
-from symbayes.model.unfold import constant, folded, is_constant
 
 
 def check_repeated(before: Term, after: Term, context: Context) -> None:

@@ -17,9 +17,9 @@ from symbayes.core import derivation as rules
 from symbayes.core.derivation import Derivation, Lemma, Step
 from symbayes.core.terms import COMPARISONS, Name, Over, Term, head, substitute
 from symbayes.model.densities import WIDTH
+from symbayes.model.folding import constant
 from symbayes.model.network import Network
 from symbayes.model.questions import opening
-from symbayes.model.unfold import constant
 from symbayes.model.vocabulary import has_question
 from symbayes.numeric.work import tick
 

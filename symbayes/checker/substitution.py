@@ -22,8 +22,9 @@ from symbayes.core.terms import (
     substitute,
 )
 from symbayes.model.domains import of_set
+from symbayes.model.folding import constant, is_constant
+from symbayes.model.names import name_of
 from symbayes.model.plates import stated
-from symbayes.model.unfold import constant, is_constant, name_of
 
 
 def check_algebra(rule: Algebra, before: Term, after: Term, context: Context) -> None:

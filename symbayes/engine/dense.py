@@ -16,6 +16,7 @@ from symbayes.model.factors import EMPTIEST
 from symbayes.numeric.work import tick
 
 SMALL = 1024  # up to this many cells, the layout of a product is remembered
+SPARE = 200_000  # up to this many, zeros cost less than leaving them out would
 Layout = tuple[int, ...]  # the length of each axis, or the axes of a product that a factor has
 
 
@@ -29,7 +30,8 @@ def summed_out(
     axes = tuple([values[n] for n in scope])
     shape = tuple(map(len, axes))
     if (size := prod(shape)) > SMALL:
-        if size > shape[-1] * limits.current().cells or share(tables) * EMPTIEST < 1:
+        is_sparse = size > SPARE and share(tables) * EMPTIEST < 1
+        if is_sparse or size > shape[-1] * limits.current().cells:
             return None
         tables = _smaller_first(tables, size, values)
     cells, denominator = _product(tables, scope, shape)

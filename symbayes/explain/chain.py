@@ -58,8 +58,8 @@ from symbayes.engine.eliminate import eliminate
 from symbayes.engine.product import Product
 from symbayes.model.densities import WIDTH
 from symbayes.model.domains import of_set
+from symbayes.model.folding import constant, is_constant
 from symbayes.model.network import Network
-from symbayes.model.unfold import constant, is_constant
 from symbayes.numeric.work import tick
 from symbayes.render.text import text
 

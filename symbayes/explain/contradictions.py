@@ -15,9 +15,9 @@ from symbayes.engine.examples import tables
 from symbayes.engine.linear_facts import System, indicator
 from symbayes.model.independence import Separation
 from symbayes.model.knowledge import Constraint, Knowledge, knowledge_of
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.propositions import Independence
-from symbayes.model.unfold import name_of
 from symbayes.model.worlds import probabilities
 from symbayes.render.text import text
 

@@ -23,10 +23,10 @@ from symbayes.explain.chain import Chain, within
 from symbayes.explain.factorisation import divided, is_upstream
 from symbayes.model import laws
 from symbayes.model.domains import of_set
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.nodes import Domain
 from symbayes.model.ranges import values_of_quantity
-from symbayes.model.unfold import name_of
 from symbayes.render.text import text
 
 MAX_TABLE = 20_000

@@ -36,8 +36,9 @@ from symbayes.explain.probabilities import by_posterior, mentioned_directly, sum
 from symbayes.explain.repetition import random_size, truncate
 from symbayes.model.densities import is_tame
 from symbayes.model.domains import valued
+from symbayes.model.folding import folded
+from symbayes.model.names import at_own, name_of
 from symbayes.model.plates import is_tame_total, mentioned, statistics, with_stand_ins
-from symbayes.model.unfold import at_own, folded, name_of
 from symbayes.render.text import text
 
 FEW_TERMS = 3

@@ -33,10 +33,11 @@ from symbayes.core.terms import (
 from symbayes.engine.regions import Stuck, regions
 from symbayes.model import domains
 from symbayes.model.densities import weight
+from symbayes.model.folding import constant, folded, is_constant
+from symbayes.model.names import name_of, value_of
 from symbayes.model.network import Network
 from symbayes.model.nodes import Domain
 from symbayes.model.plates import Plate, mentioned, plate, statistics, with_stand_ins
-from symbayes.model.unfold import constant, folded, is_constant, name_of, value_of
 from symbayes.render.text import text
 
 Values = Mapping[Term, Term]

@@ -25,8 +25,8 @@ from symbayes.core.terms import (
     walk,
 )
 from symbayes.explain import phrases
+from symbayes.model.folding import constant
 from symbayes.model.network import Network
-from symbayes.model.unfold import constant
 from symbayes.numeric import decimal
 from symbayes.render.page import Block, Cell, Decimal, Equations, Grid, Line, Paragraph
 

@@ -44,11 +44,11 @@ from symbayes.explain import (
 from symbayes.explain.chain import Chain, Scope, is_sum
 from symbayes.explain.hazards import safeguards
 from symbayes.model import laws
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.plates import mentioned, observations, stated
 from symbayes.model.questions import conditions, opening
 from symbayes.model.statements import Assume
-from symbayes.model.unfold import name_of
 
 Outline = Callable[[Chain], Lemma]
 OUTLINES: Mapping[str, Outline] = {

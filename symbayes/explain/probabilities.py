@@ -51,9 +51,10 @@ from symbayes.explain.facts import from_facts
 from symbayes.explain.repetition import induction, peel, random_size, repeated, truncate
 from symbayes.model import laws
 from symbayes.model.densities import weight
+from symbayes.model.folding import constant
+from symbayes.model.names import at_own, name_of
 from symbayes.model.network import Network
 from symbayes.model.plates import mentioned, observations
-from symbayes.model.unfold import at_own, constant, name_of
 from symbayes.render.text import text
 
 TABLE_ROWS = 12  # more hypotheses than this are summed without a table

@@ -16,8 +16,9 @@ from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, Item, symbols_in
 from symbayes.core.terms import INF, TRUE, Term, Var, call, head, walk
 from symbayes.model.densities import WIDTH
+from symbayes.model.folding import is_constant
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
-from symbayes.model.unfold import is_constant, name_of
 from symbayes.render.text import text
 
 

@@ -31,9 +31,9 @@ from symbayes.explain.factorisation import Values, plates
 from symbayes.model import laws
 from symbayes.model.chains import COUNTING, STEPS, transitions
 from symbayes.model.families import FAMILIES
+from symbayes.model.folding import constant, folded, is_constant
 from symbayes.model.network import Network
 from symbayes.model.plates import Plate, peeled, plate, random_totals, stated, statistics, up_to
-from symbayes.model.unfold import constant, folded, is_constant
 from symbayes.render.text import text
 
 MOST_PEELED = 3

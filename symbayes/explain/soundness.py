@@ -11,10 +11,10 @@ from symbayes.core.terms import TRUE, ZERO, Range, Term, Var, call, head, prob, 
 from symbayes.engine.definite import Divergent
 from symbayes.explain.facts import examine_facts
 from symbayes.explain.planner import Planner
+from symbayes.model.folding import constant, is_constant
 from symbayes.model.network import Network
 from symbayes.model.nodes import Node
 from symbayes.model.statements import Define, Draw, Symbol
-from symbayes.model.unfold import constant, is_constant
 from symbayes.model.validate import Doubt, doubts
 from symbayes.render.text import text
 

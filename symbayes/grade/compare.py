@@ -18,8 +18,8 @@ from symbayes.grade.match import Match, worst
 from symbayes.grade.rounding import as_numeral, rounds
 from symbayes.model import families, laws
 from symbayes.model.domains import of_set, valued
+from symbayes.model.folding import constant, fold
 from symbayes.model.network import Network
-from symbayes.model.unfold import constant, fold
 
 PAIRS = ("list", "[]", "()", "(]", "[)")
 

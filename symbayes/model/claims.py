@@ -22,10 +22,10 @@ from symbayes.core.terms import (
     times,
     walk,
 )
+from symbayes.model.folding import constant, is_constant
 from symbayes.model.independence import separations
 from symbayes.model.knowledge import SIGNS, Knowledge
 from symbayes.model.network import Network
-from symbayes.model.unfold import constant, is_constant
 from symbayes.model.worlds import Space, defined, elements, probabilities
 
 FEW_VALUES = 12  # a variable with more is read through the events that name it

@@ -36,8 +36,9 @@ from symbayes.core.terms import (
 )
 from symbayes.model import laws
 from symbayes.model.domains import knowing, valued
+from symbayes.model.folding import constant, fold, folded, is_constant
+from symbayes.model.names import name_of
 from symbayes.model.nodes import Node, as_assignment
-from symbayes.model.unfold import constant, fold, folded, is_constant, name_of
 
 if TYPE_CHECKING:
     from symbayes.model.network import Network

@@ -17,8 +17,9 @@ from symbayes.algebra.values import Span, is_infinite, linear, put, rational
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import Name, Term, Var, call, head, replace
+from symbayes.model.folding import constant
+from symbayes.model.names import name_of
 from symbayes.model.nodes import Domain
-from symbayes.model.unfold import constant, name_of
 
 MAX_LISTED = 20_000  # a longer range is summed by formula, never value by value
 MAX_COMBINATIONS = 200_000

@@ -22,9 +22,10 @@ from symbayes.core.terms import (
     walk,
 )
 from symbayes.model import laws
+from symbayes.model.folding import constant
+from symbayes.model.names import name_of
 from symbayes.model.nodes import Case, Node
 from symbayes.model.statements import OTHERWISE, Draw, Statement
-from symbayes.model.unfold import constant, name_of
 
 if TYPE_CHECKING:
     from symbayes.model.network import Network

@@ -21,9 +21,10 @@ from symbayes.core.terms import (
     replace,
 )
 from symbayes.model.domains import knowing, valued
+from symbayes.model.folding import constant
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.plates import observations, random_totals, statistics
-from symbayes.model.unfold import constant, name_of
 
 
 def marked(network: Network, kind: str, args: Sequence[Term]) -> list[Term]:

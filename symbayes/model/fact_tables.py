@@ -24,8 +24,8 @@ from symbayes.core.terms import (
     walk,
 )
 from symbayes.model import domains
+from symbayes.model.folding import constant, is_constant
 from symbayes.model.nodes import Case, Domain, Node, as_assignment
-from symbayes.model.unfold import constant, is_constant
 
 if TYPE_CHECKING:
     from symbayes.model.network import Network

@@ -15,8 +15,8 @@ from symbayes.core import limits
 from symbayes.core.errors import SymbayesError
 from symbayes.core.terms import Name, Table, Term, Var, call, conjuncts, replace
 from symbayes.model.domains import MAX_COMBINATIONS
+from symbayes.model.folding import constant
 from symbayes.model.nodes import as_assignment
-from symbayes.model.unfold import constant
 from symbayes.numeric.work import tick
 
 if TYPE_CHECKING:
@@ -64,7 +64,8 @@ class Factors:
         if sparse is None or not _are_short_numbers(list(sparse.cells.values())):
             return None
         axes = tuple(map(values.__getitem__, sparse.scope))
-        most = min(EMPTIEST * len(sparse.cells) + MOST_EVALUATED, limits.current().cells)
+        spare = MOST_EVALUATED if sparse is factor else MAX_COMBINATIONS  # its formula is slower
+        most = min(EMPTIEST * len(sparse.cells) + spare, limits.current().cells)
         if prod(map(len, axes)) > most:
             return None
         return Table("", sparse.scope, Weights.scattered(axes, sparse.cells))

@@ -27,9 +27,10 @@ from symbayes.core.terms import (
     whole,
 )
 from symbayes.model.domains import knowing, valued
+from symbayes.model.folding import constant, is_constant
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.plates import observations, statistics
-from symbayes.model.unfold import constant, is_constant, name_of
 from symbayes.model.vocabulary import has_question
 from symbayes.model.worlds import defined
 

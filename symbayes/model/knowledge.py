@@ -14,9 +14,9 @@ from symbayes.algebra.values import is_undefined
 from symbayes.core.errors import InputError, Place, SymbayesError, Unsupported
 from symbayes.core.functions import Expr
 from symbayes.core.terms import Term, Var, both, call, conjuncts, head, prob
+from symbayes.model.folding import folded
 from symbayes.model.independence import Separation, separations
 from symbayes.model.network import Network
-from symbayes.model.unfold import folded
 from symbayes.model.worlds import Quantity, Space, defined, probabilities
 
 SIGNS = {"eq": {0}, "ge": {0, 1}, "gt": {1}, "le": {0, 1}, "lt": {1}}  # of a polynomial, below

@@ -31,7 +31,8 @@ from symbayes.core.terms import (
 )
 from symbayes.model import families
 from symbayes.model.families import FAMILIES
-from symbayes.model.unfold import constant, fold, folded, is_constant, name_of
+from symbayes.model.folding import constant, fold, folded, is_constant
+from symbayes.model.names import name_of
 
 _ARITY = {"Exactly": 1, "Categorical": 1, "Dirichlet": 1, "Multinomial": 2, "Proportional": 2}
 _FEW = 4  # up to this many cases are written out as cases

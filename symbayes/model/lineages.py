@@ -7,8 +7,8 @@ from itertools import chain
 
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import Term, Var
+from symbayes.model.names import name_of
 from symbayes.model.nodes import Node
-from symbayes.model.unfold import name_of
 
 SHORT = 100  # a variable with up to this many ancestors keeps the list of them
 LONGEST = 50_000

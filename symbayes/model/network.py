@@ -36,22 +36,15 @@ from symbayes.model.densities import WIDTH, conditional
 from symbayes.model.draws import Draws
 from symbayes.model.fact_tables import Open
 from symbayes.model.factors import Factors
+from symbayes.model.folding import constant, is_constant
 from symbayes.model.lineages import Lineages
+from symbayes.model.names import at_own, name_of, split_target, value_of
 from symbayes.model.nodes import Domain, Node, as_assignment
 from symbayes.model.propositions import Propositions
 from symbayes.model.settings import with_values
 from symbayes.model.statements import Assume, Draw, Ranged, Statement, Symbol
 from symbayes.model.tables import Tables
-from symbayes.model.unfold import (
-    VECTORS,
-    Unfolder,
-    at_own,
-    constant,
-    is_constant,
-    name_of,
-    split_target,
-    value_of,
-)
+from symbayes.model.unfold import VECTORS, Unfolder
 
 
 class Network:

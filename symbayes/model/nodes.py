@@ -24,7 +24,8 @@ from symbayes.core.terms import (
 )
 from symbayes.core.terms import replace as replaced
 from symbayes.model import laws
-from symbayes.model.unfold import at_own, constant, folded
+from symbayes.model.folding import constant, folded
+from symbayes.model.names import at_own
 
 
 @dataclass(frozen=True)

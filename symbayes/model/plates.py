@@ -27,9 +27,10 @@ from symbayes.core.terms import (
 from symbayes.model import families, laws
 from symbayes.model.densities import is_observation, is_tame, may_have_mass
 from symbayes.model.domains import knowing, of_set, valued
+from symbayes.model.folding import constant, is_constant
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.nodes import Domain, as_assignment, value_given
-from symbayes.model.unfold import constant, is_constant, name_of
 
 WIDEST_ITEM = 100
 

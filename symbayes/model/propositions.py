@@ -26,10 +26,10 @@ from symbayes.core.terms import (
 )
 from symbayes.model import domains
 from symbayes.model.fact_tables import FactTables, Open
+from symbayes.model.folding import constant, is_constant
 from symbayes.model.graph import separated
 from symbayes.model.nodes import Domain, Node
 from symbayes.model.statements import Fact, Independent, Ranged, Statement
-from symbayes.model.unfold import constant, is_constant
 
 if TYPE_CHECKING:
     from symbayes.model.network import Network

@@ -22,8 +22,8 @@ from symbayes.core.terms import (
     times,
 )
 from symbayes.model.equalities import marked
+from symbayes.model.folding import constant, fold, is_constant
 from symbayes.model.network import Network
-from symbayes.model.unfold import constant, fold, is_constant
 from symbayes.model.vocabulary import has_question
 
 MAX_WRITTEN_OUT = 500

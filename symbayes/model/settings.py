@@ -8,8 +8,8 @@ from typing import Any
 
 from symbayes.core.terms import Term, Var, substitute
 from symbayes.model.lines import targets_of
+from symbayes.model.names import split_target
 from symbayes.model.statements import Define, Statement, Symbol
-from symbayes.model.unfold import split_target
 
 
 def with_values(statements: Sequence[Statement], values: Mapping[str, Term]) -> list[Statement]:

@@ -12,8 +12,9 @@ from symbayes.algebra.arithmetic import NUMBER, Value
 from symbayes.algebra.weights import Axis, Weights
 from symbayes.core.errors import SymbayesError
 from symbayes.core.terms import Name, Num, Table, Term, Var, conjuncts
+from symbayes.model.folding import constant, is_constant
+from symbayes.model.names import name_of
 from symbayes.model.nodes import Node, as_assignment
-from symbayes.model.unfold import constant, is_constant, name_of
 
 if TYPE_CHECKING:
     from symbayes.model.network import Network

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Sequence
 from copy import copy
 from itertools import pairwise
 
@@ -12,19 +12,14 @@ import sympy
 
 from symbayes.algebra.arithmetic import Members, Value, as_term, is_known, lift, lower
 from symbayes.algebra.cases import settle
-from symbayes.algebra.evaluate import Evaluator
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Style, Writer
 from symbayes.algebra.values import Span, linear
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
     BLANK,
-    EVENTS,
-    FALSE,
     ONE,
     QUESTIONS,
-    TRUE,
-    ZERO,
     Apply,
     Label,
     Name,
@@ -36,113 +31,24 @@ from symbayes.core.terms import (
     call,
     fresh,
     head,
-    kept_on_term,
     negation,
     num,
-    operands,
     plus,
     substitute,
     times,
     whole,
 )
 from symbayes.model.extents import Extents
+from symbayes.model.folding import constant, fold, is_constant
 from symbayes.model.lines import targets_of
+from symbayes.model.names import name_of, split_target
 from symbayes.model.statements import Define, Draw, Statement, Symbol
 
 MAX_PLATE = 50_000  # a longer indexed variable is never written out item by item
-LONG_SUM = 20  # a longer sum of sums is made one, so that a running total does not nest deeply
 VECTORS = ("Dirichlet", "Multinomial")
 _LITERALS = frozenset([Num, Label])
 _EQUALITY = frozenset(["eq"])
 _AGGREGATES = ("sum", "prod", "min", "max")
-constant = Evaluator(standing=False)
-
-
-def is_constant(term: Term) -> bool:
-    return not term.names and not term.variables
-
-
-@kept_on_term
-def name_of(variable: Var) -> str:
-    """The name of a variable's value: `x`, `x[3]`, `x[T - 1]`."""
-    if not variable.index:
-        return variable.name
-    return f"{variable.name}[{','.join(str(constant(i)) for i in variable.index)}]"
-
-
-@kept_on_term
-def value_of(variable: Var) -> Name:
-    """The variable's value, under its own name."""
-    return Name(name_of(variable))
-
-
-@kept_on_term
-def at_own(variable: Var) -> Term:
-    """The event that the variable has that value."""
-    return call("eq", variable, value_of(variable))
-
-
-def split_target(target: Term) -> tuple[str, tuple[Term, ...]]:
-    """The name and the indices of a variable or an indexed symbol."""
-    base, *index = target.children if head(target) == "index" else (target,)
-    assert isinstance(base, Name | Var)
-    return base.name, tuple(index) or target.children
-
-
-def fold(term: Term) -> Term:
-    """One node with what its constant arguments decide worked out: tests, choices and look-ups."""
-    if not isinstance(term, Apply):
-        return term
-    kind, args = term.head, term.args
-    if kind in EVENTS and args and is_constant(term) and isinstance(truth := constant(term), int):
-        return TRUE if truth else FALSE
-    if kind == "not" and head(args[0]) == "not":
-        return _as_event(args[0].children[0])
-    if kind in ("and", "or"):
-        absorbing, neutral = ((FALSE, ZERO), (TRUE, ONE))[:: 1 if kind == "and" else -1]
-        kept = [arg for arg in args if arg not in neutral]
-        if any(arg in absorbing for arg in kept):
-            return absorbing[0]
-        return call(kind, *kept) if len(kept) > 1 else _as_event(kept[0]) if kept else neutral[0]
-    if kind == "if" and is_constant(args[0]) and isinstance(t := constant.truth(args[0])({}), int):
-        return args[1] if t else args[2]
-    if kind == "len" and head(args[0]) == "list":
-        return num(len(args[0].children))
-    if kind == "index" and head(args[0]) == "list" and is_constant(args[1]):
-        items, position = args[0].children, constant(args[1])
-        if not isinstance(position, int) or not 1 <= position <= len(items):
-            raise InputError(f"a list of {len(items)} entries has no entry {position}")
-        return (
-            fold(call("index", items[position - 1], *args[2:])) if args[2:] else items[position - 1]
-        )
-    if kind in ("add", "mul", "div", "pow", "neg") and (TRUE in args or FALSE in args):
-        args = tuple(ONE if arg == TRUE else ZERO if arg == FALSE else arg for arg in args)
-    if kind == "add" and all(whole(arg) is not None for arg in args):
-        return sum(args, ZERO)
-    if kind == "add" and "add" in map(head, args) and len(flat := operands(term, kind)) > LONG_SUM:
-        return Apply(kind, flat) if args is term.args else fold(Apply(kind, args))
-    return term if args is term.args else Apply(kind, args)
-
-
-def _as_event(term: Term) -> Term:
-    is_event = head(term) in EVENTS or isinstance(term, Var | Over)
-    return term if is_event else call("holds", term)
-
-
-def folded(term: Term, known: Mapping[Term, Term]) -> Term:
-    """`term` with the known subterms replaced, and all that this decides worked out."""
-    done = dict(known)
-
-    def visit(node: Term) -> Term:
-        if node not in done:
-            if head(node) == "if" and is_constant(test := visit(node.children[0])):
-                chosen = fold(call("if", test, *node.children[1:]))
-                if head(chosen) != "if" or chosen in node.children:
-                    return visit(chosen)
-            done[node] = fold(node.map(visit)) if node.variables else node
-        return done[node]
-
-    return visit(term)
 
 
 class Unfolder:

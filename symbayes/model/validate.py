@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 from math import prod
@@ -14,14 +15,15 @@ from symbayes.algebra.arithmetic import Value, as_term, assignments, is_known, l
 from symbayes.algebra.cases import cases, is_zero_here, settle
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.points import Point, at, points
-from symbayes.core.errors import InputError, Place
+from symbayes.core.errors import InputError, Place, SymbayesError
 from symbayes.core.functions import Expr, Zero, symbols_in
 from symbayes.core.terms import TRUE, Label, Term, Var, both, call, head, negation, replace, walk
 from symbayes.model import laws
 from symbayes.model.domains import MAX_COMBINATIONS, knowing, valued
+from symbayes.model.folding import constant, is_constant
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.nodes import Node
-from symbayes.model.unfold import constant, is_constant, name_of
 from symbayes.numeric.digits import decimal
 
 FEW_SUSPECTS = 30  # more than so many doubtful combinations are put to the engine as one
@@ -106,6 +108,12 @@ def _always_holds(network: Network, event: Term) -> bool:
         return all(_always_holds(network, replace(event, {choice: b})) for b in choice.children[1:])
     if event not in network.proved:
         domains = {name_of(v): network.domain(v) for v in event.variables}
+        values = {name: d.values or () for name, d in domains.items()}
+        if not event.names and 0 < prod(map(len, values.values())) <= FEW_SUSPECTS:
+            with suppress(SymbayesError):
+                truths = map(constant.truth(valued(event)), assignments(values))
+                if all(truth == 1 for truth in truths):
+                    return True
         is_numeric = all(d.span for d in domains.values()) and event.names.isdisjoint(
             network.choices
         )

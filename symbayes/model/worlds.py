@@ -31,7 +31,8 @@ from symbayes.core.terms import (
     replace,
 )
 from symbayes.model.domains import valued
-from symbayes.model.unfold import constant, name_of
+from symbayes.model.folding import constant
+from symbayes.model.names import name_of
 
 if TYPE_CHECKING:
     from symbayes.model.network import Network

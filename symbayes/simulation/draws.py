@@ -17,7 +17,7 @@ from symbayes.model import families, laws
 from symbayes.model.families import FAMILIES, vectors
 from symbayes.model.families.floats import log
 from symbayes.model.families.record import Sampler
-from symbayes.model.unfold import name_of
+from symbayes.model.names import name_of
 from symbayes.simulation.formulas import Compiler, Formula, World, applied
 
 DRAWS_PER_TRIAL = 15  # times the limit on trials, this is the limit on draws

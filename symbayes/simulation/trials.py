@@ -13,9 +13,9 @@ from symbayes.core.errors import Unsupported
 from symbayes.core.terms import TRUE, Over, Term, Var, call, conjuncts, head, walk
 from symbayes.model import laws
 from symbayes.model.densities import is_observation
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.nodes import Case, Node, as_assignment
-from symbayes.model.unfold import name_of
 from symbayes.render.text import text
 from symbayes.simulation.draws import Law, Laws
 from symbayes.simulation.formulas import Compiler, Formula, World, scheduled

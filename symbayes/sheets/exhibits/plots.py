@@ -13,7 +13,7 @@ from symbayes.api.model import Model
 from symbayes.api.result import Result
 from symbayes.core.errors import InputError, SymbayesError
 from symbayes.core.terms import TRUE, Label, Name, Term, call, head, whole
-from symbayes.model.unfold import constant
+from symbayes.model.folding import constant
 from symbayes.problems.exhibits import Exhibit, Series
 from symbayes.problems.file import Entry
 from symbayes.render.page import Cell, Decimal, separated

@@ -24,7 +24,7 @@ from symbayes.core import functions as fn
 from symbayes.core.errors import InputError, OutOfTime, Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import Label, head
-from symbayes.model.unfold import constant
+from symbayes.model.folding import constant
 from symbayes.numeric import NearZero, evalf
 from symbayes.numeric.scope import Scope
 from symbayes.numeric.work import precision
