@@ -29,6 +29,10 @@ def test_answer(model, question, answer):
 
 
 UNIFORM, IMPROPER = "x ~ Uniform(0, 1)", "r ~ Proportional(1/r, (0, inf)); k ~ Poisson(r)"
+FLAT = "Proportional(1, (-inf, inf))"
+FLAT_CASES = f"H ~ Uniform({{a, b}}); m | H = a ~ {FLAT}; m | H = b ~ {FLAT}; y ~ Normal(m, 1)"
+FLAT_ITEMS = f"m[i] ~ {FLAT} for i in {{1..2}}; H ~ Bernoulli(1/2);"
+FLAT_ITEMS += "y ~ Normal(m[1] if H else m[2], 1)"
 
 
 @pytest.mark.parametrize(
@@ -43,6 +47,9 @@ UNIFORM, IMPROPER = "x ~ Uniform(0, 1)", "r ~ Proportional(1/r, (0, inf)); k ~ P
         (IMPROPER, "E(r)", "arbitrary constant"),
         (IMPROPER, "Density(k = 3)", "arbitrary constant"),
         (IMPROPER, "E(r | k = 0)", "improper"),
+        (FLAT_CASES, "BayesFactor(H = a : H = b | y = 1)", "arbitrary constant"),
+        (FLAT_CASES, "P(H = a | y = 1)", "arbitrary constant"),
+        (FLAT_ITEMS, "BayesFactor(H : not H | y = 1)", "arbitrary constant"),
         ("c ~ Cauchy(0, 1)", "Var(c)", "does not exist"),
         ("c ~ Uniform({a, b})", "E(c)", "label"),
         ("c ~ Uniform({a, b}); d ~ Uniform({e, f})", "P(c = e)", "not a value of c"),
@@ -160,3 +167,13 @@ def test_the_best_decision_may_depend_on_a_symbol():
     best = model.ask("Argmin(E(cost), act)").exact
     (p,) = (symbol for symbol in best.free_symbols if symbol.name == "p")
     assert [str(best.subs(p, value)) for value in (0.05, 0.5)] == ["risk", "insure"]
+
+
+def test_one_linear_equality_twice_over_has_no_density():
+    with pytest.raises(Unsupported, match="one may follow from the others"):
+        parse("x ~ Uniform(0, 1); y ~ Uniform(0, 1)").ask("Density(x + y = 1, 2x + 2y = 2)")
+
+
+def test_a_normal_posterior_shows_its_completed_square():
+    page = parse("m ~ Normal(1, 2); y ~ Normal(m, 3)").ask("Dist(m | y = 4)").text()
+    assert "∝ exp(-(m - 25/13)^2 / (2 × (36/13)))" in page

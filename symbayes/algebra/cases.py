@@ -197,6 +197,7 @@ def with_equalities(expr: Expr, facts: Facts) -> Expr:
     while waiting:
         equation = waiting.pop(0)
         unknowns = {*symbols_in(equation), *equation.atoms(fn.Largest, fn.Series, fn.Item)}
+        unknowns |= {root for root in equation.atoms(sympy.Pow) if not root.exp.is_Integer}
         for x in sorted(unknowns, key=values.order, reverse=True):
             line = linear(put(equation, {x: _UNKNOWN}), _UNKNOWN)
             if line is not None and facts.nonzero(line[0]):

@@ -10,14 +10,14 @@ from symbayes.algebra.arithmetic import lift
 from symbayes.algebra.cases import equal, settle
 from symbayes.algebra.curves import Stretch, stretches
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.forms import Writer
-from symbayes.algebra.products import factorise, is_zero, rebuild, separated
-from symbayes.algebra.tidy import collected
-from symbayes.algebra.values import Span
+from symbayes.algebra.forms import Style, Writer
+from symbayes.algebra.products import factorise, is_zero, rebuild, separated, simplify
+from symbayes.algebra.tidy import collected, tidy
+from symbayes.algebra.values import Span, coefficients
 from symbayes.core.derivation import Lemma, Named, ProductRule, Recognise
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr
-from symbayes.core.terms import TRUE, Name, Term, Var, both, call, fresh, prob
+from symbayes.core.terms import TRUE, Name, Term, Var, both, call, fresh, head, num, prob
 from symbayes.engine.recognise import named_law
 from symbayes.explain.chain import Chain, within
 from symbayes.explain.factorisation import divided, is_upstream
@@ -136,10 +136,23 @@ def _named(chain: Chain, function: Lemma, variable: tuple[str, Domain]) -> Lemma
         top = prob(both(at, data), context)
     numerator = chain.planner.lemma(top, function.ranges)
     here = facts.within(x, Span(part.low, part.high, not span.whole, not span.whole, span.whole))
-    kernel = Writer(here, chain.network.style)(
-        collected(rebuild(separated(factorise(part.formula, here), x)[1]), here)
-    )
+    varying = collected(rebuild(separated(factorise(part.formula, here), x)[1]), here)
+    style = chain.network.style
+    kernel = _with_square(varying, x, here, style) or Writer(here, style)(varying)
     inside = Span(part.low, part.high).contains(x)
     if (inside := settle(inside, facts.within(x, span))) != 1:
         kernel *= Writer(facts, chain.network.style).event(inside)
     return chain.add(Recognise(numerator, kernel, data, context), law).lemma
+
+
+def _with_square(kernel: Expr, x: Expr, facts: Facts, style: Style) -> Term | None:
+    """The exponential of a quadratic, with its square completed so that it shows its mean."""
+    found = coefficients(kernel.args[0], x, 2) if isinstance(kernel, sympy.exp) else None
+    if found is None or len(found) < 3 or found[1] == 0:
+        return None
+    mean, variance = (
+        tidy(simplify(top / (-2 * found[2]), facts), facts, style)
+        for top in (found[1], sympy.S.One)
+    )
+    gap = Name(x.name) + -mean if head(mean) == "neg" else Name(x.name) - mean
+    return call("exp", -(gap**2 / (num(2) * variance)))

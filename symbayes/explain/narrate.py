@@ -11,12 +11,25 @@ from symbayes.algebra.forms import length
 from symbayes.checker.replay import Report
 from symbayes.core import derivation as rules
 from symbayes.core.derivation import Derivation, Lemma, Step
-from symbayes.core.terms import ONE, ZERO, Name, Num, Over, Table, Term, head, operands, walk
+from symbayes.core.terms import (
+    ONE,
+    QUESTIONS,
+    ZERO,
+    Name,
+    Num,
+    Over,
+    Table,
+    Term,
+    head,
+    operands,
+    walk,
+)
 from symbayes.explain import endings, grids, phrases
 from symbayes.explain.abbreviations import abbreviated
 from symbayes.explain.chain import is_plain
 from symbayes.explain.fact_pages import tell_deduction
 from symbayes.model.network import Network
+from symbayes.numeric import decimal
 from symbayes.render.page import Block, Decimal, Equations, Inline, Line, Page, Paragraph
 from symbayes.render.text import text
 
@@ -205,6 +218,7 @@ class Narrator:
         if not (is_main or isinstance(first, rules.Bayes | rules.ProductRule | rules.Definition)):
             for before, step in lemma.links():
                 self.tell_used(step, before)
+        last_block = self.blocks[-1:]
         opening: Sequence[Inline] = phrases.opening(lemma, role, self.network)
         lines: list[Line] = []
         for before, step in lemma.links():
@@ -229,14 +243,18 @@ class Narrator:
             self.show(opening, [endings.distribution_line(lines[-1], lemma)])
         else:
             self.show(opening, lines)
-        if (
-            not is_main
-            and self.detail != "full"
-            and not lemma.value.names - set(self.network.constants.values())
-            and any(isinstance(part, Num) and length(part) > HUGE for part in walk(lemma.value))
-        ):
-            self.say("It is worked out exactly, as a fraction too long to print.")
+        if not is_main and self.detail != "full" and head(lemma.goal) in QUESTIONS:
+            self.tell_size("It" if last_block != self.blocks[-1:] else lemma.goal, lemma.value)
         self.said.add((lemma.goal, lemma.value))
+
+    def tell_size(self, subject: Inline, value: Term) -> None:
+        """A number whose lines were left out for their length."""
+        is_huge = any(isinstance(part, Num) and length(part) > HUGE for part in walk(value))
+        if is_huge and value.kinds <= {Num, "div", "neg"}:
+            about = Decimal(decimal(self.network.written.expression(value), 4))
+            self.say(subject, " is worked out exactly, as a fraction that is about ", about, ".")
+        elif is_huge and value.names <= set(self.network.constants.values()):
+            self.say(subject, " is worked out exactly, in numbers too long to print.")
 
     def kept(self, lemma: Lemma, lines: list[Line], *, is_closing: bool) -> list[Line]:
         """The lines of a chain that say something new, the first of them with its left side."""

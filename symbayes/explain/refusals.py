@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 
 from sympy import S
 
@@ -11,10 +12,11 @@ from symbayes.algebra.cases import equal, is_endless, is_finite, open_tests, set
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Style, Writer
 from symbayes.algebra.values import holds_any, put
-from symbayes.core.derivation import Derivation, Eliminate, Improper, Integrate, Lemma
+from symbayes.core.derivation import Derivation, Eliminate, Factorise, Improper, Integrate, Lemma
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, Item, symbols_in
 from symbayes.core.terms import INF, TRUE, Term, Var, call, head, walk
+from symbayes.model import laws
 from symbayes.model.densities import WIDTH
 from symbayes.model.folding import is_constant
 from symbayes.model.names import name_of
@@ -70,6 +72,32 @@ def improper(name: str, ends: Sequence[Expr]) -> InputError:
     return InputError(cause, "Use a proper prior, or more data.")
 
 
+def _shared_constants(network: Network, derivation: Derivation) -> set[str]:
+    """Like priors have one name for their totals, which must not cancel between different draws.
+
+    That could happen where the same event is weighed with other items, or other cases of one.
+    """
+    shared: set[str] = set()
+    weighed: dict[Hashable, frozenset[Hashable]] = {}
+    for lemma in {*derivation.lemmas(), *derivation.evidence}:
+        for before, step in lemma.links():
+            draws = defaultdict(list)
+            for part in walk(step.after) if isinstance(step.rule, Factorise) else ():
+                if head(part) == "P" and network.is_drawn(variable := part.variables[0]):
+                    node = network.node(variable).under(network.assignments(part.children[1])[0])
+                    for case in (case for case in node.cases if case.constant):
+                        name = network.constant_for(laws.normaliser(case.law, node.targets))
+                        draws[name or ""].append((variable, case.constant))
+            for name, each in draws.items():
+                event, given = before.children
+                first = weighed.setdefault(
+                    (event, frozenset(given.variables), name), frozenset(each)
+                )
+                if first != frozenset(each) or len(dict(each)) < len(set(each)):
+                    shared.add(name)
+    return shared
+
+
 def check_result(network: Network, derivation: Derivation, improper: set[str]) -> None:
     """An infinite value hides a constant that the evidence does not cancel."""
     main, arbitrary = derivation.main, set(derivation.main.value.names)
@@ -83,6 +111,7 @@ def check_result(network: Network, derivation: Derivation, improper: set[str]) -
         used = {name for constant in rules for name in constant.names} & improper
         cancelled = {name for lemma in derivation.evidence for name in lemma.value.names}
         arbitrary |= used - cancelled
+    arbitrary |= improper & _shared_constants(network, derivation) if improper else set()
     for line, name in network.constants.items():
         if name in arbitrary:
             kinds = {head(part) for part in walk(main.goal)}

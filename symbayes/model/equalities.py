@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import sympy
 
-from symbayes.algebra.values import linear
+from symbayes.algebra.values import coefficients, linear
 from symbayes.core.errors import Unsupported
-from symbayes.core.functions import symbols_in
+from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import (
     ONE,
     ZERO,
@@ -26,10 +26,14 @@ from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.plates import observations, random_totals, statistics
 
+_OF_EVENTS = ("P", "Density", "Odds", "BayesFactor")
+
 
 def marked(network: Network, kind: str, args: Sequence[Term]) -> list[Term]:
     """A question's arguments, with `holds` round each equality that is not to be a density."""
     *subjects, given = args
+    if not any(observations(network, event) for event in (args if kind in _OF_EVENTS else [given])):
+        return list(args)
     given = _with_masses(network, given)
     if kind == "P" or (kind == "Odds" and not _are_alike(network, *subjects)):
         subjects = [_as_event(network, subject) for subject in subjects]
@@ -106,8 +110,18 @@ def _check_distinct(network: Network, events: Sequence[Term]) -> None:
         del gaps[k]
     terms = [symbols_in(term) for gap in gaps for term in sympy.Add.make_args(gap)]
     is_switched = any(names & varying and names & discrete for names in terms)
-    if len(gaps) > 1 and (is_switched or len(gaps) > len(varying & frozenset().union(*terms))):
+    unknowns = sorted(varying & frozenset().union(*terms), key=str)
+    if len(gaps) > 1 and (is_switched or len(gaps) > _rank(gaps, unknowns)):
         raise Unsupported(
             "of the equalities on continuous quantities, one may follow from the others",
             "Leave it out, or draw its quantity by cases, with Exactly(...) where it is a copy.",
         )
+
+
+def _rank(gaps: Sequence[Expr], unknowns: Sequence[Expr]) -> int:
+    """The most of the equations that can be independent."""
+    lines = [[coefficients(gap, x, 1) for x in unknowns] for gap in gaps]
+    slopes = [[[*line, sympy.S.Zero][1] for line in row if line] for row in lines]
+    if not all(map(all, lines)) or not all(slope.is_Rational for row in slopes for slope in row):
+        return len(unknowns)
+    return int(sympy.Matrix(slopes).rank())

@@ -12,6 +12,7 @@ from symbayes.core.terms import (
     INF,
     ONE,
     ZERO,
+    Label,
     Name,
     Over,
     Term,
@@ -196,8 +197,11 @@ def with_stand_ins(network: Network, term: Term, groups: Iterable[Plate]) -> Ter
 
 def observations(network: Network, event: Term) -> list[tuple[Term, bool]]:
     """The equalities that have a density, each with whether it may meet a point mass instead."""
-    found = []
-    for part in conjuncts(network.terms.ground(event)):
+    found: list[tuple[Term, bool]] = []
+    ground = network.terms.ground(event)
+    if not ground.has(Over) and not any(network.domain(v).is_continuous for v in _compared(ground)):
+        return found
+    for part in conjuncts(ground):
         if isinstance(part, Over) and part.op == "all" and not part.ranges[0][1].variables:
             found += observations(network.within(part.ranges), part.body)
             continue
@@ -208,6 +212,14 @@ def observations(network: Network, event: Term) -> list[tuple[Term, bool]]:
         if is_observation(network, part := with_stand_ins(network, part, groups)):
             found.append((part, may_have_mass(network, part)))
     return found
+
+
+def _compared(event: Term) -> list[Var]:
+    """The variables of those of its equalities that are not with a label."""
+    equalities = (part for part in conjuncts(event) if head(part) == "eq")
+    return [
+        v for part in equalities if Label not in map(type, part.children) for v in part.variables
+    ]
 
 
 def random_totals(network: Network, event: Term) -> list[Over]:

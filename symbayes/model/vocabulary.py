@@ -19,7 +19,6 @@ from symbayes.core.terms import (
     Term,
     call,
     head,
-    walk,
 )
 from symbayes.model import families
 
@@ -160,7 +159,7 @@ def _as_keyword(arg: Term) -> Term:
 
 
 def has_question(term: Term) -> bool:
-    return any(head(node) in QUESTIONS for node in walk(term))
+    return not QUESTIONS.keys().isdisjoint(term.kinds)
 
 
 def split_target(term: Term) -> tuple[Name, tuple[Term, ...]] | None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -59,11 +60,19 @@ def time_limit(seconds: float | None = None) -> Iterator[None]:
         yield
         return
     token = _clock.set(_Clock(time.thread_time(), seconds or limits.current().seconds))
+    gc.callbacks.append(_without_pauses)
     try:
         with bounded():
             yield
     finally:
+        gc.callbacks.remove(_without_pauses)
         _clock.reset(token)
+
+
+def _without_pauses(phase: str, info: Mapping[str, int]) -> None:
+    """A full collection of a large process may outlast a short limit: it is not counted."""
+    if info["generation"] == 2 and (clock := _clock.get()) is not None:
+        clock.start += time.thread_time() * (-1 if phase == "start" else 1)
 
 
 def is_timed() -> bool:

@@ -402,7 +402,10 @@ class Printer(Arithmetic):
         for listed, group in groupby(ranges, lambda bound: bound[0] in implied):
             run = list(group)
             if listed and len(run) > (2 if all(head(d) == "range" for _, d in run) else 1):
-                names = small._items([Name(name) for name, _ in run], MOST_BINDERS)
+                is_long = sum(len(name) for name, _ in run) > 40
+                names = small._items(
+                    [Name(name) for name, _ in run], 4 if is_long else MOST_BINDERS
+                )
                 signs.append(self.scripts(sign, names))
             else:
                 signs += [small._sign(op, bound, listed) for bound in run]

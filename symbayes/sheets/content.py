@@ -46,6 +46,7 @@ from symbayes.sheets.formats import FORMATS
 
 _LONG_ANSWER = 70  # characters of an exact value that a key gives only as a decimal
 _ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"))
+LONG_MODEL = 30  # lines; worked solutions show only the ends of a longer one
 _COMMENT = re.compile(r'("[^"\n]*")|[ \t]*#.*')
 
 
@@ -104,14 +105,17 @@ def _is_worded(file: ProblemFile) -> bool:
     return bool(file.statement or any(part.prompt for part in file.parts))
 
 
-def statement(problem: api.Problem, writer: Writer) -> str:
+def statement(problem: api.Problem, writer: Writer, *, is_whole: bool = True) -> str:
     """The problem in words; with none, its model, less the comments that may hold answers."""
     file = problem.file
     with placed(file.place):
         if _is_worded(file):
             return writer.page([Prose(file.statement)])
         lines = _COMMENT.sub(lambda found: found[1] or "", file.model).splitlines()
-        return writer.verbatim([line for line in lines if line.strip()])
+        lines = [line for line in lines if line.strip()]
+        if len(lines) > LONG_MODEL and not is_whole:
+            lines[6:-4] = [f"... {len(lines) - 10:,} more lines ..."]
+        return writer.verbatim(lines)
 
 
 def prompt(problem: api.Problem, part: Part, background: str) -> Page:
@@ -241,7 +245,7 @@ def written(problem: api.Problem, layout: Layout) -> document.Problem:
         layout.number,
         writer.words(problem.file.title),
         writer.words(problem.file.source) if show == "solutions" else "",
-        "" if show == "answers" else statement(problem, writer),
+        "" if show == "answers" else statement(problem, writer, is_whole=show == "questions"),
         writer.run(separated(numbers, ", ")) if show == "answers" else "",
         tuple(parts),
     )
