@@ -172,7 +172,9 @@ class Narrator:
                 self.kept(m, [self.line(s, b, None) for b, s in m.links()], is_closing=True)
                 for m in lemmas
             )
-            self.show(["From the model,"], [line for lines in chains for line in lines])
+            is_again = Paragraph(("From the model,",)) in self.blocks[-2:-1]
+            opening = "Likewise," if is_again else "From the model,"
+            self.show([opening], [line for lines in chains for line in lines])
             return
         is_complement = all(phrases.is_complement(lemma.steps[0].after) for lemma in lemmas)
         start = "By the sum rule, " if is_complement else "From the model, "

@@ -261,8 +261,8 @@ def posterior(chain: Chain, data: Term, context: Term) -> Lemma:
         return summed_over(
             chain.add(Marginalise(single), Over("sum", tuple(members.items()), body)), single
         )
-    if (cause := _screen(chain, data, context)) is not None and by_posterior(
-        chain, cause, data, context
+    if (cause := _screen(chain, data, context)) is not None and (
+        _is_either(chain, cause) or by_posterior(chain, cause, data, context)
     ):
         at = at_own(cause)
         body = call("mul", prob(event, both(at, context)), prob(at, given))
@@ -271,6 +271,11 @@ def posterior(chain: Chain, data: Term, context: Term) -> Lemma:
     planner.evidence(data, context, chain.scope)
     joint = prob(both(event, data), context)
     return chain.add(ProductRule(data, context), call("div", joint, prob(data, context))).finish()
+
+
+def _is_either(chain: Chain, variable: Var) -> bool:
+    """Whether it has two values, whose posteriors are then each derived in numbers."""
+    return len(chain.network.domain(variable).values or ()) == 2 and not chain.scope
 
 
 def _bayes(chain: Chain, hypothesis: Var, data: Term, context: Term) -> Lemma:

@@ -102,28 +102,6 @@ def row(cases, title, workload, peer):
     return ratios
 
 
-def whole_process(*arguments):
-    """Processor time, with that of any worker."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, cwd=ROOT)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def start_up():
-    """Each run is set beside an import of SymPy made just before it."""
-    ratios = {}
-    for path in sorted((ROOT / "derivations" / "founding").glob("*.toml")):
-        runs = (
-            1 / whole_process("-c", "import sympy") * whole_process("-m", "symbayes", "solve", path)
-            for _ in range(3)
-        )
-        ratios[path.stem] = statistics.median(runs)
-    print("solve, against importing SymPy:", ", ".join(f"{n} {r:.1f}" for n, r in ratios.items()))
-    helping = statistics.median(whole_process("-m", "symbayes", "--help") for _ in range(RUNS))
-    print(f"median {statistics.median(ratios.values()):.2f}; --help takes {shown([helping])}")
-
-
 def all_are_right(cases):
     import symbayes
 
@@ -145,8 +123,6 @@ def main(cases, *words):
             ratios[workload] = row(cases, title, workload, peer)
     if each := [r for name in NETWORKS for r in ratios.get(("queries", name), ())]:
         print(f"\n{len(each)} queries against pyAgrum: {statistics.geometric_mean(each):.2f}")
-    if is_wanted("start-up"):
-        start_up()
     if is_wanted("right"):
         all_are_right(cases)
 
