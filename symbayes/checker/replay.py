@@ -96,7 +96,7 @@ class _Replay:
             case rules.Expand():
                 check_expand(before, after)
             case rules.Algebra():
-                check_algebra(rule, before, after, context)
+                self.provided(check_algebra(rule, before, after, context))
             case rules.Eliminate():
                 check_eliminate(rule, before, after, context)
             case rules.Definition():

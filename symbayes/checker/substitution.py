@@ -8,14 +8,17 @@ from symbayes.algebra.arithmetic import as_term, assignments, lift, product, tot
 from symbayes.algebra.cases import is_endless
 from symbayes.checker.context import Context, parts, plain, require, same_value
 from symbayes.core.derivation import Algebra, EachValue, Lemma, Tabulate
+from symbayes.core.functions import symbols_in
 from symbayes.core.terms import (
     EVENTS,
     INF,
     QUESTIONS,
+    ZERO,
     Name,
     Over,
     Term,
     Var,
+    call,
     conjuncts,
     head,
     operands,
@@ -27,20 +30,22 @@ from symbayes.model.names import name_of
 from symbayes.model.plates import stated
 
 
-def check_algebra(rule: Algebra, before: Term, after: Term, context: Context) -> None:
+def check_algebra(rule: Algebra, before: Term, after: Term, context: Context) -> list[Term]:
+    """Gives the conditions on symbols that the step needs."""
     left, right = (with_lemmas(term, rule.lemmas, context) for term in (before, after))
     if after == INF and head(before) == "div" and all(head(p) == "P" for p in before.children):
         top, bottom = map(context.network.written.expression, left.children)
-        if (
-            context.facts.signs(bottom) == {0}
-            and context.facts.positive(top)
-            and not is_endless(top)
-        ):
-            return
+        if same_value(bottom, 0, context.facts) and not is_endless(top):
+            if context.facts.positive(top):
+                return []
+            is_open = symbols_in(top) and not same_value(top, 0, context.facts)
+            require(is_open and not context.listed(before), "zero is divided by zero")
+            return [call("gt", before.children[0], ZERO)]
     changed = _questions(left) ^ _questions(right)
     is_kept = all(context.network.formula(question) is not None for question in changed)
     require(is_kept, "what is not worked out, and may be 0 or infinite, is cancelled or brought in")
     require(context.same(left, right), "the two sides are not equal")
+    return []
 
 
 def _questions(term: Term) -> set[Term]:
@@ -82,7 +87,7 @@ def check_each_value(rule: EachValue, before: Term, after: Term, context: Contex
     require(values, "the name has no list of values")
     for value in map(as_term, values or ()):
         here = (substitute(term, {rule.name: value}) for term in (before, after))
-        check_algebra(rule, next(here), next(here), context)
+        require(not check_algebra(rule, next(here), next(here), context), "a case has conditions")
 
 
 def check_table(rule: Tabulate, before: Term, after: Term, context: Context) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from symbayes.algebra.arithmetic import as_term
-from symbayes.algebra.cases import is_endless
+from symbayes.algebra.cases import equal, is_endless
 from symbayes.core.derivation import (
     Algebra,
     Bayes,
@@ -101,10 +101,12 @@ def ratio(chain: Chain) -> Lemma:
     chain.add(Definition(), call("div", *pair))
     found = [chain.planner.instance(side, chain.scope) for side in pair]
     top, bottom = (chain.network.written.expression(value) for _, value in found)
-    if bottom == 0 and chain.network.facts.positive(top):
-        return chain.add(Algebra(tuple(lemma for lemma, _ in found)), INF).lemma
-    if bottom == 0 == top:
-        raise InputError(f"{text(chain.term)} is 0/0: both probabilities are zero")
+    facts = chain.network.facts
+    if not facts.nonzero(bottom) and equal(bottom, bottom * 0, facts):
+        if equal(top, bottom, facts):
+            raise InputError(f"{text(chain.term)} is 0/0: both probabilities are zero")
+        if not is_endless(top) and (facts.positive(top) or not chain.scope):
+            return chain.add(Algebra(tuple(lemma for lemma, _ in found)), INF).lemma
     chain.finish()
     return chain.shrunk()
 
