@@ -183,3 +183,8 @@ def test_infinite_odds_state_when_they_are_not_zero_over_zero():
     model = parse("symbol q in [0, 1]; a ~ Bernoulli(q); b ~ Bernoulli(0)")
     record = model.ask("Odds(a : b)").json()
     assert (record["exact"], record["conditions"]) == ("oo", ["P(a) > 0"])
+
+
+def test_two_parts_that_are_left_standing_are_not_subtracted_unless_one_is_finite():
+    with pytest.raises(Unsupported):
+        parse("x ~ Exponential(1); y ~ Exponential(1)").ask("E(exp(x) - exp(y))")

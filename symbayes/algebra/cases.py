@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import sympy
@@ -46,6 +46,14 @@ def is_finite(expr: Expr, *, by_digits: bool = True) -> bool:
         return False
     standing = [*expr.atoms(fn.Integral), *(s for s in expr.atoms(fn.Series) if s.has(S.Infinity))]
     return not standing or (by_digits and not symbols_in(expr) and sign(expr) is not None)
+
+
+def is_difference_defined(parts: Sequence[Expr]) -> bool:
+    """Whether at most one of them may be infinite. Beside an infinity, digits are not trusted."""
+    doubtful = [part for part in parts if not is_finite(part, by_digits=False)]
+    if len(doubtful) < 2 or any(map(is_endless, doubtful)):
+        return len(doubtful) < 2
+    return all(map(is_finite, doubtful[1:]))
 
 
 def without_constant(body: Expr, x: Expr) -> tuple[Expr, Expr]:

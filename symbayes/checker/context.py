@@ -68,6 +68,9 @@ class Context:
         if left == right or (len(left) == len(right) > 1 and Counter(left) == Counter(right)):
             return True
         written, listed = self.network.written, self.listed(a, b)
+        if len(listed) > 1 and len(left) == len(right) > 1:  # each factor has fewer cells
+            if all(map(self.same, left, right)):
+                return True
         if not any(term.has(Table, Label, "convolution") for term in (a, b)):
             try:
                 if equal(written.expression(a), written.expression(b), self.facts):

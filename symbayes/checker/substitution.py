@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from symbayes.algebra.arithmetic import as_term, assignments, lift, product, total
-from symbayes.algebra.cases import is_endless
+from symbayes.algebra.cases import is_difference_defined, is_endless
 from symbayes.checker.context import Context, parts, plain, require, same_value
 from symbayes.core.derivation import Algebra, EachValue, Lemma, Tabulate
 from symbayes.core.functions import symbols_in
@@ -23,6 +23,7 @@ from symbayes.core.terms import (
     head,
     operands,
     substitute,
+    walk,
 )
 from symbayes.model.domains import of_set
 from symbayes.model.folding import constant, is_constant
@@ -41,11 +42,21 @@ def check_algebra(rule: Algebra, before: Term, after: Term, context: Context) ->
             is_open = symbols_in(top) and not same_value(top, 0, context.facts)
             require(is_open and not context.listed(before), "zero is divided by zero")
             return [call("gt", before.children[0], ZERO)]
+    if head(before) == "add" and any(head(part) == "neg" for part in before.children):
+        means = [part for part in walk(before) if head(part) == "E" and _is_one_sided(part)]
+        values = [with_lemmas(mean, rule.lemmas, context) for mean in means]
+        sizes = [context.network.written.expression(v) for v in values if not context.listed(v)]
+        require(is_difference_defined(sizes), "both parts of a mean may be infinite")
     changed = _questions(left) ^ _questions(right)
     is_kept = all(context.network.formula(question) is not None for question in changed)
     require(is_kept, "what is not worked out, and may be 0 or infinite, is cancelled or brought in")
     require(context.same(left, right), "the two sides are not equal")
     return []
+
+
+def _is_one_sided(mean: Term) -> bool:
+    """Whether it is the mean of a positive or a negative part."""
+    return head(mean.children[0]) == "max" and mean.children[0].children[1:] == (ZERO,)
 
 
 def _questions(term: Term) -> set[Term]:

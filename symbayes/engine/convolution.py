@@ -21,6 +21,7 @@ from symbayes.model.network import Network
 from symbayes.numeric.work import tick
 
 MANY = 4  # fewer variables than this are summed one at a time, unless they are totals themselves
+LARGE_PAIR = 500  # cells
 MOST_CASES = 1000  # of the other variables on which the items depend
 Totals = dict[str, dict[Term, tuple[Term, ...]]]  # for each name and sum, its terms in that sum
 
@@ -53,7 +54,7 @@ def convolution(
         parts, factors = {n: group[n] for n in own}, [f for fs in own.values() for f in fs]
         is_total = (
             len(own) == 2
-            and all(len(values[name]) > 100 for name in own)
+            and prod(len(values[name]) for name in own) > LARGE_PAIR
             and any(
                 isinstance(f, Table) or (network.formula(f) or f).has("convolution")
                 for f in factors

@@ -7,7 +7,7 @@ from fractions import Fraction
 import sympy
 
 from symbayes.algebra.calculus import doubt
-from symbayes.algebra.cases import is_endless, is_finite, open_tests
+from symbayes.algebra.cases import is_difference_defined, is_endless, is_finite, open_tests
 from symbayes.algebra.values import linear
 from symbayes.core.derivation import Algebra, Definition, Factorise, Lemma, Linearity, Marginalise
 from symbayes.core.errors import InputError, Unsupported
@@ -122,7 +122,8 @@ def _by_linearity(chain: Chain, quantity: Term, given: Term) -> Term | None:
         return None
     means = {x.name: call("E", variable, given) for x, variable in variables.items()}
     lemmas = (chain.planner.lemma(mean, chain.scope) for mean in means.values())
-    if any(is_endless(network.written.expression(lemma.value)) for lemma in lemmas):
+    sizes = [network.written.expression(lemma.value) for lemma in lemmas]
+    if any(map(is_endless, sizes)) or not is_difference_defined(sizes):
         return None
     return substitute(valued(ground), means)
 
@@ -164,8 +165,13 @@ def _by_parts(chain: Chain) -> Lemma:
     if all(_is_endless_throughout(chain, value) for value in values):
         raise _does_not_exist(chain.goal)
     sizes = list(map(chain.network.written.expression, values))
-    if any(map(is_endless, sizes)) and not any(is_finite(s, by_digits=False) for s in sizes):
-        raise Unsupported(f"{text(chain.goal)} diverges one way, and may diverge the other way too")
+    if not is_difference_defined(sizes):
+        how = (
+            "diverges one way, and may diverge the other way too"
+            if any(map(is_endless, sizes))
+            else "may diverge both ways"
+        )
+        raise Unsupported(f"{text(chain.goal)} {how}")
     return chain.add(Definition(), parts[0] - parts[1]).finish()
 
 
