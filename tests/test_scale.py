@@ -124,6 +124,13 @@ def test_a_chain_longer_than_the_stack():
     assert exact(model, f"P(w[{n}] = sun | o = seen)") == Fraction(sun, sun + rain)
 
 
+def test_a_total_of_fractions_that_are_whole_for_each_item():
+    model = "d[i] ~ Uniform({1..i}) for i in {1..8}"
+    items = [{comb(d + 1, 2): Fraction(1, i) for d in range(1, i + 1)} for i in range(1, 9)]
+    found = exact(model, "P(sum(d[i]^2 / 2 + d[i] / 2 for i in {1..8}) = 30)")
+    assert found == totals(items)[30]
+
+
 def test_items_that_name_a_fixed_item_or_a_datum_are_not_taken_as_alike():
     model = (
         "c = [1, 2, 2, 3, 1]; x[0] ~ Bernoulli(1/3);"

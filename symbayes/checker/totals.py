@@ -12,7 +12,7 @@ from symbayes.algebra.arithmetic import NUMBER, Value, assignments
 from symbayes.algebra.weights import Axis, Weights
 from symbayes.checker.context import require
 from symbayes.core.derivation import Convolve, Introduce
-from symbayes.core.terms import RELATIONS, ZERO, Term, operands, substitute, times
+from symbayes.core.terms import RELATIONS, ZERO, Term, operands, plus, substitute, times
 from symbayes.model.network import Network
 from symbayes.numeric.work import tick
 
@@ -71,10 +71,8 @@ def check_convolution(move: Convolve, values: Mapping[str, Axis], network: Netwo
     named = frozenset().union(*(factor.names for factor in move.factors)) - summed
     require(last == move.name and sorted(shared) == sorted(named), "the table has the wrong names")
     require(values.keys() >= {*summed, *move.table.scope}, "a name is not listed")
-    steps = {
-        name: [sum(network.numbers(t, {name: x}) for t in terms[name]) for x in values[name]]
-        for name in summed
-    }
+    added = {name: network.numbers.compile(plus(*terms[name])) for name in summed}
+    steps = {name: [added[name]({name: x}) for x in values[name]] for name in summed}
     require(all(type(k) is int for each in steps.values() for k in each), "a term is not whole")
     ends = sum(map(min, steps.values())), sum(map(max, steps.values()))
     require(values[last] == tuple(range(ends[0], ends[1] + 1)), "the total misses a value")
