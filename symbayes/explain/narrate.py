@@ -172,8 +172,8 @@ class Narrator:
                 self.kept(m, [self.line(s, b, None) for b, s in m.links()], is_closing=True)
                 for m in lemmas
             )
-            is_again = Paragraph(("From the model,",)) in self.blocks[-2:-1]
-            opening = "Likewise," if is_again else "From the model,"
+            is_second = Paragraph(("From the model,",)) in self.blocks[-2:-1]
+            opening = "Likewise," if is_second else "From the model,"
             self.show([opening], [line for lines in chains for line in lines])
             return
         is_complement = all(phrases.is_complement(lemma.steps[0].after) for lemma in lemmas)
