@@ -13,7 +13,7 @@ from symbayes.numeric.work import tick
 Neighbours = dict[str, set[str]]  # for each name, the others that share a factor with it
 Sizes = Mapping[str, int]  # how many values each name has; 0 if they are not listed
 LONG_RUN = 256  # so many sums in a row make the numbers long enough to count
-WORTH_A_SEARCH = 250  # cells for each variable
+WORTH_A_SEARCH = 80  # cells for each variable
 
 
 def is_cheap(size: int, others: Sequence[int]) -> bool:

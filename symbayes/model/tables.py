@@ -39,7 +39,8 @@ class Tables:
             return False
         rows = zip(*[iter(weights.numerators)] * len(axes[-1]), strict=True)
         self._draws[node] = weights
-        self.conditional(node.conditional)  # read now, once for all the questions
+        if (own := node.conditional).kinds and own.variables and own.names:
+            self.conditional(own)  # the term is read through now, once for all the questions
         return min(weights.numerators) >= 0 and set(map(sum, rows)) == {weights.denominator}
 
     def of_draw(self, node: Node) -> Weights | None:

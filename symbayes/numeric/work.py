@@ -60,12 +60,14 @@ def time_limit(seconds: float | None = None) -> Iterator[None]:
         yield
         return
     token = _clock.set(_Clock(time.thread_time(), seconds or limits.current().seconds))
-    gc.callbacks.append(_without_pauses)
+    if seconds:
+        gc.callbacks.append(_without_pauses)
     try:
         with bounded():
             yield
     finally:
-        gc.callbacks.remove(_without_pauses)
+        if seconds:
+            gc.callbacks.remove(_without_pauses)
         _clock.reset(token)
 
 
