@@ -73,8 +73,8 @@ def measured(cases, size, workload, patience):
 
 def shown(seconds):
     if max(seconds) < 1:
-        return ", ".join(f"{1000 * s:.{3 if s >= 0.1 else 2}g}" for s in seconds) + " ms"
-    return ", ".join(f"{s:.2g}" for s in seconds) + " s"
+        return ", ".join(f"{1000 * s:.{0 if s >= 0.01 else 1}f}" for s in seconds) + " ms"
+    return ", ".join(f"{s:.2f}" for s in seconds) + " s"
 
 
 def cells(found):

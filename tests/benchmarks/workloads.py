@@ -6,6 +6,7 @@ are compared, or None.
 
 import json
 import random
+import sys
 import tomllib
 from fractions import Fraction
 from functools import partial
@@ -83,6 +84,8 @@ def dice(cases, size):
 
 def dice_by_icepool(cases, size):
     from icepool import d6
+
+    sys.setrecursionlimit(10_000)
 
     def answer():
         others, total = (1000 * size - 1) @ d6, 4000 * size
