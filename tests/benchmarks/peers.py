@@ -34,7 +34,7 @@ ROWS = [  # the title, the workload with its arguments, and its peer
     ("two rates from 1,000 trials", ("rates",), "sympy"),
     ("a change point in 111 years", ("change_point",), None),
     ("10,000 digits", ("digits",), "mpmath"),
-    ("typed answers", ("verdicts",), "math_verify"),
+    ("60 typed answers", ("verdicts",), "math_verify"),
 ]
 
 
@@ -84,7 +84,7 @@ def cells(found):
 def row(cases, title, workload, peer):
     """Print it, and give the ratios to the peer."""
     ours = measured(cases, 1, workload, OWN_PATIENCE)
-    larger = measured(cases, 10, workload, OWN_PATIENCE) if workload != ("verdicts",) else None
+    larger = measured(cases, 10, workload, OWN_PATIENCE) if workload != ("verdicts",) else {}
     theirs = peer and measured(cases, 1, (f"{workload[0]}_by_{peer}", *workload[1:]), PATIENCE)
     ratios, other = [], f"{peer}: none in {PATIENCE} s" if peer else ""
     if theirs:
@@ -98,7 +98,10 @@ def row(cases, title, workload, peer):
         )
         other = f"{ours['seconds'][0] * 1e5 / size:.2f} s for 100 kB"
     ratio = f"{statistics.geometric_mean(ratios):.2g}" if ratios else ""
-    print(f"| {' | '.join([title, *cells(ours), other, ratio, *cells(larger)])} |", flush=True)
+    print(
+        f"| {' | '.join([title, *cells(ours), other, ratio, *(cells(larger) if larger != {} else ('', ''))])} |",
+        flush=True,
+    )
     return ratios
 
 

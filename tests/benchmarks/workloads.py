@@ -245,7 +245,7 @@ def digits_by_mpmath(cases, size):
 
 def _answers(cases):
     lines = (cases / "answers" / "typed-answers.jsonl").read_text(encoding="utf-8").splitlines()
-    return [case for case in map(json.loads, lines) if case["verdict"] != "unreadable"]
+    return [case for case in map(json.loads, lines) if case["verdict"] != "unreadable"][:60]
 
 
 def verdicts(cases, size):
