@@ -93,8 +93,8 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
         )
     require(taken, "that optimum is not attained")
     for peak in found:
-        gap = taken[0].value - peak.value
         if peak in taken:
+            gap = taken[0].value - peak.value
             is_tie = equal(peak.value, taken[0].value, facts) or facts.signs(gap) == {0}
             require(is_tie, "that is not a tie")
         elif kind in ("Maximum", "Minimum") or not peak.is_attained:
