@@ -98,10 +98,8 @@ def row(cases, title, workload, peer):
         )
         other = f"{ours['seconds'][0] * 1e5 / size:.2f} s for 100 kB"
     ratio = f"{statistics.geometric_mean(ratios):.2g}" if ratios else ""
-    print(
-        f"| {' | '.join([title, *cells(ours), other, ratio, *(cells(larger) if larger != {} else ('', ''))])} |",
-        flush=True,
-    )
+    tenfold = ("", "") if larger == {} else cells(larger)
+    print(f"| {' | '.join([title, *cells(ours), other, ratio, *tenfold])} |", flush=True)
     return ratios
 
 
