@@ -76,7 +76,7 @@ def check_linearity(before: Term, after: Term, context: Context) -> None:
     outer = replace(after, dict.fromkeys(means, ONE))
     require(all(mean.children[1] == before.children[1] for mean in means), "a condition changes")
     opened = replace(after, {mean: mean.children[0] for mean in means})
-    if any(isinstance(part, Over) for part in walk(outer)):
+    if outer.has(Over):
         total = after.children[0] if head(after) == "div" else after
         is_total = isinstance(total, Over) and total.op == "sum" and means == [total.body]
         require(

@@ -88,10 +88,7 @@ class Moves:
 
     def _values(self, inputs: Sequence[Term], without: str = "") -> dict[str, Axis]:
         named = frozenset().union(*(factor.names for factor in inputs)) - {without}
-        found = (
-            (name, self.domains[name].values) for name in sorted(named) if name in self.domains
-        )
-        return {name: values for name, values in found if values is not None}
+        return {name: self.values[name] for name in sorted(named & self.values.keys())}
 
     def sum_out(self, product: Product, name: str, inputs: tuple[Term, ...]) -> Move:
         tables = [self.network.factors.table(factor, self.values) for factor in inputs]

@@ -11,7 +11,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import simplify
 from symbayes.algebra.values import Span, coefficients, power, put
 from symbayes.core.functions import Expr
-from symbayes.core.terms import Label, Term, call, head, walk
+from symbayes.core.terms import Label, Term, call, head
 from symbayes.engine import series
 from symbayes.engine.kernels import Kernel, completed_square, kernel
 from symbayes.model.families import FAMILIES, positive
@@ -47,7 +47,7 @@ def named_law(
 def _argument(parameter: Parameter, value: Expr, write: Callable[[Expr], Term]) -> Term:
     """A spread that is a square root is given by its variance."""
     written = write(value)
-    if "var" in parameter.alternatives and any(head(part) == "sqrt" for part in walk(written)):
+    if "var" in parameter.alternatives and written.has("sqrt"):
         return call("keyword", Label("var"), write(value**2))
     return written
 

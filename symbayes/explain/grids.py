@@ -18,11 +18,9 @@ from symbayes.core.terms import (
     Term,
     both,
     call,
-    head,
     operands,
     prob,
     times,
-    walk,
 )
 from symbayes.explain import phrases
 from symbayes.model.folding import constant
@@ -37,7 +35,7 @@ LONG_CELL = 11
 
 
 def has_cases(term: Term) -> bool:
-    return any(head(part) == "if" for part in walk(term))
+    return term.has("if")
 
 
 def is_displayed(step: Step) -> bool:

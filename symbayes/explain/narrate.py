@@ -98,7 +98,7 @@ def _replaces(line: Line, above: Line) -> bool:
 
 def _is_immediate(lemma: Lemma) -> bool:
     """Whether it is read straight off the model, with nothing summed or integrated."""
-    return not any(isinstance(part, Over) for step in lemma.steps for part in walk(step.after))
+    return not any(step.after.has(Over) for step in lemma.steps)
 
 
 class Narrator:

@@ -133,7 +133,7 @@ def reason(step: Step, before: Term) -> tuple[str, str]:
         )
         return "factorisation", "marginalisation, product rule" if has_sum else "product rule"
     if type(rule) is rules.Algebra:
-        is_model = any(head(part) == "P" for part in walk(before))
+        is_model = before.has("P")
         if rule.uses:
             return "substitution", "from above" if any(
                 len(u.steps) > 1 for u in rule.uses

@@ -176,7 +176,7 @@ class Planner:
             chain = self._by_cases(goal, [first, other], {})
         except InputError:
             return self._where_defined(goal, [first, other], error)
-        is_number = not any(isinstance(t, Label) or head(t) in _SHAPES for t in walk(chain.term))
+        is_number = not chain.term.has(Label, *_SHAPES)
         return chain.tidied() if is_number else chain.lemma
 
     def _where_defined(self, goal: Term, sides: Sequence[Term], error: Unsupported) -> Lemma:

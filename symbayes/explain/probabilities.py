@@ -70,7 +70,7 @@ def probability(chain: Chain) -> Lemma:
             return chain.add(Algebra(), formula).lemma
         return (
             chain.finish()
-            if chain.is_formula(formula, chain.scope) or _has_sum(formula)
+            if chain.is_formula(formula, chain.scope) or formula.has(Over)
             else chain.lemma
         )
     if (along := induction(chain)) is not None:
@@ -84,10 +84,6 @@ def probability(chain: Chain) -> Lemma:
 
 def mentioned_directly(network: Network, question: Term) -> list[Var]:
     return [v for v in network.terms.variables(*question.children) if not v.names]
-
-
-def _has_sum(term: Term) -> bool:
-    return any(isinstance(part, Over) for part in walk(term))
 
 
 def ratio(chain: Chain) -> Lemma:
@@ -141,9 +137,7 @@ def is_closed(lemma: Lemma, name: str) -> bool:
 
 
 def _is_statistic(total: Over) -> bool:
-    return (
-        any(head(part) == "index" for part in walk(total.body)) or head(total.ranges[0][1]) == "set"
-    )
+    return total.body.has("index") or head(total.ranges[0][1]) == "set"
 
 
 def marginal(chain: Chain, hypothesis: Var | None) -> Lemma:

@@ -142,7 +142,7 @@ def screen(term: Term, reference: Reference) -> None:
     tried = samples(term.names, facts)[:4] or ((),)
     sizes = [found for point in tried if (found := size(term, point))] or [measure(term, tried[0])]
     first = sizes[0]
-    has_cases = any(head(part) == "if" for part in walk(term))
+    has_cases = term.has("if")
     if term.names and not has_cases and all(found.is_doubtful for found in sizes):
         raise InputError("a part of it seems to have no value", "Look for a division by 0.")
     if all(found.fault for found in sizes) or (

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from symbayes.algebra.arithmetic import as_term, lower
 from symbayes.core.errors import InputError, SymbayesError, Unsupported
-from symbayes.core.terms import ZERO, Name, Over, Term, head, walk
+from symbayes.core.terms import ZERO, Name, Over, Term, head
 from symbayes.core.watch import bounded, piece
 from symbayes.grade import claims
 from symbayes.grade.equality import witness
@@ -82,7 +82,7 @@ class Judge:
         self.reference = reference
         self.diagnosis = Diagnosis(reference)
         self._verdicts: dict[str, Verdict] = {}
-        self._is_open = any(isinstance(part, Over) for part in walk(reference.value))
+        self._is_open = reference.value.has(Over)
 
     def __call__(self, typed: str) -> Verdict:
         with _lock:
@@ -132,7 +132,7 @@ class Judge:
 
     def _bounded(self, links: Sequence[Link]) -> AbstractContextManager[None]:
         """The digits of the reference's own integrals take what they take, and are kept."""
-        has_own = any(isinstance(part, Over) for link in links for part in walk(link.term))
+        has_own = any(link.term.has(Over) for link in links)
         return nullcontext() if self._is_open and not has_own else time_limit(SECONDS)
 
     def _match(self, links: Sequence[Link]) -> tuple[Match, str, Term | None, int | None]:

@@ -91,7 +91,7 @@ def _closed_forms(reference: Reference) -> list[Term]:
     lines = [step.after for step in steps[-3:-1] if reference.shape is not Shape.DENSITY]
     forms = [t for t in lines if not t.variables and not has_question(t)]
     forms = [t for t in forms if t.names <= reference.value.names]
-    forms = [t for t in forms if not any(isinstance(part, Over) for part in walk(t))]
+    forms = [t for t in forms if not t.has(Over)]
     return list(dict.fromkeys([reference.value, *forms]))
 
 

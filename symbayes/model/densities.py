@@ -168,7 +168,7 @@ def _is_certain(test: Term, network: Network, facts: Facts) -> bool:
 
 def is_observation(network: Network, event: Term) -> bool:
     """Whether a ground event is an equality on a continuous quantity, so that it has a density."""
-    if head(event) != "eq" or any(isinstance(t, Over) for t in walk(event)):
+    if head(event) != "eq" or event.has(Over):
         return False
     return any(network.domain(v).is_continuous for v in _numerically_used(event.children))
 
@@ -203,7 +203,7 @@ def may_have_mass(network: Network, event: Term) -> bool:
         ):
             return True
     if is_continuous:
-        is_folded = any(head(part) in _KINKED for part in walk(difference))
+        is_folded = difference.has(*_KINKED)
         return is_folded and _is_flat_somewhere(constant.expression(difference), frozenset(domains))
     value = constant.expression(difference)
     lines = (linear(value, sympy.Symbol(n)) for n, d in domains.items() if d.is_continuous)

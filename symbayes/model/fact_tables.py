@@ -21,7 +21,6 @@ from symbayes.core.terms import (
     conjuncts,
     head,
     plus,
-    walk,
 )
 from symbayes.model import domains
 from symbayes.model.folding import constant, is_constant
@@ -66,7 +65,7 @@ class FactTables:
             return None
         event, given = sides[0].children
         pair = as_assignment(self._network.terms.ground(event))
-        if pair is None or any(head(term) in QUESTIONS for term in walk(sides[1])):
+        if pair is None or sides[1].has(*QUESTIONS):
             return None
         if (
             not isinstance(pair[0], Var)

@@ -27,7 +27,6 @@ from symbayes.core.terms import (
     head,
     num,
     substitute,
-    walk,
 )
 from symbayes.model.families.floats import log, log_beta, log_choose
 from symbayes.model.network import Network
@@ -237,7 +236,7 @@ def require_values(term: Term) -> None:
 
 def scheduled(term: Term) -> Sequence[Var]:
     """The variables of a ground term, without those inside a sum of random length."""
-    if not any(isinstance(part, Over) for part in walk(term)):
+    if not term.has(Over):
         return term.variables
     if isinstance(term, Over):
         return scheduled(term.ranges[0][1])

@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from symbayes.core.errors import Unsupported
-from symbayes.core.terms import TRUE, Over, Term, Var, call, conjuncts, head, walk
+from symbayes.core.terms import TRUE, Over, Term, Var, call, conjuncts, head
 from symbayes.model import laws
 from symbayes.model.densities import is_observation
 from symbayes.model.names import name_of
@@ -124,7 +124,7 @@ class Game:
             raise Unsupported("the facts do not say how to draw each variable in turn")
 
     def _is_density(self, part: Term) -> bool:
-        if head(part) != "eq" or not any(isinstance(term, Over) for term in walk(part)):
+        if head(part) != "eq" or not part.has(Over):
             return is_observation(self._network, part)
         lines = (line for v in part.variables for line in self._network.terms.lines.get(v.name, ()))
         drawn = (getattr(line, "distribution", None) for line in lines)
