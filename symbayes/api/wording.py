@@ -1,0 +1,69 @@
+"""The words in which a problem and its parts are put to a student."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symbayes.api.constants import as_settings, defined, fixed
+from symbayes.api.model import placed
+from symbayes.api.problem import Problem
+from symbayes.core.errors import InputError
+from symbayes.core.terms import Apply, Name, Term, Var, call, head
+from symbayes.model.scope import Scope
+from symbayes.model.vocabulary import has_question
+from symbayes.problems.file import Part, ProblemFile
+from symbayes.render.background import with_background
+from symbayes.render.page import Block, Equations, Line, Page, Paragraph, Prose, separated
+from symbayes.render.writer import Writer
+
+LONG_MODEL = 30  # lines; worked solutions show only the ends of a longer one
+_COMMENT = re.compile(r'("[^"\n]*")|[ \t]*#.*')
+
+
+def _is_worded(file: ProblemFile) -> bool:
+    return bool(file.statement or any(part.prompt for part in file.parts))
+
+
+def statement(problem: Problem, writer: Writer, *, is_whole: bool = True) -> str:
+    """The problem in words; with none, its model, less the comments that may hold answers."""
+    file = problem.file
+    with placed(file.place):
+        if _is_worded(file):
+            return writer.page([Prose(file.statement)])
+        lines = _COMMENT.sub(lambda found: found[1] or "", file.model).splitlines()
+        lines = [line for line in lines if line.strip()]
+        if len(lines) > LONG_MODEL and not is_whole:
+            lines[6:-4] = [f"... {len(lines) - 10:,} more lines ..."]
+        return writer.verbatim(lines)
+
+
+def prompt(problem: Problem, part: Part, background: str) -> Page:
+    """The author's words, or the question itself. An identity to be proved is always shown."""
+    words: list[Block] = [Prose(part.prompt)] if part.prompt else []
+    if part.prove is not None:
+        claim = Scope(problem.file.statements).question(part.prove.term, True, part.prove.place)
+        left, right = claim.children if head(claim) == "eq" else (None, claim)
+        shown: Page = (Equations((Line(left, right),)),)
+        shown = with_background(shown, background) if background else shown
+        return (*(words or [Paragraph(("Show that",))]), *shown)
+    if words or part.ask is None:
+        return tuple(words)
+    question = problem.model.resolved(part.ask.term, {}, part.ask.place)[0]
+    given = [call("eq", Name(name), value.term) for name, value in part.settings.items()]
+    if _is_worded(problem.file):  # so the model, which defines the constants, is not shown
+        given += _constants(problem, part, question)
+    where = (", where ", *separated(given, ", ")) if given else ()
+    return (Paragraph(("Find ", question, *where, ".")),)
+
+
+def _constants(problem: Problem, part: Part, question: Term) -> Iterator[Apply]:
+    """The values of the constants that a question names, unless they may rest on an answer."""
+    if any(has_question(value.term) for value in part.settings.values()):
+        return
+    for name in defined(problem.file):
+        if Var(name) in question.variables and name not in part.settings:
+            with suppress(InputError):  # it is a function of variables
+                value = fixed(problem.model, Name(name), as_settings(part.settings), part.place)
+                yield call("eq", Name(name), value)
