@@ -53,6 +53,7 @@ def save_slowly(folder):
     class Slow(dict):
         def items(self):
             yield Path(folder, "first.txt"), b"new"
-            spin()
+            with bounded():
+                spin()
 
     output.save(Slow(), ())

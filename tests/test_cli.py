@@ -167,4 +167,4 @@ def test_latex_is_a_whole_document(compile_latex):
 
 def test_help_does_not_import_sympy():
     script = "import sys, symbayes.cli.main; sys.exit('sympy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=False).returncode == 0
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, timeout=120).returncode == 0

@@ -28,6 +28,7 @@ DOORS = ROOT / "derivations/founding/three-doors.toml"
 COMMAND = [sys.executable, "-m", "symbayes"]
 COIN = "x ~ Bernoulli(1/4)"
 ENDLESS = "k ~ Geometric(1/10^12)", "E(sin(k^2))"
+PATIENCE = 120  # seconds to wait for another process
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals or /dev/stdin")
 
 
@@ -35,6 +36,14 @@ posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals or /dev/
 def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
+
+
+@pytest.fixture
+def interruptible():
+    """A shell starts a background job with SIGINT ignored, and Python leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def run(*args):
@@ -53,7 +62,7 @@ def responses(*rows):
 
 
 def until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE
     while not (found := condition()) and time.monotonic() < deadline:
         time.sleep(0.02)
     return found
@@ -171,14 +180,17 @@ def test_work_that_ends_its_process_loses_nothing_else(work, words):
 
 def test_limits_reach_the_workers_of_a_sheet():
     with Workers(1) as workers, symbayes.limits(cells=7):
-        assert workers.submit(stubborn.cells).result() == 7
+        assert workers.submit(stubborn.cells).result(PATIENCE) == 7
 
 
-def test_an_interrupted_worker_removes_its_drafts(tmp_path):
+def test_an_interrupted_worker_removes_its_drafts(tmp_path, interruptible):
     Path("first.txt").write_text("old", encoding="utf-8")
-    threading.Thread(
-        target=lambda: until(lambda: len(os.listdir()) > 1) and _thread.interrupt_main()
-    ).start()
+
+    def interrupt_once_there_is_a_draft():
+        if until(lambda: len(os.listdir(tmp_path)) > 1):
+            _thread.interrupt_main()
+
+    threading.Thread(target=interrupt_once_there_is_a_draft, daemon=True).start()
     with Worker() as worker, pytest.raises(KeyboardInterrupt):
         process = worker.call(os.getpid)
         worker.call(stubborn.save_slowly, tmp_path)
@@ -188,17 +200,17 @@ def test_an_interrupted_worker_removes_its_drafts(tmp_path):
 
 
 @posix
-def test_ctrl_c_leaves_nothing():
+def test_ctrl_c_leaves_nothing(interruptible):
     command = subprocess.Popen(
         [*COMMAND, "sheet", problem("a.toml", *ENDLESS), "-o", "out.md"],
         stderr=subprocess.PIPE,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     (worker,) = until(psutil.Process(command.pid).children)
     assert until(lambda: worker.cpu_times().user > 0.3)
     os.killpg(command.pid, signal.SIGINT)
-    assert (command.communicate()[1].strip(), command.returncode) == (b"Interrupted.", 130)
+    _, said = command.communicate(timeout=PATIENCE)
+    assert (said.strip(), command.returncode) == (b"Interrupted.", 130)
     assert not worker.is_running()
     assert os.listdir() == ["a.toml"]
 
@@ -212,6 +224,7 @@ def test_a_console_that_is_not_utf_8_and_a_problem_on_standard_input():
         input=text,
         env=os.environ | plain,
         capture_output=True,
+        timeout=PATIENCE,
     )
     assert "1/3 ≈ 0.3333" in done.stdout.decode()
     assert (done.returncode, done.stderr.decode()[:26]) == (2, "error: cannot read é.toml:")
@@ -223,7 +236,7 @@ def test_a_closed_pipe_is_quiet():
         [*COMMAND, "solve", DOORS], stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as command:
         command.stdout.close()
-        assert (command.stderr.read(), command.wait()) == (b"", 141)
+        assert (command.wait(PATIENCE), command.stderr.read()) == (141, b"")
 
 
 def test_solving_imports_nothing_that_only_other_commands_need():
@@ -231,7 +244,8 @@ def test_solving_imports_nothing_that_only_other_commands_need():
         "import sys, symbayes, symbayes.cli.solving; symbayes.load(sys.argv[1]).solve()[0].text();"
         "print(*sys.modules)"
     )
-    loaded = subprocess.check_output([sys.executable, "-c", script, DOORS], text=True).split()
+    command = [sys.executable, "-c", script, DOORS]
+    loaded = subprocess.check_output(command, text=True, timeout=PATIENCE).split()
     others = ["chardet", "click", "jinja2", "matplotlib", "numpy", "psutil", "symbayes.grade.judge"]
     others += ["symbayes.marking", "symbayes.sheets", "symbayes.simulation"]
     assert set(others) & set(loaded) == set()

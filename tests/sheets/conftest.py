@@ -64,7 +64,8 @@ def program():
 @pytest.fixture
 def pdf_text(program):
     def pdf_text(path):
-        run = subprocess.run([program("pdftotext"), path, "-"], capture_output=True, check=True)
+        command = [program("pdftotext"), path, "-"]
+        run = subprocess.run(command, capture_output=True, check=True, timeout=120)
         return " ".join(run.stdout.decode().split())
 
     return pdf_text
