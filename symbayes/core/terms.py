@@ -14,6 +14,7 @@ sets           set(a, ...)  range(first, last)  setminus(a, b)  and the INTERVAL
 distributions  Beta(a, b) and the other families; Gamma has two arguments here, one as a function
                keyword(Label, value)  table(pair(value, probability), ...)  within(family, set)
 questions      those in QUESTIONS; `given` is TRUE when there is no bar
+               each(x), after the bar: x stands for its value, even if it is 0 or 1
 densities      delta(x), a point mass;  observed(x, width), as in `functions.Observed`;  size(set)
                convolution(k, n, table): the mass at k of the sum of n draws from the table
                select(key, pair(key, value), ...): the value under the key, or 0
@@ -22,7 +23,7 @@ results        set(a, ...) for ties,  [](low, high),  table(...),  sim(quantity,
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
@@ -60,7 +61,7 @@ QUESTIONS: Mapping[str, tuple[str, ...]] = {
     **dict.fromkeys(["Solve", "Least", "Greatest"], ("relation", "symbol")),
     "Limit": ("question", "symbol", "value"),
 }
-
+TWIN = "\u2063"  # ends the name of a variable whose own is lent to its value. It never prints.
 
 S = TypeVar("S", bound="Term")
 T = TypeVar("T")
@@ -484,6 +485,24 @@ def replace(term: Term, changes: Mapping[Term, Term]) -> Term:
         return done[node]
 
     return visit(term) if changes else term
+
+
+def renamed_apart(
+    term: Term, taken: Collection[str], keeps: Callable[[Over, str], bool] = lambda *_: False
+) -> Term:
+    """The same term, in which no index has one of the `taken` names, but those that it `keeps`."""
+    if not term.has(Over):
+        return term
+    if isinstance(term, Over):
+        for k, (name, members) in enumerate(term.ranges):
+            if name in taken and not keeps(term, name):
+                new = fresh(name, {*taken, *term.body.names, *term.names, *dict(term.ranges)})
+                later = term.ranges[k + 1 :]
+                inside = substitute(Over(term.op, later, term.body), {name: Name(new)})
+                assert isinstance(inside, Over)
+                ranges = (*term.ranges[:k], (new, members), *inside.ranges)
+                return renamed_apart(Over(term.op, ranges, inside.body), taken, keeps)
+    return term.map(lambda child: renamed_apart(child, taken, keeps))
 
 
 def fresh(name: str, taken: Iterable[str]) -> str:
