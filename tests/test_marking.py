@@ -96,8 +96,21 @@ def test_how_the_file_was_saved_makes_no_difference(marked, text, encoding):
         '"Timestamp","Username","Your name","Ill?","Ill? [Score]","A one?"\n'
         '"2025/01/02 10:00","a@example.org","Lee Ann","2/3","-- / 1",""\n',
         "Q2,student,Q1\n,Lee Ann,2/3\n",
+        'Nachname,Vorname,E-Mail,Status,Begonnen,Beendet,Dauer,"Bewertung/10,00",Antwort 1,'
+        'Antwort 2\nLee,Ann,a@example.org,Beendet,2. Januar,2. Januar,10 Minuten,"0,00",2/3,-\n',
+        "Surname,First name,Grade/10.00,Response 1\nLee,Ann,0,part 1: 2/3; part 2:\n",
+        "nombre,identificador,sección,7: Lea.,0.0,8: ¿Enfermo?,1.0,9: Dado,1.0,puntaje\n"
+        "Lee Ann,7,A,,,2/3,0.0,,0.0,0\n",
+        "Name,ID,Attempt,ItemID,ItemType,Ill?,EarnedPoints,Status,ItemID,ItemType,Die?,"
+        "EarnedPoints,Status,OverallScore\nLee Ann,7,1,101,essay,"
+        "<p>2&nbsp;&times; 3<sup>-1</sup></p>,0,Graded,102,essay,<p> </p>,0,Graded,0\n",
+        "ID,Start time,Completion time,Email,Name,Total points,Quiz feedback,Ill?,Points - Ill?,"
+        "Feedback - Ill?,Die?,Points - Die?,Feedback - Die?\n1,1/2/26,1/2/26,,Lee Ann,,,2/3,1\n",
+        "Id,Startzeit,Fertigstellungszeit,E-Mail,Nom,Krank?,Punkte – Krank?,Feedback – Krank?,"
+        "Eins?,Punkte – Eins?,Feedback – Eins?\n1,1.2.26,1.2.26,,Lee Ann,2/3,1\n",
+        "ID,Start time,Completion time,Email,Name,Ill?,Die?\n1,1/2/26,1/2/26,,Lee Ann,2/3\n",
     ],
-    ids=["moodle", "canvas", "forms", "shuffled"],
+    ids=lambda text: text[:24],
 )
 def test_exports(marked, text):
     marks = marked(text)
@@ -185,6 +198,59 @@ def test_each_student_is_judged_by_their_own_variant(marked, problem):
         marked(text, seed=5)
     with pytest.raises(InputError, match="no seed"):
         marked(text, variant="Blatt")
+
+
+def test_a_variant_that_was_never_made_is_left_for_a_person(marked, problem):
+    problem.write_text(PROBLEM + '[variants]\nfaces = "{7..60}"\n', encoding="utf-8")
+    faces = variant(load(problem), 5, 30).values["faces"].value
+    text = f"name,variant,Q1,Q2\nAnn,30,2/3,1/{faces}\nBob,29,2/3,0.9\nCy,31,2/3,0.9\n"
+    for options, why in (({"variants": 30}, "only 30 were made"), ({}, "--variants")):
+        marks = marked(text, seed=5, **options)
+        assert [script.answers[1].mark for script in marks.scripts] == [1, 0, None]
+        assert why in marks.scripts[2].answers[1].feedback
+
+
+def test_reports_in_which_each_part_has_its_own_variant(marked, problem):
+    """The text of a question that has been sat is a stored format."""
+    problem.write_text(
+        "statement = 'A die has \\var{n} faces.'\n"
+        'model = "n = 6\\ndie ~ Uniform({1..n})"\n'
+        "variants = { n = [4, 8] }\npart = [{ prompt = 'A one?', ask = 'P(die = 1)' },"
+        "{ prompt = 'The mean?', ask = 'E(die)', marks = 2 }]",
+        encoding="utf-8",
+    )
+    asked = "   _Give a decimal number, to at least 3 significant digits._"
+    first = "A die has {} faces.   A one?" + asked
+    second = "A die has {} faces.   Earlier parts asked:   *   A one?   -----   The mean?" + asked
+    moodle = (
+        "Last name,Grade/10.00,Question 1,Response 1,Question 2,Response 2\n"
+        f'Ann,10.00,"{first.format(4)}",0.25,"{second.format(8)}",4.5\n'
+        f'Bob,0.00,"{first.format(8)}",0.25,"{second.format(4)}",4.5\n'
+    )
+    assert [script.total for script in marked(moodle).scripts] == [3, 0]
+
+    # With other words, only an answer that Canvas found right can show its variant.
+    canvas = (
+        "name,101: A,1.0,105: B,2.0,102: C,1.0,104: D,2.0,score\n"
+        "Ann,0.25,1.0,4.5,2.0,,,,,3.0\nBob,,,,,0.125,1.0,4.5,0.0,1.0\n"
+    )
+    for options, expected in (({"seed": 0}, [[1, 2], [1, None]]), ({}, [[None, None]] * 2)):
+        scripts = marked(canvas, **options).scripts
+        assert [[each.mark for each in script.answers] for script in scripts] == expected
+
+
+def test_what_an_export_leaves_in_doubt_goes_to_a_person(marked):
+    canvas = marked("name,101: Die,1.0,102: Ill,2.5\nAnn,0.167,1.0,0.9,0.0\n")
+    assert verdicts(canvas) == [["undecided", "wrong"]]
+    assert "Canvas gave this full marks" in canvas.scripts[0].answers[0].feedback
+    cloze = "part 1: 2/3; part 2: 1/6"
+    moodle = marked(f"Surname,Response 1\nAnn,{cloze}\nBob,{cloze}\nCy,{cloze}; part 2: 1\n")
+    assert verdicts(moodle)[1:] == [["exact"] * 2, ["unreadable"] * 2]
+    items = "ItemID,ItemType,Q,EarnedPoints,Status"
+    images = "1,essay,<p><img src=a></p>,0,,2,essay,<img data-equation-content='\\frac16'>,0,"
+    assert verdicts(marked(f"Name,{items},{items}\nAnn,{images}\n")) == [["unreadable", "exact"]]
+    with pytest.raises(InputError, match="Grades report"):
+        marked("Surname,Grade/10.00,Q. 1 /5.00,Q. 2 /5.00\nAnn,5.00,5.00,0.00\n")
 
 
 def test_a_sheet_file_gives_the_order_of_parts_and_the_seed(problem, tmp_path):

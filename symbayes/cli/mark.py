@@ -20,6 +20,9 @@ from symbayes.cli.running import finish, run, show
 @click.option("-o", "--output", metavar="OUT", required=True, help="The marks: .csv or .xlsx.")
 @click.option("--seed", metavar="S", type=int, help="The seed that the variants were made with.")
 @click.option(
+    "--variants", metavar="N", type=click.IntRange(min=0), help="How many were made; 0 for none."
+)
+@click.option(
     "--student", "students", metavar="COLUMN", multiple=True, help="A column that names students."
 )
 @click.option(
@@ -34,7 +37,7 @@ from symbayes.cli.running import finish, run, show
 @click.option("--encoding", metavar="NAME", help="Of a CSV file, if its accents come out wrong.")
 @limit_option
 def mark(paths: tuple[str, ...], responses: str, output: str, **options: Any) -> None:
-    """Mark a class, from a plain table or an export of Moodle, Canvas or Google Forms.
+    """Mark a class, from a table or an export of Moodle, Canvas, or Google or Microsoft Forms.
 
     A COLUMN is its heading, its number from 1, or its letter. Columns that are not named are found
     from their headings.

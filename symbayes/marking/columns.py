@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from statistics import median_high
 
 from symbayes.core.errors import InputError, did_you_mean
+from symbayes.marking.exports import Column, Export, recognised
 from symbayes.marking.tables import Row
 from symbayes.render.text import printable
 
@@ -21,14 +22,12 @@ _VARIANT = re.compile(r"(sheet )?(variant|version)( number| no\.?)?")
 _BOOKKEEPING = re.compile(
     r"institution|department|state|status|started( on)?|completed|time taken|duration|timestamp"
     r"|(root_)?account|section\w*|group|class|submitted|attempt|date|n (in)?correct|(total )?score"
-    r"|total|grade(/.*)?|comments?|notes?|.*\[(score|feedback)\]|right answer \d+|"
+    r"|total|grade(/.*)?|comments?|notes?|.*\[(score|feedback)\]|right answer \d+"
+    r"|(start|completion|last modified) time|"
 )
-# Moodle's headings, Canvas's, and then those of a plain table.
-_ANSWERS = [
-    re.compile(r"response (\d+)"),
-    re.compile(r"\d{3,}: .*"),
-    re.compile(r"(?:q|question|part|answer|ans|a|p)?[ ._]*\(?(\d{1,2}|[a-z](?=\)|$))\)?\.?"),
-]
+_ANSWER = re.compile(
+    r"(?:q|question|part|response|answer|ans|a|p)?[ ._]*\(?(\d{1,2}|[a-z](?=\)|$))\)?\.?"
+)
 _A_VALUE = re.compile(r"[-=]?\d*[.,/]\d+%?|\d+%")
 
 
@@ -43,12 +42,18 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Layout:
-    """`answers` has a column for each part in order, or None for a part that is not marked."""
+    """`slots` has the column of each part in order, or None for a part that is not marked.
+
+    It is empty where the order of the `columns` says nothing, and only their questions can.
+    """
 
     header: Row
+    body: tuple[Row, ...]
     students: tuple[int, ...]
-    answers: tuple[int | None, ...]
+    columns: tuple[Column, ...]
+    slots: tuple[Column | None, ...]
     variant: int | None
+    export: Export | None
 
 
 def _plain(heading: str) -> str:
@@ -60,9 +65,10 @@ def _headings(row: Row) -> list[str]:
 
 
 def find_layout(rows: Sequence[Row], counts: Sequence[int], wanted: Wanted) -> Layout:
-    """`counts` are the numbers of answer columns that would fit the parts."""
+    """`counts` are the numbers of answers that would fit the parts."""
     header = _header(rows, min(counts), wanted)
-    headings = _headings(header)
+    headings, body = _headings(header), tuple(row for row in rows if row.number > header.number)
+    export = recognised(header, body)
     students = [_column(name, header, "--student") for name in wanted.students]
     answers = [
         None if name == SKIP else _column(name, header, "--answer") for name in wanted.answers
@@ -73,34 +79,56 @@ def find_layout(rows: Sequence[Row], counts: Sequence[int], wanted: Wanted) -> L
         variant = next((k for k, h in enumerate(headings) if _VARIANT.fullmatch(h)), None)
     free = [k for k in range(len(headings)) if k not in (*students, *answers, variant)]
     named = [k for k in free if headings[k] and _STUDENT.fullmatch(headings[k])]
+    known = {column.answer: column for column in export.columns} if export else {}
+    if export:
+        named = [k for k in named if k not in export.counters]
+        if not set(export.students[:2]) <= set(named):  # it is in another language
+            named = sorted({*named, *export.students} & set(free))
     if not answers:
-        answers = [
-            *_answers(
-                headings, [k for k in free if k not in named], counts, bool(students or named)
-            )
-        ]
-    if len(answers) not in counts:
-        found = "were named" if wanted.answers else "were found"
-        raise InputError(
-            f"there are {max(counts)} parts to mark, but {len(answers)} columns of answers {found}",
-            f"Give --answer COLUMN once for each part in order, or --answer {SKIP} to leave a "
-            f"part out. {_listing(header)}",
+        rest = [k for k in free if k not in named]
+        answers += [k for k in known if k in rest] or _answers(
+            headings, rest, counts, bool(students or named)
         )
-    if any(k is not None and _A_VALUE.fullmatch(_plain(header[k].text)) for k in answers):
+    slots: list[Column | None] = []
+    for k in answers:
+        column = None if k is None else known.get(k, Column(k))
+        boxes = column.boxes if column and answers.count(k) == 1 else None
+        slots += [column] * (boxes or 1)
+    columns = tuple(dict.fromkeys(filter(None, slots)))
+    is_ordered = len(slots) in counts
+    if export and not wanted.answers and (export.has_groups or (export.is_ours and not is_ordered)):
+        slots = []
+    elif not is_ordered:
+        raise _miscounted(len(slots), max(counts), header, export, wanted)
+    if any(_A_VALUE.fullmatch(_plain(header[column.answer].text)) for column in columns):
         raise InputError(
             f"row {header.number} holds answers where the header should be",
             "Add a first row that names the columns.",
         )
+    if not body:
+        raise InputError(f"there are no responses below the header in row {header.number}")
     if not (students := students or named):
         students = [k for k in free if k not in answers][:1]
-        body = [row for row in rows if row.number > header.number]
         for k in students if not wanted.answers else ():
             if 2 * sum(bool(_A_VALUE.fullmatch(_plain(row[k].text))) for row in body) > len(body):
                 raise InputError(
                     f"column {k + 1} holds answers where the students' names should be",
                     f"Give --student COLUMN. {_listing(header)}",
                 )
-    return Layout(header, tuple(students), tuple(answers), variant)
+    return Layout(header, body, tuple(students), columns, tuple(slots), variant, export)
+
+
+def _miscounted(
+    answers: int, parts: int, header: Row, export: Export | None, wanted: Wanted
+) -> InputError:
+    found = "were named" if wanted.answers else "were found"
+    mend = f"Give --answer COLUMN once for each part in order, or --answer {SKIP} to leave one out."
+    if export and export.lacks_questions:
+        mend += " For a quiz that symbayes wrote, download the report with its question text."
+    return InputError(
+        f"there are {parts} parts to mark, but {answers} columns of answers {found}",
+        f"{mend} {_listing(header)}",
+    )
 
 
 def _header(rows: Sequence[Row], parts: int, wanted: Wanted) -> Row:
@@ -113,8 +141,10 @@ def _header(rows: Sequence[Row], parts: int, wanted: Wanted) -> Row:
 
     def score(row: Row) -> int:
         headings = [h for h in _headings(row) if re.search(r"[^\W\d]{2}|[qp]\d", h)]
-        known = (_STUDENT, _VARIANT, *_ANSWERS)
-        return sum(h in names or any(form.fullmatch(h) for form in known) for h in headings)
+        known = (_STUDENT, _VARIANT, _ANSWER)
+        named = sum(h in names or any(form.fullmatch(h) for form in known) for h in headings)
+        export = recognised(row, ())
+        return named + (len(export.columns) if export else 0)
 
     before: list[Row] = []  # the header cannot come after a row of answers
     for row in top:
@@ -129,12 +159,10 @@ def _header(rows: Sequence[Row], parts: int, wanted: Wanted) -> Row:
 def _answers(
     headings: Sequence[str], free: Sequence[int], counts: Sequence[int], has_student: bool
 ) -> list[int]:
-    for position, form in enumerate(_ANSWERS):
-        found = {k: match for k in free if (match := form.fullmatch(headings[k]))}
-        keys = {k: "".join(match.groups()).zfill(3) for k, match in found.items()}
-        if found and (position < 2 or len(found) in counts):
-            is_numbered = len(set(keys.values())) == len(keys)
-            return sorted(found, key=lambda k: keys[k]) if is_numbered else list(found)
+    keys = {k: match[1].zfill(3) for k in free if (match := _ANSWER.fullmatch(headings[k]))}
+    if keys and len(keys) in counts:
+        is_numbered = len(set(keys.values())) == len(keys)
+        return sorted(keys, key=lambda k: keys[k]) if is_numbered else list(keys)
     rest = [k for k in free if not _BOOKKEEPING.fullmatch(headings[k])]
     is_first_a_name = not has_student and rest[:1] == [0] and len(rest) > 1
     return rest[1:] if is_first_a_name else rest

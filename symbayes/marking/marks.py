@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from symbayes.core.errors import InputError, SymbayesError, explained
-from symbayes.grade.judge import Judge, Verdict
+from symbayes.core.errors import SymbayesError, explained
+from symbayes.grade.judge import Judge
+from symbayes.marking import targets
 from symbayes.marking.columns import Layout
-from symbayes.marking.tables import Cell, Row
+from symbayes.marking.exports import is_blank
+from symbayes.marking.paper import Paper, Task, Variant
+from symbayes.marking.responses import Response
 
 BLANK = "blank"
 _MONTH = (
@@ -24,18 +27,7 @@ _DATE = re.compile(
     r"|\d+:\d\d:\d\d(?: [ap]m)?|0\d:\d\d)(?:[ t]\d+:\d\d(?::\d\d)?)?",
     re.IGNORECASE,
 )
-_VARIANT = re.compile(r"(?:v(?:ariant|ersion)?|no\.?|#)? ?0*([1-9]\d{0,8})(?:\.0)?", re.IGNORECASE)
 _GUARDED = re.compile(r"^'(?=[-=+@])")  # Moodle's guard against formulas
-
-
-@dataclass(frozen=True)
-class Task:
-    """A part to mark. `position` is its place among all the parts of all the problems."""
-
-    name: str
-    ask: str
-    marks: Fraction
-    position: int
 
 
 @dataclass(frozen=True)
@@ -95,50 +87,76 @@ class Marks:
         return Counter(code for script in self.scripts for code in script.answers[task].mistakes)
 
 
-Judges = Callable[[Task, int | None], Judge]  # for a task and the number of a variant
 Progress = Callable[[int, int], None]
+Responses = Mapping[Task, Response]  # of one row, for each task that is marked
 
 
 def mark_rows(
-    rows: Sequence[Row],
-    layout: Layout,
-    tasks: Sequence[Task],
-    judges: Judges,
-    progress: Progress | None = None,
+    layout: Layout, rows: Sequence[Responses], paper: Paper, progress: Progress | None = None
 ) -> Marks:
-    header = layout.header
-    chosen = [(t, k) for t, k in zip(tasks, layout.answers, strict=True) if k is not None]
-    body = [row for row in rows if row.number > header.number]
-    if not body:
-        raise InputError(f"there are no responses below the header in row {header.number}")
+    """`rows` are the responses in each row of the layout's body."""
+    header, tasks = layout.header, tuple(rows[0])
+    platform = layout.export.platform if layout.export else None
+    if layout.variant is not None and paper.count is None:
+        rows = _with_unproven_variants(rows, paper)
     scripts = []
-    for done, row in enumerate(body):
+    for done, (row, responses) in enumerate(zip(layout.body, rows, strict=True)):
         if progress:
-            progress(done, len(body))
-        variant = "" if layout.variant is None else row[layout.variant].text.strip()
-        number = _VARIANT.fullmatch(variant)
-        fault = ""
-        if len(row.cells) > len(header.cells):
-            fault = "The row is longer than the header, so its answers may be in the wrong columns."
-        elif layout.variant is not None and not number:
-            fault = f"The variant must be a number from 1, but is {variant or 'missing'}."
-        answers = tuple(
-            _marked(row[k], task, judges, int(number[1]) if number else None, fault)
-            for task, k in chosen
-        )
+            progress(done, len(rows))
+        answers = tuple(_marked(responses[task], task, paper, platform) for task in tasks)
         student = tuple(" ".join(row[k].text.split()) for k in layout.students)
-        scripts.append(Script(row.number, student, variant, answers))
+        variant = _variants(responses) if layout.variant is None else row[layout.variant].text
+        scripts.append(Script(row.number, student, variant.strip(), answers))
     if progress:
-        progress(len(body), len(body))
-    marks = Marks(
+        progress(len(rows), len(rows))
+    return Marks(
         tuple(header[k].text.strip() or "student" for k in layout.students),
-        tuple(task for task, _ in chosen),
-        tuple(header[k].text.strip() for _, k in chosen),
+        tasks,
+        tuple(_source(layout, {row[task].column for row in rows}) for task in tasks),
         tuple(scripts),
+        tuple(_repeats(scripts)),
     )
-    above = [str(row.number) for row in rows if row.number < header.number]
-    notes = [f"Above the header, and not marked: row {', '.join(above)}."] if above else []
-    return replace(marks, notes=(*notes, *_repeats(scripts)))
+
+
+def _source(layout: Layout, columns: set[int | None]) -> str:
+    """The heading of a task's column; where it has several, their numbers."""
+    found = sorted(k for k in columns if k is not None)
+    if len(found) == 1:
+        return " ".join(layout.header[found[0]].text.split())
+    return ", ".join(str(k + 1) for k in found)
+
+
+def _variants(responses: Responses) -> str:
+    """The variant that a quiz drew for a student; for each part, if they differ."""
+    known = {task.name: x.variants[0] for task, x in responses.items() if len(x.variants) == 1}
+    numbers = {name: number for name, number in known.items() if number is not None}
+    if len(set(numbers.values())) == 1:
+        return str(min(numbers.values()))
+    return "; ".join(f"{name}: {number}" for name, number in numbers.items())
+
+
+def _with_unproven_variants(rows: Sequence[Responses], paper: Paper) -> list[Responses]:
+    """Where it is not said how many variants were made, the class's answers show it.
+
+    An answer that is right for variant k, and not for the first, shows that 1 to k were made.
+    """
+
+    def shows(task: Task, response: Response) -> bool:
+        as_first = replace(response, variants=(1,))
+        own, first = (_marked(x, task, paper, None).verdict for x in (response, as_first))
+        return own in ("exact", "rounded") and first == "wrong"
+
+    given = [(x.variants[0] or 0, task, x) for row in rows for task, x in row.items()]
+    given.sort(key=lambda each: -each[0])
+    made = next((number for number, task, x in given if number > 1 and shows(task, x)), 1)
+
+    def doubted(response: Response) -> Response:
+        if (number := response.variants[0] or 0) <= made:
+            return response
+        doubt = f"No answer shows that a variant {number} was made. Say how many, with --variants."
+        return replace(response, doubt=doubt)
+
+    return [{task: doubted(response) for task, response in row.items()} for row in rows]
 
 
 def _repeats(scripts: Sequence[Script]) -> list[str]:
@@ -152,32 +170,75 @@ def _repeats(scripts: Sequence[Script]) -> list[str]:
     return [f"Each row is marked, but these have several: {'; '.join(repeated[:5])}{more}."]
 
 
-def _marked(cell: Cell, task: Task, judges: Judges, variant: int | None, fault: str) -> Marked:
-    typed = _GUARDED.sub("", cell.text.strip())
-    if fault and (typed or "longer" in fault):
-        return Marked(typed, "unreadable", None, fault)
-    if typed in ("", "-"):
+def _marked(response: Response, task: Task, paper: Paper, platform: str | None) -> Marked:
+    typed = _GUARDED.sub("", response.cell.text.strip())
+    if response.fault:
+        return Marked(typed, "unreadable", None, response.fault)
+    if is_blank(typed):
         return Marked(typed, BLANK, Fraction(0), "No answer was given.")
-    if cell.kind == "date" or _DATE.fullmatch(typed):
+    if response.cell.kind == "date" or _DATE.fullmatch(typed):
         feedback = (
             "A spreadsheet seems to have turned this into a date or a time: see the original."
         )
         return Marked(typed, "unreadable", None, feedback)
+    found = []
+    for variant in response.variants:
+        marked = _judged(typed, response, task, variant, paper)
+        if marked.verdict == "wrong" and platform in ("Moodle", "Canvas"):
+            marked = _as_the_quiz_asked(marked, response, task, variant, paper, platform)
+        found.append(marked)
+    if len({marked.verdict == "wrong" for marked in found}) > 1:
+        return _undecided(found[0], "The question fits several variants, whose answers differ.")
+    if found[0].verdict == "wrong" and response.doubt:
+        return _undecided(found[0], response.doubt)
+    return found[0]
+
+
+def _undecided(marked: Marked, why: str) -> Marked:
+    return Marked(marked.answer, "undecided", None, why, marked.read_as)
+
+
+def _judged(typed: str, response: Response, task: Task, variant: Variant, paper: Paper) -> Marked:
     try:
-        judge = judges(task, variant)
+        judge = paper.judge(task, variant)
     except SymbayesError as error:
         return Marked(typed, "undecided", None, f"There is no result to judge by: {error.cause}.")
     try:
         verdict = judge(typed)
     except Exception as error:  # one answer does not lose the marks of the class
         return Marked(typed, "undecided", None, f"This was not judged: {explained(error).cause}.")
-    if cell.kind == "number" and verdict.verdict == "wrong" and _lost_zero(typed, judge):
-        feedback = "This is right if it ended in a zero, which the spreadsheet would have dropped."
-        verdict = Verdict("undecided", verdict.read_as, False, feedback, (), verdict.read_as_text)
     mark = task.marks if verdict.is_right else Fraction(0) if verdict.verdict == "wrong" else None
-    return Marked(
+    marked = Marked(
         typed, verdict.verdict, mark, verdict.message, verdict.read_as_text, verdict.mistakes
     )
+    if response.cell.kind == "number" and verdict.verdict == "wrong" and _lost_zero(typed, judge):
+        why = "This is right if it ended in a zero, which the spreadsheet would have dropped."
+        return _undecided(marked, why)
+    return marked
+
+
+def _as_the_quiz_asked(
+    wrong: Marked, response: Response, task: Task, variant: Variant, paper: Paper, platform: str
+) -> Marked:
+    """A quiz accepts a little more than a right rounding, and may have asked for a logarithm."""
+    if (number := paper.number(task, variant)) is None:
+        return wrong
+    is_canvas = platform == "Canvas"
+    try:
+        if response.instruction:
+            target = targets.instructed(number, response.instruction)
+        else:
+            target = targets.target(number, targets.QUIZ_DIGITS, is_canvas=is_canvas)
+    except targets.Ungradable:
+        return wrong
+    if not target.accepts(wrong.answer, is_canvas=is_canvas):
+        return wrong
+    if not (response.instruction or target.is_log):
+        why = "This is not rightly rounded, but a quiz that symbayes wrote would accept it."
+        return _undecided(wrong, why)
+    what = "The logarithm is right" if target.is_log else "This is right"
+    feedback = f"{what}, to the precision that the quiz asked for."
+    return Marked(wrong.answer, "rounded", task.marks, feedback, wrong.read_as)
 
 
 def _lost_zero(typed: str, judge: Judge) -> bool:

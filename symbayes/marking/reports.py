@@ -36,7 +36,8 @@ def table(marks: Marks) -> Iterator[list[Entry]]:
         pairs = zip(marks.tasks, script.answers, strict=True)
         waiting = ", ".join(task.name for task, marked in pairs if marked.mark is None)
         row: list[Entry] = [*script.student, *[script.variant] * varies, script.row]
-        row += [_number(script.total), most, waiting]
+        is_marked = any(marked.mark is not None for marked in script.answers)
+        row += [_number(script.total) if is_marked else "", most, waiting]
         for marked in script.answers:
             mark = "" if marked.mark is None else _number(marked.mark)
             row += [marked.answer, marked.read_as, marked.verdict, mark]
@@ -74,7 +75,8 @@ def summary(marks: Marks, most_listed: int = 50) -> str:
     lines = [f"Marked {count:,} row{'s' * (count != 1)}.", *marks.notes]
     for k, (task, column) in enumerate(zip(marks.tasks, marks.columns, strict=True)):
         verdicts = marks.verdicts(k)
-        lines += ["", f"{task.name}: {task.ask}, from the column {column[:50]}"]
+        source = f", from the column {column[:50]}" if column else ""
+        lines += ["", f"{task.name}: {task.ask}{source}"]
         lines.append("  " + ", ".join(f"{verdicts[v]} {v}" for v in VERDICTS if verdicts[v]))
         if mistakes := marks.mistakes(k):
             lines.append(f"  commonest mistakes: {_commonest(mistakes)}")

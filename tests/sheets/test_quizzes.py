@@ -1,6 +1,8 @@
 """The exports are graded here by each platform's own rules."""
 
+import html
 import math
+import re
 import zipfile
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
@@ -9,7 +11,8 @@ from xml.etree import ElementTree
 import pytest
 import sympy
 
-from symbayes.sheets.numerals import Ungradable, target
+from symbayes.marking.targets import Ungradable, target
+from tests.sheets.platforms import canvas_items, moodle_slots
 
 MIXED = """title = "A & B/C <x> ]]>"
 statement = "Look: ]]> & <b>"
@@ -128,3 +131,71 @@ def test_right_roundings_pass_and_zero_does_not(text, is_canvas):
 def test_values_that_cannot_be_typed(value):
     with pytest.raises(Ungradable):
         target(value, 3, is_canvas=False)
+
+
+def test_moodle_asks_all_the_parts_of_a_variant_in_one_question(screening, sheet):
+    sheet(screening, "-o", "quiz.xml", "--variants", 3)
+    tree = ElementTree.parse("quiz.xml")
+    assert tree.findtext("question/category/text").endswith("/1 Screening (3.5 marks)")
+    (variants,) = moodle_slots("quiz.xml")
+    assert len(variants) == 3
+    for text, (positive, ill) in variants:
+        rate, alarm = map(float, re.search(r"share ([\d.]+) .*?(\d+)\\%", text).groups())
+        evidence = 0.99 * rate + alarm / 100 * (1 - rate)
+        assert positive.graded(f"{evidence:.3g}")[0] == 2
+        assert ill.graded(f"{0.99 * rate / evidence:.3g}")[0] == 5
+        points, feedback = ill.graded("0.99")
+        assert points == 0 and "P(positive | ill)" in feedback
+    assert "Bayes" in tree.findtext("question[@type='cloze']/generalfeedback/text")
+
+
+def test_text_stays_text_in_a_cloze_question(write, sheet):
+    problem = r"""statement = 'Odds {1:NM:=2} and {#1}, out of \var{n}.'
+model = '''
+n = 3
+c ~ {"a~b} <i>": 1/n, other: 1 - 1/n}
+seen | c = other ~ Bernoulli(0.1)
+seen | c != other ~ Bernoulli(0.7)
+'''
+variants = { n = [3, 5] }
+part = [{ prompt = "One", ask = "P(seen)" }, { prompt = "Two", ask = 'P(c = "a~b} <i>" | seen)' }]
+"""
+    sheet(write(problem), "-o", "quiz.xml", "--variants", 2, "--show", "answers")
+    text, (_, box) = moodle_slots("quiz.xml")[0][0]
+    assert "{#" not in text and "Odds {1:NM:=2} and {#1}" in html.unescape(text)
+    feedback = box.graded("0.7")[1]
+    assert "<i>" not in feedback and "a~b} <i>" in html.unescape(feedback)
+
+
+def test_canvas_says_that_a_later_part_has_its_own_numbers(screening, sheet):
+    sheet(screening, "-o", "quiz.zip", "--variants", 2, "--show", "answers")
+    sheet(screening, "-o", "quiz-{n}.zip", "--variants", 2, "--show", "answers")
+    for name, is_said in (("quiz.zip", True), ("quiz-2.zip", False)):
+        first, second = (x[0].findtext(".//{*}mattext") for x in canvas_items(name))
+        assert ("own numbers" in first, "own numbers" in second) == (False, is_said)
+
+
+def test_canvas_typesets_a_question_that_has_only_a_display(write, sheet):
+    problem = """statement = 'The density is $$f(p) = 2p.$$'
+model = 'p ~ Beta(2, 1)'
+part = [{ prompt = "What is its mean?", ask = "E(p)" }]
+"""
+    sheet(write(problem), "-o", "quiz.zip")
+    ((item,),) = canvas_items("quiz.zip")
+    question, feedback = (each.text for each in item.findall(".//{*}mattext"))
+    assert "$$f(p) = 2p.$$" in question
+    assert "$$" in feedback and "\\[" not in feedback.replace("\\\\[", "")
+
+
+def test_canvas_is_given_no_more_than_it_saves(write, sheet):
+    steps = "\n".join(f"x{k} ~ Bernoulli((1 + x{k - 1})/{k + 3})" for k in range(1, 14))
+    problem = f"model = '''\nx0 ~ Bernoulli(1/3)\n{steps}\n'''\n"
+    problem += "part = [{ ask = 'P(x0 = 1 | x13 = 1)' }]"
+    sheet(write(problem), "-o", "quiz.xml", "--detail", "full")
+    assert len(ElementTree.parse("quiz.xml").findtext(".//generalfeedback/text")) > 5120
+    sheet("problem.toml", "-o", "quiz.zip", "--detail", "full")
+    ((item,),) = canvas_items("quiz.zip")
+    feedback = item.findtext("{*}itemfeedback//{*}mattext")
+    assert len(feedback) <= 5120 and "0.3333" in feedback
+    wordy = write(f"statement = '{'Some words. ' * 1400}'\n{problem}")
+    assert "its text is over" in sheet(wordy, "-o", "quiz.zip", status=3)

@@ -6,6 +6,7 @@ is typed to four decimal places. A value too small for either is asked for by it
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -14,6 +15,13 @@ import sympy
 from symbayes.core.functions import Expr
 from symbayes.numeric import decimal, sign
 
+QUIZ_DIGITS = 3
+# Reports of quizzes are read by these sentences, so their wording is a stored format.
+INSTRUCTION = re.compile(
+    r"Give (?:a decimal number|the base-10 (?P<log>logarithm) of your answer), to (?:at least )?"
+    r"(?P<count>\d{1,2}) (?:significant digits?|(?P<places>decimal places))\."
+)
+_NUMERAL = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+))(?:(?:e|[x*×]10\^)([-+]?\d{1,3}))?")
 _DIGITS = 20
 _LARGEST, _MOST_DIGITS = Decimal("1e15"), 12
 _MOODLE_FINEST, _CANVAS_PLACE = Decimal("1e-11"), -4
@@ -49,11 +57,20 @@ class Target:
         ends += [each.quantize(unit, ROUND_HALF_UP) for each in typed if each.adjusted() < 15]
         return min(ends), max(ends)
 
+    def accepts(self, typed: str, *, is_canvas: bool) -> bool:
+        """Whether the platform gives full marks to what its report shows."""
+        if (number := numeral(typed)) is None:
+            return False
+        if is_canvas:
+            low, high = self.canvas_range()
+            return low <= number <= high
+        return abs(number - self.value) <= self.tolerance
+
     def wrong(self, value: Expr) -> Target | None:
         """The same for a wrong value, unless that cannot be typed or would pass for right."""
         if self.is_log and sign(value) != 1:
             return None
-        number = _number(sympy.log(value, evaluate=False) / sympy.log(10) if self.is_log else value)
+        number = _logarithm(value) if self.is_log else _number(value)
         if not number.is_finite() or abs(number) > _LARGEST:
             return None
         is_relative = not (self.is_log or self.is_exact or number == 0)
@@ -64,6 +81,35 @@ class Target:
 
 def _number(value: Expr) -> Decimal:
     return Decimal(decimal(value, _DIGITS if value.is_Rational else _MOST_DIGITS + 2))
+
+
+def _logarithm(value: Expr) -> Decimal:
+    return _number(sympy.log(value, evaluate=False) / sympy.log(10))
+
+
+def numeral(typed: str) -> Decimal | None:
+    """A number in one of the forms that a quiz's numerical box takes."""
+    found = _NUMERAL.fullmatch("".join(typed.lower().split()))
+    return Decimal(f"{found[1].replace(',', '.')}e{found[2] or 0}") if found else None
+
+
+def is_key(shown: str, value: Expr) -> bool:
+    """Whether this is what Moodle's report has for the right answer: all of a double's digits."""
+    if (key := numeral(shown)) is None or not (number := _number(value)).is_finite():
+        return False
+    forms = [number, _logarithm(value)] if number > 0 else [number]
+    return any(abs(key - form) <= abs(form).scaleb(-_MOST_DIGITS + 1) for form in forms)
+
+
+def instructed(value: Expr, instruction: re.Match[str]) -> Target:
+    """The target of a question that ended in this `INSTRUCTION`."""
+    count, number = int(instruction["count"]), _number(value)
+    if not number.is_finite() or (instruction["log"] and number <= 0):
+        raise Ungradable("its answer is not what the question asked for")
+    if instruction["log"]:
+        return Target(_logarithm(value), -count, instruction[0], is_log=True)
+    place = -count if instruction["places"] else number.adjusted() + 1 - count
+    return Target(number, place, instruction[0], is_exact=number == 0)
 
 
 def target(value: Expr, digits: int, *, is_canvas: bool) -> Target:
@@ -87,5 +133,4 @@ def target(value: Expr, digits: int, *, is_canvas: bool) -> Target:
         raise Ungradable("its answer is negative, and too large or too small to be typed")
     places = min(digits, -_CANVAS_PLACE)
     asked = f"Give the base-10 logarithm of your answer, to at least {places} decimal places."
-    logarithm = _number(sympy.log(value, evaluate=False) / sympy.log(10))
-    return Target(logarithm, -places, asked, is_log=True)
+    return Target(_logarithm(value), -places, asked, is_log=True)

@@ -1,0 +1,141 @@
+"""What a class was set: each part of each variant, with its result and its words in a quiz."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+
+from symbayes.api.checking import judge_of, solved
+from symbayes.api.model import placed
+from symbayes.api.problem import Problem
+from symbayes.api.proof import Proof
+from symbayes.api.result import Result
+from symbayes.api.selection import Selection
+from symbayes.api.variants import variant as variant_of
+from symbayes.api.wording import prompt, statement
+from symbayes.core.errors import SymbayesError, naming
+from symbayes.core.functions import Expr
+from symbayes.core.terms import Label, Num, head, walk
+from symbayes.core.watch import piece
+from symbayes.grade.judge import Judge
+from symbayes.marking.paper import Asked, Paper, Task, Variant, candidates
+from symbayes.marking.quiz_text import Numerals, fingerprint_of_html, numerals
+from symbayes.marking.targets import Ungradable
+from symbayes.render.page_html import HtmlWriter
+
+NOT_NUMBERS = {"set": "its answer is several values", "[]": "its answer is an interval"}
+_IN_NUMERALS = ("neg", "div", "set", "list")  # terms that are written with no word
+_ROOM = 38.5  # ems, as in a quiz
+
+
+def quiz_number(result: Result | Proof) -> Expr:
+    """The result as the one number that a quiz can ask for."""
+    if isinstance(result, Proof):
+        raise Ungradable("it is a proof")
+    value = result.value
+    if head(result.derivation.main.goal) == "Dist":
+        raise Ungradable("its answer is a distribution")
+    if isinstance(value, Label) or head(value) in NOT_NUMBERS:
+        raise Ungradable(NOT_NUMBERS.get(head(value), "its answer is a word"))
+    if result.decimal(1) is None:
+        free = ", ".join(sorted(value.names))
+        raise Ungradable(
+            f"its answer is a formula in {free}" if free else "its answer is no number"
+        )
+    return result.network.numbers.expression(value)
+
+
+def quiz_title(problem: Problem, writer: HtmlWriter) -> str:
+    """Students do not see a question's name, so a title that shows a constant goes in its text."""
+    if problem.file.title == problem.written.title:
+        return ""
+    return writer.paragraph(writer.emphasis(writer.words(problem.file.title), strong=True))
+
+
+def tasks_of(found: Selection) -> list[Task]:
+    """The chosen parts, numbered as the sheet shows them."""
+    tasks: list[Task] = []
+    for number, item in enumerate(found.items, found.settings.get("start", 1)):
+        for shown, part in enumerate((item.problem.parts[k - 1] for k in item.parts), 1):
+            name = f"part {shown}" if len(found.items) == 1 else f"part {number}.{shown}"
+            worth = Fraction(1) if part.marks is None else part.marks
+            ask = part.ask.text if part.ask else ""
+            tasks.append(Task(name, ask, worth, len(tasks), item.problem.has_variants))
+    return tasks
+
+
+def paper_of(found: Selection, seed: int | None, count: int | None) -> Paper:
+    """Each part of each variant is solved once, or fails once, and only when it is needed."""
+    tasks = tasks_of(found)
+    places = [(p, number - 1) for p, item in enumerate(found.items) for number in item.parts]
+
+    @cache
+    def version(p: int, variant: Variant) -> Problem:
+        problem = found.items[p].problem
+        return problem if variant is None else variant_of(problem, seed or 0, variant)
+
+    @cache
+    def outcome(task: Task, variant: Variant) -> tuple[Result, Judge] | SymbayesError:
+        p, k = places[task.position]
+        try:
+            with placed(found.items[p].problem.parts[k].place), piece((p, k, variant)):
+                problem = version(p, variant)
+                result = solved(problem, problem.parts[k])
+                return result, judge_of(result)
+        except Exception as error:
+            return naming(found.items[p].problem.file.path, error)
+
+    def judge(task: Task, variant: Variant) -> Judge:
+        if isinstance(known := outcome(task, variant), SymbayesError):
+            raise known.with_traceback(None)
+        return known[1]
+
+    @cache
+    def number(task: Task, variant: Variant) -> Expr | None:
+        if not isinstance(known := outcome(task, variant), SymbayesError):
+            with suppress(Ungradable, SymbayesError):
+                return quiz_number(known[0])
+        return None
+
+    @cache
+    def questions() -> dict[Numerals, list[Asked]]:
+        by_numerals: dict[Numerals, list[Asked]] = {}
+        for p, item in enumerate(found.items):
+            own = {task: k for task, (q, k) in zip(tasks, places, strict=True) if q == p}
+            background = item.listed.background
+            background = found.settings.get("background", "") if background is None else background
+            seen = []
+            for variant in candidates(count, varies=item.problem.has_variants):
+                with suppress(SymbayesError), piece((p, variant)):  # it cannot have been exported
+                    if (problem := version(p, variant)).values in seen:
+                        continue
+                    seen.append(problem.values)
+                    for asked in _asked(problem, variant, own, background):
+                        by_numerals.setdefault(numerals(asked.fingerprint), []).append(asked)
+        return by_numerals
+
+    return Paper(tuple(tasks), seed, count, judge, number, questions)
+
+
+def _asked(
+    problem: Problem, variant: Variant, parts: Mapping[Task, int], background: str
+) -> Iterator[Asked]:
+    """A question holds the statement, and the prompts of the parts up to its last."""
+    writer, variation = HtmlWriter(_ROOM), problem.file.variation
+    text = fingerprint_of_html(statement(problem, writer))
+    titles = {"", fingerprint_of_html(quiz_title(problem, writer))}
+    choices = variation.choices.values() if variation else ()
+    listed = [entry.term for each in choices for entry in each.listed]
+    listed += [each.members.term for each in choices if each.members]
+    is_numeric = all(
+        isinstance(x, Num) or head(x) in _IN_NUMERALS or head(term) == "range"
+        for term in listed
+        for x in walk(term)
+    )
+    for size, k in enumerate(parts.values(), 1):
+        with placed(problem.parts[k].place):
+            text += fingerprint_of_html(writer.page(prompt(problem, problem.parts[k], background)))
+        for title in titles:
+            yield Asked(title + text, tuple(parts)[:size], variant, is_numeric)
