@@ -15,7 +15,8 @@ EARLIER_PARTS = "Earlier parts asked:"
 OWN_NUMBERS = "This question has its own numbers, which may differ from those of earlier parts."
 NO_BOX = "This part is not answered in the quiz."
 _PART = re.compile(r"Part (?:\([a-z]+\)|\d+\.\d+), [\d./]+ marks?\.", re.IGNORECASE)
-_FIXED = [_PART, INSTRUCTION, *(re.escape(x) for x in (EARLIER_PARTS, OWN_NUMBERS, NO_BOX)), "--+"]
+_REMARK = re.compile("|".join(map(re.escape, (EARLIER_PARTS, OWN_NUMBERS, NO_BOX))))
+_RULE = re.compile("--+")
 
 
 def part_heading(label: str, marks: str) -> str:
@@ -30,8 +31,8 @@ def fingerprint(text: str) -> str:
     and writes emphasis, lists and rules as _, * and -----.
     """
     text = " ".join(text.split())
-    for words in _FIXED:
-        text = re.sub(words, "", text)
+    for fixed in (_PART, INSTRUCTION, _REMARK, _RULE):
+        text = fixed.sub("", text)
     return "".join(re.findall(r"[^\W_]|[-+.,/%{}]", text.casefold()))
 
 

@@ -239,7 +239,8 @@ def exported(
     left_out: Callable[[str], object] | None,
 ) -> bytes:
     """A part that any variant cannot grade is left out of all of them."""
-    problems, refusals = [], []
+    problems: list[tuple[dict[int | None, Questions], list[int]]] = []
+    refusals: list[str] = []
     for each in zip(*copies.values(), strict=True):
         reasons = [
             next((variant.refusal for variant in part if variant.refusal), "")
