@@ -249,6 +249,8 @@ def test_what_an_export_leaves_in_doubt_goes_to_a_person(marked):
     items = "ItemID,ItemType,Q,EarnedPoints,Status"
     images = "1,essay,<p><img src=a></p>,0,,2,essay,<img data-equation-content='\\frac16'>,0,"
     assert verdicts(marked(f"Name,{items},{items}\nAnn,{images}\n")) == [["unreadable", "exact"]]
+    with pytest.raises(InputError, match="not the students' responses"):
+        marked("Surname,Right answer 1,Right answer 2\nAnn,0.667,0.167\n")
     with pytest.raises(InputError, match="Grades report"):
         marked("Surname,Grade/10.00,Q. 1 /5.00,Q. 2 /5.00\nAnn,5.00,5.00,0.00\n")
 

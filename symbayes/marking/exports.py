@@ -42,6 +42,10 @@ class Column:
     def text(self, row: Row) -> str:
         return self.heading if self.question is None else row[self.question].text
 
+    def right_answer(self, row: Row) -> str:
+        """Without the ' that Moodle puts before a minus sign."""
+        return "" if self.key is None else row[self.key].text.removeprefix("'")
+
     def is_drawn(self, row: Row) -> bool:
         return self.drawn is None or bool((row[self.drawn].text + row[self.answer].text).strip())
 
@@ -115,7 +119,10 @@ def _moodle(headings: Sequence[str], body: Sequence[Row]) -> Export | None:
             labelled.setdefault((found[1] + found[3]).casefold(), {})[int(found[2])] = k
     if "response" in labelled:
         roles = [labelled.get(label, {}) for label in ("question", "response", "right answer")]
-    elif grade is not None and grade > _TIMES and 0 < len(labelled) <= 3:
+    elif body and "right answer" in labelled:
+        cause = "this report of Moodle's has the right answers, but not the students' responses"
+        raise InputError(cause, "Download it again, with its question text and response.")
+    elif (grade or 0) > _TIMES and 0 < len(labelled) <= 3 and _are_words(labelled):
         roles = _roles(labelled, body)
     else:
         return None
@@ -125,6 +132,11 @@ def _moodle(headings: Sequence[str], body: Sequence[Row]) -> Export | None:
         for n, k in sorted(responses.items())
     )
     return Export("Moodle", tuple(columns), tuple(range(max((grade or 0) - _TIMES, 0))))
+
+
+def _are_words(labelled: dict[str, dict[int, int]]) -> bool:
+    """Not a table's own Q1 and Q2, nor a row of answers such as x/2 and ln 3."""
+    return all(len(label) > 1 and 1 in numbers for label, numbers in labelled.items())
 
 
 def _roles(labelled: dict[str, dict[int, int]], body: Sequence[Row]) -> list[dict[int, int]]:
@@ -152,7 +164,7 @@ def _classic_quizzes(headings: Sequence[str], body: Sequence[Row]) -> Export | N
     """`1041: the question`, and then a column of points that is headed by their maximum."""
     columns = []
     for k, (heading, after) in enumerate(zip(headings, [*headings[1:], ""], strict=True)):
-        found, worth = re.fullmatch(r"(\d+): ?(.*)", heading), numeral(after)
+        found, worth = re.fullmatch(r"(\d+): (.*[^\W\d].*)", heading), numeral(after)
         if found and worth is not None:
             column = Column(k, found[2], points=k + 1, worth=Fraction(worth), drawn=k + 1)
             is_only_text = not worth and body and not any(row[k].text.strip() for row in body)

@@ -232,7 +232,10 @@ def _as_the_quiz_asked(
     except targets.Ungradable:
         return wrong
     if not target.accepts(wrong.answer, is_canvas=is_canvas):
-        return wrong
+        key = response.key if response.instruction else ""
+        if targets.numeral(key) is None or target.accepts(key, is_canvas=is_canvas):
+            return wrong
+        return _undecided(wrong, f"The quiz had another right answer, {key}.")
     if not (response.instruction or target.is_log):
         why = "This is not rightly rounded, but a quiz that symbayes wrote would accept it."
         return _undecided(wrong, why)

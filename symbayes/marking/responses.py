@@ -28,7 +28,8 @@ _VARIANT = re.compile(r"(?:v(?:ariant|ersion)?|no\.?|#)? ?0*([1-9]\d{0,8})(?:\.0
 class Response:
     """An answer to one part. With a `fault` it cannot be judged; with a `doubt`, not found wrong.
 
-    `variants` are all that it may be to. `instruction` is how the quiz asked for it.
+    `variants` are all that it may be to. `instruction` is how the quiz asked for it, and `key`
+    what its report gives as the right answer.
     """
 
     cell: Cell
@@ -37,6 +38,7 @@ class Response:
     fault: str = ""
     doubt: str = ""
     instruction: re.Match[str] | None = None
+    key: str = ""
 
 
 @dataclass(frozen=True)
@@ -118,13 +120,10 @@ class _Reader:
         if tasks and (is_settled or not any(task.varies for task in tasks)):
             doubt = "The question's words or numbers are not those of this part."
             return _Question(tasks, (), told, doubt if told else "")
-        value = "" if column.key is None else row[column.key].text
+        value = column.right_answer(row)
         # A few digits fit some variant of any seed, and our own text would fit the right seed.
-        if (
-            not told
-            and self._paper.seed is not None
-            and _has_full_points(row, column, column.worth)
-        ):
+        is_seed_trusted = self._paper.seed is not None and not told
+        if is_seed_trusted and _has_full_points(row, column, column.worth):
             value = column.cell(row).text
         found = None if is_blank(value) else self._by_value(value, tasks, column.worth)
         question = found or (_Question(tasks) if tasks else None)
@@ -168,10 +167,12 @@ class _Reader:
                 return [(t, Response(cell, column.answer, fault=fault)) for t in question.tasks]
             cells = list(map(Cell, typed))
         told = question.instructions if len(question.instructions) == size else [None] * size
+        keys = boxes(key := column.right_answer(row)) or [key]
+        keys = keys if len(keys) == size else [""] * size
         found = []
-        for task, answer, instruction in zip(question.tasks, cells, told, strict=True):
+        for task, answer, instruction, key in zip(question.tasks, cells, told, keys, strict=True):
             response = Response(
-                answer, column.answer, doubt=question.doubt, instruction=instruction
+                answer, column.answer, doubt=question.doubt, instruction=instruction, key=key
             )
             if question.variants:
                 response = replace(response, variants=question.variants)

@@ -165,6 +165,17 @@ def test_a_quiz_with_no_variants_and_no_question_text(write):
     assert "logarithm" in marks.scripts[0].answers[1].feedback
 
 
+def test_a_model_that_was_changed_after_the_quiz_fails_nobody(write):
+    sit_moodle(
+        export(write(DIE.replace("model", "statement = 'A die.'\nmodel")), "quiz.xml"),
+        "report.csv",
+        [right],
+    )
+    file = Path("problem.toml")
+    file.write_text(file.read_text("utf-8").replace("7", "8"), "utf-8")
+    assert earned(mark(file, "report.csv")) == [[None]]
+
+
 def test_variants_that_differ_in_a_word_are_not_taken_for_each_other(write):
     urn = write(
         "statement = 'An urn has 1 red ball and 3 blue. How probable is \\var{wanted}?'\n"
