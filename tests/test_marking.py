@@ -70,6 +70,7 @@ def test_marks_feedback_and_what_is_left_for_a_person(marked, tmp_path):
     [
         (PLAIN, "utf-8-sig"),
         (PLAIN, "cp1252"),
+        (PLAIN.replace("é", "e\u0301"), "utf-8"),
         (PLAIN.replace(",", "\t"), "utf-16"),
         (PLAIN.replace(",", ";").replace("0.17", "0,17").replace("\n", "\r\n"), "utf-8"),
         ("sep=;\n" + PLAIN.replace(",", ";"), "utf-8"),
@@ -96,6 +97,10 @@ def test_how_the_file_was_saved_makes_no_difference(marked, text, encoding):
         '"Timestamp","Username","Your name","Ill?","Ill? [Score]","A one?"\n'
         '"2025/01/02 10:00","a@example.org","Lee Ann","2/3","-- / 1",""\n',
         "Q2,student,Q1\n,Lee Ann,2/3\n",
+        "1b,name,1a,tutor\n,Lee Ann,2/3,Kim\n",
+        "Q1(x),name,Q1(ix)\n,Lee Ann,2/3\n",
+        "Q1.10,name,Q1.9\n,Lee Ann,2/3\n",
+        "Response 2,Response 1,State,Started,Completed,Grade/10.00,Surname\n-,2/3,,,,0,Lee Ann\n",
         'Nachname,Vorname,E-Mail,Status,Begonnen,Beendet,Dauer,"Bewertung/10,00",Antwort 1,'
         'Antwort 2\nLee,Ann,a@example.org,Beendet,2. Januar,2. Januar,10 Minuten,"0,00",2/3,-\n',
         "Surname,First name,Grade/10.00,Response 1\nLee,Ann,0,part 1: 2/3; part 2:\n",

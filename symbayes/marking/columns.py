@@ -26,7 +26,8 @@ _BOOKKEEPING = re.compile(
     r"|(start|completion|last modified) time|"
 )
 _ANSWER = re.compile(
-    r"(?:q|question|part|response|answer|ans|a|p)?[ ._]*\(?(\d{1,2}|[a-z](?=\)|$))\)?\.?"
+    r"(?:q|question|part|response|answer|ans|a|p)?[ ._]*\(?(\d{1,2}|[a-z](?=\)|$))\)?"
+    r"(?:(?<=\d)[ ._(]*([a-z]|[ivx]+|(?<=[ ._(])\d{1,2})\)?)?\.?"
 )
 _A_VALUE = re.compile(r"[-=]?\d*[.,/]\d+%?|\d+%")
 
@@ -159,13 +160,19 @@ def _header(rows: Sequence[Row], parts: int, wanted: Wanted) -> Row:
 def _answers(
     headings: Sequence[str], free: Sequence[int], counts: Sequence[int], has_student: bool
 ) -> list[int]:
-    keys = {k: match[1].zfill(3) for k in free if (match := _ANSWER.fullmatch(headings[k]))}
+    keys = {k: _order(match) for k in free if (match := _ANSWER.fullmatch(headings[k]))}
     if keys and len(keys) in counts:
         is_numbered = len(set(keys.values())) == len(keys)
         return sorted(keys, key=lambda k: keys[k]) if is_numbered else list(keys)
     rest = [k for k in free if not _BOOKKEEPING.fullmatch(headings[k])]
     is_first_a_name = not has_student and rest[:1] == [0] and len(rest) > 1
     return rest[1:] if is_first_a_name else rest
+
+
+def _order(numbered: re.Match[str]) -> tuple[str, str]:
+    """Where a heading such as Q2, 1b or 1(iv) comes. Only ix is out of alphabetical order."""
+    part = (numbered[2] or "").replace("ix", "viiii")
+    return numbered[1].zfill(3), part.zfill(3) if part.isdecimal() else part
 
 
 def _column(name: str, header: Row, option: str) -> int:

@@ -115,15 +115,16 @@ def _moodle(headings: Sequence[str], body: Sequence[Row]) -> Export | None:
     labelled: dict[str, dict[int, int]] = {}  # the column of each label, by the question's number
     for k, heading in enumerate(headings):
         found = _NUMBERED.fullmatch(heading) or _NUMBER_FIRST.fullmatch(heading)
-        if found and k > (-1 if grade is None else grade):
+        if found:
             labelled.setdefault((found[1] + found[3]).casefold(), {})[int(found[2])] = k
+    after = {word: ks for word, ks in labelled.items() if min(ks.values()) > (grade or 0)}
     if "response" in labelled:
         roles = [labelled.get(label, {}) for label in ("question", "response", "right answer")]
     elif body and "right answer" in labelled:
         cause = "this report of Moodle's has the right answers, but not the students' responses"
         raise InputError(cause, "Download it again, with its question text and response.")
-    elif (grade or 0) > _TIMES and 0 < len(labelled) <= 3 and _are_words(labelled):
-        roles = _roles(labelled, body)
+    elif (grade or 0) > _TIMES and 0 < len(after) <= 3 and _are_words(after):
+        roles = _roles(after, body)
     else:
         return None
     questions, responses, keys = roles
@@ -131,7 +132,8 @@ def _moodle(headings: Sequence[str], body: Sequence[Row]) -> Export | None:
         Column(k, question=questions.get(n), key=keys.get(n), boxes=_count_boxes(k, body))
         for n, k in sorted(responses.items())
     )
-    return Export("Moodle", tuple(columns), tuple(range(max((grade or 0) - _TIMES, 0))))
+    first = min(k for each in roles for k in each.values())
+    return Export("Moodle", tuple(columns), tuple(range(min((grade or 0) - _TIMES, first))))
 
 
 def _are_words(labelled: dict[str, dict[int, int]]) -> bool:
@@ -192,10 +194,9 @@ def _new_quizzes(headings: Sequence[str], body: Sequence[Row]) -> Export | None:
 
 def _microsoft_forms(headings: Sequence[str], body: Sequence[Row]) -> Export | None:
     """Each question is followed by `Points - the question` and `Feedback - the question`."""
+    about = ["".join(re.split(" [-–] ", heading, maxsplit=1)[1:]) for heading in headings]
     columns = tuple(
-        Column(k)
-        for k, heading in enumerate(headings[:-2])
-        if all(re.fullmatch(rf".+ [-–] {re.escape(heading)}", x) for x in headings[k + 1 : k + 3])
+        Column(k) for k, x in enumerate(headings) if x and about[k + 1 : k + 3] == [x, x]
     )
     if not columns:
         return None

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from unicodedata import normalize
 
 from symbayes.core.errors import SymbayesError, explained
 from symbayes.grade.judge import Judge
@@ -104,7 +105,7 @@ def mark_rows(
         if progress:
             progress(done, len(rows))
         answers = tuple(_marked(responses[task], task, paper, platform) for task in tasks)
-        student = tuple(" ".join(row[k].text.split()) for k in layout.students)
+        student = tuple(normalize("NFC", " ".join(row[k].text.split())) for k in layout.students)
         variant = _variants(responses) if layout.variant is None else row[layout.variant].text
         scripts.append(Script(row.number, student, variant.strip(), answers))
     if progress:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import html
 import re
+from unicodedata import normalize
 
 from symbayes.marking.targets import INSTRUCTION
 
@@ -30,7 +31,7 @@ def fingerprint(text: str) -> str:
     Canvas drops tags and entities, and joins what was either side. Moodle puts bold in capitals,
     and writes emphasis, lists and rules as _, * and -----.
     """
-    text = " ".join(text.split())
+    text = normalize("NFC", " ".join(text.split()))
     for fixed in (_PART, INSTRUCTION, _REMARK, _RULE):
         text = fixed.sub("", text)
     return "".join(re.findall(r"[^\W_]|[-+.,/%{}]", text.casefold()))
