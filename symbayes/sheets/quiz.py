@@ -222,14 +222,20 @@ def _banks(
     """Moodle's questions for a problem, with the subcategory of those that one is drawn from."""
     groups = _groups(variants, kept)
     if all(len(group) == 1 for group in groups):
-        return [("", group) for group in groups]
+        return [("", _reportable(group)) for group in groups]
     (group, *others) = groups
     if others:
         group = [(n, _cloze(problem, kept)) for n, problem in variants.items()]
-    # Moodle's report drops the text from a < to the next >, unless a space follows the <.
-    group = [(n, replace(x, text=re.sub(r"&lt;(?!\s)", "&lt; ", x.text))) for n, x in group]
     first = group[0][1]
-    return [(f"{first.name} ({in_words(Fraction(first.marks))})", group)]
+    return [(f"{first.name} ({in_words(Fraction(first.marks))})", _reportable(group))]
+
+
+def _reportable(group: Group) -> Group:
+    """A variant is known by its text, which Moodle's report cuts at a < that no space follows."""
+    return [
+        (n, replace(each, text=re.sub(r"&lt;(?!\s)", "&lt; ", each.text)) if n else each)
+        for n, each in group
+    ]
 
 
 def exported(

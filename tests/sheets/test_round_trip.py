@@ -127,11 +127,12 @@ def test_moodle_gives_one_variant_to_all_the_parts(screening):
     }
 
 
-def test_canvas_gives_one_variant_to_all_the_parts_of_a_numbered_quiz(screening):
-    export(screening, "quiz-{n}.zip", variants=2, seed=9)
-    sit_canvas("quiz-2.zip", "report.csv", [right, wrong])
-    marks = mark(screening, "report.csv", seed=9, variants=2)
-    assert [(script.variant, script.total) for script in marks.scripts] == [("2", 3.5), ("2", 0)]
+@pytest.mark.parametrize(("suffix", "sit"), [("xml", sit_moodle), ("zip", sit_canvas)])
+def test_a_numbered_quiz_gives_one_variant_to_all_the_parts(write, suffix, sit):
+    export(coin := write(COIN), f"quiz-{{n}}.{suffix}", variants=2, seed=9)
+    sit(f"quiz-2.{suffix}", "report.csv", [right, wrong])
+    marks = mark(coin, "report.csv", seed=9, variants=2)
+    assert [(script.variant, script.total) for script in marks.scripts] == [("2", 4), ("2", 0)]
 
 
 @pytest.mark.parametrize("words", [GERMAN, FRENCH, JAPANESE], ids=["de", "fr", "ja"])
