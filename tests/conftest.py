@@ -1,8 +1,10 @@
 """Fixtures that several test files share."""
 
+import importlib.util
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -24,3 +26,17 @@ def compile_latex(tmp_path):
         return log
 
     return compile_latex
+
+
+@pytest.fixture
+def through_pandoc(compile_latex):
+    """A function that sets Markdown as `pandoc -o page.pdf` does, and returns the log."""
+    if (package := importlib.util.find_spec("pypandoc")) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("pypandoc is not installed")
+
+    def through_pandoc(markdown):
+        command = [Path(package.origin).parent / "files" / "pandoc", "--standalone", "--to=latex"]
+        source = subprocess.check_output(command, input=markdown.encode(), timeout=120)
+        return compile_latex(source.decode())
+
+    return through_pandoc

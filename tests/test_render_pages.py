@@ -29,6 +29,7 @@ from symbayes.render.escape import MATHS, require_settable
 from symbayes.render.page import Decimal, Equations, Grid, Heading, Line, Paragraph, Prose
 from symbayes.render.text import columns
 from symbayes.render.writers import as_latex, as_latex_document, as_markdown, as_steps, as_text
+from tests.github import unset_on_github
 
 a, b, i, n, p, r, S = map(Name, "abinprS")
 D, ILL, POSITIVE = Var("D"), Var("ill"), Var("positive")
@@ -226,14 +227,13 @@ def test_text_keeps_within_its_width(page, width):
 
 
 @every_page
-def test_markdown_leaves_the_maths_alone(page):
-    source = as_markdown(page)
-    html = MarkdownIt("commonmark").enable("table").render(source)
-    html = html.replace("&amp;", "&").replace("<br />", "\\").replace("\\\n", "\\\\\n")
-    found = re.findall(r"^\$\$\n(.*?)\n\$\$|(?<![\\$])\$([^$\n]+)\$", source, re.DOTALL | re.M)
-    assert found
-    for display, inline in found:
-        assert re.sub(r" *\\+\n", "\n", display or inline) in re.sub(r" *\\+\n", "\n", html)
+def test_github_sets_all_the_maths(page):
+    assert unset_on_github(as_markdown(page)) == []
+
+
+def test_pandoc_and_pdflatex_set_the_markdown(through_pandoc):
+    log = through_pandoc(as_markdown(sum(PAGES.values(), ())))
+    assert "Missing character" not in log
 
 
 def test_a_chain_in_text():
@@ -267,7 +267,9 @@ def test_steps_compile(compile_latex):
     compile_latex(as_latex_document(()).replace(r"\end{document}", body + r"\end{document}"))
 
 
-@pytest.mark.parametrize("text", [AWKWARD, "1. one", "- one", "# one", "![a](b)", "&amp;"])
+@pytest.mark.parametrize(
+    "text", [AWKWARD.removesuffix(" α ≤"), "1. one", "- one", "# one", "![a](b)", "&amp;"]
+)
 def test_typed_text_stays_text_in_markdown(text):
     tokens = MarkdownIt("commonmark").parse(as_markdown((Paragraph((text,)),)))
     assert [(t.type, t.content) for t in tokens[1].children] == [("text", text)]

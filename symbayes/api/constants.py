@@ -21,10 +21,10 @@ from symbayes.problems.file import ProblemFile, Setting
 from symbayes.problems.schema import VALUES
 from symbayes.render.latex import latex
 from symbayes.render.numerals import digits
+from symbayes.render.prose.latex import maths_spans
 from symbayes.render.text import text
 
 _VAR = re.compile(r"\\var\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
-_MATHS = re.compile(r"(?<!\\)(\$\$.+?\$\$|\$(?=\S)(?:[^$\\]|\\.)+(?<=\S)\$(?!\d))", re.DOTALL)
 _MOST_PLACES = 30
 
 
@@ -202,14 +202,14 @@ def _fill(
     def word(item: Term) -> str:
         if not is_markdown or re.fullmatch(r"[\d./%]+", text(item)):
             return text(item)
-        return (
-            re.sub(r"[^\w\s]|_", r"\\\g<0>", item.text)
-            if isinstance(item, Label)
-            else f"${latex(item)}$"
-        )
+        if isinstance(item, Label):  # as entities, its signs are neither Markdown nor LaTeX
+            return re.sub(r"[^\w\s]|_", lambda sign: f"&#{ord(sign[0])};", item.text)
+        return f"\\({latex(item)}\\)"
 
-    def in_text(found: re.Match[str]) -> str:
-        return ", ".join(map(word, items(found)))
+    spans = list(maths_spans(words)) if is_markdown else []
 
-    pieces = _MATHS.split(words) if is_markdown else [words]
-    return "".join(_VAR.sub(in_maths if k % 2 else in_text, x) for k, x in enumerate(pieces))
+    def shown(found: re.Match[str]) -> str:
+        is_in_maths = any(start <= found.start() < end for start, end in spans)
+        return in_maths(found) if is_in_maths else ", ".join(map(word, items(found)))
+
+    return _VAR.sub(shown, words)

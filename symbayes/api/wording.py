@@ -9,17 +9,45 @@ from contextlib import suppress
 from symbayes.api.constants import as_settings, defined, fixed
 from symbayes.api.model import placed
 from symbayes.api.problem import Problem
-from symbayes.core.errors import InputError
+from symbayes.core.errors import InputError, Place
 from symbayes.core.terms import Apply, Name, Term, Var, call, head
 from symbayes.model.scope import Scope
 from symbayes.model.vocabulary import has_question
 from symbayes.problems.file import Part, ProblemFile
 from symbayes.render.background import with_background
 from symbayes.render.page import Block, Equations, Line, Page, Paragraph, Prose, separated
+from symbayes.render.prose.blocks import Fault
+from symbayes.render.prose.read import read
 from symbayes.render.writer import Writer
 
 LONG_MODEL = 30  # lines; worked solutions show only the ends of a longer one
+_TELLING = 60  # characters that are enough to find something by
 _COMMENT = re.compile(r'("[^"\n]*")|[ \t]*#.*')
+
+
+def faults(file: ProblemFile, words: str, key: Place | None) -> Iterator[tuple[Fault, InputError]]:
+    """What cannot be set in some words of the file, each with its message. They follow `key`."""
+    for fault in read(words).faults if words else ():
+        yield fault, InputError(fault.cause, fault.mend, _place_of(fault.typed, file, key))
+
+
+def _place_of(typed: str, file: ProblemFile, key: Place | None) -> Place | None:
+    """A constant may have been filled in, so at worst only its beginning is in the file."""
+    if key is None:
+        return None
+    lines = re.split(r"\r\n?|\n", file.text)
+    first = typed.split("\n")[0][:_TELLING]
+    for size in range(len(first), 1, -1):
+        for number, line in enumerate(lines[key.line - 1 :], key.line):
+            if first[:size] in line:
+                return Place(key.file, number, line.index(first[:size]) + 1, line)
+    return key
+
+
+def _require_sound(file: ProblemFile, words: str, key: Place | None) -> None:
+    for fault, error in faults(file, words, key):
+        if fault.is_fatal:
+            raise error
 
 
 def _is_worded(file: ProblemFile) -> bool:
@@ -31,6 +59,7 @@ def statement(problem: Problem, writer: Writer, *, is_whole: bool = True) -> str
     file = problem.file
     with placed(file.place):
         if _is_worded(file):
+            _require_sound(file, file.statement, file.place)
             return writer.page([Prose(file.statement)])
         lines = _COMMENT.sub(lambda found: found[1] or "", file.model).splitlines()
         lines = [line for line in lines if line.strip()]
@@ -41,6 +70,7 @@ def statement(problem: Problem, writer: Writer, *, is_whole: bool = True) -> str
 
 def prompt(problem: Problem, part: Part, background: str) -> Page:
     """The author's words, or the question itself. An identity to be proved is always shown."""
+    _require_sound(problem.file, part.prompt, part.place)
     words: list[Block] = [Prose(part.prompt)] if part.prompt else []
     if part.prove is not None:
         claim = Scope(problem.file.statements).question(part.prove.term, True, part.prove.place)

@@ -9,11 +9,12 @@ from symbayes.core.errors import naming
 
 
 class Outcome:
-    """`text` is for standard output. `errors` and `remark` are for standard error."""
+    """`text` is for standard output. `warnings`, `errors` and `remark` are for standard error."""
 
     def __init__(self) -> None:
         self.text = ""
         self.errors: list[str] = []
+        self.warnings: list[str] = []
         self.remark = ""
         self.statuses: set[int] = set()
 

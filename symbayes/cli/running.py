@@ -25,6 +25,8 @@ def run(work: str, /, *args: Any, where: str = "", **options: Any) -> Outcome:
 
 def show(outcome: Outcome) -> Outcome:
     click.echo(outcome.text, nl=False)
+    for message in outcome.warnings:
+        click.echo(f"warning: {message}", err=True)
     for message in outcome.errors:
         click.echo(f"error: {message}", err=True)
     if outcome.remark:

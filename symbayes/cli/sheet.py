@@ -116,7 +116,8 @@ def write(
         click.echo(f"left out: {reason}", err=True)
 
     try:
-        written = Sheet(paths, failed=outcome.fail, **settings).write(
+        whole = Sheet(paths, failed=outcome.fail, **settings)
+        written = whole.write(
             out,
             show,
             executor=jobs,
@@ -125,6 +126,7 @@ def write(
         )
     finally:
         progress.close()
+    outcome.warnings += whole.warnings()
     more = f" and {len(written) - 1} more" * (len(written) > 1)
     lacks = ", without the problems that failed" * bool(outcome.errors)
     outcome.remark = f"Wrote {written[-1]}{more}{lacks}"

@@ -14,6 +14,7 @@ from typing import Any
 from symbayes.api.model import Settings, placed
 from symbayes.api.problem import Problem, failure, load
 from symbayes.api.result import Result
+from symbayes.api.wording import faults
 from symbayes.cli.outcome import Outcome
 from symbayes.core.errors import InputError, Place, Unsupported, explained
 from symbayes.core.watch import bounded, piece
@@ -69,7 +70,9 @@ def _solved(
     problem = problem.showing(overrides)
     parts = tuple(map(_asked, options.asks)) or problem.parts
     blocks: list[Block] = [Heading(problem.title or Path(problem.file.path).stem)]
-    blocks += [Prose(problem.file.statement)] if problem.file.statement else []
+    is_worded = options.form != "json"
+    if is_worded:
+        blocks += _prose(outcome, problem, problem.file.statement, problem.file.place)
     style = options.detail, options.digits, options.background
     records: list[dict[str, Any]] = []
     earlier: list[tuple[str, object]] = []
@@ -77,7 +80,7 @@ def _solved(
         asked = part.ask or part.prove
         assert asked is not None
         blocks += [Heading(f"Part {number}", 2)] if len(parts) > 1 else []
-        blocks += [Prose(part.prompt)] if part.prompt else []
+        blocks += _prose(outcome, problem, part.prompt, part.place) if is_worded else []
         try:
             with _progress(), placed(asked.place), piece(number), bounded():
                 result = problem.solve_part(part, overrides)
@@ -102,6 +105,16 @@ def _solved(
         if wrong is not None:
             outcome.fail(wrong)
     return tuple(blocks), records
+
+
+def _prose(outcome: Outcome, problem: Problem, words: str, key: Place | None) -> list[Block]:
+    """A fault in the words does not stand in the way of the answers."""
+    with bounded():
+        found = list(faults(problem.file, words, key))
+    for fault, error in found:
+        error.cause = error.cause.rstrip(".") + ", so it is shown as typed" * fault.is_fatal
+        outcome.warnings.append(str(error))
+    return [Prose(words, is_lenient=True)] if words else []
 
 
 def _simulated(

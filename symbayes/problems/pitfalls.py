@@ -10,11 +10,12 @@ from symbayes.notation.source import Document
 
 SINGLE_QUOTES = "In double quotes a backslash begins an escape. Use single quotes: '$\\beta$'."
 
-_MATHS = re.compile(r"\$\$.+?\$\$|\$[^$]+\$(?!\d)", re.DOTALL)
+_MATHS = re.compile(r"\$\$.+?\$\$|\$[^$]+\$(?!\d)|\\\(.+?\\\)|\\\[.+?\\\]", re.DOTALL)
 # What is left of a LaTeX command once TOML has read its first two characters as an escape. A tab
 # or a line end may be meant, so outside maths only what cannot begin a word is suspect.
 _LOST = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\r(?!\n)|\t(?:heta|au|imes|ilde|ext[a-z]*|frac)(?![a-z])"
+    r"|\n(?:oindent|ewline|ewpage)(?![a-z])"
 )
 _LOST_IN_MATHS = re.compile(
     r"\t[a-z]|\n(?:u|e|eq|eg|i|ot|otin|abla|mid|[lg]eq?|less|gtr|sim|icefrac|olimits|onumber"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symbayes.render.page import Cell, Grid
+from symbayes.render.page import Grid, Spans
 
 Part = dict[int, float]  # the columns of one table, each with its width
 
 
-def squared(grid: Grid, dots: Cell) -> tuple[list[list[Cell]], int]:
+def squared(grid: Grid, dots: Spans) -> tuple[list[list[Spans]], int]:
     """Header, body and footer as rows of one length; and where the footer starts."""
     count = max(len(row) for row in (grid.header, grid.footer, *grid.rows, [()]) if row is not None)
     rows = [grid.header, *((dots,) * count if row is None else row for row in grid.rows)]
@@ -17,8 +17,10 @@ def squared(grid: Grid, dots: Cell) -> tuple[list[list[Cell]], int]:
     return [[*row, *[()] * (count - len(row))] for row in rows + footer], len(rows)
 
 
-def fit(natural: Sequence[float], least: Sequence[float], room: float, gap: float) -> list[Part]:
-    """Narrow the widest columns to fit, or else split the table and repeat its first column."""
+def fit(
+    grid: Grid, natural: Sequence[float], least: Sequence[float], room: float, gap: float
+) -> list[Part]:
+    """Narrow the widest columns to fit, or else split the table, and repeat its rows' headings."""
 
     def fits(columns: Sequence[int]) -> bool:
         return sum(floor[c] + gap for c in columns) - gap <= room
@@ -31,7 +33,7 @@ def fit(natural: Sequence[float], least: Sequence[float], room: float, gap: floa
         if fits([*groups[-1], column]):
             groups[-1].append(column)
         else:
-            groups.append([0, column] if fits([0, column]) else [column])
+            groups.append([0, column] if grid.has_row_headings and fits([0, column]) else [column])
     parts = []
     for group in groups:
         cap = room

@@ -15,7 +15,8 @@ _SIGNS = """
     ∩cap ∪cup ⊂subset ⊆subseteq ∅emptyset ∖setminus →to ←leftarrow ↔leftrightarrow ⇒Rightarrow
     ⇔Leftrightarrow ¬neg ∧wedge ∨vee ∀forall ∃exists ∑Sigma ∏Pi ∫smallint √surd ∂partial ∣mid
     ⊥perp ⋯cdots ℓell ✓checkmark ♠spadesuit ♣clubsuit ♥heartsuit ♦diamondsuit µmu ϵepsilon
-    εvarepsilon ϕphi ϑvartheta ςvarsigma
+    εvarepsilon ϕphi ϑvartheta ςvarsigma ⋮vdots ≪ll ≫gg ≃simeq ⩽leqslant ⩾geqslant ⊃supset
+    ⊇supseteq ⟨langle ⟩rangle ‖Vert ∇nabla ∘circ ↦mapsto ⇐Leftarrow ⊤top
 """
 MATHS = {  # characters that only maths mode can set
     **{letter: f"\\{name}" for name, letter in GREEK.items()},

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from symbayes.core.terms import Term, head
 
@@ -35,12 +35,29 @@ class Line:
 
 @dataclass(frozen=True)
 class Prose:
-    """Markdown with $maths$, as a problem's author typed it."""
+    """Markdown with maths, as a problem's author typed it.
+
+    What cannot be set is an error, or is shown as it was typed if the prose `is_lenient`.
+    """
 
     source: str
+    is_lenient: bool = False
 
 
 Inline = str | Term | Decimal | Line
+Style = Literal["emphasis", "strong", "code", "link"]
+
+
+@dataclass(frozen=True)
+class Marked:
+    """Some of an author's words, in a style. A link has an `address`."""
+
+    style: Style
+    spans: Spans
+    address: str = ""
+
+
+Spans = tuple[Inline | Marked, ...]
 
 
 @dataclass(frozen=True)
@@ -63,13 +80,18 @@ Cell = tuple[Inline, ...]
 
 @dataclass(frozen=True)
 class Grid:
-    """A table. A row that is None stands for rows left out."""
+    """A table. A row that is None stands for rows left out.
 
-    header: tuple[Cell, ...]
-    rows: tuple[tuple[Cell, ...] | None, ...]
-    footer: tuple[Cell, ...] = ()
+    Where it is split, its first row and its first column are repeated only if they are headings.
+    """
+
+    header: tuple[Spans, ...]
+    rows: tuple[tuple[Spans, ...] | None, ...]
+    footer: tuple[Spans, ...] = ()
     rule: str = ""
     check: str = "proved"
+    has_column_headings: bool = True
+    has_row_headings: bool = True
 
 
 @dataclass(frozen=True)

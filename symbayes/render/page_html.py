@@ -9,7 +9,8 @@ from symbayes.core.terms import Term
 from symbayes.render.breaks import unmarked
 from symbayes.render.columns import squared
 from symbayes.render.display import aligned, in_line, in_stretches
-from symbayes.render.page import Cell, Decimal, Equations, Grid, Line
+from symbayes.render.page import Decimal, Equations, Grid, Line, Spans
+from symbayes.render.tables import stacked
 from symbayes.render.text import printable
 from symbayes.render.writer import MathsWriter
 
@@ -76,13 +77,20 @@ class HtmlWriter(MathsWriter):
         return "".join(f'<div class="{name}">{self.display(x)}</div>' for name, x in layouts)
 
     def grid(self, block: Grid) -> str:
+        return "\n\n".join(map(self._table, stacked(block, self.room)))
+
+    def _table(self, block: Grid) -> str:
         rows, footer = squared(block, ("⋮",))
 
-        def section(name: str, tag: str, lines: Sequence[Sequence[Cell]]) -> str:
+        def section(name: str, tag: str, lines: Sequence[Sequence[Spans]]) -> str:
             cells = ("".join(_element(tag, self.run(cell)) for cell in line) for line in lines)
             return _element(name, "\n".join(_element("tr", x) for x in cells)) if lines else ""
 
-        head, body = section("thead", "th", rows[:1]), section("tbody", "td", rows[1:footer])
+        first = int(block.has_column_headings)  # a head is repeated on each printed page
+        head, body = (
+            section("thead", "th", rows[:first]),
+            section("tbody", "td", rows[first:footer]),
+        )
         table = _element("table", head + body + section("tfoot", "td", rows[footer:]))
         return f'<div class="table">{table}</div>'
 

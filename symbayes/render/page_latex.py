@@ -11,7 +11,7 @@ from symbayes.render.columns import Part
 from symbayes.render.display import SHORT_CHAIN, formula, in_line, reason_lines, set_chain
 from symbayes.render.escape import escape
 from symbayes.render.measure import width
-from symbayes.render.page import Block, Cell, Decimal, Equations, Grid, Line
+from symbayes.render.page import Block, Decimal, Equations, Grid, Line, Spans
 from symbayes.render.tables import CELL, LONG_FORMULA, SHORT_TABLE, fitted
 from symbayes.render.typed_maths import Typed, settable
 from symbayes.render.writer import MathsWriter
@@ -105,10 +105,15 @@ class LatexWriter(MathsWriter):
 
     def grid(self, block: Grid) -> str:
         rows, footer, parts, natural = fitted(block, self.room)
-        return "\n\n".join(self._table(rows, footer, part, natural) for part in parts)
+        return "\n\n".join(self._table(block, rows, footer, part, natural) for part in parts)
 
     def _table(
-        self, rows: Sequence[Sequence[Cell]], footer: int, part: Part, natural: Sequence[float]
+        self,
+        block: Grid,
+        rows: Sequence[Sequence[Spans]],
+        footer: int,
+        part: Part,
+        natural: Sequence[float],
     ) -> str:
         """A long table has fixed columns, so that one run of LaTeX aligns it."""
         short = len(rows) <= SHORT_TABLE and all(part[c] >= natural[c] for c in part)
@@ -116,7 +121,8 @@ class LatexWriter(MathsWriter):
         start, end = ("", r" \\") if short else (r"\raggedright ", r" \tabularnewline")
         lines = [" & ".join(start + inner.run(row[c]) for c in part) + end for row in rows]
         lines[footer:] = [rf"\midrule {line}" for line in lines[footer:]]
-        head = [r"\toprule", lines[0], r"\midrule", *([] if short else [r"\endhead"])]
+        head = [r"\toprule", lines[0], *[r"\midrule"] * (len(rows) > 1)]
+        head += [r"\endhead"] if block.has_column_headings and not short else []
         body = "\n".join([*head, *lines[1:], r"\bottomrule"])
         if short:
             return _environment("center", _environment("tabular", body, "l" * len(part)))

@@ -130,7 +130,7 @@ class TextWriter(Writer):
         natural = [max(1, *map(columns, column)) for column in by_column]
         least = [max(columns(c) for x in column for c in chunks(x)) + 2 for column in by_column]
         tables = []
-        for part in fit(natural, least, self.width - _MARGIN, _GAP):
+        for part in fit(block, natural, least, self.width - _MARGIN, _GAP):
             widths = [int(width) for width in part.values()]
             rule = (" " * _GAP).join("─" * width for width in widths)
             lines = []

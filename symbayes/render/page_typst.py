@@ -78,7 +78,10 @@ class TypstWriter(MathsWriter):
                 "auto, " if w >= natural[c] else f"{w:.2f}em, " for c, w in part.items()
             )
             lines = ["".join(f"[{inner.run(row[c])}], " for c in part) for row in rows]
-            head, body, foot = (" ".join(x) for x in (lines[:1], lines[1:footer], lines[footer:]))
-            kind = "short" if len(rows) <= SHORT_TABLE else "long"
+            is_short = len(rows) <= SHORT_TABLE
+            first = int(block.has_column_headings or (is_short and len(rows) > 1))  # it is repeated
+            sections = lines[:first], lines[first:footer], lines[footer:]
+            head, body, foot = map(" ".join, sections)
+            kind = "short" if is_short else "long"
             tables.append(f"#{kind}-table(({widths}), ({head}), ({body}), ({foot}))")
         return "\n\n".join(tables)

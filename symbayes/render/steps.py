@@ -13,9 +13,10 @@ from symbayes.render.columns import squared
 from symbayes.render.display import in_line
 from symbayes.render.escape import escape_in_maths
 from symbayes.render.latex import Latex
-from symbayes.render.page import Cell, Grid, Line, Page, lines_of
+from symbayes.render.page import Grid, Line, Page, Spans, lines_of
 from symbayes.render.page_text import TextWriter
 from symbayes.render.printer import Printer
+from symbayes.render.prose.blocks import unstyled
 from symbayes.render.text import Text
 
 _UNLIMITED = 1000
@@ -55,8 +56,10 @@ def _flat(line: Line, printer: Printer) -> str:
     return unmarked(chains.run_in(chains.link(line, printer), printer))
 
 
-def _cell(cell: Cell) -> str:
-    parts = (escape_in_maths(p) if isinstance(p, str) else in_line(p, _UNLIMITED) for p in cell)
+def _cell(cell: Spans) -> str:
+    parts = (
+        escape_in_maths(p) if isinstance(p, str) else in_line(p, _UNLIMITED) for p in unstyled(cell)
+    )
     return unmarked(" ".join(parts))
 
 

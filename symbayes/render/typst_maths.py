@@ -10,7 +10,7 @@ import re
 from functools import lru_cache
 
 from symbayes.core.errors import InputError
-from symbayes.render.typed_maths import ACCENTS, READ_AS, TOKEN
+from symbayes.render.typed_maths import ACCENTS, READ_AS, TOKEN, vetted
 
 _TIGHT = "/**/"  # parts two atoms, where a space would be printed beside a word
 _SYMBOLS = {
@@ -52,6 +52,7 @@ _WRAPPERS = {
     "mathtt": "mono({})",
     "mathcal": "cal({})",
     "mathbb": "bb({})",
+    "mathfrak": "frak({})",
     "boldsymbol": "bold({})",
     "mathbin": 'class("binary", {})',
     "mathrel": 'class("relation", {})',
@@ -90,6 +91,16 @@ def typst_maths(source: str) -> str:
     if token := reader.take():
         raise reader.fault(f"has a {token} out of place")
     return found or "zws"
+
+
+def checked(source: str, *, is_display: bool = False) -> str:
+    """An author's maths, if it is safe and well formed. Translating it is what parses it."""
+    try:
+        maths = vetted(source, is_display=is_display)
+    except RecursionError:
+        raise _Reader(source).fault("is nested too deeply") from None
+    typst_maths(maths)
+    return maths
 
 
 def string(text: str) -> str:
@@ -212,6 +223,9 @@ class _Reader:
                 return f"root({index}, {self.argument(token)})"
             case "sqrt":
                 return f"sqrt({self.argument(token)})"
+            case "overset" | "underset":
+                script, base = self.argument(token), self.argument(token)
+                return f"attach(limits({base}), {'t' if 'over' in token else 'b'}: {script})"
             case "substack" if self.take() == "{":
                 return " \\ ".join(" ".join(row) for row in self.rows())
             case "not":
@@ -252,13 +266,16 @@ class _Reader:
             f"upright({string(text)})" if len(text) == 1 else string(text)
         )
 
-    def rows(self) -> list[list[str]]:
-        """The cells up to the end of an environment or a group."""
+    def rows(self, rules: set[int] | None = None) -> list[list[str]]:
+        """The cells up to the end of an environment or a group.
+
+        To `rules` is added the number of rows above each \\hline.
+        """
+        rules = set() if rules is None else rules
+        rules |= {0} if self.peek() == r"\hline" else set()
         rows = [[self.sequence() or "zws"]]
         while (token := self.take()) in ("&", "\\\\"):
-            if token == "\\\\" and self.tokens[-1:] == ["["]:  # extra space, as in \\[2pt]
-                self.sequence("]")
-                self.take()
+            rules |= {len(rows)} if self.peek() == r"\hline" else set()
             rows += [[]] * (token != "&")
             lead = []
             while self.peek() in _INDENTS:
@@ -268,9 +285,25 @@ class _Reader:
             raise self.fault(r"has a \right with no \left")
         return rows[:-1] if len(rows) > 1 and rows[-1] == ["zws"] else rows
 
+    def array(self) -> str:
+        """With the rules between its rows and its columns, as a table of probabilities has."""
+        columns = ""
+        if self.take() != "{":
+            raise self.fault("gives array no columns, such as {cc}")
+        while (token := self.take()) in ("l", "c", "r", "|"):
+            columns += token
+        if token != "}":
+            raise self.fault("gives array a column other than l, c or r")
+        upright = {len(columns[:k].replace("|", "")) for k, c in enumerate(columns) if c == "|"}
+        level: set[int] = set()
+        cells = "; ".join(", ".join(row) for row in self.rows(level))
+        lines = ("".join(f"{k}, " for k in sorted(places)) for places in (level, upright))
+        rules = "#(hline: ({}), vline: ({}), stroke: 0.4pt)".format(*lines)
+        return f"mat(delim: #none, row-gap: #0.5em, column-gap: #1em, augment: {rules}, {cells})"
+
     def environment(self, name: str) -> str:
         if name == "array":
-            self.argument("array")
+            return self.array()
         rows = self.rows()
         if name == "cases":
             return f"cases(gap: #0.45em, {', '.join(' & quad '.join(row) for row in rows)})"

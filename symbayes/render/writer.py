@@ -1,12 +1,10 @@
-"""What every page writer does: it walks the blocks, and the Markdown inside prose."""
+"""What every page writer does: it walks the blocks, and those of an author's words."""
 
 from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING
 
 from symbayes.core.terms import Label, Term
 from symbayes.render.names import split_label
@@ -18,27 +16,22 @@ from symbayes.render.page import (
     Heading,
     Inline,
     Line,
+    Marked,
     Paragraph,
     Prose,
 )
-from symbayes.render.typed_maths import Typed, vetted
-from symbayes.render.typst_maths import typst_maths
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.tree import SyntaxTreeNode
-
-_SAFE_LINK = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
-
-
-@cache
-def _parser() -> MarkdownIt:
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
-
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    options = {"allow_labels": False, "allow_space": False, "allow_digits": False}
-    return parser.use(dollarmath_plugin, double_inline=True, **options)
+from symbayes.render.prose.blocks import (
+    Display,
+    Items,
+    Passage,
+    ProseBlock,
+    Quotation,
+    Title,
+    Verbatim,
+    Words,
+    unstyled,
+)
+from symbayes.render.prose.read import read
 
 
 class Writer(ABC):
@@ -92,12 +85,17 @@ class Writer(ABC):
     def page(self, blocks: Sequence[Block]) -> str:
         return "\n\n".join(filter(None, map(self.block, blocks)))
 
-    def run(self, parts: Sequence[Inline]) -> str:
-        return "".join(map(self.inline, parts))
+    def run(self, parts: Sequence[Inline | Marked]) -> str:
+        return "".join(self._marked(x) if isinstance(x, Marked) else self.inline(x) for x in parts)
 
-    def phrase(self, source: str) -> str:
-        """A caption or a label: Markdown with maths, and no blocks."""
-        return self._spans(_inline(source).children)
+    def _marked(self, marked: Marked) -> str:
+        if marked.style == "code":
+            leaves = unstyled(marked.spans)
+            return "".join(self.code(x) if isinstance(x, str) else self.inline(x) for x in leaves)
+        inside = self.run(marked.spans)
+        if marked.style == "link":
+            return self.link(inside, marked.address)
+        return self.emphasis(inside, marked.style == "strong") if inside else ""
 
     def block(self, block: Block) -> str:
         match block:
@@ -109,64 +107,28 @@ class Writer(ABC):
                 return self.grid(block)
             case Heading(text, level):
                 return self.heading(self.words(text), level)
-            case Prose(source):
-                from markdown_it.tree import SyntaxTreeNode
+            case Prose(source, is_lenient):
+                return self._passage(read(source).passage if is_lenient else read(source).sound())
 
-                return self._blocks(SyntaxTreeNode(_parser().parse(source)))
+    def _passage(self, passage: Passage) -> str:
+        return "\n\n".join(filter(None, map(self._prose, passage)))
 
-    def _blocks(self, parent: SyntaxTreeNode) -> str:
-        return "\n\n".join(filter(None, map(self._prose, parent.children)))
-
-    def _prose(self, node: SyntaxTreeNode) -> str:
-        match node.type:
-            case "paragraph":
-                return self._paragraphs(node.children[0].children)
-            case "heading":
-                return self.heading(self._spans(node.children), int(node.tag[1]) + 2)
-            case "bullet_list" | "ordered_list":
-                start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
-                return self.items([self.indented()._blocks(item) for item in node.children], start)
-            case "blockquote":
-                return self.quote(self.indented()._blocks(node))
-            case "fence" | "code_block":
-                return self.verbatim(node.content.expandtabs(4).splitlines())
-            case "math_block":
-                return self.display(_checked(node.content))
-            case "table":
-                rows = [row for section in node.children for row in section.children]
-                header, *body = (tuple(map(_cell, row.children)) for row in rows)
-                return self.grid(Grid(header, tuple(body)))
-        return ""
-
-    def _paragraphs(self, nodes: Sequence[SyntaxTreeNode]) -> str:
-        """A paragraph, cut where it holds a display or a forced line break."""
-        blocks, start = [], 0
-        for at, node in enumerate([*nodes, None]):
-            if node is None or node.type in ("math_inline_double", "hardbreak"):
-                blocks.append(self.paragraph(self._spans(nodes[start:at])))
-                start = at + 1
-            if node is not None and node.type == "math_inline_double":
-                blocks.append(self.display(_checked(node.content)))
-        return "\n\n".join(filter(None, blocks))
-
-    def _spans(self, nodes: Sequence[SyntaxTreeNode]) -> str:
-        return "".join(map(self._span, nodes))
-
-    def _span(self, node: SyntaxTreeNode) -> str:
-        match node.type:
-            case "text":
-                return self.words(node.content)
-            case "softbreak" | "hardbreak":
-                return self.words(" ")
-            case "code_inline":
-                return self.code(node.content)
-            case "math_inline" | "math_inline_double":
-                return self.inline(Typed(_checked(node.content)))
-            case "em" | "strong":
-                return self.emphasis(self._spans(node.children), node.type == "strong")
-            case "link" if _SAFE_LINK.match(address := str(node.attrs["href"])):
-                return self.link(self._spans(node.children), address)
-        return self._spans(node.children)  # of an image, its description
+    def _prose(self, block: ProseBlock) -> str:
+        match block:
+            case Words(spans):
+                return self.paragraph(self.run(spans))
+            case Title(spans, level):
+                return self.heading(self.run(spans), level + 2)
+            case Display(maths):
+                return self.display(maths)
+            case Verbatim(lines):
+                return self.verbatim(lines)
+            case Items(items, start):
+                return self.items([self.indented()._passage(item) for item in items], start)
+            case Quotation(passage):
+                return self.quote(self.indented()._passage(passage))
+            case Grid():
+                return self.grid(block)
 
 
 class MathsWriter(Writer):
@@ -177,35 +139,16 @@ class MathsWriter(Writer):
         """Maths in running text."""
 
     def inline(self, part: Inline) -> str:
-        match part:
-            case str():
-                return self.words(part)
-            case Label(text) if not split_label(text)[1]:
-                return self.words(text)
+        if isinstance(words := as_words(part), str):
+            return self.words(words)
+        assert not isinstance(part, str)
         reason = f" ({part.reason})" if isinstance(part, Line) and part.reason else ""
         return self.formula(part) + self.words(reason)
 
 
-def _checked(source: str) -> str:
-    """An author's maths, if it is safe and well formed. Translating it is what parses it."""
-    typst_maths(maths := vetted(source))
-    return maths
-
-
-def _inline(source: str) -> SyntaxTreeNode:
-    from markdown_it.tree import SyntaxTreeNode
-
-    return SyntaxTreeNode(_parser().parseInline(" ".join(source.split()))).children[0]
-
-
-def as_cell(source: str) -> tuple[str | Term, ...]:
-    """The words and the maths of a label that is written in Markdown."""
-    return _cell(_inline(source))
-
-
-def _cell(cell: SyntaxTreeNode) -> tuple[str | Term, ...]:
-    leaves = (node for node in cell.walk() if node.type.startswith(("text", "code", "math")))
-    return tuple(Typed(_checked(x.content)) if "math" in x.type else x.content for x in leaves)
+def as_words(part: Inline | Marked) -> Inline | Marked:
+    """A label with no subscript needs no maths."""
+    return part.text if isinstance(part, Label) and not split_label(part.text)[1] else part
 
 
 def hanging(items: Sequence[str], start: int | None, bullet: str) -> str:

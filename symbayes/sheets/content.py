@@ -2,36 +2,31 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from symbayes.api import problem as api
-from symbayes.api.constants import as_settings, defined, fixed
 from symbayes.api.model import placed
 from symbayes.api.pages import DIGITS
 from symbayes.api.proof import Proof
 from symbayes.api.result import Result
-from symbayes.core.errors import InputError
-from symbayes.core.terms import Apply, Name, Term, Var, call, head
+from symbayes.api.wording import prompt as prompt
+from symbayes.api.wording import statement as statement
+from symbayes.core.terms import Name, call, head
 from symbayes.explain import grids
 from symbayes.explain.narrate import Detail
-from symbayes.model.scope import Scope
-from symbayes.model.vocabulary import has_question
 from symbayes.problems.exhibits import Exhibit
-from symbayes.problems.file import Part, ProblemFile
+from symbayes.problems.file import Part
 from symbayes.problems.sheet import points
 from symbayes.render.background import with_background
+from symbayes.render.counters import in_letters, in_roman
 from symbayes.render.page import (
     Block,
-    Equations,
     Inline,
     Line,
     Page,
     Paragraph,
-    Prose,
     decimals,
     lines_of,
     separated,
@@ -45,9 +40,6 @@ from symbayes.sheets.exhibits.tables import table
 from symbayes.sheets.formats import FORMATS
 
 _LONG_ANSWER = 70  # characters of an exact value that a key gives only as a decimal
-_ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"))
-LONG_MODEL = 30  # lines; worked solutions show only the ends of a longer one
-_COMMENT = re.compile(r'("[^"\n]*")|[ \t]*#.*')
 
 
 @dataclass(frozen=True)
@@ -75,16 +67,7 @@ class Layout:
             return ""
         if self.numbering == "1.1":
             return f"{self.number}.{position}"
-        return f"({_roman(position) if self.numbering == '1i' else _letters(position)})"
-
-
-def _letters(number: int) -> str:
-    return _letters((number - 1) // 26) + chr(ord("a") + (number - 1) % 26) if number else ""
-
-
-def _roman(number: int) -> str:
-    size, letters = next((pair for pair in _ROMAN if pair[0] <= number), (1, "i"))
-    return letters + _roman(number - size) if number else ""
+        return f"({in_roman(position) if self.numbering == '1i' else in_letters(position)})"
 
 
 def solved(problem: api.Problem, part: Part) -> Result | Proof:
@@ -99,53 +82,6 @@ def verified(problem: api.Problem, layout: Layout) -> None:
     for number in layout.parts:
         if (part := problem.parts[number - 1]).expect is not None:
             solved(problem, part)
-
-
-def _is_worded(file: ProblemFile) -> bool:
-    return bool(file.statement or any(part.prompt for part in file.parts))
-
-
-def statement(problem: api.Problem, writer: Writer, *, is_whole: bool = True) -> str:
-    """The problem in words; with none, its model, less the comments that may hold answers."""
-    file = problem.file
-    with placed(file.place):
-        if _is_worded(file):
-            return writer.page([Prose(file.statement)])
-        lines = _COMMENT.sub(lambda found: found[1] or "", file.model).splitlines()
-        lines = [line for line in lines if line.strip()]
-        if len(lines) > LONG_MODEL and not is_whole:
-            lines[6:-4] = [f"... {len(lines) - 10:,} more lines ..."]
-        return writer.verbatim(lines)
-
-
-def prompt(problem: api.Problem, part: Part, background: str) -> Page:
-    """The author's words, or the question itself. An identity to be proved is always shown."""
-    words: list[Block] = [Prose(part.prompt)] if part.prompt else []
-    if part.prove is not None:
-        claim = Scope(problem.file.statements).question(part.prove.term, True, part.prove.place)
-        left, right = claim.children if head(claim) == "eq" else (None, claim)
-        shown: Page = (Equations((Line(left, right),)),)
-        shown = with_background(shown, background) if background else shown
-        return (*(words or [Paragraph(("Show that",))]), *shown)
-    if words or part.ask is None:
-        return tuple(words)
-    question = problem.model.resolved(part.ask.term, {}, part.ask.place)[0]
-    given = [call("eq", Name(name), value.term) for name, value in part.settings.items()]
-    if _is_worded(problem.file):  # so the model, which defines the constants, is not shown
-        given += _constants(problem, part, question)
-    where = (", where ", *separated(given, ", ")) if given else ()
-    return (Paragraph(("Find ", question, *where, ".")),)
-
-
-def _constants(problem: api.Problem, part: Part, question: Term) -> Iterator[Apply]:
-    """The values of the constants that a question names, unless they may rest on an answer."""
-    if any(has_question(value.term) for value in part.settings.values()):
-        return
-    for name in defined(problem.file):
-        if Var(name) in question.variables and name not in part.settings:
-            with suppress(InputError):  # it is a function of variables
-                value = fixed(problem.model, Name(name), as_settings(part.settings), part.place)
-                yield call("eq", Name(name), value)
 
 
 def answer(result: Result | Proof, digits: int, background: str) -> Page:

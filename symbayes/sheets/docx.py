@@ -91,7 +91,7 @@ def _plainer(maths: str) -> str:
             if is_group and tokens[k + 1 : k + 2] == ["^"]:
                 tokens[start], tokens[k] = "{(", ")}"
     maths = "".join(tokens).replace(r"\begin{aligned}", r"\begin{array}{ll}")
-    maths = maths.replace(r"\end{aligned}", r"\end{array}")
+    maths = maths.replace(r"\end{aligned}", r"\end{array}").replace(r"\smallint", r"\int")
     return _OPENING.sub(lambda found: found[0] + _NOTHING, maths)
 
 

@@ -14,10 +14,12 @@ from symbayes.api.pages import DIGITS
 from symbayes.api.problem import Problem
 from symbayes.api.selection import Source, select
 from symbayes.api.variants import picks
+from symbayes.api.wording import faults
 from symbayes.core import output
 from symbayes.core.errors import Failed, InputError
 from symbayes.problems.sheet import sheet_settings
 from symbayes.render.page import Prose
+from symbayes.render.prose.read import read
 from symbayes.sheets import content, jobs, quiz, templating
 from symbayes.sheets.document import SHOWS, Copy, Document, Show
 from symbayes.sheets.exhibits import figures
@@ -60,6 +62,23 @@ class Sheet:
 
     def __repr__(self) -> str:
         return f"<Sheet of {len(self.items)} problems>"
+
+    def warnings(self) -> list[str]:
+        """A message for each image in the words, in place of which the sheet has a notice."""
+        found = [
+            f"in the instructions, {fault.cause}"
+            for fault in read(self.settings.instructions).faults
+        ]
+        for item in self.items:
+            file = item.problem.file
+            parts = (file.parts[number - 1] for number in item.parts)
+            words = [(file.statement, file.place), *((x.prompt, x.place) for x in parts)]
+            words += [
+                (x.caption, x.place) for x in content.shown_exhibits(item.problem, item.parts)
+            ]
+            for each, key in words:
+                found += (str(error) for x, error in faults(file, each, key) if not x.is_fatal)
+        return found
 
     def figures(self, style: Mapping[str, Any] | None = None) -> list[Figure]:
         """The matplotlib figures of the solutions, for the files' own numbers."""
@@ -124,6 +143,9 @@ class Sheet:
             raise InputError(f"the format of {path} is not known", mend)
         if show not in SHOWS:
             raise InputError(f"a sheet cannot show {show}", f"Choose from {', '.join(SHOWS)}.")
+        for fault in read(settings.instructions).faults:
+            if fault.is_fatal:
+                raise InputError(f"in the sheet's instructions, {fault.cause}", fault.mend)
         if EACH in path.name and not settings.variants:
             raise InputError(f"{EACH} in {path.name} needs variants", "Add --variants N.")
         if suffix in FORMATS:

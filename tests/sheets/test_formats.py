@@ -65,7 +65,7 @@ def test_text_prints_as_typed_without_tex(write, sheet, needs, pdf_text):
     sheet(write(AWKWARD), "-o", "out.pdf", "--course", "= - 1. Привет")
     text = pdf_text("out.pdf")
     assert TYPED in text
-    assert "7% & c_d <b>e</b> #f(“g”) @h /* i */ j ]]> Ωμέγα." in text
+    assert "7% & c_d <b>e</b> #f(“g”) @h /* i */ [Image not shown: j] ]]> Ωμέγα." in text
     assert "= - 1. Привет" in text
 
 

@@ -6,9 +6,10 @@ from symbayes.api.model import Model
 from symbayes.core.terms import Name, Term, call, head
 from symbayes.problems.exhibits import Exhibit
 from symbayes.render.page import Cell, separated
+from symbayes.render.prose.read import as_cell, as_spans
 from symbayes.render.text import text
 from symbayes.render.typed_maths import Typed, as_plain_text
-from symbayes.render.writer import Writer, as_cell
+from symbayes.render.writer import Writer
 from symbayes.sheets.exhibits.plots import question
 
 _MOST_NAMED = 3  # questions
@@ -17,7 +18,7 @@ _MOST_NAMED = 3  # questions
 def caption(model: Model, exhibit: Exhibit, writer: Writer) -> tuple[str, str]:
     """As it is set, and in plain words for those who cannot see a figure."""
     words = as_cell(exhibit.caption) or _usual(model, exhibit)
-    shown = writer.phrase(exhibit.caption) or writer.run(words)
+    shown = writer.run(as_spans(exhibit.caption) or words)
     return shown, writer.words("".join(map(_plain, words)))
 
 

@@ -17,8 +17,8 @@ from symbayes.model.folding import constant
 from symbayes.problems.exhibits import Exhibit, Series
 from symbayes.problems.file import Entry
 from symbayes.render.page import Cell, Decimal, separated
+from symbayes.render.prose.read import as_cell
 from symbayes.render.text import text
-from symbayes.render.writer import as_cell
 from symbayes.sheets.exhibits import sampling
 
 _LEVEL, _TAIL = Fraction(95, 100), Fraction(2, 1000)

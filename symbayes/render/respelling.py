@@ -1,0 +1,103 @@
+"""Maths as authors type it, in the spellings that TeX, Typst, KaTeX, MathJax and Word all set."""
+
+from __future__ import annotations
+
+import re
+
+TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
+DISPLAYS = {  # what each of LaTeX's displays is, inside a display
+    **dict.fromkeys(["equation", "displaymath", "math"], ""),
+    **dict.fromkeys(["align", "alignat", "flalign", "eqnarray", "split"], "aligned"),
+    **dict.fromkeys(["gather", "multline"], "gathered"),
+}
+_SYNONYMS = {
+    **dict.fromkeys([r"\mbox", r"\hbox", r"\textnormal", r"\textup"], r"\text"),
+    **dict.fromkeys([r"\mathds", r"\mathbbm", r"\Bbb"], r"\mathbb"),
+    **dict.fromkeys([r"\nonumber", r"\notag"], ""),
+    **dict.fromkeys([r"\enspace", r"\thickspace"], r"\;"),
+    r"\thinspace": r"\,",
+    r"\emph": r"\textit",
+    r"\bm": r"\boldsymbol",
+    r"\mathscr": r"\mathcal",
+    r"\stackrel": r"\overset",
+    r"\cfrac": r"\dfrac",
+    r"\gets": r"\leftarrow",
+    r"\coloneqq": ":=",
+    r"\pounds": r"\text{£}",
+    r"\euro": r"\text{€}",
+    r"\cr": "\\\\",
+    r"\begin{dcases}": r"\begin{cases}",
+    r"\end{dcases}": r"\end{cases}",
+}
+_FONTS = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\it": r"\mathit", r"\cal": r"\mathcal"}
+_BETWEEN = {r"\over": r"\frac", r"\choose": r"\binom"}
+_DISPLAY_END = re.compile(r"\\(begin|end)\s*\{(\w+)\*?\}(?:(?<=at\})\{\d+\}|(?<=at\*\})\{\d+\})?")
+_WORDS = re.compile(r"(\\text(?:rm|bf|it|tt)?)\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+_MATHS_IN_WORDS = re.compile(r"(?<!\\)\$(.+?)\$|\\\((.+?)\\\)")
+
+
+def respelt(source: str, *, is_display: bool) -> str:
+    """A display may be any of LaTeX's, or bare rows. Only a `\\tag` numbers it."""
+    if "eqnarray" in source:
+        source = re.sub(r"&([^&]{0,12}?)&", r"&\1 ", source)
+    source = re.sub(r"\\label\{[^{}]*\}|(?<=\\\\)\*?\[[-\d. ]+[a-z]{2}\]", "", source)
+    source = re.sub(r"\\hspace\*?\{[^{}]*\}", r"\\quad ", source)
+    source = re.sub(r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}", source)
+    tokens = TOKEN.findall(_DISPLAY_END.sub(_inside_display, source))
+    source = "".join(_with_arguments([_SYNONYMS.get(token, token) for token in tokens]))
+    source = _WORDS.sub(_without_maths, source).strip()
+    if is_display and "\\\\" in (outermost := _outermost(source)):
+        name = "aligned" if "&" in outermost else "gathered"
+        return f"\\begin{{{name}}} {source} \\end{{{name}}}"
+    return source
+
+
+def _inside_display(found: re.Match[str]) -> str:
+    if found[2] not in DISPLAYS:
+        return found[0]
+    return f"\\{found[1]}{{{DISPLAYS[found[2]]}}}" if DISPLAYS[found[2]] else ""
+
+
+def _with_arguments(tokens: list[str]) -> list[str]:
+    """Plain TeX's `{a \\over b}` and `{\\rm d}`, as `{\\frac{a}{b}}` and `{\\mathrm{d}}`."""
+    groups: list[list[str]] = [[]]
+    for token in tokens:
+        if token == "{":
+            groups.append([])
+        elif token == "}" and len(groups) > 1:
+            inside = _group(groups.pop())
+            groups[-1].append(f"{{{inside}}}")
+        else:
+            groups[-1].append(token)
+    return [_group(groups[0]), *("{" + "".join(unclosed) for unclosed in groups[1:])]
+
+
+def _group(items: list[str]) -> str:
+    if any(item == "&" or item.startswith((r"\begin", "\\\\")) for item in items):
+        return "".join(items)  # each cell is a group of its own, so what is left in one is refused
+    for k, item in enumerate(items):
+        if item in _BETWEEN:
+            return f"{_BETWEEN[item]}{{{_group(items[:k])}}}{{{_group(items[k + 1 :])}}}"
+    for k, item in enumerate(items):
+        if item in _FONTS:
+            return f"{''.join(items[:k])}{_FONTS[item]}{{{_group(items[k + 1 :]).strip()}}}"
+    return "".join(items)
+
+
+def _without_maths(words: re.Match[str]) -> str:
+    """`\\text{if $x$ is}` as `\\text{if }{x}\\text{ is}`, which needs no dollars."""
+    command, inside = words[1], words[2]
+    if not _MATHS_IN_WORDS.search(inside):
+        return words[0]
+    inside = _MATHS_IN_WORDS.sub(lambda maths: f"}}{{{maths[1] or maths[2]}}}{command}{{", inside)
+    return f"{{{command}{{{inside}}}}}".replace(f"{command}{{}}", "")
+
+
+def _outermost(source: str) -> list[str]:
+    """The tokens that are in no group or environment."""
+    depth, found = 0, []
+    for token in TOKEN.findall(source):
+        depth += token == "{" or token.startswith(r"\begin")
+        found += [token] if depth == 0 else []
+        depth -= token == "}" or token.startswith(r"\end")
+    return found
