@@ -376,6 +376,6 @@ def test_the_checker_does_not_import_the_engine():
         f"package.__path__ = {list(symbayes.__path__)}; import symbayes.checker.replay;"
         "print(*sys.modules)"
     )
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120).split()
     assert "symbayes.checker.identities" in loaded
     assert {"symbayes.engine", "symbayes.explain"}.isdisjoint(loaded)

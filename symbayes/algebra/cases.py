@@ -10,7 +10,7 @@ from sympy import S
 
 from symbayes.algebra import values
 from symbayes.algebra.facts import ZERO, Facts, Signs
-from symbayes.algebra.products import factorise, is_zero
+from symbayes.algebra.products import factorise, is_zero, simplify
 from symbayes.algebra.values import HOLDS_FOR, Span, descend, holds_any, linear, put
 from symbayes.core import functions as fn
 from symbayes.core.errors import Unsupported
@@ -220,7 +220,11 @@ def is_zero_here(expr: Expr, facts: Facts) -> bool:
     if is_zero(expr, facts) or any(not facts.bounds(e).signs() for e, _ in facts.constraints[-1:]):
         return True
     reduced = with_equalities(expr, facts)
-    return reduced != expr and is_zero(settle(reduced, facts), facts)
+    if reduced == expr and holds_any(expr, sympy.Pow) and not values.is_undefined(expr):
+        reduced = sympy.Add(*(simplify(term, facts) for term in sympy.Add.make_args(expr)))
+        if not holds_any(reduced, fn.Abs):  # which the root of a square brings in
+            return False
+    return reduced != expr and all(is_zero(c.value, c.facts) for c in cases(reduced, facts))
 
 
 def equal(a: Expr, b: Expr, facts: Facts) -> bool:

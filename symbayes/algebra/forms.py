@@ -25,7 +25,6 @@ from symbayes.core.terms import (
     Term,
     both,
     call,
-    fresh,
     head,
     kept_on_term,
     negation,
@@ -174,9 +173,9 @@ class Writer:
 
     def _binder(self, expr: Expr) -> Term:
         body, x, low, high = expr.args
-        if x == INDEX:
-            x = sympy.Symbol(fresh("i", (s.name for s in symbols_in(expr))))
-            body = values.put(body, {INDEX: x})
+        if x.name.startswith(INDEX.name):  # one inside another has primes
+            x = values.fresh_symbol("i", expr)
+            body = values.put(body, {expr.args[1]: x})
         is_whole = expr.func in _OPERATORS
         span = values.Span(low, high, not is_whole, not is_whole, is_whole)
         inner = Writer(self.facts.within(x, span), self.style)

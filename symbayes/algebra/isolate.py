@@ -97,10 +97,21 @@ def isolated(expr: Expr, x: Expr, facts: Facts) -> Expr:
         subject = atom.args[0]
         is_plain = next(open_tests(subject), None) is None
         if is_plain and x in symbols_in(subject) and linear(subject, x) is None:
-            found = same_sign(subject, x, facts)
-            if found is not None:
+            if (found := _unrounded(atom, x, facts)) is not None:
+                changes[atom] = found
+            elif (found := same_sign(subject, x, facts)) is not None:
                 changes[atom] = atom.func(found)
     return settle(put(expr, changes), facts) if changes else expr
+
+
+def _unrounded(test: Expr, x: Expr, facts: Facts) -> Expr | None:
+    """A comparison of floor(u) or ceil(u) with a whole number, as a condition on u."""
+    rest, varying = test.args[0].as_independent(x, as_Add=True)
+    side, rounded = varying.as_coeff_Mul()
+    is_rounded = isinstance(rounded, sympy.floor | sympy.ceiling) and abs(side) == 1
+    if is_rounded and linear(rounded.args[0], x) and facts.is_whole(rest):
+        return values.on_rounded(test.func, rounded, side, -rest * side)
+    return None
 
 
 def zeros(expr: Expr, x: Expr, facts: Facts) -> list[Expr] | None:

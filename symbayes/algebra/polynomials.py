@@ -1,8 +1,9 @@
 """Sums of products, multiplied out and factored in FLINT.
 
 Every base, and every power such as p^n or 2^(1/2), becomes a generator of a polynomial ring. The
-relations that the ring knows are Gamma(x + 1) = x Gamma(x) and (b^(1/q))^q = b. Others are missed,
-so a sum that is shown to vanish is zero, while one that is not may still be.
+relations that the ring knows are Gamma(x + 1) = x Gamma(x), (b^(1/q))^q = b and, for integers,
+log(a b) = log a + log b. Others are missed, so a sum that is shown to vanish is zero, while one
+that is not may still be.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ import sympy
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 from sympy import S
 
+from symbayes.algebra.coprime import is_large, primes, shared_factors
 from symbayes.algebra.values import Ratio, order, power, ratio, rational
 from symbayes.core import functions as fn
 from symbayes.core.functions import Expr, symbols_in
@@ -52,6 +54,23 @@ def multiply(factors: Iterable[Factored]) -> Factored:
     if not coefficient:
         return Factored(coefficient)
     return Factored(coefficient, {b: e for b, e in powers.items() if e is not S.Zero})
+
+
+def over_coprime_bases(terms: Sequence[Factored]) -> Sequence[Factored]:
+    """The same products, with no factor shared between two of the integers that are raised."""
+    large = frozenset(base for term in terms for base in term.powers if is_large(base))
+    if len(large) < 2 or not (splits := shared_factors(large)):
+        return terms
+
+    def rebased(term: Factored) -> Factored:
+        parts = [
+            Factored(fmpq(1), {factor: count * exponent})
+            for base, exponent in term.powers.items()
+            for factor, count in splits.get(base, {base: 1}).items()
+        ]
+        return multiply([Factored(term.coefficient), *parts])
+
+    return [rebased(term) for term in terms]
 
 
 def written_out(term: Factored) -> Factored:
@@ -115,14 +134,6 @@ def _monomials(polynomial: Expr) -> tuple[Monomial, ...] | None:
     return tuple(found) if plain else None
 
 
-@lru_cache(maxsize=20_000)
-def primes(n: Expr) -> Mapping[Expr, int]:
-    """The small prime factors of a positive integer, and what is left of it."""
-    if int(n).bit_length() > 2000:
-        return {n: 1}
-    return {sympy.Integer(int(p)): int(e) for p, e in fmpz(int(n)).factor_smooth(15)}
-
-
 class Ring:
     """The polynomial ring in which some monomials with non-negative exponents can be added."""
 
@@ -131,6 +142,7 @@ class Ring:
         self.roots: dict[Key, int] = defaultdict(lambda: 1)
         self.opened: dict[Key, tuple[Monomial, ...]] = {}
         self._collect(monomials)
+        self._relate_logarithms()
         self.shifts = self._relate_gammas()
         keys = sorted(self.degrees, key=lambda key: (order(key[0]), order(key[1])))
         radicals = [(key, self.roots[key]) for key in keys if self.roots[key] > 1]
@@ -154,6 +166,14 @@ class Ring:
                     if inner is not None:
                         self.opened[key] = inner
                         self._collect(inner)
+
+    def _relate_logarithms(self) -> None:
+        logs = [b for b, m in self.degrees if m is S.One and isinstance(b, sympy.log)]
+        large = frozenset(log.args[0] for log in logs if is_large(log.args[0]))
+        for n, factors in shared_factors(large).items():
+            total = sympy.Add(*(count * sympy.log(factor) for factor, count in factors.items()))
+            self.opened[sympy.log(n), S.One] = inner = _monomials(total) or ()
+            self._collect(inner)
 
     def _relate_gammas(self) -> dict[Key, tuple[Key, int]]:
         """For each Gamma function, the lowest one that is a whole number of steps below it."""
@@ -259,7 +279,7 @@ class Ring:
 
 
 def _prepared(terms: Sequence[Factored]) -> tuple[Factored, Ring, Any]:
-    common, rests = _without_common(terms)
+    common, rests = _without_common(over_coprime_bases(terms))
     short = [written_out(rest) for rest in rests]
     if short != rests:
         common = written_out(common)

@@ -10,7 +10,15 @@ from flint import fmpq, fmpz
 from sympy import S
 
 from symbayes.algebra import values
-from symbayes.algebra.polynomials import Factored, add, multiply, primes, vanishes, written_out
+from symbayes.algebra.coprime import primes
+from symbayes.algebra.polynomials import (
+    Factored,
+    add,
+    multiply,
+    over_coprime_bases,
+    vanishes,
+    written_out,
+)
 from symbayes.algebra.sequences import series
 from symbayes.algebra.values import Span, power, ratio, rational
 from symbayes.core import functions as fn
@@ -103,10 +111,23 @@ def _atom(base: Expr, exponent: Expr = S.One) -> Factored:
 
 
 def spread(exponent: Expr, facts: Knowledge) -> Expr:
-    """An exponent or argument as a sum of monomials, over one denominator if it has any."""
+    """An exponent or argument as a number plus monomials, over one denominator if it has any."""
     if exponent.is_Atom or all(t.as_coeff_Mul()[1].is_Atom for t in sympy.Add.make_args(exponent)):
         return exponent
     form = written_out(factorise(exponent, facts))
+    below = {b: -e for b, e in form.powers.items() if e.is_Integer and e < 0}
+    if not any(base.is_Add for base in below):
+        return sympy.Add(*_monomials(form))
+    top = _monomials(multiply([form, Factored(fmpq(1), below)]))
+    bottom = _monomials(Factored(fmpq(1), below))
+    whole = _whole_part(top, bottom)
+    rest = sympy.Add.make_args(sympy.Add(*top, *(-whole * term for term in bottom)))
+    divisor = [power(base, -count) for base, count in below.items()]
+    return sympy.Add(whole, *(sympy.Mul(term, *divisor) for term in rest))
+
+
+def _monomials(form: Factored) -> list[Expr]:
+    """The terms of a product when its sums are multiplied out."""
     terms, rest = [rational(form.coefficient)], []
     for base, count in form.powers.items():
         if base.is_Add and count.is_Integer and 0 < count <= 8:
@@ -114,11 +135,22 @@ def spread(exponent: Expr, facts: Knowledge) -> Expr:
                 terms = sympy.Add.make_args(sympy.Add(*(t * a for t in terms for a in base.args)))
         else:
             rest.append(power(base, count))
-    return sympy.Add(*(sympy.Mul(term, *rest) for term in terms))
+    return [sympy.Mul(term, *rest) for term in terms]
+
+
+def _whole_part(top: list[Expr], bottom: list[Expr]) -> Expr:
+    """The number to take out of a fraction, so that r and r + 1 leave the same remainder.
+
+    It is the multiple of the bottom that clears the bottom's last monomial from the top.
+    """
+    above, below = ({m: c for c, m in (t.as_coeff_Mul() for t in side)} for side in (top, bottom))
+    last = max(below, key=values.order)
+    return above.get(last, S.Zero) / below[last]
 
 
 def _canonical(form: Factored, facts: Knowledge) -> Factored:
     """Exponents that were added term by term, brought back over one denominator."""
+    (form,) = over_coprime_bases([form])
     powers = {b: spread(e, facts) if e.is_Add else e for b, e in form.powers.items()}
     return Factored(form.coefficient, {b: e for b, e in powers.items() if e is not S.Zero})
 
@@ -136,9 +168,9 @@ def _factorise(expr: Expr, facts: Knowledge) -> Factored:
         return _raised(factorise(expr.args[0], facts), spread(expr.args[1], facts), facts)
     if isinstance(expr, fn.Product):
         return _product(expr, facts)
-    if isinstance(expr, fn.Integral) or (
-        isinstance(expr, fn.Series) and expr.args[1] != values.INDEX
-    ):
+    if isinstance(expr, fn.Series) and _is_over_data(expr):
+        return _statistics(expr, facts)
+    if isinstance(expr, fn.Integral | fn.Series):
         return _linear(expr, facts)
     if isinstance(expr, fn.Root):
         return _atom(fn.Root(simplify(expr.args[0], facts), *expr.args[1:]))
@@ -181,9 +213,11 @@ def _raised(form: Factored, exponent: Expr, facts: Knowledge) -> Factored:
     whole = facts.is_whole(exponent)
     negative = form.coefficient < 0
     for base, count in form.powers.items():
-        signs = frozenset([1]) if whole else facts.plain_signs(base)
+        signs = frozenset([1]) if exponent.is_Integer else facts.plain_signs(base)
         if 1 not in signs and count.is_Integer:
             base, negative = -base, negative != bool(count % 2)
+        elif whole:
+            pass
         elif -1 in signs and count.is_Integer and count % 2 == 0:
             base = fn.Abs(base)
         elif -1 in signs:
@@ -239,6 +273,25 @@ def _linear(expr: Expr, facts: Knowledge) -> Factored:
     return multiply([outer, _atom(expr.func(rebuild(inner), x, low, high))])
 
 
+def _is_over_data(total: Expr) -> bool:
+    body, i, low, high = total.args
+    is_finite = not (values.is_infinite(low) or values.is_infinite(high))
+    return bool(i == values.INDEX or (is_finite and values.holds_any(body, fn.Item)))
+
+
+def _statistics(total: Expr, facts: Knowledge) -> Factored:
+    """A sum over symbolic data, in terms of sums of single products. They all have one index."""
+    body, i, low, high = total.args
+    if -1 in facts.plain_signs(high - low + 1):  # an empty range does not have that many terms
+        renamed = fn.Series(values.put(body, {i: values.INDEX}), values.INDEX, low, high)
+        return _linear(renamed, facts)
+    if (split := series(body, i, low, high)) != total:
+        return factorise(split, facts)
+    plain = simplify(body, facts.within(i, Span(low, high, whole=True)))
+    split = series(plain, i, low, high)
+    return factorise(split, facts) if split.is_Add else _linear(total, facts)
+
+
 def separated(form: Factored, x: Expr) -> tuple[Factored, Factored]:
     """The part of a product that is free of x, and the rest."""
     outer, inner = {}, {}
@@ -268,7 +321,9 @@ def _opened(expr: Expr, facts: Knowledge) -> Expr:
     elif isinstance(expr, sympy.log):
         return _logarithm(expr, facts)
     elif isinstance(expr, fn.Condition):
-        return expr.func(expr.args[0].as_content_primitive()[1])
+        subject = expr.args[0].as_content_primitive()[1]
+        is_turned = isinstance(expr, fn.Zero) and _leads_with_minus(subject)
+        return expr.func(-subject if is_turned else subject)
     elif isinstance(expr, fn.Phi) and _leads_with_minus(expr.args[0]):
         return 1 - fn.Phi(-expr.args[0])
     elif isinstance(expr, fn.BetaRegularized):
@@ -279,7 +334,7 @@ def _opened(expr: Expr, facts: Knowledge) -> Expr:
             terms = [S.One]
             for k in range(1, a):
                 terms.append(terms[-1] * x / k)
-            return sympy.exp(-x) * sympy.Add(*terms)
+            return values.exp(-x) * sympy.Add(*terms)
     elif isinstance(expr, sympy.floor | sympy.ceiling) and facts.is_whole(expr.args[0]):
         return expr.args[0]
     return expr

@@ -10,6 +10,7 @@ from sympy import S
 
 from symbayes.algebra import values
 from symbayes.algebra.cases import Case, cases, equal, guard, is_endless, settle
+from symbayes.algebra.divisors import new_divisors
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Style, Writer, length
 from symbayes.algebra.polynomials import Factored, multiply, written_out
@@ -61,7 +62,8 @@ def _shortest_formula(expr: Expr, facts: Facts) -> Expr:
     if holds_any(full, fn.Integral, fn.Root) and symbols_in(full) == symbols_in(forms[0][0]):
         return forms[0][0]  # multiplying out an integrand would only make it harder to evaluate
     kept = symbols_in(full)  # a symbol that cancels must not be left standing
-    return min(forms, key=lambda f: (symbols_in(f[0]) > kept, length(write(f[0])) * f[1]))[0]
+    forms.sort(key=lambda f: (symbols_in(f[0]) > kept, length(write(f[0])) * f[1]))
+    return next((form for form, _ in forms if not new_divisors(form, facts, expr)), expr)
 
 
 def _absorbed(form: Factored, facts: Facts) -> Factored:

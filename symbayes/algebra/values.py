@@ -14,11 +14,13 @@ from sympy import S
 from symbayes.core import functions as fn
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import Expr, symbols_in
+from symbayes.core.terms import fresh
 from symbayes.numeric.digits import sign
 
 Ratio: TypeAlias = Any  # a FLINT rational
 
 SHORT_BITS = 40  # a power of numbers that is longer than this is left standing
+SHORT_MULTIPLE_BITS = 10
 MAX_EXPONENT = 10**15
 INDEX = sympy.Symbol("#i")  # the bound index of every sum or product over symbolic data
 HOLDS_FOR = {fn.Positive: {1}, fn.NonNegative: {0, 1}, fn.Zero: {0}}
@@ -38,6 +40,11 @@ class Span:
         """1 where x lies between the ends, else 0."""
         above = less(self.low, x, strictly=self.open_low)
         return above * less(x, self.high, strictly=self.open_high)
+
+
+def fresh_symbol(name: str, *used: Expr) -> Expr:
+    """A symbol for an index, which is in none of the expressions."""
+    return sympy.Symbol(fresh(name, (x.name for expr in used for x in symbols_in(expr))))
 
 
 def rational(number: Ratio | int) -> Expr:
@@ -67,6 +74,8 @@ def power(base: Expr, exponent: Expr) -> Expr:
         return choice(condition(fn.NonNegative, exponent), condition(fn.Zero, exponent), S.Infinity)
     if isinstance(exponent, fn.Power) or (exponent.is_Rational and abs(exponent) > MAX_EXPONENT):
         raise Unsupported(f"an exponent is larger than the limit of {MAX_EXPONENT:.0e}")
+    if base is S.Exp1:
+        return exp(exponent)
     if isinstance(base, fn.Power) and base.args[0] > 0:
         return power(base.args[0], base.args[1] * exponent)
     if not exponent.is_Rational:
@@ -79,6 +88,30 @@ def power(base: Expr, exponent: Expr) -> Expr:
         coefficient, rest = base.as_coeff_Mul()
         return power(coefficient, exponent) * rest**exponent
     return base**exponent
+
+
+def exp(x: Expr) -> Expr:
+    """SymPy's own would turn c (log 2 + log 3) into the logarithm of 6^c, however long c is."""
+    if not holds_any(x, sympy.log) or not _has_long_multiple(x):
+        return sympy.exp(x)
+    powers, rest = [], []
+    for term in sympy.Add.make_args(sympy.expand_mul(sympy.expand_multinomial(x))):
+        multiple, factor = term.as_coeff_Mul()
+        if isinstance(factor, sympy.log):
+            powers.append(power(factor.args[0], multiple))
+        else:
+            rest.append(term)
+    return sympy.Mul(*powers, sympy.exp(sympy.Add(*rest)))
+
+
+def _has_long_multiple(x: Expr) -> bool:
+    """Whether, somewhere in it, a long number multiplies the logarithm of a number."""
+    for part in x.atoms(sympy.Mul):
+        multiple, rest = part.as_coeff_Mul()
+        if multiple.is_Rational and bits(multiple) > SHORT_MULTIPLE_BITS:
+            if any(not symbols_in(log) for log in rest.atoms(sympy.log)):
+                return True
+    return False
 
 
 def gamma(x: Expr) -> Expr:
@@ -110,7 +143,7 @@ def beta_regularized(x: Expr, a: Expr, b: Expr) -> Expr:
 def gamma_regularized(a: Expr, x: Expr) -> Expr:
     if x is S.Zero or x is S.Infinity:
         return S.One if x is S.Zero else S.Zero
-    return sympy.exp(-x) if a is S.One else fn.GammaRegularized(a, x)
+    return exp(-x) if a is S.One else fn.GammaRegularized(a, x)
 
 
 def phi(x: Expr) -> Expr:
@@ -122,7 +155,7 @@ def condition(kind: Any, x: Expr) -> Expr:
     constant, rest = x.as_coeff_Add()
     side, rounded = rest.as_coeff_Mul()
     if isinstance(rounded, sympy.floor | sympy.ceiling) and abs(side) == 1 and constant.is_Integer:
-        return _on_rounded(kind, rounded, side, -constant * side)
+        return on_rounded(kind, rounded, side, -constant * side)
     if x.is_Rational or is_infinite(x):
         found: int | None = 0 if x is S.Zero else 1 if x > 0 else -1
     else:
@@ -132,10 +165,10 @@ def condition(kind: Any, x: Expr) -> Expr:
     return S.One if found in HOLDS_FOR[kind] else S.Zero
 
 
-def _on_rounded(kind: Any, rounded: Expr, side: int, level: Expr) -> Expr:
+def on_rounded(kind: Any, rounded: Expr, side: int, level: Expr) -> Expr:
     """`kind` of side * (rounded - level), as a condition on what is rounded."""
     if isinstance(rounded, sympy.ceiling):
-        return _on_rounded(kind, sympy.floor(-rounded.args[0], evaluate=False), -side, -level)
+        return on_rounded(kind, sympy.floor(-rounded.args[0], evaluate=False), -side, -level)
     u, level = rounded.args[0], level + side * (kind is fn.Positive)
     at_least, at_most = less(level, u, strictly=False), less(u, level + 1, strictly=True)
     return at_least * at_most if kind is fn.Zero else at_least if side > 0 else at_most
@@ -185,6 +218,7 @@ def product(*factors: Expr) -> Expr:
 _BUILDERS: Mapping[Any, Callable[..., Expr]] = {
     sympy.Pow: power,
     fn.Power: power,
+    sympy.exp: exp,
     fn.Gamma: gamma,
     fn.Choose: choose,
     fn.BetaRegularized: beta_regularized,

@@ -12,6 +12,7 @@ import sympy
 from symbayes.algebra import arithmetic
 from symbayes.algebra.arithmetic import Value, assignments, lift
 from symbayes.algebra.cases import equal, settle, without_constant
+from symbayes.algebra.divisors import new_divisors
 from symbayes.algebra.evaluate import Evaluator
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.monomials import names_in
@@ -73,6 +74,11 @@ def check_eliminate(rule: Eliminate, before: Term, after: Term, context: Context
         require(ranges.pop(name, None) == members, "that is not the variable's range")
         return [f for f in mentions.pop(name, ()) for _ in range(factors.pop(f, 0))]
 
+    def spend(used: Sequence[Term]) -> None:
+        for factor in used:
+            require(factors.get(factor), "there is no such factor")
+            factors[factor] -= 1
+
     add(operands(before.body, "mul"))
     require(
         all(s.names.isdisjoint(ranges) for s in ranges.values()), "the ranges depend on each other"
@@ -98,17 +104,18 @@ def check_eliminate(rule: Eliminate, before: Term, after: Term, context: Context
                 link: Term = move.table
             else:
                 link = _check_introduce(move, domains, ranges, context)
-                for factor in move.inputs:
-                    require(factors.get(factor), "there is no such factor")
-                    factors[factor] -= 1
+                spend(move.inputs)
             add([*operands(move.output, "mul"), link])
             ranges = {move.name: move.members, **ranges}
             continue
         inputs = take(move.name, move.members)
+        guards = [factor for factor in move.inputs if move.name not in factor.names]
+        spend(guards)
+        inputs += guards
         is_all = inputs == list(move.inputs) or Counter(inputs) == Counter(move.inputs)
         require(is_all, "a factor that mentions the variable is left out")
         require(move.name not in move.output.names, "the variable is still there")
-        if not (isinstance(move, SumOut) and _is_whole_sum(move, listed, context)):
+        if guards or not (isinstance(move, SumOut) and _is_whole_sum(move, listed, context)):
             rest = {
                 n: domains[n] for n in (ranges if len(ranges) < 40 else unlisted) if n in ranges
             }
@@ -180,7 +187,9 @@ def _check_move(move: Move, domains: Mapping[str, Domain], facts: Facts, context
         if not move.scope:
             body = network.written.expression(times(*move.inputs))
             value = check_pieces(move.pieces.get((), ()), body, x, domain.span, facts)
-            require(same_value(value, network.written(move.output), facts), "wrong value")
+            output = network.written.expression(move.output)
+            require(same_value(value, output, facts), "wrong value")
+            require(not new_divisors(output, facts, value), "it divides by what may be zero")
             return
         require(set(move.scope) == set(values), "the cells are over the wrong names")
         for known, body in _nonzero(move.inputs, values, network.numbers):

@@ -286,6 +286,19 @@ def _narrows(context: Context, name: str, whole: Term, shown: Term, test: Term) 
 
 def is_null(guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, facts: Facts) -> bool:
     """Whether the guards leave x no room: a single point if it is continuous, else nothing."""
+    guards = list(guards)
+    if _is_cramped(guards, x, facts):
+        return True
+    for subject, _ in guards:  # as in x y = 1, where each sign of y is a case
+        if (line := linear(subject, x)) is not None and len(signs := facts.signs(line[0])) > 1:
+            each = [facts.given(line[0], [sign]) for sign in signs]
+            if all(len(known.signs(line[0])) <= 1 for known in each):
+                return all(is_null(guards, x, known) for known in each)
+    return False
+
+
+def _is_cramped(guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, facts: Facts) -> bool:
+    """Whether the guards whose slopes in x have known signs leave it no room."""
     lows, highs = [], []
     for subject, signs in guards:
         line = linear(subject, x)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import sympy
-from sympy import S, exp, oo, pi
+from sympy import S, oo, pi
 
 from symbayes.algebra.calculus import at_most
 from symbayes.algebra.cases import equal
@@ -18,6 +18,8 @@ from symbayes.algebra.values import (
     beta,
     beta_regularized,
     choice,
+    exp,
+    fresh_symbol,
     gamma,
     gamma_regularized,
     is_infinite,
@@ -166,8 +168,7 @@ def beta_comparison(
     """From I_u(c, d) = u^c * the sum over j < d of Gamma(c + j) / (Gamma(c) j!) (1 - u)^j."""
     at.positive(p, q, c, d)
     require((at.low, at.high) == (0, 1) and at.facts.is_whole(d), "not the Beta comparison")
-    u, j = at.x if is_x else 1 - at.x, sympy.Symbol("j")
-    require(all(j not in e.free_symbols for e in (p, q, c, d, at.x)), "the index is in use")
+    u, j = at.x if is_x else 1 - at.x, fresh_symbol("j", p, q, c, d)
     total = Series(gamma(c + j) / (gamma(c) * gamma(j + 1)) * beta(p + c, q + j), j, S.Zero, d - 1)
     tail = beta_regularized(1 - u, d, c) if is_upper else beta_regularized(u, c, d)
     return power(u, p - 1) * power(1 - u, q - 1) * tail, beta(p, q) - total if is_upper else total

@@ -12,6 +12,7 @@ from sympy import S
 from symbayes.algebra import values
 from symbayes.algebra.calculus import at_most, derivative
 from symbayes.algebra.cases import cases, equal, is_endless, is_zero_here, reaches_infinity, settle
+from symbayes.algebra.divisors import new_divisors
 from symbayes.algebra.facts import NON_NEGATIVE, Facts
 from symbayes.algebra.impulses import spikes
 from symbayes.algebra.isolate import isolated, zeros
@@ -67,7 +68,11 @@ def check_pieces(pieces: Sequence[Piece], body: Expr, x: Expr, span: Span, facts
             [*case.guards, *ends], x, case.facts
         )
         require(is_covered, "the pieces do not add up to the integrand")
-    return sympy.Add(*(values.product(piece.guard, piece.value) for piece in pieces))
+    whole = sympy.Add(*(values.product(piece.guard, piece.value) for piece in pieces))
+    totals = (values.product(p.guard, p.value) for p in pieces if p.identity != "point")
+    is_defined = not new_divisors(fn.Inert(*totals), facts, body, here)
+    require(is_defined, "the value divides by what may be zero")
+    return whole
 
 
 def _has_room(span: Span, facts: Facts) -> bool:
@@ -176,9 +181,10 @@ def _is_smooth(expr: Expr, x: Expr, facts: Facts) -> bool:
     if x not in symbols_in(expr) or expr == x:
         return True
     if expr.is_Pow and not (expr.exp.is_Integer and expr.exp > 0):
-        is_fine = (
-            facts.nonzero(expr.base) if facts.is_whole(expr.exp) else facts.positive(expr.base)
-        )
+        if facts.is_whole(expr.exp):
+            is_fine = facts.nonzero(expr.base) or facts.nonnegative(expr.exp)
+        else:
+            is_fine = facts.positive(expr.base)
     elif isinstance(expr, sympy.log | fn.Gamma):
         is_fine = facts.positive(expr.args[0])
     else:

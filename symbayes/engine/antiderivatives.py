@@ -9,7 +9,7 @@ from sympy.integrals.rationaltools import ratint
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.limits import Unclear, limit
 from symbayes.algebra.products import simplify
-from symbayes.algebra.values import holds_any, is_infinite, linear, power, put
+from symbayes.algebra.values import exp, holds_any, is_infinite, linear, power, put
 from symbayes.core import functions as fn
 from symbayes.core.derivation import Piece
 from symbayes.core.functions import Expr, symbols_in
@@ -39,7 +39,7 @@ def by_antiderivative(shape: Kernel) -> list[Piece] | None:
 
 def _varying(shape: Kernel) -> Expr:
     powers = (power(*pair) for pair in (*shape.polynomials.items(), *shape.others.items()))
-    return sympy.Mul(*(line.value for line in shape.lines), *powers, sympy.exp(shape.exponent))
+    return sympy.Mul(*(line.value for line in shape.lines), *powers, exp(shape.exponent))
 
 
 def antiderivative(shape: Kernel) -> Expr | None:
@@ -92,7 +92,7 @@ def _with_exponential(shape: Kernel) -> Expr | None:
     for k in range(max(rest) + 1):
         terms.append((-1) ** k * polynomial / line[0] ** (k + 1))
         polynomial = derivative(polynomial, shape.x)
-    return sympy.Add(*terms) * sympy.exp(shape.exponent)
+    return sympy.Add(*terms) * exp(shape.exponent)
 
 
 def _of_rational(shape: Kernel) -> Expr | None:

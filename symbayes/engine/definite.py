@@ -18,6 +18,7 @@ from symbayes.algebra.cases import (
     settle,
     with_equalities,
 )
+from symbayes.algebra.divisors import new_divisors
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.impulses import spikes
 from symbayes.algebra.isolate import zeros
@@ -62,26 +63,52 @@ def integrate(body: Expr, x: Expr, span: Span, facts: Facts, *, may_stand: bool)
             smooth.append(rest)
         else:
             pieces.append(_at_point(spike, rest, x, span, facts))
-    integrand = sympy.Add(*smooth)
-    sides = S.One if span.whole else _round_poles(integrand, x, facts.within(x, span))
-    try:
-        covered = list(regions(integrand * sides, x, span, facts))
-    except Stuck:
-        if not may_stand:
-            raise
-        return [
-            *pieces,
-            _standing(integrand, x, Span(span.low, span.high, whole=span.whole), facts),
-        ]
-    for region in covered:
-        found = _over(region, x, span.whole, may_stand)
-        pieces += [replace(piece, guard=region.guard * piece.guard) for piece in found]
+    pieces += _smooth(sympy.Add(*smooth), x, span, facts, may_stand)
     endless = {settle(piece.value, facts.assuming(piece.guard)) for piece in pieces}
     if endless >= {S.Infinity, S.NegativeInfinity}:
         guards = sympy.Add(*(piece.guard for piece in pieces if is_endless(piece.value)))
         if symbols_in(guards) and symbols_in(guards).isdisjoint(facts.varying):
             raise _depends_on(guards, x)
         raise Divergent(x.name, [], both_ways=True)
+    return pieces
+
+
+def _smooth(body: Expr, x: Expr, span: Span, facts: Facts, may_stand: bool) -> list[Piece]:
+    """The pieces of an integrand that has no point masses."""
+    here = facts.within(x, span)
+    sides = S.One if span.whole else _round_poles(body, x, here)
+    try:
+        covered = list(regions(body * sides, x, span, facts))
+    except Stuck:
+        if not may_stand:
+            raise
+        return [_standing(body, x, Span(span.low, span.high, whole=span.whole), facts)]
+    pieces = []
+    for region in covered:
+        for piece in _over(region, x, span.whole, may_stand):
+            guarded = region.guard * piece.guard
+            known, value = facts.assuming(guarded), piece.value
+            if new_divisors(value, known, body, here):
+                value = simplify(settle(value, known), known)
+                if divisors := new_divisors(value, known, body, here):
+                    return _with_zero_apart(divisors[0], body, x, span, facts, may_stand)
+            pieces.append(replace(piece, guard=guarded, value=value))
+    return pieces
+
+
+def _with_zero_apart(
+    divisor: Expr, body: Expr, x: Expr, span: Span, facts: Facts, may_stand: bool
+) -> list[Piece]:
+    """The general formula divides by something that may be zero: that case is done by itself."""
+    pieces = []
+    for sign in facts.signs(divisor):
+        truth = guard(divisor, frozenset([sign]))
+        if settle(truth, facts) is S.One and sign == 0 and with_equalities(body, facts) == body:
+            raise Stuck
+        known = facts.assuming(truth)
+        special = with_equalities(body, known) if sign == 0 else body
+        found = _smooth(settle(special, known.within(x, span)), x, span, known, may_stand)
+        pieces += [replace(piece, guard=truth * piece.guard) for piece in found]
     return pieces
 
 

@@ -13,6 +13,7 @@ from symbayes.algebra.products import simplify
 from symbayes.algebra.values import (
     beta,
     beta_regularized,
+    exp,
     gamma,
     gamma_regularized,
     is_infinite,
@@ -156,11 +157,11 @@ def gamma_integral(shape: Kernel) -> list[Piece] | None:
             else -slope * power(end - line.root, k)
             for end in (shape.low, shape.high)
         ]
-        scale = shape.constant * power(line.slope, line.exponent) * sympy.exp(slope * line.root)
+        scale = shape.constant * power(line.slope, line.exponent) * exp(slope * line.root)
         pieces = []
         for j, c in rest.items():
             a = line.exponent + 1 + j
-            kernel = power(x - line.root, a - 1) * sympy.exp(slope * power(x - line.root, k))
+            kernel = power(x - line.root, a - 1) * exp(slope * power(x - line.root, k))
             share = gamma_regularized(a / k, ends[0]) - gamma_regularized(a / k, ends[1])
             value = gamma(a / k) * power(-slope, -a / k) / k * share
             pieces.append(piece(shape, scale * c, kernel, value, "gamma", line.root, a, -slope, k))
@@ -175,7 +176,7 @@ def _bell(shape: Kernel) -> tuple[Expr, Expr, Expr, dict[int, Expr]] | None:
         return None
     rest = shape.remainder([], square[1])
     variance = simplify(-1 / (2 * square[0]), shape.facts)
-    return (square[1], variance, shape.constant * sympy.exp(square[2]), rest) if rest else None
+    return (square[1], variance, shape.constant * exp(square[2]), rest) if rest else None
 
 
 def gaussian_integral(shape: Kernel) -> list[Piece] | None:
@@ -185,9 +186,7 @@ def gaussian_integral(shape: Kernel) -> list[Piece] | None:
     ends = [end if is_infinite(end) else end - mean for end in (shape.low, shape.high)]
 
     def edge(k: int) -> Expr:
-        low, high = (
-            0 if is_infinite(u) else u**k * sympy.exp(-(u**2) / (2 * variance)) for u in ends
-        )
+        low, high = (0 if is_infinite(u) else u**k * exp(-(u**2) / (2 * variance)) for u in ends)
         return variance * (low - high)
 
     low, high = (u if is_infinite(u) else u / power(variance, S.Half) for u in ends)
@@ -195,7 +194,7 @@ def gaussian_integral(shape: Kernel) -> list[Piece] | None:
     moments = [power(2 * sympy.pi * variance, S.Half) * share, edge(0)]
     for k in range(2, max(rest) + 1):
         moments.append((k - 1) * variance * moments[k - 2] + edge(k - 1))
-    curve = sympy.exp(-((shape.x - mean) ** 2) / (2 * variance))
+    curve = exp(-((shape.x - mean) ** 2) / (2 * variance))
     return [
         piece(
             shape,
@@ -223,7 +222,7 @@ def probit_integral(shape: Kernel) -> list[Piece] | None:
     x, facts = shape.x, shape.facts
     mean, variance, scale, rest = bell
     slope, shift = line[0], simplify(line[0] * mean + line[1], facts)
-    curve = sympy.exp(-((x - mean) ** 2) / (2 * variance)) * steps[0]
+    curve = exp(-((x - mean) ** 2) / (2 * variance)) * steps[0]
     area = power(2 * sympy.pi * variance, S.Half)
     if is_infinite(shape.low) and is_infinite(shape.high) and max(rest) <= 2:
         spread = 1 + slope**2 * variance
@@ -231,7 +230,7 @@ def probit_integral(shape: Kernel) -> list[Piece] | None:
         pull = (
             slope
             * variance
-            * sympy.exp(-(shift**2) / (2 * spread))
+            * exp(-(shift**2) / (2 * spread))
             / power(2 * sympy.pi * spread, S.Half)
         )
         moments = [phi(z), pull, variance * (phi(z) - pull * slope * shift / spread)]
@@ -316,7 +315,7 @@ def beta_comparison(shape: Kernel) -> list[Piece] | None:
     p, q = (a, b) if at == x else (b, a)
     is_upper = d not in whole or bool(c.is_Integer and d.is_Integer and c < d)
     p, q, c, d = (q, p, d, c) if is_upper else (p, q, c, d)
-    j = sympy.Symbol("j")
+    j = values.fresh_symbol("j", p, q, c, d)
     term = gamma(c + j) / (gamma(c) * gamma(j + 1)) * beta(p + c, q + j)
     total = fn.Series(term, j, S.Zero, d - 1)
     value = beta(p, q) - total if is_upper else total

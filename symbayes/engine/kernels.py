@@ -12,7 +12,7 @@ from sympy import S
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.polynomials import Factored, by_powers
 from symbayes.algebra.products import factorise, rebuild, separated, simplify
-from symbayes.algebra.values import Span, coefficients, linear, power, put
+from symbayes.algebra.values import Span, coefficients, exp, linear, power, put
 from symbayes.core.functions import Expr, symbols_in
 
 
@@ -80,8 +80,8 @@ def kernel(body: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, *, whole: b
     for factor in sympy.Mul.make_args(body):
         if isinstance(factor, sympy.exp):
             free, rest = factor.args[0].as_independent(x, as_Add=True)
-            constants.append(sympy.exp(free))
-            varying.append(sympy.exp(rest))
+            constants.append(exp(free))
+            varying.append(exp(rest))
         else:
             (varying if x in symbols_in(factor) else constants).append(factor)
     outer, inner = separated(factorise(sympy.Mul(*varying), here), x)

@@ -17,7 +17,7 @@ from symbayes.algebra.forms import Writer
 from symbayes.algebra.monomials import names_in
 from symbayes.algebra.products import simplify
 from symbayes.algebra.tidy import collected
-from symbayes.algebra.values import Span, holds_any, linear
+from symbayes.algebra.values import Span, holds_any, is_undefined, linear
 from symbayes.algebra.weights import Axis, Weights
 from symbayes.core import functions as fn
 from symbayes.core import limits
@@ -98,6 +98,8 @@ class Moves:
         scope, cells = sparse.multiplied(inputs, values, self.network.numbers)
         if name not in scope:
             scope, cells = [name], {(x,): 1 for x in values[name]}
+        if wider := _with_guards(product, inputs, scope, cells):
+            return self.sum_out(product, name, wider)
         facts = None
 
         def compact(cell: Expr) -> Expr:
@@ -162,6 +164,8 @@ class Moves:
         if size > MAX_FORMULA_CELLS or is_listed:
             raise Stuck
         scope, bodies = sparse.multiplied(inputs, values, self.network.numbers)
+        if wider := _with_guards(product, inputs, scope, bodies):
+            return self.integrate(product, name, wider, may_stand=may_stand)
         cells, proofs = {}, {}
         for key, body in bodies.items():
             size, kernel = without_constant(lift(body), x)
@@ -176,6 +180,20 @@ class Moves:
             tuple(scope),
             proofs,
         )
+
+
+def _with_guards(
+    product: Product, inputs: tuple[Term, ...], scope: Sequence[str], cells: Mapping[Any, Value]
+) -> tuple[Term, ...]:
+    """If a cell has no value, the inputs with further factors that may rule it out; else nothing.
+
+    To sum k/N over k, the factor [N > 0] has to be taken in, though it does not mention k.
+    """
+    if not any(isinstance(cell, sympy.Basic) and is_undefined(cell) for cell in cells.values()):
+        return ()
+    others = [f for f in product.factors if f not in inputs and not f.names.isdisjoint(scope)]
+    inside = [f for f in others if f.names & product.ranges.keys() <= set(scope)]
+    return (*inputs, *(inside or others)) if others else ()
 
 
 @lru_cache(maxsize=5000)

@@ -15,6 +15,7 @@ from symbayes.algebra.limits import Unclear, limit
 from symbayes.algebra.products import simplify
 from symbayes.algebra.values import (
     beta_regularized,
+    exp,
     gamma,
     gamma_regularized,
     is_infinite,
@@ -47,7 +48,7 @@ def read(shape: Kernel) -> Hypergeometric | None:
     if shape.exponent != 0:
         if (line := linear(shape.exponent, k)) is None:
             return None
-        z = simplify(sympy.exp(line[0]), shape.facts)
+        z = simplify(exp(line[0]), shape.facts)
     for base, count in shape.others.items():
         if k not in symbols_in(base) and (line := linear(count, k)) and line[0].is_Integer:
             z *= power(base, line[0])
@@ -119,7 +120,7 @@ def known_series(shape: Kernel) -> list[Piece] | None:
 
 def _total(name: str, n: Expr, z: Expr, m: int) -> Expr:
     if name == "exponential":
-        return z**m * sympy.exp(z)
+        return z**m * exp(z)
     if name == "binomial":
         return falling(n, m) * z**m * power(1 + z, n - m)
     return falling(n + m - 1, m) * z**m * power(1 - z, -n - m)
@@ -166,7 +167,7 @@ def telescoping(shape: Kernel) -> list[Piece] | None:
     """An antidifference: of a polynomial directly, and otherwise by Gosper's algorithm."""
     k, facts = shape.x, shape.facts
     powers = (power(*pair) for pair in (*shape.polynomials.items(), *shape.others.items()))
-    body = sympy.Mul(*(line.value for line in shape.lines), *powers, sympy.exp(shape.exponent))
+    body = sympy.Mul(*(line.value for line in shape.lines), *powers, exp(shape.exponent))
     body = simplify(body, shape.here)
     rest = None if shape.others or shape.exponent != 0 else _by_falling_powers(shape, S.Zero)
     if rest is not None:
@@ -204,7 +205,8 @@ def _gosper(body: Expr, shape: Kernel) -> Expr | None:
         return None
     found = simplify(multiple * body, shape.here)
     wider = shape.facts.within(k, values.Span(shape.low, shape.high + 1, whole=True))
-    bottoms = (f.base for f in sympy.Mul.make_args(found) if f.is_Pow and f.exp.is_negative)
+    powers = (f for f in sympy.Mul.make_args(found) if f.is_Pow and k in symbols_in(f))
+    bottoms = (f.base for f in powers if not wider.nonnegative(f.exp))
     return found if all(map(wider.nonzero, bottoms)) else None
 
 

@@ -1,0 +1,65 @@
+"""What a formula divides by, and so where it may have no value.
+
+The normal form cancels and brings in factors freely, so two formulas that it finds equal agree only
+where both are defined. (1 - p)^n (1 + p/(1 - p))^n is not 1 at p = 1: it has no value there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.products import factorise
+from symbayes.algebra.values import Span, negate, order
+from symbayes.core import functions as fn
+from symbayes.core.functions import Expr, symbols_in
+
+
+def new_divisors(new: Expr, facts: Facts, old: Expr, old_facts: Facts | None = None) -> list[Expr]:
+    """The polynomials that may be zero, and that `new` divides by though `old` does not.
+
+    A logarithm counts as a divisor. A polynomial in a continuous variable does not count, as it is
+    zero with probability 0.
+    """
+    found = set(_divisors(new, facts))
+    for known in _divisors(old, old_facts or facts) if found else ():
+        found -= {known, -known}
+    return sorted(found, key=order)
+
+
+def _divisors(expr: Expr, facts: Facts) -> Iterator[Expr]:
+    if expr.is_Atom or symbols_in(expr) <= facts.varying:
+        return
+    if isinstance(expr, fn.If):
+        truth, then, otherwise = expr.args
+        yield from _divisors(then, facts.assuming(truth))
+        yield from _divisors(otherwise, facts.assuming(negate(truth)))
+    elif isinstance(expr, fn.Binder):
+        body, x, low, high = expr.args
+        inside = facts.within(x, Span(low, high, whole=not isinstance(expr, fn.Integral | fn.Root)))
+        yield from (base for base in _divisors(body, inside) if x not in symbols_in(base))
+    elif not isinstance(expr, fn.Condition):
+        if isinstance(expr, sympy.log) or (expr.is_Pow and not facts.nonnegative(expr.exp)):
+            yield from _vanishing_factors(expr.args[0], facts)
+        guarded = facts.assuming(expr) if expr.is_Mul else facts
+        for part in expr.args:
+            yield from _divisors(part, guarded)
+
+
+def _vanishing_factors(divisor: Expr, facts: Facts) -> Iterator[Expr]:
+    if symbols_in(divisor) <= facts.varying or facts.nonzero(divisor):
+        return
+    for base, exponent in factorise(divisor, facts).powers.items():
+        is_discrete = symbols_in(base) and symbols_in(base).isdisjoint(facts.varying)
+        if is_discrete and _is_polynomial(base) and not facts.nonzero(base):
+            if not facts.nonnegative(-exponent):
+                yield base
+
+
+def _is_polynomial(expr: Expr) -> bool:
+    if expr.is_Pow:
+        return bool(expr.exp.is_Integer) and _is_polynomial(expr.base)
+    is_compound = expr.is_Add or expr.is_Mul
+    return all(map(_is_polynomial, expr.args)) if is_compound else not expr.args
