@@ -3,23 +3,35 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 
 import sympy
 from sympy import S
 
 from symbayes.algebra.arithmetic import Value, lift
 from symbayes.algebra.calculus import at_most, compare, derivative
-from symbayes.algebra.cases import equal
-from symbayes.algebra.curves import Peak, peaks, solutions, turning_integers
+from symbayes.algebra.cases import equal, settle
+from symbayes.algebra.cells import Survey
+from symbayes.algebra.curves import holds, solutions, turning_integers
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.limits import Unclear, limit
+from symbayes.algebra.peaks import Peak, peaks
+from symbayes.algebra.products import simplify
+from symbayes.algebra.shifts import aligned
 from symbayes.algebra.values import Span, is_infinite, put
 from symbayes.checker.context import Context, is_probability, require, same_value
-from symbayes.core.derivation import Lemma, Limit, Optimise, Solve
+from symbayes.core.derivation import Cuts, Lemma, Limit, Optimise, Solve
+from symbayes.core.functions import Choose, Expr
 from symbayes.core.terms import Name, Term, call, head
 from symbayes.model.domains import of_set
 from symbayes.model.nodes import Domain
 from symbayes.model.ranges import SIGNS, free_symbol, values_of_quantity
+
+
+def given_cuts(cuts: Cuts) -> Survey:
+    """The checker looks for no cuts. It tries those of the witness."""
+    known = dict(cuts)
+    return lambda curve: known.get(curve.key, ())
 
 
 def members(term: Term) -> tuple[Term, ...]:
@@ -49,13 +61,14 @@ def _function(
         isinstance(symbol, Name) and rule.function.goal == goal, "the lemma is of something else"
     )
     assert isinstance(symbol, Name)
-    domain, facts = free_symbol(context.network, symbol.name, rule.function.value)
+    domain, facts = free_symbol(context.network, symbol.name, goal, rule.function.value)
     allowed = {*context.ranges, (symbol.name, context.network.symbols[symbol.name].members)}
     require(set(rule.function.ranges) <= allowed, "the lemma has further conditions")
     return symbol.name, domain, facts
 
 
-def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -> bool:
+def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -> None:
+    """The greatest value is at a peak. Each peak that is not claimed is below some other."""
     kind, (subject, other) = head(before), before.children
     side = -1 if kind in ("Minimum", "Argmin") else 1
     if kind == "Mode":
@@ -66,24 +79,27 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
     else:
         require(kind in ("Maximum", "Argmax", "Minimum", "Argmin"), "not an optimum")
         name, domain, facts = _function(rule, subject, other, context)
-    network, is_proved = context.within(rule.function.ranges).network, True
+    network, survey = context.within(rule.function.ranges).network, given_cuts(rule.cuts)
     if domain.values is not None:
         function = network.numbers.compile(rule.function.value)
-        found = [Peak(x, side * lift(function({name: x})), x) for x in domain.values]
+        found = [Peak(v, side * lift(function({name: v})), v) for v in domain.values]
     else:
         assert domain.span is not None
         span = (
             domain.span if kind != "Mode" else replace(domain.span, open_low=False, open_high=False)
         )
-        curve = side * network.written.expression(rule.function.value)
-        found, is_proved = peaks(curve, sympy.Symbol(name), span, facts, is_density=kind == "Mode")
+        curve, x = side * network.written.expression(rule.function.value), sympy.Symbol(name)
+        found = peaks(curve, x, span, facts, survey, is_density=kind == "Mode")
         if rule.slope is not None:
-            slope = network.written.expression(rule.slope) * curve
-            inside = facts.within(sympy.Symbol(name), replace(span, open_low=True, open_high=True))
-            require(equal(slope, derivative(curve, sympy.Symbol(name)), inside), "wrong derivative")
+            inside = facts.within(x, replace(span, open_low=True, open_high=True))
+            plain = simplify(curve, inside) if curve.has(Choose) else curve
+            error = network.written.expression(rule.slope) * plain - derivative(plain, x)
+            require(equal(aligned(error, inside), S.Zero, inside), "wrong derivative")
+    rivals = {loser: found[k] for loser, k in rule.rivals if k in range(len(found))}
     if kind in ("Maximum", "Minimum"):
         best = side * network.written.expression(after)
-        taken = [p for p in found if p.is_attained and same_value(p.value, best, facts)]
+        unbeaten = (p for k, p in enumerate(found) if k not in rivals)
+        taken = [p for p in unbeaten if p.is_attained and _is_tie(p.value, best, facts)]
     else:
         ends = [e.children if head(e) == "[]" else (e, e) for e in members(after)]
         claimed = [tuple(map(network.written, pair)) for pair in ends]
@@ -92,16 +108,19 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
             all(any(_is_at(p, pair, facts) for p in taken) for pair in claimed), "no peak there"
         )
     require(taken, "that optimum is not attained")
-    for peak in found:
-        if peak in taken:
-            gap = taken[0].value - peak.value
-            is_tie = equal(peak.value, taken[0].value, facts) or facts.signs(gap) == {0}
-            require(is_tie, "that is not a tie")
-        elif kind in ("Maximum", "Minimum") or not peak.is_attained:
-            require(at_most(peak.value, taken[0].value, facts), "another point does better")
+    top, winners = taken[0].value, set(taken)
+    for k, peak in enumerate(found):
+        if peak in winners:
+            require(_is_tie(peak.value, top, facts), "that is not a tie")
+        elif k in rivals:  # strictly, so no chain of rivals is a circle
+            require(compare(rivals[k].value, peak.value, facts) > 0, "another point does as well")
         else:
-            require(compare(taken[0].value, peak.value, facts) > 0, "another point does as well")
-    return is_proved
+            require(not peak.is_attained, "another point does as well")
+            require(at_most(peak.value, top, facts), "another point does better")
+
+
+def _is_tie(a: Expr, b: Expr, facts: Facts) -> bool:
+    return equal(a, b, facts) or facts.signs(a - b) == {0}
 
 
 def _is_at(peak: Peak, ends: tuple[Value, ...], facts: Facts) -> bool:
@@ -109,7 +128,8 @@ def _is_at(peak: Peak, ends: tuple[Value, ...], facts: Facts) -> bool:
     return peak.is_attained and peak.has_ends and all(same_value(*pair, facts) for pair in pairs)
 
 
-def check_solve(rule: Solve, before: Term, after: Term, context: Context) -> bool:
+def check_solve(rule: Solve, before: Term, after: Term, context: Context) -> None:
+    """The claim is every value for which the relation holds, or the least or the greatest."""
     kind, (relation, symbol) = head(before), before.children
     require(kind in ("Solve", "Least", "Greatest") and head(relation) in SIGNS, "not a relation")
     name, domain, facts = _function(
@@ -117,36 +137,56 @@ def check_solve(rule: Solve, before: Term, after: Term, context: Context) -> boo
     )
     network, x = context.within(rule.function.ranges).network, sympy.Symbol(name)
     wanted, claimed = SIGNS[head(relation)], [network.written(t) for t in members(after)]
-    is_proved = True
     if domain.values is not None:
-        gaps = ((v, lift(network.numbers(rule.function.value, {name: v}))) for v in domain.values)
-        found = [v for v, gap in gaps if compare(gap, S.Zero, facts) in wanted]
-        found = (
-            found if kind == "Solve" or not found else [(min if kind == "Least" else max)(found)]
+        gap_at = network.numbers.compile(rule.function.value)
+        values = (
+            domain.values if kind == "Solve" else sorted(domain.values, reverse=kind != "Least")
         )
-    elif kind == "Solve":
-        require(head(relation) == "eq" and domain.span is not None, "not an equation")
-        gap = network.written.expression(rule.function.value)
-        found, is_proved = solutions(gap, x, domain.span or Span(), facts)
+        each = (v for v in values if holds(lift(gap_at({name: v})), wanted, facts))
+        found = list(islice(each, None if kind == "Solve" else 1))
     else:
         span, gap = domain.span, network.written.expression(rule.function.value)
-        require(span is not None and span.whole and len(claimed) == 1, "not an integer")
         assert span is not None
-        starts, is_proved = turning_integers(gap, x, span, facts)
-        answer, side = lift(claimed[0]), -1 if kind == "Least" else 1
-        beyond = [s for s in [*starts, answer + side] if side * compare(s, answer, facts) > 0]
-        beyond = [s for s in beyond if span.contains(s) != 0]
-        require(facts.is_whole(answer) and span.contains(answer) != 0, "it is out of range")
-        require(compare(put(gap, {x: answer}), S.Zero, facts) in wanted, "it does not hold there")
-        require(
-            all(compare(put(gap, {x: s}), S.Zero, facts) not in wanted for s in beyond), "not first"
-        )
-        return is_proved
+        if kind != "Solve":
+            require(span.whole and len(claimed) == 1, "not an integer")
+            side = -1 if kind == "Least" else 1
+            _check_first(rule, gap, x, span, wanted, lift(claimed[0]), side, facts)
+            return
+        require(head(relation) == "eq", "not an equation")
+        found = solutions(gap, x, span, facts, given_cuts(rule.cuts))
     is_same = len(found) == len(claimed) and all(
         map(same_value, found, claimed, [facts] * len(found))
     )
     require(found and is_same, "those are not the solutions")
-    return is_proved
+
+
+def _check_first(
+    rule: Solve,
+    gap: Expr,
+    x: Expr,
+    span: Span,
+    wanted: set[int],
+    answer: Expr,
+    side: int,
+    facts: Facts,
+) -> None:
+    """The gap has a wanted sign at the answer, and at no integer on that side of it."""
+
+    def holds_at(point: Expr) -> bool:
+        return holds(settle(put(gap, {x: point}), facts), wanted, facts)
+
+    if rule.reach is not None:
+        is_inside = rule.reach.is_Integer and at_most(rule.reach, span.high, facts)
+        require(side < 0 and is_inside, "some values are not looked at")
+        span = replace(span, high=rule.reach)
+    is_inside = at_most(span.low, answer, facts) and at_most(answer, span.high, facts)
+    require(facts.is_whole(answer) and is_inside, "it is out of range")
+    require(holds_at(answer), "it does not hold there")
+    starts = turning_integers(gap, x, span, facts, given_cuts(rule.cuts))
+    beyond = [s for s in [*starts, answer + side] if side * compare(s, answer, facts) > 0]
+    require(
+        not any(holds_at(s) for s in beyond if settle(span.contains(s), facts) != 0), "not first"
+    )
 
 
 def check_limit(rule: Limit, before: Term, after: Term, context: Context) -> None:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cmp_to_key, partial
+from itertools import pairwise, product
+
 import sympy
 from sympy import S
 
@@ -9,18 +13,21 @@ from symbayes.algebra import arithmetic
 from symbayes.algebra.arithmetic import lift
 from symbayes.algebra.calculus import at_most, compare
 from symbayes.algebra.cases import equal, settle
-from symbayes.algebra.curves import peaks, stretches
+from symbayes.algebra.curves import Leg, legs, smooth_stretches, stretches
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.limits import limit
+from symbayes.algebra.peaks import peaks
 from symbayes.algebra.products import is_zero, simplify
-from symbayes.algebra.values import Span, is_infinite, linear, put
+from symbayes.algebra.values import Span, is_infinite, linear, order, put
 from symbayes.checker.context import Context, require
-from symbayes.checker.optima import at_every_value
+from symbayes.checker.optima import at_every_value, given_cuts
 from symbayes.core.derivation import Invert, Lemma, Narrowest
 from symbayes.core.functions import Expr, Root, symbols_in
 from symbayes.core.terms import Term, head
-from symbayes.model.domains import of_set
-from symbayes.numeric import digits
+from symbayes.model.nodes import Domain
+from symbayes.numeric import ball
+
+_UNKNOWN = sympy.Symbol("#z")
 
 
 def _cumulative(
@@ -106,94 +113,116 @@ def _check_reaches(
     require(reached < 0 or (reached == 0 and is_rising), "the level is reached earlier")
 
 
-def check_narrowest(rule: Narrowest, before: Term, after: Term, context: Context) -> bool:
+def check_narrowest(rule: Narrowest, before: Term, after: Term, context: Context) -> None:
+    """The interval holds the level, and the density is nowhere higher outside it than inside."""
     require(head(before) == "HDI" and head(after) == "[]", "not an interval")
     quantity, level, given = before.children
     name, domain = at_every_value(rule.function, "eq", quantity, given, context)
-    network, facts, x = (
-        context.within(rule.function.ranges).network,
-        context.facts,
-        sympy.Symbol(name),
-    )
+    network, facts = context.within(rule.function.ranges).network, context.facts
     level, low, high = map(network.written.expression, (level, *after.children))
     require(domain.is_continuous == (rule.cumulative is not None), "a density is taken for a mass")
     if rule.cumulative is None:
-        return _check_heaviest(rule.function, name, domain.values, Span(low, high), level, context)
+        _check_heaviest(rule, name, domain, Span(low, high), level, context)
+        return
     cdf, t, span = _cumulative(rule.cumulative, quantity, given, context)
+    x, survey = sympy.Symbol(name), given_cuts(rule.cuts)
     density = network.written.expression(rule.function.value)
-    pieces = [s for s in stretches(density, x, span, facts) if s.formula != 0]
-    support = Span(pieces[0].low, pieces[-1].high)
-    tops, is_proved = peaks(density, x, support, facts)
+    outline = legs(smooth_stretches(density, x, span, facts, survey), x, facts, survey)
+    free = symbols_in(low) | symbols_in(high)
+    roots = (r for r in low.atoms(Root) | high.atoms(Root) if symbols_in(r) <= free)
+    require(all(_exists(root, facts) for root in roots), "an equation has no root")
+    is_inside = at_most(span.low, low, facts) and at_most(high, span.high, facts)
+    require(is_inside and compare(low, high, facts) < 0, "the ends are out of order")
+    _check_heights(outline, x, low, high, facts)
+
+    def below(end: Expr) -> Expr:
+        """The distribution function, by a formula that is right at that end."""
+        if end in (span.low, span.high):
+            return S.Zero if end == span.low else S.One
+        leg = next((leg for leg in outline if _is_within(end, leg, facts)), None)
+        near = Span(leg.low, leg.high, True, True) if leg else span
+        return settle(cdf, facts.within(t, near))
+
+    lower, upper = below(low), below(high)
     require(
-        len({top.point for top in tops}) == 1 and tops[0].point == tops[0].until, "not one peak"
+        _vanishes(lambda a, b: put(upper, {t: b}) - put(lower, {t: a}) - level, low, high, facts),
+        "it does not hold that much",
     )
-    require(
-        compare(low, tops[0].point, facts) <= 0 <= compare(high, tops[0].point, facts), "no peak"
-    )
-    ends = [(low, support.low, 1, S.Zero), (high, support.high, -1, S.One)]
-    heights, shares = [], []
-    for end, edge, side, share in ends:
-        formula = next(
-            s.formula
-            for s in pieces[::side]
-            if side * compare(end, (s.high, s.low)[side < 0], facts) < 0
-        )
-        heights.append(
-            limit(formula, x, end, side, facts) if end == edge else put(formula, {x: end})
-        )
-        shares.append(share if end == edge else settle(put(cdf, {t: end}), facts))
-    pairs = [(shares[1] - shares[0], level)]
-    if low == support.low or high == support.high:
-        side = 1 if low == support.low else -1
-        require(side * compare(heights[0], heights[1], facts) >= 0, "the density is higher outside")
-    else:
-        pairs.append((heights[0], heights[1]))
-    if all(_is_zero_at_roots(a - b, facts) for a, b in pairs):
-        return is_proved
-    require(all(digits.compare(a, b, 15) for a, b in pairs), "the ends do not match")
-    return False
 
 
-def _is_zero_at_roots(expr: Expr, facts: Facts) -> bool:
-    """Whether it is zero, or a multiple of the equation that one of its roots satisfies."""
-    roots = expr.atoms(Root)
-    if len(roots) != 1:
-        return not roots and is_zero(expr, facts)
-    (root,) = roots
-    body, z = root.args[:2]
-    free, inside = (
-        put(expr, {root: z}),
-        facts.within(z, Span(root.args[2], root.args[3], True, True)),
-    )
-    return is_zero(free, inside) or z not in symbols_in(simplify(free / body, inside))
+def _is_within(point: Expr, leg: Leg, facts: Facts) -> bool:
+    return compare(leg.low, point, facts) < 0 and compare(point, leg.high, facts) < 0
+
+
+def _exists(root: Expr, facts: Facts) -> bool:
+    """Whether the body changes sign: at the two ends of a ball, or in the limit at the two ends."""
+    body, z, low, high = root.args
+    if not symbols_in(root):
+        return bool(ball(root, 64).is_finite())
+    return facts.positive(-limit(body, z, low, 1, facts) * limit(body, z, high, -1, facts))
+
+
+def _check_heights(outline: list[Leg], x: Expr, low: Expr, high: Expr, facts: Facts) -> None:
+    """On a monotonic piece the density is bounded by its heights at the two ends."""
+    inside: list[tuple[Expr, bool]] = []  # the least height of each piece, and whether it is level
+    outside: list[tuple[Expr, bool]] = []  # the greatest
+    cut = {e: leg for e in (low, high) for leg in outline if _is_within(e, leg, facts)}
+    at = {end: put(leg.formula, {x: end}) for end, leg in cut.items()}
+    if len(cut) == 2:
+        left, right = cut[low].formula, cut[high].formula
+        if _vanishes(lambda a, b: put(right, {x: b}) - put(left, {x: a}), low, high, facts):
+            at[high] = at[low]
+    for leg in outline:
+        marks = [(leg.low, leg.height(x, 1, facts))]
+        marks += [(end, at[end]) for end in cut if cut[end] is leg]
+        marks.append((leg.high, leg.height(x, -1, facts)))
+        for (start, first), (stop, last) in pairwise(marks):
+            least, greatest = (first, last) if leg.trend > 0 else (last, first)
+            if compare(low, start, facts) <= 0 and compare(stop, high, facts) <= 0:
+                inside.append((least, leg.trend == 0))
+            else:
+                outside.append((greatest, leg.trend == 0))
+    for (least, is_level), (greatest, is_too) in product(inside, outside):
+        if is_level and is_too:
+            require(compare(greatest, least, facts) < 0, "another interval is as high")
+        else:
+            is_under = greatest == least or at_most(greatest, least, facts)
+            require(is_under, "the density is higher outside")
+
+
+def _vanishes(gap: Callable[[Expr, Expr], Expr], low: Expr, high: Expr, facts: Facts) -> bool:
+    """Whether it is 0 at these ends: plainly, or as a multiple of the equation of one root."""
+    for root in sorted(low.atoms(Root) | high.atoms(Root), key=order):
+        body, z, start, stop = root.args
+        ends = [put(end, {root: _UNKNOWN}) for end in (low, high)]
+        if _UNKNOWN in symbols_in(ends[0]) | symbols_in(ends[1]):
+            inside = facts.within(_UNKNOWN, Span(start, stop, True, True))
+            left, body = settle(gap(*ends), inside), settle(put(body, {z: _UNKNOWN}), inside)
+            if is_zero(left, inside) or _UNKNOWN not in symbols_in(simplify(left / body, inside)):
+                return True
+    return is_zero(settle(gap(low, high), facts), facts)
 
 
 def _check_heaviest(
-    function: Lemma, name: str, values: object, ends: Span, level: Expr, context: Context
-) -> bool:
+    rule: Narrowest, name: str, domain: Domain, ends: Span, level: Expr, context: Context
+) -> None:
     """The values in the interval are the likeliest, and the fewest such that reach the level."""
-    facts, inner = context.facts, context.within(function.ranges).network
-    mass, is_proved = inner.numbers.compile(function.value), True
+    facts, inner = context.facts, context.within(rule.function.ranges).network
+    mass, outside = inner.numbers.compile(rule.function.value), []
     require(ends.low.is_Rational and ends.high.is_Rational, "the ends are not values")
-    if not isinstance(values, tuple):
-        tops, is_proved = peaks(
-            inner.written.expression(function.value),
-            sympy.Symbol(name),
-            span := of_set(function.ranges[-1][1]).span or Span(),
-            facts,
-        )
-        require(
-            all(ends.contains(top.point) == 1 for top in tops if top.value != 0),
-            "a peak is left out",
-        )
-        values = tuple(k for k in range(ends.low - 1, ends.high + 2) if span.contains(lift(k)) == 1)
+    if (values := domain.values) is None:
+        span, formula = domain.span or Span(), inner.written.expression(rule.function.value)
+        require(ends.low.is_Integer and ends.high.is_Integer, "the ends are not values")
+        tops = peaks(formula, sympy.Symbol(name), span, facts, given_cuts(rule.cuts))
+        outside = [p.value for p in tops if ends.contains(p.point) * ends.contains(p.until) != 1]
+        near = range(ends.low - 1, ends.high + 2)
+        values = tuple(k for k in near if span.contains(lift(k)) != 0)
     require({ends.low, ends.high} <= set(map(lift, values)), "the ends are not values")
     inside = [lift(mass({name: x})) for x in values if ends.contains(lift(x)) == 1]
-    outside = [lift(mass({name: x})) for x in values if ends.contains(lift(x)) == 0]
-    least = next(m for m in inside if all(compare(m, other, facts) <= 0 for other in inside))
+    outside += [lift(mass({name: x})) for x in values if ends.contains(lift(x)) == 0]
+    least = min(inside, key=cmp_to_key(partial(compare, facts=facts)))
     heavier = sympy.Add(*(m for m in inside if compare(m, least, facts) > 0))
     require(all(compare(m, least, facts) < 0 for m in outside), "a likelier value is left out")
     require(
         compare(heavier, level, facts) < 0 <= compare(sympy.Add(*inside), level, facts), "level"
     )
-    return is_proved

@@ -282,6 +282,10 @@ class Eliminate(Rule):
 
 # Summaries of a function that a lemma gives
 
+# For a function and the two ends of its range, points that cut the range into cells, in each of
+# which interval arithmetic shows its signs.
+Cuts = tuple[tuple[tuple[Expr, Expr, Expr], tuple[Expr, ...]], ...]
+
 
 @dataclass(frozen=True)
 class Summary(Rule):
@@ -314,9 +318,14 @@ class Named(Summary):
 
 @dataclass(frozen=True)
 class Optimise(Summary):
-    """The greatest or least value, or where it is taken. `slope` is the logarithmic derivative."""
+    """The greatest or least value, or where it is taken. `slope` is the logarithmic derivative.
+
+    `rivals` pairs the position of each peak that loses with that of a higher one.
+    """
 
     slope: Term | None = None
+    cuts: Cuts = ()
+    rivals: tuple[tuple[int, int], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -335,6 +344,7 @@ class Narrowest(Summary):
     """The highest-density interval, from the density and the distribution function."""
 
     cumulative: Lemma | None = None
+    cuts: Cuts = ()
 
     @property
     def uses(self) -> tuple[Lemma, ...]:
@@ -343,7 +353,13 @@ class Narrowest(Summary):
 
 @dataclass(frozen=True)
 class Solve(Summary):
-    """Where a relation holds. The function is its left side less its right side."""
+    """Where a relation holds. The function is its left side less its right side.
+
+    For the least integer, the signs need be known only as far as `reach`.
+    """
+
+    cuts: Cuts = ()
+    reach: Expr = None
 
 
 @dataclass(frozen=True)

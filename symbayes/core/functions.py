@@ -31,6 +31,14 @@ class Digamma(Inert):
     """Digamma(x), the derivative of log Gamma(x)."""
 
 
+class Shortfall(Inert):
+    """Shortfall(n, u): the size of the nth derivative of log u - Digamma(u).
+
+    By Binet's formula each falls from infinity to 0. With it, the logarithms in a sum of Digamma
+    functions can cancel exactly.
+    """
+
+
 class Choose(Inert):
     """Choose(n, k), the binomial coefficient. It is zero for whole 0 <= n < k, and for k < 0."""
 

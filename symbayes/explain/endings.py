@@ -18,6 +18,7 @@ from symbayes.core.terms import (
     Term,
     both,
     call,
+    fresh,
     head,
     operands,
     plus,
@@ -79,6 +80,12 @@ def standing(value: Term) -> str:
     return min(found, default="")
 
 
+def _are_partners(interval: Term, roots: list[Over]) -> bool:
+    """Whether one end is a root of an equation that holds the other end."""
+    ends = interval.children
+    return any(root in ends and end in walk(root.body) for root in roots for end in ends)
+
+
 def with_named_roots(lemma: Lemma) -> tuple[Term, list[Inline]]:
     """The value with a name for each root in it, and the words that say what the names are."""
     value = lemma.value
@@ -90,11 +97,12 @@ def with_named_roots(lemma: Lemma) -> tuple[Term, list[Inline]]:
             waiting += part.children
         elif part not in roots:
             roots.append(part)
-    if any(isinstance(t, Over) and t.op == "root" for root in roots for t in walk(root.body)):
-        ends = call("[]", Name("a"), Name("b"))
-        return ends, ["where the ends ", *listing(list(ends.args)), " have equal density. "]
+    taken = {*value.names, *lemma.goal.names, *(v.name for v in lemma.goal.variables)}
+    if head(lemma.goal) == "HDI" and head(value) == "[]" and _are_partners(value, roots):
+        names = [Name(fresh(letter, taken)) for letter in "ab"]
+        return call("[]", *names), ["where the ends ", *listing([*names]), " have equal density. "]
     names = [
-        Name(root.ranges[0][0] + (f"_{k + 1}" if len(roots) > 1 else "_0"))
+        Name(fresh(root.ranges[0][0].rstrip("'") + f"_{k + (len(roots) > 1)}", taken))
         for k, root in enumerate(roots)
     ]
     words: list[Inline] = []
@@ -134,8 +142,6 @@ def closing(lemma: Lemma, network: Network, report: Report, *, has_digits: bool)
             f"No closed form was found{words}"
             + ("; the digits are computed numerically. " if has_digits else ". ")
         )
-    if report.numeric:
-        parts.append("One step rests on numerical evidence, and is not proved. ")
     for proviso in report.provisos:
         parts += ["This holds wherever ", proviso, ". "]
     return [*parts[:-1], str(parts[-1]).rstrip()] if parts else []

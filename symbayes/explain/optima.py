@@ -4,29 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice, takewhile
 
 import sympy
-from sympy import S
 
 from symbayes.algebra.arithmetic import Value, as_term, is_known, lift, lower
-from symbayes.algebra.calculus import compare, doubt, log_slope
-from symbayes.algebra.cases import equal, open_tests
-from symbayes.algebra.curves import Peak, peaks, solutions, turning_integers
+from symbayes.algebra.calculus import compare, doubt
+from symbayes.algebra.cases import equal, open_tests, settle
+from symbayes.algebra.charts import log_slope
+from symbayes.algebra.curves import holds, solutions, turning_integers
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Writer, length
 from symbayes.algebra.limits import Unclear, limit
+from symbayes.algebra.peaks import Peak, peaks
 from symbayes.algebra.products import factorise, separated
-from symbayes.algebra.values import is_infinite, put
+from symbayes.algebra.shifts import aligned
+from symbayes.algebra.values import Span, holds_any, is_infinite, is_undefined, put
 from symbayes.core.derivation import Lemma, Limit, Optimise, Solve
 from symbayes.core.errors import InputError, Unsupported
-from symbayes.core.functions import Expr
+from symbayes.core.functions import Binder, Expr, symbols_in
 from symbayes.core.terms import TRUE, Name, Term, call, head, substitute
 from symbayes.explain.chain import Chain
 from symbayes.explain.distributions import masses
+from symbayes.explain.subdivision import Subdivision
 from symbayes.model.hazards import is_risky
+from symbayes.model.nodes import Domain
 from symbayes.model.questions import conditions
 from symbayes.model.ranges import SIGNS, free_symbol
+from symbayes.numeric.digits import sign
 from symbayes.render.text import text
+
+LONG_SLOPE = 70  # a derivative of this length is not shown
+DOUBLINGS = 24  # a value for which a relation holds is sought up to 2 to this power
 
 
 def _one_or_set(terms: list[Term]) -> Term:
@@ -42,38 +51,44 @@ def _symbol(chain: Chain) -> str:
     return symbol.name
 
 
+def _varied(chain: Chain, subject: Term) -> tuple[Lemma, Domain, Facts]:
+    """The subject as a function of the symbol; the symbol's range; and the facts of the others."""
+    name, function = _symbol(chain), chain.planner.answer(subject)
+    if others := sorted({n for n, _ in function.ranges} - {name, *dict(chain.scope)}):
+        raise Unsupported(f"the function has another formula for each value of {others[0]}")
+    return function, *free_symbol(chain.network, name, subject, function.value)
+
+
+def require_proper(chain: Chain, function: Lemma) -> None:
+    """A weight with no finite total is not a distribution, so it has no summaries."""
+    if not function.value.names.isdisjoint(chain.planner.improper):
+        cause = f"{text(chain.goal)} does not exist, as the distribution is improper"
+        raise InputError(cause, "Condition on data, or give the prior a finite total weight.")
+
+
 def optimum(chain: Chain) -> Lemma:
     kind, subject = head(chain.goal), chain.goal.children[0]
     side = -1 if kind in ("Minimum", "Argmin") else 1
     if kind == "Mode":
         function, domains = masses(chain, (subject,))
         (name, domain), facts = next(iter(domains.items())), chain.network.facts
+        require_proper(chain, function)
     else:
-        name, function = _symbol(chain), chain.planner.answer(subject)
-        domain, facts = free_symbol(chain.network, name, function.value)
-    network = chain.planner.network.within(function.ranges)
-    slope = None
+        name, (function, domain, facts) = _symbol(chain), _varied(chain, subject)
+    network, survey, slope = chain.planner.network.within(function.ranges), Subdivision(), None
     if domain.values is not None:
         compiled = network.numbers.compile(function.value)
         found = [Peak(x, side * lift(compiled({name: x})), x) for x in domain.values]
     else:
         assert domain.span is not None
-        span = (
-            replace(domain.span, open_low=False, open_high=False) if kind == "Mode" else domain.span
-        )
+        span, is_density = domain.span, kind == "Mode"
+        span = replace(span, open_low=False, open_high=False) if is_density else span
         curve, x = network.written.expression(function.value), sympy.Symbol(name)
-        found = peaks(side * curve, x, span, facts, is_density=kind == "Mode")[0]
-        slope = (
-            None
-            if span.whole
-            else _slope(
-                chain, curve, x, facts.within(x, replace(span, open_low=True, open_high=True))
-            )
-        )
-    best = found[:1]
-    for peak in found[1:]:
-        order = compare(peak.value, best[0].value, facts)
-        best = [peak] if order > 0 else [*best, peak] if order == 0 else best
+        found = peaks(side * curve, x, span, facts, survey, is_density=is_density)
+        slope = None if span.whole else _slope(chain, curve, x, span, facts)
+    if not found or any(is_undefined(peak.value) for peak in found):
+        raise Unsupported(f"{text(subject)} is not defined for every {name}", "Narrow its range.")
+    best, rivals = highest(found, facts)
     if not any(peak.is_attained for peak in best):
         end = text(chain.value(best[0].point))
         extreme = "minimum" if side < 0 else "maximum"
@@ -82,17 +97,34 @@ def optimum(chain: Chain) -> Lemma:
     best = [peak for peak in best if peak.is_attained]
     if kind != "Mode":
         _check_defined(chain, subject, [peak.point for peak in best if peak.point == peak.until])
+    rule = Optimise(function, slope, survey.cuts, rivals)
     if kind in ("Maximum", "Minimum"):
-        return chain.add(Optimise(function, slope), chain.write(side * best[0].value)).lemma
-    if not all(peak.has_ends for peak in best):
-        raise Unsupported(f"the best values of {name} are an interval that lacks an end")
-    shown = [
-        chain.value(p.point)
-        if p.until == p.point
-        else call("[]", *(chain.value(e) for e in (p.point, p.until)))
-        for p in best
-    ]
-    return chain.add(Optimise(function, slope), _one_or_set(list(dict.fromkeys(shown)))).lemma
+        return chain.add(rule, chain.write(side * best[0].value)).lemma
+    shown = [_place(chain, name, peak) for peak in best]
+    return chain.add(rule, _one_or_set(list(dict.fromkeys(shown)))).lemma
+
+
+def highest(found: list[Peak], facts: Facts) -> tuple[list[Peak], tuple[tuple[int, int], ...]]:
+    """The peaks that tie for the top; and for each of the others, a peak that is higher."""
+    best, rivals = [0], []
+    for k in range(1, len(found)):
+        order = compare(found[k].value, found[best[0]].value, facts)
+        if order > 0:
+            rivals += [(loser, k) for loser in best]
+        elif order < 0:
+            rivals.append((k, best[0]))
+        best = [k] if order > 0 else [*best, k] if order == 0 else best
+    return [found[k] for k in best], tuple(rivals)
+
+
+def _place(chain: Chain, name: str, peak: Peak) -> Term:
+    if peak.until == peak.point:
+        return chain.value(peak.point)
+    low, high = chain.value(peak.point), chain.value(peak.until)
+    if not peak.has_ends:
+        cause = f"the best values of {name} are an interval that lacks an end"
+        raise Unsupported(f"{cause}, from {text(low)} to {text(high)}")
+    return call("[]", low, high)
 
 
 def _check_defined(chain: Chain, subject: Term, points: Sequence[Value]) -> None:
@@ -112,68 +144,87 @@ def _check_defined(chain: Chain, subject: Term, points: Sequence[Value]) -> None
                 raise Unsupported(f"{cause} {error.cause}", "Narrow its range.") from None
 
 
-def _slope(chain: Chain, curve: Expr, x: Expr, facts: Facts) -> Term | None:
+def _slope(chain: Chain, curve: Expr, x: Expr, span: Span, facts: Facts) -> Term | None:
     """The logarithmic derivative, if it is short enough to show."""
+    facts = facts.within(x, replace(span, open_low=True, open_high=True))
     if next(open_tests(curve), None) is not None or not facts.positive(curve):
         return None
-    slope = log_slope(separated(factorise(curve, facts), x)[1].powers, x)
-    shown = Writer(facts, chain.network.style)(slope)
-    return shown if length(shown) < 70 else None
+    powers = separated(factorise(curve, facts), x)[1].powers
+    if any(holds_any(base, Binder) for base in powers):
+        return None
+    try:
+        slope = log_slope(powers, x)
+    except Unsupported:
+        return None
+    forms = map(Writer(facts, chain.network.style), (slope, aligned(slope, facts)))
+    shown = min(forms, key=length)
+    return shown if length(shown) < LONG_SLOPE else None
 
 
 def solve(chain: Chain) -> Lemma:
     kind, relation = head(chain.goal), chain.goal.children[0]
     if head(relation) not in SIGNS:
         raise Unsupported(f"{kind} takes one equation or inequality")
-    name, function = (
-        _symbol(chain),
-        chain.planner.answer(relation.children[0] - relation.children[1]),
-    )
-    domain, facts = free_symbol(chain.network, name, function.value)
+    name, difference = _symbol(chain), relation.children[0] - relation.children[1]
+    function, domain, facts = _varied(chain, difference)
     network, wanted = chain.planner.network.within(function.ranges), SIGNS[head(relation)]
-    x, span = sympy.Symbol(name), domain.span
+    x, span, survey, reach = sympy.Symbol(name), domain.span, Subdivision(), None
     if domain.values is not None:
-        gaps = ((v, lift(network.numbers(function.value, {name: v}))) for v in domain.values)
-        found = [v for v, gap in gaps if compare(gap, S.Zero, facts) in wanted]
-        found = (
-            found if kind == "Solve" or not found else [(min if kind == "Least" else max)(found)]
+        if kind != "Solve" and any(isinstance(value, str) for value in domain.values):
+            raise InputError(f"{name} takes labels, which have no order", "Use Solve.")
+        gap_at = network.numbers.compile(function.value)
+        values = (
+            domain.values if kind == "Solve" else sorted(domain.values, reverse=kind != "Least")
         )
+        each = (v for v in values if holds(lift(gap_at({name: v})), wanted, facts))
+        found = list(islice(each, None if kind == "Solve" else 1))
     elif span is not None and kind == "Solve":
         if head(relation) != "eq":
             raise InputError(
                 "Solve takes an equation", "For an inequality, ask for Least or Greatest."
             )
-        found = solutions(network.written.expression(function.value), x, span, facts)[0]
+        found = solutions(network.written.expression(function.value), x, span, facts, survey)
     elif span is None or not span.whole:
         raise InputError(
             f"{kind} needs {name} to be a whole number", "For a real symbol, use Solve."
         )
     else:
         gap = network.written.expression(function.value)
-        starts = turning_integers(gap, x, span, facts)[0]
-        holds = [compare(put(gap, {x: start}), S.Zero, facts) in wanted for start in starts]
-        lasts = [*(start - 1 for start in starts[1:]), span.high]
-        found = [
-            end
-            for end, is_true in zip(starts if kind == "Least" else lasts, holds, strict=True)
-            if is_true
-        ]
-        found = found[:1] if kind == "Least" else found[-1:]
-        if is_infinite(span.low) or any(map(is_infinite, found)):
+        reach = _reach(gap, x, span, wanted, facts) if kind == "Least" else None
+        span = span if reach is None else replace(span, high=reach)
+        starts = turning_integers(gap, x, span, facts, survey)
+        runs = zip(
+            starts, [span.low, *starts[1:]], [*(s - 1 for s in starts[1:]), span.high], strict=True
+        )
+        each = (
+            first if kind == "Least" else last
+            for start, first, last in (runs if kind == "Least" else reversed(list(runs)))
+            if holds(settle(put(gap, {x: start}), facts), wanted, facts)
+        )
+        if any(map(is_infinite, found := list(islice(each, 1)))):
             raise InputError(f"the relation holds for values of {name} without bound")
     if not found:
         raise InputError(f"no value of {name} in its range satisfies {text(relation)}")
-    _check_defined(chain, relation.children[0] - relation.children[1], found)
-    return chain.add(Solve(function), _one_or_set([chain.value(v) for v in found])).lemma
+    _check_defined(chain, difference, found)
+    shown = _one_or_set([chain.value(value) for value in found])
+    return chain.add(Solve(function, survey.cuts, reach), shown).lemma
+
+
+def _reach(gap: Expr, x: Expr, span: Span, wanted: set[int], facts: Facts) -> Expr | None:
+    """Some integer at which the relation holds. What happens beyond it cannot matter."""
+    if symbols_in(gap) != {x} or not span.low.is_Integer or symbols_in(span.high) or wanted == {0}:
+        return None
+    points = takewhile(lambda k: k <= span.high, (span.low + 2**k for k in range(DOUBLINGS)))
+    return next((k for k in points if sign(put(gap, {x: k})) in wanted), None)
 
 
 def limit_of(chain: Chain) -> Lemma:
     subject, _, target = chain.goal.children
-    name, function = _symbol(chain), chain.planner.answer(subject)
-    domain, facts = free_symbol(chain.network, name, function.value)
+    name, (function, domain, facts) = _symbol(chain), _varied(chain, subject)
     span, end = domain.span, chain.network.written.expression(target)
     if (
         span is None
+        or span.low == span.high
         or compare(span.low, end, facts) > 0
         or compare(span.high, end, facts) < 0
         or (span.whole and not is_infinite(end))
@@ -186,6 +237,6 @@ def limit_of(chain: Chain) -> Lemma:
         found = [limit(curve, x, end, side, facts.within(x, span)) for side in sides]
     except Unclear as unclear:
         raise doubt("the limit cannot be found from the leading terms", unclear.subject) from None
-    if not equal(found[0], found[-1], facts):
+    if not equal(found[0], found[-1], facts) and compare(found[0], found[-1], facts):
         raise InputError(f"the limit does not exist: it differs on the two sides of {text(target)}")
     return chain.add(Limit(function), chain.write(found[0])).lemma

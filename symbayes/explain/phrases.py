@@ -9,11 +9,14 @@ from symbayes.core.derivation import Derivation, Lemma, Step
 from symbayes.core.terms import (
     INF,
     ONE,
+    REALS,
     TRUE,
     Name,
     Over,
     Term,
+    Var,
     both,
+    call,
     conjuncts,
     head,
     operands,
@@ -181,6 +184,25 @@ def listing(terms: list[Term]) -> list[Inline]:
 
 
 def opening(lemma: Lemma, role: str, network: Network) -> list[Inline]:
+    """The words before a lemma's lines, with the range outside which those may be false."""
+    first, *rest = _method(lemma, role, network)
+    if (where := _argument_range(lemma)) is None or not isinstance(first, str):
+        return [first, *rest]
+    return ["For ", where, ", " + first[0].lower() + first[1:], *rest]
+
+
+def _argument_range(lemma: Lemma) -> Term | None:
+    """That of t in P(X <= t) or P(g(X) = t). A variable's own name ranges over its values."""
+    if head(lemma.goal) != "P" or not lemma.ranges:
+        return None
+    (name, members), event = lemma.ranges[-1], lemma.goal.children[0]
+    if head(event) not in ("le", "eq") or event.children[1] != Name(name) or members == REALS:
+        return None
+    is_own = head(event) == "eq" and isinstance(event.children[0], Var)
+    return None if is_own else call("in", Name(name), members)
+
+
+def _method(lemma: Lemma, role: str, network: Network) -> list[Inline]:
     step = lemma.steps[0] if lemma.steps else Step(rules.Algebra(), lemma.goal)
     rule, after, goal = step.rule, step.after, lemma.goal
     if isinstance(rule, rules.Deduction):
@@ -273,22 +295,20 @@ def resumption(lemma: Lemma, *, is_main: bool) -> list[Inline]:
 def conclusion(step: Step, before: Term) -> list[Inline]:
     rule, kind = step.rule, head(before)
     if isinstance(rule, rules.Optimise):
-        if rule.slope is not None:
-            return [
-                "Its logarithm has the derivative ",
-                rule.slope,
-                ". Following its sign,",
-            ]
+        sign = ["Its logarithm has the derivative ", rule.slope, ". "] if rule.slope else []
+        if rule.cuts:
+            return [*sign, "Interval arithmetic shows every turning point. Comparing the peaks,"]
+        if sign:
+            return [*sign, "Following its sign,"]
         return [
             "Comparing its values," if rule.function.ranges else "From where it rises and falls,"
         ]
     if isinstance(rule, rules.Invert):
-        level = before.children[1]
-        return (
-            ["Adding these up from the least value until they reach ", level, ","]
-            if rule.low is None
-            else ["Setting this to ", level, ","]
-        )
+        level, (name, members) = before.children[1], rule.function.ranges[-1]
+        if rule.low is None:
+            return ["Adding these up from the least value until they reach ", level, ","]
+        argument = Name(name) if members == REALS else call("in", Name(name), members)
+        return ["The least ", argument, " at which this reaches ", level, " is"]
     if isinstance(rule, rules.Narrowest):
         return [
             "The interval holds ",

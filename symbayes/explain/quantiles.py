@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from functools import cache, cmp_to_key, partial
+from functools import cache
 from itertools import count
 
 import sympy
@@ -13,23 +13,34 @@ from symbayes.algebra import arithmetic
 from symbayes.algebra.arithmetic import Value, lift
 from symbayes.algebra.calculus import compare
 from symbayes.algebra.cases import settle
-from symbayes.algebra.curves import Stretch, peaks, stretches
-from symbayes.algebra.facts import Facts
+from symbayes.algebra.curves import Stretch, legs, smooth_stretches, stretches
 from symbayes.algebra.forms import Writer
 from symbayes.algebra.isolate import zeros
 from symbayes.algebra.limits import Unclear, limit
+from symbayes.algebra.peaks import Peak, peaks
 from symbayes.algebra.products import is_zero, simplify
 from symbayes.algebra.values import Span, holds_any, is_infinite, linear, put
 from symbayes.core import functions as fn
 from symbayes.core.derivation import Invert, Lemma, Narrowest
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, symbols_in
-from symbayes.core.terms import Name, call, prob
+from symbayes.core.terms import Name, call, fresh, prob
 from symbayes.explain.chain import Chain, within
-from symbayes.explain.distributions import MAX_TABLE, masses, support, unused
+from symbayes.explain.distributions import MAX_TABLE, masses
+from symbayes.explain.level_sets import Density, scattered
+from symbayes.explain.optima import highest, require_proper
+from symbayes.explain.subdivision import Subdivision
 from symbayes.model.nodes import Domain
 from symbayes.model.ranges import values_of_quantity
+from symbayes.numeric.work import tick
 from symbayes.render.text import text
+
+
+def _spare(chain: Chain, *letters: str) -> Expr:
+    """The first of these names that is free. A line's name with a prime is that line's dummy."""
+    taken = {*chain.network.terms.lines, *chain.goal.names, *dict(chain.scope)}
+    free = next((letter for letter in letters if letter not in taken), None)
+    return sympy.Symbol(free or fresh(letters[0], taken | {f"{name}'" for name in taken}))
 
 
 def _level(chain: Chain) -> Expr:
@@ -41,9 +52,10 @@ def _level(chain: Chain) -> Expr:
 
 
 def _cumulative(chain: Chain, domain: Domain) -> tuple[Lemma, Expr, Expr]:
-    quantity, name = chain.goal.children[0], unused(chain)
+    quantity, name = chain.goal.children[0], _spare(chain, "t", "s", "u").name
     goal = prob(call("le", quantity, Name(name)), chain.goal.children[-1])
     lemma = chain.planner.lemma(goal, within(chain.scope, [(name, domain.members)]))
+    require_proper(chain, lemma)
     return (
         lemma,
         chain.planner.network.within(lemma.ranges).written.expression(lemma.value),
@@ -60,6 +72,7 @@ def quantile(chain: Chain) -> Lemma:
                 f"{text(quantity)} takes labels, which have no order", "Ask for the Mode."
             )
         function, domains = masses(chain, (quantity,))
+        require_proper(chain, function)
         mass = chain.planner.network.within(function.ranges).numbers.compile(function.value)
         reached: Value = 0
         for value in sorted(domain.values):
@@ -68,25 +81,29 @@ def quantile(chain: Chain) -> Lemma:
                 return chain.add(Invert(function), chain.value(value)).lemma
     assert domain.span is not None
     function, cdf, t = _cumulative(chain, domain)
-    point, stretch = _inverse(cdf, t, domain.span, level, facts)
+    point, stretch = _inverse(chain, cdf, t, domain.span, level)
     return chain.add(Invert(function, stretch.low, stretch.high), chain.write(point)).lemma
 
 
-def _inverse(cdf: Expr, t: Expr, span: Span, level: Expr, facts: Facts) -> tuple[Expr, Span]:
+def _inverse(chain: Chain, cdf: Expr, t: Expr, span: Span, level: Expr) -> tuple[Expr, Span]:
     """The least t at which the distribution function reaches the level, and a stretch round it."""
+    facts = chain.network.facts
 
     def has_reached(point: Expr) -> bool:
+        tick("finding a quantile")
         return compare(settle(put(cdf, {t: point}), facts), level, facts) >= 0
 
     if span.whole:
-        if is_infinite(span.low):
-            raise Unsupported("a quantile of a count with no least value is not supported")
+        low = span.low
+        if is_infinite(low):
+            start = S.Zero if is_infinite(span.high) else span.high
+            low = next(start - 2**k for k in count() if not has_reached(start - 2**k))
 
         def holds(k: int) -> bool:
-            return span.contains(span.low + k) == 0 or has_reached(span.low + k)
+            return span.contains(low + k) == 0 or has_reached(low + k)
 
         most = next(2**k for k in count() if holds(2**k))
-        return span.low + bisect_left(range(most), True, key=holds), span
+        return low + bisect_left(range(most), True, key=holds), span
     if not span.open_low and not is_infinite(span.low) and has_reached(span.low):
         return span.low, span
     for part in stretches(cdf, t, span, facts):
@@ -113,22 +130,23 @@ def _inverse(cdf: Expr, t: Expr, span: Span, level: Expr, facts: Facts) -> tuple
                 for r in roots or ()
                 if settle(Span(part.low, part.high, True, True).contains(r), facts) == 1
             ]
-            return inside[0] if inside else _root(part, t, level, facts), stretch
+            return inside[0] if inside else _root(chain, part, t, level), stretch
     raise Unsupported("the distribution function does not reach that level")
 
 
-def _root(part: Stretch, t: Expr, level: Expr, facts: Facts) -> Expr:
+def _root(chain: Chain, part: Stretch, t: Expr, level: Expr) -> Expr:
     """Where a formula reaches the level; if it is one function of a line, on that line's scale."""
+    facts = chain.network.facts
     is_inside = Span(part.low, part.high, True, True).contains(S.Zero) == 1
     if is_inside and is_zero(put(part.formula, {t: S.Zero}) - level, facts):
         return S.Zero  # which no number of digits could show
     tails = [f for f in part.formula.atoms(fn.Phi, fn.GammaRegularized) if t in symbols_in(f)]
     line = linear(tails[0].args[-1], t) if len(tails) == 1 else None
     if line is not None and t not in symbols_in(put(part.formula, {tails[0]: S.One})):
-        z, (slope, shift) = sympy.Symbol("z"), line
+        z, (slope, shift) = _spare(chain, "z", "w", "v"), line
         body = put(part.formula, {tails[0].args[-1]: z}) - level
         ends = [end if is_infinite(end) else slope * end + shift for end in (part.low, part.high)]
-        if z not in symbols_in(part.formula) and facts.positive(slope) and line != (1, 0):
+        if facts.positive(slope) and line != (1, 0):
             return simplify(-shift / slope, facts) + fn.Root(body, z, *ends) * simplify(
                 1 / slope, facts
             )
@@ -138,114 +156,70 @@ def _root(part: Stretch, t: Expr, level: Expr, facts: Facts) -> Expr:
 def narrowest(chain: Chain) -> Lemma:
     quantity, level, facts = chain.goal.children[0], _level(chain), chain.network.facts
     function, domains = masses(chain, (quantity,))
-    ((name, domain),) = domains.items()
+    require_proper(chain, function)
+    ((name, domain),), survey = domains.items(), Subdivision()
     network, x = chain.planner.network.within(function.ranges), sympy.Symbol(name)
     if not domain.is_continuous:
-        ends = _heaviest(chain, function, name, domain, level)
-        return chain.add(Narrowest(function), call("[]", *(chain.value(e) for e in ends))).lemma
-    assert domain.span is not None
-    density = network.written.expression(function.value)
-    parts = support(density, x, domain.span, facts)
-    span = Span(parts[0].low, parts[-1].high)
-    tops = peaks(density, x, span, facts)[0]
-    if len({top.point for top in tops}) > 1 or tops[0].until != tops[0].point:
-        cause = f"the density of {text(quantity)} has no single peak, so no one interval is highest"
-        raise Unsupported(cause, "Ask for the central Interval.")
+        ends = map(chain.value, _heaviest(chain, function, domain, level, survey))
+        return chain.add(Narrowest(function, None, survey.cuts), call("[]", *ends)).lemma
+    span, formula = domain.span or Span(), network.written.expression(function.value)
+    outline = legs(smooth_stretches(formula, x, span, facts, survey), x, facts, survey)
     cumulative, cdf, t = _cumulative(chain, domain)
 
-    def height(point: Expr, side: int) -> Expr:
-        if point in (span.low, span.high):
-            return limit(parts[0 if side > 0 else -1].formula, x, point, side, facts)
-        return settle(put(density, {x: point}), facts)
-
     def at(share: Expr) -> Expr:
-        return _inverse(cdf, t, domain.span or span, share, facts)[0]
+        return _inverse(chain, cdf, t, span, share)[0]
 
-    rims = height(span.low, 1), height(span.high, -1)
-    if rims[0] != 0 and compare(rims[0], height(at(level), -1), facts) >= 0:
-        ends = span.low, at(level)
-    elif rims[1] != 0 and compare(rims[1], height(at(1 - level), 1), facts) >= 0:
-        ends = at(1 - level), span.high
-    elif len(parts) == 1 and is_zero(
-        put(parts[0].formula, {x: 2 * tops[0].point - x}) - parts[0].formula, facts.within(x, span)
-    ):
-        ends = 2 * tops[0].point - (top := at((1 + level) / 2)), top
-    else:
-        ends = _level_ends(density, cdf, (x, t), span, tops[0].point, compare(*rims, facts), level)
+    names = _spare(chain, "a", "c", "l"), _spare(chain, "b", "d", "r")
+    density = Density(outline, x, cdf, t, at, names, facts, text(quantity))
     write = Writer(facts, chain.network.style)
-    shown = (write(end) if isinstance(end, fn.Root) else chain.write(end) for end in ends)
-    return chain.add(Narrowest(function, cumulative), call("[]", *shown)).lemma
-
-
-def _level_ends(
-    density: Expr,
-    cdf: Expr,
-    names: tuple[Expr, Expr],
-    span: Span,
-    mode: Expr,
-    higher: int,
-    level: Expr,
-) -> tuple[Expr, Expr]:
-    """Two points of equal density with the level between them. The one by the higher rim leads."""
-    (x, t), a, b = names, sympy.Symbol("a"), sympy.Symbol("b")
-    if symbols_in(density) != {x}:
-        raise Unsupported(
-            "a highest-density interval needs numbers", "Give the symbols values with `set`."
-        )
-    kernel = density.as_independent(x, as_Add=False)[1]
-    sides = [(a, span.low, mode), (b, mode, span.high)][:: 1 if higher >= 0 else -1]
-    (lead, *lead_ends), (other, *other_ends) = sides
-
-    def partner(point: Expr) -> Expr:
-        return fn.Root(put(kernel, {x: other}) - put(kernel, {x: point}), other, *other_ends)
-
-    between = put(cdf, {t: partner(lead)}) - put(cdf, {t: lead})
-    first = fn.Root((between if higher >= 0 else -between) - level, lead, *lead_ends)
-    return (first, partner(first)) if higher >= 0 else (partner(first), first)
+    shown = [
+        write(end) if isinstance(end, fn.Root) else chain.write(end)
+        for end in density.highest_interval(level)
+    ]
+    return chain.add(Narrowest(function, cumulative, survey.cuts), call("[]", *shown)).lemma
 
 
 def _heaviest(
-    chain: Chain, function: Lemma, name: str, domain: Domain, level: Expr
+    chain: Chain, function: Lemma, domain: Domain, level: Expr, survey: Subdivision
 ) -> tuple[Value, Value]:
     """Take values from the likeliest down, with their equals, until the level is reached."""
     network, facts = chain.planner.network.within(function.ranges), chain.network.facts
-    if domain.values is not None and any(isinstance(value, str) for value in domain.values):
-        raise InputError(f"{name} takes labels, so it has no intervals")
+    name, shown = function.ranges[-1][0], text(chain.goal.children[0])
+    if any(isinstance(value, str) for value in domain.values or ()):
+        raise InputError(f"{shown} takes labels, so it has no intervals")
     compiled = network.numbers.compile(function.value)
-    if domain.values is None:
-        assert domain.span is not None
-        tops = peaks(
-            network.written.expression(function.value), sympy.Symbol(name), domain.span, facts
-        )[0]
-        by_size = cmp_to_key(partial(compare, facts=facts))
-        top = max(tops, key=lambda peak: by_size(peak.value))
-        line = [
-            k
-            for k in range(top.point - MAX_TABLE, top.point + MAX_TABLE)
-            if k >= domain.span.low and k <= domain.span.high
-        ]
-        start = line.index(int(top.point))
-    else:
-        line = sorted(domain.values)
-    mass = cache(lambda k: lift(compiled({name: line[k]})) if 0 <= k < len(line) else S.NegativeOne)
     if domain.values is not None:
-        start = max(range(len(line)), key=cmp_to_key(lambda j, k: compare(mass(j), mass(k), facts)))
-    low = high = start
+        line = sorted(domain.values)
+        tops = [Peak(lift(v), lift(compiled({name: v})), lift(v)) for v in line]
+        mode = highest(tops, facts)[0][0].point
+    else:
+        span, formula = domain.span or Span(), network.written.expression(function.value)
+        if symbols_in(span.low) or symbols_in(span.high):
+            raise Unsupported("this interval needs numbers", "Give the symbols values with `set`.")
+        tops = peaks(formula, sympy.Symbol(name), span, facts, survey)
+        mode = highest(tops, facts)[0][0].point
+        line = list(range(max(span.low, mode - MAX_TABLE), min(span.high, mode + MAX_TABLE) + 1))
+
+    @cache
+    def mass(k: int) -> Expr:
+        tick("adding up the likeliest values")
+        if domain.values is None and abs(k - start) > MAX_TABLE - 1:
+            raise Unsupported(
+                f"the interval would have more than the limit of {MAX_TABLE:,} values"
+            )
+        return lift(compiled({name: line[k]})) if 0 <= k < len(line) else S.NegativeOne
+
+    low = high = start = line.index(arithmetic.lower(mode))
     reached = last = mass(start)
     while True:
         step = low - 1 if compare(mass(low - 1), mass(high + 1), facts) >= 0 else high + 1
-        if compare(reached, level, facts) >= 0 and compare(mass(step), last, facts) < 0:
+        if compare(mass(step), last, facts) < 0 <= compare(reached, level, facts):
             break
         if compare(mass(step), last, facts) > 0 or mass(step) == -1:
-            raise _scattered(name)
+            raise scattered(shown)
         low, high, last, reached = min(low, step), max(high, step), mass(step), reached + mass(step)
-    outside = (k for k in range(len(line)) if domain.values is not None and not low <= k <= high)
-    if any(compare(mass(k), last, facts) >= 0 for k in outside):
-        raise _scattered(name)
+    inside = Span(lift(line[low]), lift(line[high]))
+    outside = (top for top in tops if inside.contains(top.point) * inside.contains(top.until) != 1)
+    if any(compare(top.value, last, facts) >= 0 for top in outside):
+        raise scattered(shown)
     return line[low], line[high]
-
-
-def _scattered(name: str) -> Unsupported:
-    return Unsupported(
-        f"the likeliest values of {name} do not form an interval", "Ask for the central Interval."
-    )

@@ -6,17 +6,23 @@ from dataclasses import replace
 
 import sympy
 
+from symbayes.algebra.arithmetic import Value, lift
+from symbayes.algebra.calculus import doubt, in_order
+from symbayes.algebra.cases import equal, guard, open_tests, settle
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.isolate import same_sign, zeros
 from symbayes.algebra.products import simplify
-from symbayes.algebra.values import Span, is_infinite, linear
+from symbayes.algebra.values import Span, is_infinite, linear, put
 from symbayes.core.errors import InputError, Unsupported
-from symbayes.core.functions import symbols_in
-from symbayes.core.terms import ZERO, Term, Var, call, head
+from symbayes.core.functions import Expr, symbols_in
+from symbayes.core.terms import ZERO, Over, Term, Var, call, head
 from symbayes.model import domains, laws
 from symbayes.model.densities import may_have_mass
+from symbayes.model.folding import constant
 from symbayes.model.network import Network
 from symbayes.model.nodes import Domain
 from symbayes.model.plates import plate, statistics
+from symbayes.model.statements import Assume
 
 SIGNS = {"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
 
@@ -44,49 +50,97 @@ def values_of_quantity(network: Network, quantity: Term, given: Term) -> Domain:
     return domains.spanned(domain.span, is_mixed=is_mixed)
 
 
-def free_symbol(network: Network, name: str, function: Term) -> tuple[Domain, Facts]:
-    """A symbol's range once the function's other symbols are fixed, and the facts about those."""
+def free_symbol(network: Network, name: str, *terms: Term) -> tuple[Domain, Facts]:
+    """A symbol's range once the other symbols are fixed, and the facts about those.
+
+    Every assumption cuts it. So does another symbol's range, as that of k in {0..n} cuts n, but
+    only if that symbol is in the `terms` or in an assumption.
+    """
     if name not in network.symbols:
         raise InputError(f"{name} is not a free symbol", f"Declare it with `symbol {name} in ...`.")
     domain, x = network.symbols[name], sympy.Symbol(name)
     rest = tuple(c for c in network.facts.constraints if x not in symbols_in(c[0]))
-    facts, span = replace(network.facts, constraints=rest), domain.span
-    if span is None:
-        return domain, facts
-    for subject, signs in network.facts.constraints:
-        if x in symbols_in(subject) and {y.name for y in symbols_in(subject)} <= {
-            name,
-            *function.names,
-        }:
-            span = _narrowed(span, linear(subject, x), signs, facts)
+    facts, assumed = replace(network.facts, constraints=rest), _assumed(network)
+    used = {name, *(y.name for truth in assumed for y in symbols_in(truth))}
+    used.update(*(term.names for term in terms))
+    idle = {other: each for other, each in network.symbols.items() if other not in used}
+    ignored = {
+        c for pair in idle.items() for c in domains.knowing(Facts(), dict([pair])).constraints
+    }
+    ties = [c for c in network.facts.constraints if x in symbols_in(c[0]) and c not in ignored]
+    assumed = [truth for truth in assumed if x in symbols_in(truth)]
+    if domain.values is not None and all(symbols_in(subject) == {x} for subject, _ in ties):
+        kept = [v for v in domain.values if all(_holds(t, x, v, facts) for t in assumed)]
+        return domain if len(kept) == len(domain.values) else domains.listed(kept), facts
+    if (span := domain.span) is None:
+        truths = [*assumed, *(guard(*tie) for tie in ties)]
+        kept = [v for v in domain.values or () if all(_holds(t, x, v, facts) for t in truths)]
+        return domains.listed(kept), facts
+    for subject, signs in ties:
+        span = _narrowed(span, x, subject, signs, network.facts)
+    if symbols_in(span.low) | symbols_in(span.high) and not is_infinite(span.high - span.low):
+        is_open = span.open_low or span.open_high
+        facts = facts.given(span.high - span.low, [1] if is_open else [0, 1])
+    if not all(equal(truth, sympy.S.One, facts.within(x, span)) for truth in assumed):
+        raise _no_interval(x)
     if span == domain.span:
         return domain, facts
     return (domains.spanned(span) if span.whole else Domain(domain.members, None, span)), facts
 
 
-def _narrowed(
-    span: Span, line: tuple[sympy.Expr, sympy.Expr] | None, signs: frozenset[int], facts: Facts
-) -> Span:
-    if line is None or not line[0].is_Rational or signs in ({0}, {-1, 1}):
-        raise Unsupported("an `assume` line ties the symbol to the others")
-    end, is_open = simplify(-line[1] / line[0], facts), 0 not in signs
-    side = 1 if (1 in signs) == bool(line[0] > 0) else -1
-    if span.whole:
-        end = (
-            end + side * is_open
-            if facts.is_whole(end)
-            else (sympy.ceiling if side > 0 else sympy.floor)(end)
-        )
-        is_open = False
-    old = span.low if side > 0 else span.high
-    if end == old:
-        is_open |= span.open_low if side > 0 else span.open_high
-    elif not is_infinite(old) and facts.nonnegative(side * (old - end)):
-        return span
-    elif not is_infinite(old) and not facts.nonnegative(side * (end - old)):
-        raise Unsupported("the range of the symbol depends on which of two others is larger")
-    return (
-        replace(span, low=end, open_low=is_open)
-        if side > 0
-        else replace(span, high=end, open_high=is_open)
+def _assumed(network: Network) -> list[Expr]:
+    """Each assumption, as a formula that is 1 where it holds."""
+    lines = (line for line in network.statements if isinstance(line, Assume))
+    relations = (Over("all", a.plates, a.relation) if a.plates else a.relation for a in lines)
+    return [constant.expression(network.terms.ground(relation)) for relation in relations]
+
+
+def _holds(truth: Expr, x: Expr, value: Value, facts: Facts) -> bool:
+    if (found := settle(put(truth, {x: lift(value)}), facts)).is_Integer:
+        return bool(found)
+    raise doubt(
+        f"the range of {x} depends on the other symbols", next(open_tests(found), [None])[0]
     )
+
+
+def _no_interval(x: Expr) -> Unsupported:
+    cause = f"the assumptions are not shown to leave {x} one interval to vary over"
+    return Unsupported(cause, f"Write each as a bound, such as `assume {x} < 1/2`.")
+
+
+def _narrowed(span: Span, x: Expr, subject: Expr, signs: frozenset[int], facts: Facts) -> Span:
+    """The part of the span in which the subject has one of the signs."""
+    others = replace(facts, constraints=tuple(c for c in facts.constraints if c[0] != subject))
+    inside = others.within(x, span)
+    if inside.signs(subject) <= signs:
+        return span
+    roots = zeros(subject, x, inside) or []
+    roots = roots if len(roots) < 2 else in_order(roots, span.low, span.high, facts)
+    if len(roots) != 1 or signs in ({0}, {-1, 1}):
+        raise _no_interval(x)
+    end, is_open = roots[0], 0 not in signs
+    line = linear(subject, x)
+    above = line[0] if line else same_sign(subject, x, inside)
+    if (
+        len(rise := inside.given(x - end, [1]).signs(above) if not line else facts.signs(above))
+        != 1
+    ):
+        raise _no_interval(x)
+    side = 1 if rise <= signs else -1
+    if span.whole:
+        rounded = sympy.ceiling if side > 0 else sympy.floor
+        end = -rounded(-end) + side if is_open else rounded(end)
+        end = simplify(end, facts)
+        is_open = False
+    old, was_open = (span.low, span.open_low) if side > 0 else (span.high, span.open_high)
+    if not is_infinite(old):
+        gain = facts.signs(side * (end - old))  # how far inside the old end the new one is
+        if gain == {0}:
+            is_open |= was_open
+        elif 1 not in gain and (0 not in gain or was_open or not is_open):
+            return span
+        elif -1 in gain or (0 in gain and was_open and not is_open):
+            raise doubt(f"the range of {x} depends on the other symbols", side * (end - old))
+    if side > 0:
+        return replace(span, low=end, open_low=is_open)
+    return replace(span, high=end, open_high=is_open)

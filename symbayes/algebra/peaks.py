@@ -1,0 +1,166 @@
+"""The points among which a function of one symbol takes its greatest value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import sympy
+
+from symbayes.algebra.calculus import doubt
+from symbayes.algebra.cases import equal, open_tests, settle
+from symbayes.algebra.cells import Survey
+from symbayes.algebra.charts import Chart, chart, simple_fraction, unscaled
+from symbayes.algebra.curves import (
+    Stretch,
+    integer_part,
+    is_left_out,
+    legs,
+    smooth_stretches,
+    stretches,
+)
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.limits import Unclear, limit
+from symbayes.algebra.products import is_zero, simplify
+from symbayes.algebra.shifts import aligned
+from symbayes.algebra.values import Span, is_infinite, is_undefined, put
+from symbayes.core.functions import Expr, Root, symbols_in
+
+
+@dataclass(frozen=True)
+class Peak:
+    """A local maximum. If `until` is not `point`, the function is level up to there."""
+
+    point: Expr
+    value: Expr
+    until: Expr
+    is_attained: bool = True
+    has_ends: bool = True  # False for a level stretch that an end of it does not belong to
+
+
+def peaks(
+    expr: Expr, x: Expr, span: Span, facts: Facts, survey: Survey, *, is_density: bool = True
+) -> list[Peak]:
+    """Points among which is every local maximum.
+
+    Where a density jumps, it is taken to have the value on either side.
+    """
+    try:
+        if span.whole:
+            parts = stretches(expr, x, span, facts)
+            found = [peak for part in parts for peak in _whole_peaks(part, x, facts, survey)]
+        else:
+            parts = smooth_stretches(expr, x, span, facts, survey)
+            found = [peak for part in parts for peak in _real_peaks(part, x, span, facts, survey)]
+            found = found if is_density else _with_jumps(found, expr, parts, x, span, facts)
+    except Unclear as unclear:
+        cause = "the behaviour at an end of the range cannot be told"
+        raise doubt(cause, unclear.subject) from None
+    level = [peak for peak in found if peak.until != peak.point]
+    return [p for p in found if not any(_is_end(p, other, facts) for other in level)]
+
+
+def _is_end(peak: Peak, level: Peak, facts: Facts) -> bool:
+    is_there = peak.point == peak.until and peak.point in (level.point, level.until)
+    return is_there and equal(peak.value, level.value, facts)
+
+
+def _real_peaks(part: Stretch, x: Expr, span: Span, facts: Facts, survey: Survey) -> list[Peak]:
+    each = legs([part], x, facts, survey)
+    if each[0].trend == 0:
+        ends = [end for end in (part.low, part.high) if not is_infinite(end)]
+        has_ends = not any(is_left_out(end, span) for end in ends)
+        return [Peak(part.low, each[0].height(x, 1, facts), part.high, has_ends=has_ends)]
+    tops = [(part.low, each[0].height(x, 1, facts))] if each[0].trend < 0 else []
+    for leg, following in zip(each, [*each[1:], None], strict=True):
+        if leg.trend > 0 and (following is None or following.trend < 0):
+            tops.append((leg.high, leg.height(x, -1, facts)))
+    found = [Peak(point, value, point, not is_left_out(point, span)) for point, value in tops]
+    return _with_mirror_images(found, part, x, facts)
+
+
+def _with_mirror_images(found: list[Peak], part: Stretch, x: Expr, facts: Facts) -> list[Peak]:
+    """Two peaks of a symmetric function get one value, as no digits could show that they tie."""
+    for (_, left), (k, right) in combinations(enumerate(found), 2):
+        if not all(isinstance(p.point, Root) and not symbols_in(p.point) for p in (left, right)):
+            continue
+        if (twice := simple_fraction(left.point + right.point)) is None:
+            continue
+        image, (*_, low, high) = twice - left.point, right.point.args
+        is_there = all(
+            Span(*ends, True, True).contains(image) == 1
+            for ends in ((low, high), (part.low, part.high))
+        )
+        if is_there and is_zero(put(part.formula, {x: twice - x}) - part.formula, facts):
+            found[k] = replace(right, value=left.value)  # the image is the one turning point there
+    return found
+
+
+def _with_jumps(
+    found: list[Peak], expr: Expr, parts: list[Stretch], x: Expr, span: Span, facts: Facts
+) -> list[Peak]:
+    """With the value that the function really has at each point where its formula changes."""
+    if next(open_tests(expr), None) is None:
+        return found
+    for part in parts:
+        for end, side in ((part.low, 1), (part.high, -1)):
+            if is_left_out(end, span):
+                continue
+            value, near = (
+                settle(put(expr, {x: end}), facts),
+                limit(part.formula, x, end, side, facts),
+            )
+            if is_undefined(value) or equal(value, near, facts):
+                continue
+            for k, peak in enumerate(found):
+                if end in (peak.point, peak.until) and equal(peak.value, near, facts):
+                    found[k] = replace(peak, is_attained=peak.point != peak.until, has_ends=False)
+            found.append(Peak(end, value, end))
+    return list(dict.fromkeys(found))
+
+
+def _steps(formula: Expr, x: Expr, span: Span, facts: Facts, survey: Survey) -> Chart:
+    """The sign of f(x + 1) - f(x), from the first integer to the last but one."""
+    span = replace(span, high=span.high - 1)
+    here = facts.within(x, span)
+
+    def change(term: Expr) -> Expr:
+        return simplify(aligned(settle(put(term, {x: x + 1}) - term, here), here), here)
+
+    terms = sympy.Add.make_args(unscaled(formula, x, facts))
+    by_terms = [sympy.Add(*map(change, terms))] if len(terms) > 1 else []
+    return chart([change(formula), *by_terms], x, span, facts, survey)
+
+
+def _whole_peaks(part: Stretch, x: Expr, facts: Facts, survey: Survey) -> list[Peak]:
+    formula, low, high = part.formula, part.low, part.high
+    span = Span(low, high, whole=True)
+    if (high - low).is_Integer and high - low < 2:
+        return [Peak(k, put(formula, {x: k}), k) for k in dict.fromkeys([low, high])]
+    steps = _steps(formula, x, span, facts, survey)
+    if steps.signs == [0]:
+        if is_infinite(low):
+            return [Peak(low, formula, high)]
+        first, rest = (settle(put(formula, {x: low + k}), facts) for k in (0, 1))
+        if equal(first, rest, facts):
+            return [Peak(low, first, high)]
+        return [Peak(low, first, low), Peak(low + 1, rest, high)]
+    near = [low, low + 1] if steps.signs[0] < 0 or not is_infinite(low) else []
+    near += [integer_part(point, facts) + k for point in steps.points for k in (0, 1)]
+    near += [high - 1, high] if steps.signs[-1] > 0 or not is_infinite(high) else []
+    found = []
+    for point in dict.fromkeys(near):
+        if is_infinite(point):
+            value = limit(formula, x, point, 1 if point < 0 else -1, facts.within(x, span))
+            found.append(Peak(point, value, point, is_attained=False))
+        elif not _is_beaten(formula, x, point, span, facts):
+            found.append(Peak(point, put(formula, {x: point}), point))
+    return found
+
+
+def _is_beaten(formula: Expr, x: Expr, point: Expr, span: Span, facts: Facts) -> bool:
+    here = put(formula, {x: point})
+    return any(
+        settle(span.contains(other), facts) == 1 and facts.positive(put(formula, {x: other}) - here)
+        for other in (point - 1, point + 1)
+    )
