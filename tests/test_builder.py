@@ -50,7 +50,7 @@ CASES = {
         [
             fact(P(ill), 1e-4),
             fact(P(~positive, given=ill), 0.01),
-            fact(Eq(P(A, given=ill), 2 * P(A | ~B))),
+            fact(Eq(P(A, given=ill), 2 * P(b.either(A, ~B)))),
             b.independent(positive, A, given=ill),
         ],
         "Odds(ill | positive, A)",
@@ -113,7 +113,7 @@ CASES = {
         "symbol n in {1..inf}; K in {1..n}; u in (-inf, inf)",
         [symbol(n, b.integers(1, oo)), b.variable(K, b.integers(1, n)), b.variable(u, (-oo, oo))],
         "sum(P(A, K = k) for k in {1..n}) = integral(Density(A, u = t) for t in (-inf, inf))",
-        Eq(sp.Sum(P(A, Eq(K, k)), (k, 1, n)), sp.Integral(b.Density(A, Eq(u, t)), (t, -oo, oo))),
+        Eq(sp.Sum(P(A & Eq(K, k)), (k, 1, n)), sp.Integral(b.Density(A & Eq(u, t)), (t, -oo, oo))),
     ),
 }
 
@@ -169,7 +169,8 @@ def test_different_models_differ(first, second):
         (1 / sp.sqrt(p), "1 / sqrt(p)"),
         (1 - a / 2, "1 - a/2"),
         (0.1 * p, "0.1 p"),
-        (0.1 + 0.2, "0.30000000000000004"),
+        (0.1 + 0.2, "0.3"),
+        (p / 3.0, "p / 3"),
         (sp.Float(1e-20), "1e-20"),
         (float("inf"), "inf"),
         (sp.Symbol("α"), "alpha"),

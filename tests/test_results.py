@@ -1,23 +1,32 @@
 """The Python interface: results in the user's own symbols, their digits and their pages."""
 
 import mpmath
+import numpy
 import pytest
 import sympy
+from scipy import stats
 from sympy import Eq, Interval, Rational, factorial, gamma, oo, symbols
 
 from symbayes import (
     BayesFactor,
     Beta,
     Binomial,
+    Dist,
     E,
     Exactly,
+    Exponential,
     InputError,
     Model,
+    Normal,
     P,
+    Poisson,
     Uniform,
+    define,
     draw,
     fact,
+    indexed_variables,
     symbol,
+    variables,
     without,
 )
 
@@ -121,3 +130,81 @@ def test_a_later_page_quotes_an_earlier_one():
     assert "From part (a), P(r = 5) = 7/72." in page
     assert "likelihood of" in second.text()
     assert "likelihood of" not in page
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "density"),
+    [
+        ("u, v ~ Uniform(-1, 1); x = u + v", "Dist(x)", stats.triang(0.5, -2, 4).pdf),
+        ("x ~ Uniform(0, 1); k ~ Binomial(250, x)", "Dist(x | k = 140)", stats.beta(141, 111).pdf),
+        ("x ~ Exponential(2)", "Dist(x)", stats.expon(scale=0.5).pdf),
+        ("x ~ Exponential(2)", "Dist(x | x > 1)", stats.expon(1, 0.5).pdf),
+        ("x ~ LogNormal(0, 1)", "Dist(x)", stats.lognorm(1).pdf),
+        ("x ~ Geometric(1/3)", "Dist(x)", stats.geom(1 / 3).pmf),
+        ("x ~ Poisson(2)", "Dist(x)", stats.poisson(2).pmf),
+    ],
+)
+def test_a_density_is_right_inside_its_support_and_outside(model, question, density):
+    exact, x = Model.parse(model.replace("; ", "\n")).ask(question).exact, symbols("x")
+    points = numpy.array([-3, -1, 0, 0.56, 1, 1.5, 3])
+    expected = pytest.approx(density(points), rel=1e-11, abs=0)
+    with numpy.errstate(all="ignore"):
+        assert sympy.lambdify(x, exact)(points) == expected
+    for module in ("math", "mpmath"):
+        assert [float(sympy.lambdify(x, exact, module)(float(t))) for t in points] == expected
+    assert [float(exact.subs(x, t)) for t in points] == expected
+    assert [float(exact.subs(x, Rational(str(t)))) for t in points] == expected
+
+
+def test_a_joint_density_has_all_of_its_support():
+    x, k = variables("x k")
+    exact = Model(draw(x, Beta(2, 1)), draw(k, Binomial(2, x))).ask(Dist(x, k)).exact
+    points = [(0.5, 1), (2, 1), (0.5, 3), (0.5, 0.5)]
+    assert [float(exact.subs({x: a, k: b})) for a, b in points] == [0.5, 0, 0, 0]
+
+
+def test_the_density_of_an_item_is_in_that_item():
+    x, i = indexed_variables("x"), variables("i")
+    exact = Model(draw(x[i], Exponential(i), for_each=(i, 1, 3))).ask(Dist(x[2])).exact
+    assert exact.subs(x[2], 1) == 2 * sympy.exp(-2)
+
+
+def test_large_parts_do_not_overflow():
+    x, k = variables("x k")
+    model = Model(draw(x, Beta(alpha, alpha)), draw(k, Binomial(10**6, x)))
+    density = model.ask(Dist(x, given=k == 501_200), set={alpha: 1}).exact
+    expected = pytest.approx(stats.beta(501_201, 498_801).pdf(0.5012), rel=1e-9)
+    assert sympy.lambdify(x, density)(0.5012) == expected
+    assert float(density.subs(x, 0.5012)) == expected
+    evidence = Model(draw(x, Beta(alpha, alpha)), draw(k, Binomial(250, x))).ask(P(k == 140)).exact
+    shapes = numpy.array([0.5, 1, 400])
+    found = sympy.lambdify(alpha, evidence)(shapes)
+    assert found == pytest.approx(stats.betabinom(250, shapes, shapes).pmf(140), rel=1e-9)
+    mass = Model(draw(k, Poisson(1000))).ask(Dist(k)).exact
+    assert sympy.lambdify(k, mass)(990) == pytest.approx(stats.poisson(1000).pmf(990), rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("law", "point", "expected"),
+    [
+        (Normal(0, 1), 30, stats.norm.sf(30)),
+        (Beta(141.5, 111.5), 0.9, stats.beta(141.5, 111.5).sf(0.9)),
+        (Beta(5000.5, 5000), 0.51, stats.beta(5000.5, 5000).sf(0.51)),
+    ],
+)
+def test_a_far_tail_keeps_its_digits(law, point, expected):
+    x, t = variables("x t")
+    model = Model(draw(x, law), symbol(t, (0, 100 if point > 1 else 1)))
+    tail, expected = model.ask(P(x > t)).exact, pytest.approx(expected, rel=1e-9, abs=0)
+    assert sympy.lambdify(t, tail)(point) == expected
+    assert float(tail.subs(t, float(point))) == expected
+    assert float(model.ask(P(x > point)).exact) == expected
+
+
+def test_a_result_is_equal_to_the_plain_expression():
+    x, y = variables("x y")
+    exact = Model(draw(x, Poisson(alpha)), define(y, x + 1)).ask(P(y == 41)).exact
+    plain = alpha**40 * sympy.exp(-alpha) / factorial(40, evaluate=False)
+    assert exact.doit() == plain.doit()
+    assert sympy.integrate(exact.doit(), (alpha, 0, oo)) == 1
+    assert sympy.solve(exact.diff(alpha), alpha) == [40]

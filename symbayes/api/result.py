@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,17 +12,18 @@ import sympy
 from symbayes.algebra.tidy import tidy
 from symbayes.algebra.values import Span
 from symbayes.api.pages import DIGITS, Printable
-from symbayes.builder import to_sympy
+from symbayes.builder import density_to_sympy, to_sympy
 from symbayes.checker.replay import Report
-from symbayes.core.derivation import Derivation, Recognise
+from symbayes.core.derivation import ByCases, Derivation, Recognise
 from symbayes.core.errors import InputError
 from symbayes.core.functions import Expr
-from symbayes.core.terms import ONE, TRUE, Label, Name, Num, Range, Term, call, head
+from symbayes.core.terms import ONE, TRUE, ZERO, Label, Name, Num, Range, Term, both, call, head
 from symbayes.explain import endings
 from symbayes.explain.distributions import narrowest_range
 from symbayes.explain.narrate import Detail, narrate
 from symbayes.grade.compare import compare
 from symbayes.model import families, laws
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.numeric import digits as numeric
 from symbayes.render.latex import latex
@@ -69,8 +70,22 @@ class Result(Printable):
         return tuple(to_sympy(each, self.symbols) for each in families.standard(self.value))
 
     @cached_property
+    def _cases(self) -> tuple[tuple[Term, Result], ...]:
+        """Of a distribution that was found case by case: each condition, and its own result."""
+        main = self.derivation.main
+        rule = main.steps[-1].rule if main.steps else None
+        if head(main.goal) != "Dist" or not isinstance(rule, ByCases):
+            return ()
+        return tuple(
+            (test, replace(self, derivation=case, network=self.network.meeting(test)[0]))
+            for test, case in rule.cases
+        )
+
+    @cached_property
     def ranges(self) -> tuple[Range, ...]:
         """The names, other than numerical symbols, that the value is a function of."""
+        if len(self._cases) == 1:
+            return self._cases[0][1].ranges
         rule = self.derivation.main.steps[-1].rule if self.derivation.main.steps else None
         if not isinstance(rule, Recognise):
             return self.derivation.main.ranges
@@ -91,6 +106,8 @@ class Result(Printable):
         """Where a density may be positive."""
         if head(self.derivation.main.goal) != "Dist" or head(self.value) == "table":
             return None
+        if len(self._cases) > 1:
+            return None
         if self.family:
             return laws.support(self.value)
         sets = [members for _, members in self.ranges]
@@ -99,6 +116,8 @@ class Result(Printable):
     @cached_property
     def form(self) -> Term:
         """The value as it is written; of a distribution in one variable, its density."""
+        if self._cases:
+            return _by_cases(self._cases)
         if self.support is None or len(self.ranges) > 1:
             return self.value
         name, span = self.ranges[0][0], self.network.written(self.support).span
@@ -109,10 +128,26 @@ class Result(Printable):
         facts = self.network.facts.within(sympy.Symbol(name), inside)
         return tidy(self.network.written.expression(mass), facts, self.network.style)
 
+    @property
+    def _supports(self) -> tuple[Range, ...]:
+        """Each argument of a density, with the set outside which the density is 0."""
+        if self.support is None:
+            return ()
+        return ((self.ranges[0][0], self.support),) if self.family else self.ranges
+
     @cached_property
     def exact(self) -> Expr:
-        """A SymPy expression, with factorials and long powers left standing."""
-        return to_sympy(self.form, self.symbols)
+        """A SymPy expression, with factorials and long powers left standing.
+
+        A density is 0 outside its support.
+        """
+        goal, symbols = self.derivation.main.goal, dict(self.symbols)
+        for item in goal.children[0].variables if head(goal) == "Dist" else ():
+            if item.index and item.name in self.symbols:  # the argument of a density, such as x[2]
+                symbols[name_of(item)] = to_sympy(item, self.symbols)
+        if self.support is None:
+            return to_sympy(self.form, symbols)
+        return density_to_sympy(self.form, self._supports, symbols)
 
     @property
     def closed_form(self) -> bool:
@@ -209,6 +244,45 @@ class Result(Printable):
 
     def __repr__(self) -> str:
         return f"<Result {self.ask} = {text(self.value)}>"
+
+
+def _by_cases(cases: Sequence[tuple[Term, Result]]) -> Term:
+    """One table whose cells go by cases, or one density that is 0 outside each case's support."""
+    tests = [*(test for test, _ in cases[:-1]), TRUE]
+    forms = [case.form for _, case in cases]
+    if len(cases) == 1:
+        return forms[0]
+    if all(head(form) == "table" for form in forms):
+        tables = [dict(map(_cell, form.children)) for form in forms]
+        cells = {
+            key: laws.by_cases(
+                [(t, table.get(key, ZERO)) for t, table in zip(tests, tables, strict=True)]
+            )
+            for table in tables
+            for key in table
+        }
+        return call("table", *(call("pair", *cell) for cell in cells.items()))
+    names = next(case.ranges for _, case in cases if head(case.form) != "table")
+    point = call("list", *(Name(name) for name, _ in names))
+    densities = [_everywhere(case, point) for _, case in cases]
+    return laws.by_cases(list(zip(tests, densities, strict=True)))
+
+
+def _cell(pair: Term) -> tuple[Term, Term]:
+    key, chance = pair.children
+    return key, chance
+
+
+def _everywhere(result: Result, point: Term) -> Term:
+    """The mass or density at the point, which is a list of names, wherever that lies."""
+    if head(result.form) != "table":
+        inside = both(*(call("in", Name(name), members) for name, members in result._supports))
+        return laws.by_cases([(inside, result.form)])
+    cells = []
+    for key, chance in map(_cell, result.form.children):
+        pairs = zip(point.children, laws.entries(key), strict=True)
+        cells.append((both(*(call("eq", *pair) for pair in pairs)), chance))
+    return laws.by_cases(cells)
 
 
 def _speaks_for_itself(term: Term) -> bool:

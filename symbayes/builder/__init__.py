@@ -9,6 +9,8 @@ from symbayes.builder.expressions import (
     all_of,
     among,
     any_of,
+    each,
+    either,
     equal,
     holds,
     if_else,
@@ -61,6 +63,10 @@ from symbayes.builder.questions import (
 )
 from symbayes.builder.reading import to_term as to_term
 from symbayes.builder.roots import Root
+from symbayes.builder.symbols import indexed_variables, variables
+from symbayes.builder.traces import check_assumptions as check_assumptions
+from symbayes.builder.traces import check_subjects as check_subjects
+from symbayes.builder.writing import density_to_sympy as density_to_sympy
 from symbayes.builder.writing import to_sympy as to_sympy
 
 __all__ = [
@@ -96,11 +102,14 @@ __all__ = [
     "assume",
     "define",
     "draw",
+    "each",
+    "either",
     "equal",
     "fact",
     "holds",
     "if_else",
     "independent",
+    "indexed_variables",
     "indicator",
     "integers",
     "label",
@@ -113,6 +122,7 @@ __all__ = [
     "symbol",
     "total",
     "variable",
+    "variables",
     "within",
     "without",
 ]

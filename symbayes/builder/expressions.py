@@ -2,9 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from sympy.core.symbol import Str
 
-from symbayes.builder.forms import Expr, as_event, as_ranges, as_set, as_value, event_form, form
+from symbayes.builder.forms import (
+    Expr,
+    as_distinct,
+    as_event,
+    as_ranges,
+    as_set,
+    as_value,
+    event_form,
+    form,
+)
+from symbayes.core.errors import InputError
 
 
 def label(text: str) -> Expr:
@@ -20,6 +32,22 @@ def equal(left: object, right: object) -> Expr:
 def among(value: object, members: object) -> Expr:
     """`value in members`, never evaluated."""
     return event_form("in", as_value(value), as_set(members))
+
+
+def either(event: object, *others: object) -> Expr:
+    """The event that at least one of these holds: `P(either(rain, snow))`."""
+    if not others and isinstance(event, Iterable):
+        raise InputError(
+            "either has been given one collection, which stands for all of its events together",
+            "Write either(a, b), or either(*events).",
+        )
+    events = [as_event(one) for one in (event, *others)]
+    return event_form("either" if others else "same", *events)
+
+
+def each(variable: object) -> Expr:
+    """A condition that stands for each value of a 0/1 variable: `E(X, given=each(Y))`."""
+    return event_form("each", as_value(variable))
 
 
 def holds(event: object) -> Expr:
@@ -44,7 +72,7 @@ def integers(first: object, last: object) -> Expr:
 
 def without(members: object, *removed: object) -> Expr:
     """`members - {removed}`. Python's own `-` on sets would drop a symbol in `removed` unseen."""
-    return form("setminus", as_set(members), form("set", *map(as_value, removed)))
+    return form("setminus", as_distinct(members), form("set", *map(as_value, removed)))
 
 
 def _reduce(op: str, body: object, limits: tuple[object, ...]) -> Expr:

@@ -7,15 +7,28 @@ from __future__ import annotations
 
 import inspect
 import linecache
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import sympy
 
-from symbayes.builder.forms import Expr, as_event, as_ranges, as_set, event_form
+from symbayes.builder.distributions import as_table
+from symbayes.builder.forms import Expr, as_event, as_ranges, as_set, event_form, refuse_truth
 from symbayes.builder.reading import Reader
 from symbayes.core.errors import InputError, Place
-from symbayes.core.terms import INF, ONE, REALS, RELATIONS, ZERO, Name, Term, call, head, operands
+from symbayes.core.terms import (
+    INF,
+    ONE,
+    REALS,
+    RELATIONS,
+    ZERO,
+    Label,
+    Name,
+    Term,
+    call,
+    head,
+    operands,
+)
 from symbayes.model.declarations import Declarations
 from symbayes.model.lines import terms_of
 from symbayes.model.statements import (
@@ -47,15 +60,15 @@ def draw(
     """`target | given ~ distribution`. A dict is a table, and a tuple of targets is joint."""
     reader = Reader()
     case = reader.read(as_event(given))
-    line = Draw(_targets(reader, target), reader.read(distribution), case)
+    law = as_table(distribution) if isinstance(distribution, Mapping) else distribution
+    line = Draw(_targets(reader, target), reader.read(law), case)
     return _line(reader, [line], for_each)
 
 
 def define(name: object, value: object, for_each: object = None) -> Line:
     """`name = value`: a constant, a list, an event or a function of variables."""
     reader = Reader()
-    if isinstance(value, bool) or value is sympy.true or value is sympy.false:
-        as_event(value)  # refuses it, with the reason
+    refuse_truth(value, "a definition")
     term = reader.read(value)
     if is_distribution(term):
         raise InputError("a distribution is not a value", f"Write draw({name}, …).", _caller())
@@ -115,10 +128,13 @@ def to_statements(
     """
     reader = Reader()
     statements: list[Statement] = []
+    built: list[Statement] = []
     for line in _flatten(items):
         statements += line.statements
+        built += line.statements if line.symbols else ()
         for each in line.symbols.values():
             reader.name(each)
+    _check_keys(built, statements)
     extra = [reader.read(expr) for expr in also]
     ranged = {
         name: found
@@ -133,6 +149,25 @@ def to_statements(
         free -= Declarations(statements).names.keys()
         statements += [Symbol(Name(name), ranged[name]) for name in ranged if name in free]
     return tuple(statements), {n: own for n, own in reader.symbols.items() if own is not sympy.pi}
+
+
+def _check_keys(built: Sequence[Statement], statements: Sequence[Statement]) -> None:
+    """In a table with no number among its keys, a symbol is a label. It must not be a variable."""
+    tables = [s for s in built if isinstance(s, Draw) and head(s.distribution) == "table"]
+    known = None
+    for line in tables:
+        keys = [pair.children[0] for pair in line.distribution.children]
+        names = [key.name for key in keys if isinstance(key, Name)]
+        if not names or not all(isinstance(key, Name | Label) for key in keys):
+            continue
+        known = known or Declarations(statements)
+        for name in names:
+            if name in known.names and name in known.labels:
+                raise InputError(
+                    f"{name} could be a label here, or the value of the variable {name}",
+                    f'Write "{name}" for the label. To choose among variables, use if_else.',
+                    line.place,
+                )
 
 
 def _flatten(items: Iterable[object]) -> Iterable[Line]:
@@ -178,7 +213,7 @@ def _targets(reader: Reader, names: object) -> tuple[Term, ...]:
     for name in names if isinstance(names, list | tuple | sympy.Tuple) else [names]:
         found.append(reader.read(name))
         if split_target(found[-1]) is None:
-            mend = 'Use a Symbol("x"), or an entry x[i] of an IndexedBase("x").'
+            mend = 'Use variables("x"), or an item x[i]. A condition goes in given=.'
             raise InputError(f"{name!r} is not a symbol", mend, _caller())
     return tuple(found)
 

@@ -10,7 +10,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import ITE
 
-from symbayes.builder.forms import Expr, Node, as_value
+from symbayes.builder.forms import Expr, Node, as_value, of_sympy_float
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
     FALSE,
@@ -27,6 +27,7 @@ from symbayes.core.terms import (
     call,
     head,
     num,
+    operands,
     plus,
     ratio,
     times,
@@ -67,7 +68,6 @@ _HEADS = {
     sympy.FiniteSet: "set",
     sympy.Complement: "setminus",
     sympy.Tuple: "list",
-    sympy.Indexed: "index",
 }
 _CONSTANTS = {
     sympy.pi: call("pi"),
@@ -114,7 +114,8 @@ class Reader:
         if known != symbol:
             raise InputError(
                 f"two different SymPy symbols are called {name}",
-                "Make it once. Symbols with different assumptions, or an IndexedBase, differ.",
+                "Make it once. Symbols differ if they have different assumptions, or if they come "
+                "from different functions: variables, symbols or IndexedBase.",
             )
         return name
 
@@ -130,7 +131,9 @@ class Reader:
             size = ratio(num(abs(expr.p)), num(expr.q))
             return _negative(size) if expr.p < 0 else size
         if expr.is_Float:
-            return _decimal(sympy.sstr(expr, full_prec=False))
+            return self.read(of_sympy_float(expr))
+        if isinstance(expr, sympy.Indexed):
+            return Apply("index", self._all(expr.args))
         if expr.is_Add:
             terms = self._all(expr.as_ordered_terms())
             first = next((k for k, term in enumerate(terms) if head(term) != "neg"), 0)
@@ -164,6 +167,9 @@ class Reader:
             return _decimal(node.operands[0].name)
         if node.head == "same":
             return self.read(node.operands[0])
+        if node.head in ("and", "or", "either"):
+            kind = "and" if node.head == "and" else "or"
+            return Apply(kind, operands(Apply(kind, self._all(node.operands)), kind))
         if node.head == "over":
             op, body, *rest = node.operands
             pairs = zip(rest[::2], rest[1::2], strict=True)
@@ -178,6 +184,8 @@ class Reader:
         for factor in expr.as_ordered_factors():
             if factor.is_Number and factor.is_extended_negative:
                 negative, factor = not negative, -factor
+            if factor.is_Float:
+                factor = of_sympy_float(factor)
             if factor.is_Rational:
                 above.append(num(factor.p))
                 below.append(num(factor.q))

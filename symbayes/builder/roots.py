@@ -26,8 +26,13 @@ class Root(sympy.Function):  # type: ignore[misc]
     def _eval_evalf(self, bits: int) -> Expr:
         if self.free_symbols:
             return None
-        value = Evaluator(standing=True).expression(to_term(self))
-        return sympy.Float(evalf(value, bits // 3 + 1), precision=bits)
+        return certified(self, bits)
+
+
+def certified(number: Expr, bits: int) -> Expr:
+    """The number as a Float of which every digit is right."""
+    value = Evaluator(standing=True).expression(to_term(number))
+    return sympy.Float(evalf(value, bits // 3 + 1), precision=bits)
 
 
 def algebraic_root(body: Expr, x: Expr, interval: Expr) -> Expr | None:

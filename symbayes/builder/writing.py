@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import sympy
 from sympy.functions.special.beta_functions import betainc_regularized
 
 from symbayes.builder.forms import Expr
+from symbayes.builder.lambdas import for_lambdify
 from symbayes.builder.roots import Root, algebraic_root
 from symbayes.core.errors import Unsupported
 from symbayes.core.terms import (
@@ -20,6 +21,7 @@ from symbayes.core.terms import (
     Name,
     Num,
     Over,
+    Range,
     Term,
     Var,
     both,
@@ -64,7 +66,34 @@ _LOGIC = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not}
 
 def to_sympy(term: Term, symbols: Mapping[str, Expr] | None = None) -> Expr:
     """The term in SymPy, with the user's own symbol for each name that has one."""
-    return _Writer(symbols or {}).any(term)
+    return for_lambdify(_Writer(symbols or {}).any(term))
+
+
+def density_to_sympy(formula: Term, ranges: Iterable[Range], symbols: Mapping[str, Expr]) -> Expr:
+    """A density or a mass that is `formula` where each name is in its set, and 0 elsewhere."""
+    writer = _Writer(symbols)
+    density = writer.number(formula)
+    inside = [
+        writer.member(x := writer.symbol(name), _with_ends(writer, density, x, members))
+        for name, members in ranges
+    ]
+    return for_lambdify(sympy.Piecewise((density, sympy.And(*inside)), (0, True)))
+
+
+def _with_ends(writer: _Writer, density: Expr, x: Expr, members: Term) -> Term:
+    """An interval holds those of its ends at which the formula has a value."""
+    if head(members) not in INTERVALS:
+        return members
+    low, high = (_has_value(density, x, writer.number(end)) for end in members.children)
+    return Apply("(["[low] + ")]"[high], members.children)
+
+
+def _has_value(formula: Expr, x: Expr, point: Expr) -> bool:
+    """Only the factors in x are worked out: the others may be large."""
+    varying = [factor for factor in sympy.Mul.make_args(formula) if factor.has(x)]
+    return bool(point.is_finite is not False) and not any(
+        factor.subs(x, point).has(sympy.nan, sympy.zoo) for factor in varying
+    )
 
 
 class _Writer:
@@ -94,6 +123,23 @@ class _Writer:
         if kind in INTERVALS:
             return sympy.Interval(*map(self.number, term.children), kind[0] == "(", kind[1] == ")")
         return self.any(term)
+
+    def member(self, x: Expr, members: Term) -> Expr:
+        """`x in members` as relations, which `subs` and `lambdify` can decide."""
+        kind, args = head(members), members.children
+        if kind == "setminus":
+            return sympy.And(self.member(x, args[0]), sympy.Not(self.member(x, args[1])))
+        if kind == "set":
+            return sympy.Or(*(sympy.Eq(x, self.any(each)) for each in args))
+        if kind not in (*INTERVALS, "range"):
+            return sympy.Contains(x, self.set(members))
+        low, high = map(self.number, args)
+        tests = [sympy.Eq(sympy.Mod(x, 1), 0)] if kind == "range" else []
+        if low is not -sympy.oo:
+            tests.append(x > low if kind[0] == "(" else x >= low)
+        if high is not sympy.oo:
+            tests.append(x < high if kind[-1] == ")" else x <= high)
+        return sympy.And(*tests)
 
     def any(self, term: Term) -> Expr:
         match term:
@@ -128,7 +174,7 @@ class _Writer:
                 then, otherwise = map(self.number, args[1:])
                 return sympy.Piecewise((then, self.event(args[0])), (otherwise, True))
             case "in":
-                return sympy.Contains(self.number(args[0]), self.set(args[1]))
+                return self.member(self.number(args[0]), args[1])
             case "index":
                 found = self.base(args[0])
                 if isinstance(found, sympy.IndexedBase):
