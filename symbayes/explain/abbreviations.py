@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 
 from symbayes.algebra.forms import length
-from symbayes.core.terms import INTERVALS, Name, Over, Term, fresh, head, replace, walk
+from symbayes.core.terms import INTERVALS, Name, Over, Table, Term, Var, fresh, head, replace, walk
 from symbayes.model.densities import WIDTH
+from symbayes.render.homonyms import spellings, told_apart
 from symbayes.render.page import Block, Equations, Inline, Line, Page, Paragraph, changed_terms
+from symbayes.render.text import text
 
 LETTERS = {"sum": "S", "max": "M"}
 
@@ -43,7 +45,7 @@ def _outermost(term: Term) -> list[Term]:
     )
 
 
-def _with_named_integrals(page: Page) -> Page:
+def _with_named_integrals(page: Page, printed: set[str]) -> Page:
     """An integral with no closed form is printed once, and then called by a name."""
     blocks: list[Block] = []
     names: dict[Term, Term] = {}
@@ -58,13 +60,41 @@ def _with_named_integrals(page: Page) -> Page:
             else []
         )
         if len(last) == 1 and any(last[0] in walk(term) for term in _terms(page[position + 1 :])):
-            names[last[0]] = Name(f"I_{len(names) + 1}")
+            names[last[0]] = Name(_unlike(f"I_{len(names) + 1}", printed))
             blocks.append(Paragraph(("Call this integral ", names[last[0]], ".")))
     return tuple(blocks)
 
 
+def _printed(page: Page) -> set[str]:
+    """How each of the page's names looks."""
+    parts = (part for term in _terms(page) for part in walk(term))
+    names = {part.name for part in parts if isinstance(part, Name | Var)} - {WIDTH.name}
+    return {text(Name(name)) for name in names}
+
+
+def _unlike(name: str, printed: set[str]) -> str:
+    """The name, with as many primes as make it look new."""
+    while text(Name(name)) in printed:
+        name += "'"
+    return name
+
+
+def _with_own_letters(page: Page, printed: set[str]) -> Page:
+    """A constant, a function or a table gives way to a name of the model's that looks like it."""
+    terms = _terms(page)
+    taken = {name for term in terms for name in spellings(term)}
+    tables: dict[Term, Term] = {
+        part: Table(_unlike(part.name, printed), part.scope, part.cells, part.free)
+        for term in terms
+        for part in (walk(term) if term.has(Table) else ())
+        if isinstance(part, Table) and part.name and text(Name(part.name)) in printed
+    }
+    return changed_terms(page, lambda term: told_apart(replace(term, tables), taken))
+
+
 def abbreviated(page: Page) -> Page:
-    page = _with_named_integrals(page)
+    printed = _printed(page)
+    page = _with_own_letters(_with_named_integrals(page, printed), printed)
     terms = _terms(page)
     counts = Counter(
         part for term in terms for part in dict.fromkeys(walk(term)) if _is_statistic(part)
@@ -79,7 +109,8 @@ def abbreviated(page: Page) -> Page:
         words += [" and " if words else "Write ", Line(Name(name), statistic, rule="definition")]
     words += [". "] if words else []
     if WIDTH.name in taken:
-        words += ["Write ", WIDTH, " for the width of a small interval round an observed value. "]
+        names[WIDTH] = width = Name(_unlike(WIDTH.name, printed))
+        words += ["Write ", width, " for the width of a small interval round an observed value. "]
     if not words:
         return page
     first, *rest = changed_terms(page, lambda term: replace(term, names))

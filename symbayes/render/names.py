@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from symbayes.core.terms import Name, Num, Term
+from symbayes.core.terms import TWIN, Name, Num, Term
 
 _LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma"
 _LAST = "tau upsilon phi chi psi omega"
@@ -31,6 +31,7 @@ class Spelling:
 @lru_cache(maxsize=4096)
 def split_index(name: str) -> tuple[str, tuple[Term, ...]]:
     """`x[3, j]` as `x` and its indices. Primes stay with the name."""
+    name = name.replace(TWIN, "")
     found = re.fullmatch(r"([^\[\]]+)\[(.+)\]('*)", name)
     if not found:
         return name, ()

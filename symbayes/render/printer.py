@@ -20,6 +20,7 @@ from symbayes.render.arithmetic import (
     whole_runs,
 )
 from symbayes.render.breaks import AT_PRODUCT, AT_RELATION, AT_SUM, AT_WORST, deeper
+from symbayes.render.homonyms import told_apart
 from symbayes.render.names import spell, split_index
 
 MOST_ITEMS, MOST_BINDERS, MOST_INTEGRALS = 24, 8, 4
@@ -39,7 +40,9 @@ def _is_own_value(variable: Term, value: Term) -> bool:
     if not isinstance(variable, Var) or not isinstance(base, Name):
         return False
     name, written = split_index(base.name)
-    return name == variable.name and _named(variable.index) == _named([*written, *index])
+    return name == split_index(variable.name)[0] and _named(variable.index) == _named(
+        [*written, *index]
+    )
 
 
 def _named(index: Sequence[Term]) -> list[Term]:
@@ -62,7 +65,8 @@ def _is_listed(domain: Term) -> bool:
 def _implied(ranges: Sequence[Range], body: Term) -> set[str]:
     """The names whose ranges a reader can do without: those of the model's finite variables."""
     tables = [term for term in terms.walk(body) if isinstance(term, Table)]
-    known = {v.name for v in body.variables} | {split_index(n)[0] for t in tables for n in t.scope}
+    names = (*(v.name for v in body.variables), *(name for t in tables for name in t.scope))
+    known = {split_index(name)[0] for name in names}
     return {name for name, domain in ranges if _is_listed(domain) and split_index(name)[0] in known}
 
 
@@ -89,6 +93,7 @@ class Printer(Arithmetic):
 
     def whole(self, term: Term) -> str:
         """A term that stands alone, with its break marks."""
+        term = told_apart(term)
         return self.event(term) if is_event(term) else self.piece(term).text
 
     def piece(self, term: Term) -> Piece:
@@ -218,16 +223,18 @@ class Printer(Arithmetic):
                 return self._call(sign, [a])
             case (("Gamma" | "Phi"), (a,)):
                 return self._call(self.name(spell(term.head)), [a])
-            case (("digamma" | "delta" | "observed"), (a, *width)):
+            case (("digamma" | "delta"), (a,)):
                 name = self.name(spell("psi" if term.head == "digamma" else "delta"))
-                spike = self._call(name, [a])
-                return (
-                    spike
-                    if width in ([], [terms.ONE])
-                    else self.piece(width[0] * terms.call("delta", a))
-                )
+                return self._call(name, [a])
+            case (("observed" | "observed in full"), (a, *width)):
+                spike = terms.call("delta" if term.head == "observed" else "Dirac", a)
+                return self.piece(terms.times(*width, spike))
+            case "digits of pi", ():
+                return Piece("3.14159" + self.signs["…"], Level.POWER, digit=True)
+            case kind, args if kind.endswith(" in full"):
+                return self._call(self.function(kind.split()[0]), args)
             case "convolution", (k, n, table):
-                z = Name("z")
+                z = Name(terms.fresh("z", term.names))
                 series = terms.plus(*(p.children[1] * z ** p.children[0] for p in table.children))
                 pick = self.fence("[", self.piece(z**k).text, "]")
                 return Piece(
@@ -245,7 +252,7 @@ class Printer(Arithmetic):
 
     def _logic(self, term: Apply) -> Piece | None:
         match term.head, term.args:
-            case "holds", (event,):
+            case (("holds" | "each"), (event,)):
                 return self.piece(event)
             case "eq", (a, b) if _is_own_value(a, b):
                 return self.piece(a)._replace(level=Level.RELATION)
@@ -262,6 +269,8 @@ class Printer(Arithmetic):
                 parts = elide(terms.operands(term, "or") or (terms.FALSE,), MOST_TERMS)
                 dots = Piece(self.signs["…"])
                 return self._joined("or", [dots if p is None else self.piece(p) for p in parts])
+            case "consistent", ():
+                return Piece(self.words("the facts can all hold"), Level.PHRASE)
             case "if", _:
                 return self._cases(term)
         return None

@@ -46,7 +46,7 @@ Printed = tuple[str, int]
 def sympy_syntax(term: Term) -> str:
     if isinstance(term, Label):
         return term.text
-    return _Syntax(gamma_is_taken="gamma" in term.names).any(term)[0]
+    return _Syntax(term.names).any(term)[0]
 
 
 def _integer(value: int) -> Printed:
@@ -112,7 +112,7 @@ def _rewritten(term: Apply) -> Term | None:
 
 @dataclass(frozen=True)
 class _Syntax:
-    gamma_is_taken: bool
+    free: frozenset[str]
     bound: frozenset[str] = frozenset()
 
     def any(self, term: Term) -> Printed:
@@ -188,11 +188,13 @@ class _Syntax:
     def applied(self, term: Apply) -> str:
         kind = term.head
         match kind, term.args:
+            case "pi", () if "pi" in self.free:
+                return "acos(-1)"
             case _, () if kind in _CONSTANTS:
                 return _CONSTANTS[kind]
             case _, args if kind in _CONNECTIVES:
                 return f"{_CONNECTIVES[kind]}({', '.join(map(self.event, args))})"
-            case "Gamma", (x,) if self.gamma_is_taken:
+            case "Gamma", (x,) if "gamma" in self.free:
                 return self.call("factorial", [terms.minus(x, terms.ONE)])
             case "Gamma", (x,):
                 return self.call("gamma", [x])
@@ -249,7 +251,7 @@ class _Syntax:
         (name, domain), *others = term.ranges
         op = term.op
         body = Over(op, tuple(others), term.body) if others else term.body
-        inner = _Syntax(self.gamma_is_taken, self.bound | {name})
+        inner = _Syntax(self.free, self.bound | {name})
         x = inner.symbol(name)
         if op == "root":
             low, high = map(self.value, domain.children)

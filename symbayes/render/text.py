@@ -131,7 +131,7 @@ class Text(Printer):
                 inner = self.value(a)
                 bare = isinstance(a, Num | Name | Var) and inner.level is Level.ATOM
                 return Piece("√" + (inner if bare else self.bracket(inner)).text, Level.POWER)
-            case "exp", (a,) if self.room is not Room.SCRIPT and "e" not in a.names:
+            case "exp", (a,) if self.room is not Room.SCRIPT:
                 exponent = self.within(Room.SCRIPT).value(a)
                 if columns(exponent.text) <= _SHORT_EXPONENT and "^" not in exponent.text:
                     return Piece(self.raised("e", exponent), Level.POWER)
