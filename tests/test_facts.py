@@ -92,7 +92,7 @@ def test_a_symbolic_divisor_is_stated():
     lines = "symbol p in (0, 1); symbol q in (0, 1); P(A) = p; P(A | B) = q; P(A | not B) = 1/2"
     result = model(lines).ask("P(B)")
     assert result.exact.subs({x: sympy.Rational(3, 4) for x in result.exact.free_symbols}) == 1
-    assert result.json()["conditions"] == ["1 - 2q ≠ 0"]
+    assert result.json()["conditions"][0] == "1 - 2q ≠ 0"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from symbayes.algebra.forms import Writer
 from symbayes.algebra.values import rational
 from symbayes.checker.verdicts import check_bounds, check_exclusion
-from symbayes.core.errors import InputError, Place, Unsupported
+from symbayes.core.errors import InputError, OutOfTime, Place, Unsupported
 from symbayes.core.functions import Expr
 from symbayes.core.terms import Label, Term, Var, head, prob, replace
 from symbayes.engine.deduce import Solver
@@ -36,6 +36,8 @@ def examine_facts(network: Network) -> None:
                 knowledge = knowledge_of(network, *map(prob, group))
                 if is_contradictory(_numerical(knowledge)):
                     raise contradiction(_numerical(knowledge))
+        except OutOfTime:
+            raise
         except Unsupported:
             continue  # it is refused when a question needs it
 
@@ -48,12 +50,14 @@ def _may_rule_out(network: Network, group: list[Var]) -> bool:
     return any(not p.children[1].variables and network.numbers(p.children[1]) == 0 for p in rows)
 
 
-def _numerical(knowledge: Knowledge) -> Knowledge:
-    def is_plain(fact: Constraint) -> bool:
-        parts = knowledge.monomials(knowledge.polynomial(fact.relation))
-        return all(factor.is_Rational for factor, _ in parts)
+def is_numerical(knowledge: Knowledge, fact: Constraint) -> bool:
+    parts = knowledge.monomials(knowledge.polynomial(fact.relation))
+    return all(factor.is_Rational for factor, _ in parts)
 
-    return knowledge.keeping((*filter(is_plain, knowledge.constraints), *knowledge.separations))
+
+def _numerical(knowledge: Knowledge) -> Knowledge:
+    facts = (fact for fact in knowledge.constraints if is_numerical(knowledge, fact))
+    return knowledge.keeping((*facts, *knowledge.separations))
 
 
 def is_contradictory(knowledge: Knowledge) -> bool:

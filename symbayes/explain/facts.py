@@ -12,7 +12,7 @@ from symbayes.algebra.arithmetic import as_term
 from symbayes.algebra.cases import equal
 from symbayes.core.deductions import AsDraws, LeftOpen
 from symbayes.core.derivation import EachValue, Lemma
-from symbayes.core.errors import InputError, SymbayesError, Unsupported
+from symbayes.core.errors import InputError, OutOfTime, SymbayesError, Unsupported
 from symbayes.core.terms import (
     QUESTIONS,
     Name,
@@ -51,6 +51,8 @@ def from_facts(chain: Chain) -> Lemma:
         return lemma
     try:
         solver = _solver(chain.network, chain.goal)
+    except OutOfTime:
+        raise
     except Unsupported:
         if (causes := free_causes(chain.network, chain.goal)) is None:
             raise

@@ -15,12 +15,16 @@ from symbayes.algebra.values import holds_any, put
 from symbayes.core.derivation import Derivation, Eliminate, Factorise, Improper, Integrate, Lemma
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, Item, symbols_in
-from symbayes.core.terms import INF, TRUE, Term, Var, call, head, walk
+from symbayes.core.terms import INF, QUESTIONS, TRUE, Over, Term, Var, call, head, replace, walk
 from symbayes.model import laws
 from symbayes.model.densities import WIDTH
 from symbayes.model.folding import is_constant
+from symbayes.model.line_faults import needed_by
+from symbayes.model.lines import targets_of
 from symbayes.model.names import name_of
 from symbayes.model.network import Network
+from symbayes.model.statements import Draw
+from symbayes.model.vocabulary import has_question
 from symbayes.render.text import text
 
 
@@ -36,9 +40,44 @@ def check_evidence(network: Network, lemma: Lemma, *, is_given: bool) -> None:
     if constants and not symbols_in(scaled) and not is_finite(scaled):
         raise Unsupported("the posterior is not shown to be proper", "Use a proper prior.")
     if not network.facts.nonzero(value) and equal(value, value * 0, network.facts):
+        _check_totals(network, Derivation(lemma))
         if not is_given:
             raise Unsupported(f"the derivation would need to divide by {text(lemma.goal)} = 0")
         raise _impossible(network, *lemma.goal.children)
+
+
+def _check_totals(network: Network, derivation: Derivation) -> None:
+    """An improper prior whose weight depends on other variables has a constant for each value."""
+    for lemma in derivation.lemmas() if network.constants else ():
+        if isinstance(total := lemma.goal, Over) and lemma.value.has("inf"):
+            bound = total.ranges[0][0]
+            lines = network.terms.lines.get(bound.rstrip("'").partition("[")[0], ())
+            own = [line for line in lines if line in network.constants and bound.endswith("'")]
+            if own and is_endless(network.written.expression(lemma.value)):
+                name = text(targets_of(own[0])[0])
+                raise InputError(
+                    f"the prior of {name} is improper and depends on other variables, so the result"
+                    " depends on an arbitrary constant for each of their values",
+                    f"Give {name} a proper prior, or a weight in {name} alone.",
+                    own[0].place,
+                )
+
+
+def no_mean(network: Network, goal: Term, improper: set[str]) -> InputError:
+    """The error for a mean that diverges both ways, given the improper constants that were met."""
+    informed = {v.name for v in needed_by(network, goal.children[1])}
+    for line, name in network.constants.items():
+        if name in improper and informed.isdisjoint(v.name for v in line.targets[0].variables):
+            return _arbitrary(text(goal), line)
+    cause = (
+        f"the mean {text(goal)} does not exist: the distribution is proper, but both tails diverge"
+    )
+    return InputError(cause, "Ask for the Median or a Quantile instead.")
+
+
+def _arbitrary(subject: str, line: Draw) -> InputError:
+    cause = f"{subject} depends on the arbitrary constant of an improper prior"
+    return InputError(cause, f"Give {text(line.targets[0])} a proper prior.", line.place)
 
 
 def _impossible(network: Network, data: Term, context: Term) -> InputError:
@@ -98,9 +137,41 @@ def _shared_constants(network: Network, derivation: Derivation) -> set[str]:
     return shared
 
 
+def _check_deferred(network: Network, goal: Term) -> None:
+    """Make the checks of the model that were put off, on the lines that the question needs."""
+    if not network.deferred:
+        return
+    needed = {v.name for v in needed_by(network, goal)}
+    for pending in [pending for pending in network.deferred if pending[0] in needed]:
+        pending[1]()
+        network.deferred.remove(pending)
+
+
+def _check_infinities(network: Network, derivation: Derivation) -> None:
+    """Within a sum, 0 times anything is 0. Between two answers, 0 times infinity is nothing."""
+    main = derivation.main
+    if "given" in QUESTIONS.get(head(main.goal), ()):
+        return
+    values = {x.goal: x.value for x in derivation.lemmas() if head(x.goal) in QUESTIONS}
+    if not any(value.has("inf") for value in values.values()):
+        return
+    for part in walk(main.goal):
+        sides = [replace(side, values) for side in part.children if head(part) == "mul"]
+        sizes = [network.written.expression(x) for x in sides if not has_question(x)]
+        if has_question(part) and any(map(is_endless, sizes)):
+            for size in (size for size in sizes if not is_endless(size)):
+                if equal(size, S.Zero, network.facts):
+                    raise InputError(f"{text(part)} is not defined: it is 0 times infinity")
+                if not network.facts.nonzero(size):
+                    raise doubt("whether this is 0 times infinity depends on the symbols", size)
+
+
 def check_result(network: Network, derivation: Derivation, improper: set[str]) -> None:
     """An infinite value hides a constant that the evidence does not cancel."""
     main, arbitrary = derivation.main, set(derivation.main.value.names)
+    _check_deferred(network, main.goal)
+    _check_totals(network, derivation)
+    _check_infinities(network, derivation)
     if INF in walk(main.value):
         rules = (
             s.after
@@ -116,9 +187,7 @@ def check_result(network: Network, derivation: Derivation, improper: set[str]) -
         if name in arbitrary:
             kinds = {head(part) for part in walk(main.goal)}
             subject = "the Bayes factor" if "BayesFactor" in kinds else text(main.goal)
-            cause = f"{subject} depends on the arbitrary constant of an improper prior"
-            mend = f"Give {text(line.targets[0])} a proper prior."
-            raise InputError(cause, mend, line.place)
+            raise _arbitrary(subject, line)
     if WIDTH.name in main.value.names or any(
         head(t) in ("delta", "observed") for t in walk(main.value)
     ):

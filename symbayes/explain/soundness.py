@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from symbayes.algebra.arithmetic import as_term
 from symbayes.checker.context import Context
-from symbayes.core.errors import InputError, Unsupported
+from symbayes.core import limits
+from symbayes.core.errors import InputError, OutOfTime, Unsupported
 from symbayes.core.terms import TRUE, ZERO, Range, Term, Var, call, head, prob, substitute
 from symbayes.engine.definite import Divergent
 from symbayes.explain.facts import examine_facts
+from symbayes.explain.implied import implications
 from symbayes.explain.planner import Planner
 from symbayes.model.folding import constant, is_constant
 from symbayes.model.network import Network
 from symbayes.model.nodes import Node
 from symbayes.model.statements import Define, Draw, Symbol
 from symbayes.model.validate import Doubt, doubts
+from symbayes.numeric.work import tick
 from symbayes.render.text import text
 
 WHOLE_PLATE = 20_000  # of a longer plate of draws, only the ends are examined in advance
+QUICK = 100_000  # cells; a check that needs a larger table waits until a question needs its line
 
 
-def examine(network: Network) -> None:
-    """Raise the first fault of the model."""
+def examine(network: Network) -> Network:
+    """Raise the first fault of the model. Gives the model with all that its facts imply."""
     seen: set[Node] = set()
     for line in network.statements:
         if isinstance(line, Draw | Define):
             target = line.targets[0] if isinstance(line, Draw) else line.target
             for ranges, item in _items(network, target, line.plates, ()):
+                tick("checking the model")
                 inner = network.within(ranges)
                 try:
                     variables = (
@@ -39,17 +45,18 @@ def examine(network: Network) -> None:
                 except InputError as error:
                     error.place = error.place or line.place
                     raise
+                except OutOfTime:
+                    raise
                 except Unsupported:
                     continue  # it is refused when a question needs it
-    if network.propositions.are_draws:
-        stated = (
-            v
-            for relation, _ in network.propositions.relations
-            for v in relation.children[0].variables
-        )
-        free = [v for each in stated for v in network.terms.ground(each).variables]
-        _examine(network, [v for v in free if network.propositions.is_free(v)], (), seen)
+    propositions = network.propositions
+    for k, group in enumerate(propositions.groups):
+        if propositions.is_table(k):
+            _examine(network, list(filter(propositions.is_free, group)), (), seen)
     examine_facts(network)
+    implied = list(implications(network))
+    tick("checking the model")
+    return network.adding(implied)
 
 
 def check_value(network: Network, name: str, values: Mapping[str, Term]) -> None:
@@ -114,14 +121,35 @@ def _examine(
         ):
             network.ancestors([variable])  # refuses a cycle
         for doubt in doubts(network, node):
-            if doubt.event == TRUE or _can_happen(network, doubt, ranges):
-                raise doubt.error
+            try:
+                with limits.limits(cells=min(limits.current().cells, QUICK)):
+                    _settle(network, doubt, ranges)
+            except OutOfTime:
+                raise
+            except Unsupported:
+                later = partial(_settle, network, doubt, ranges)
+                network.deferred.append((variable.name, later))
+
+
+def _settle(network: Network, doubt: Doubt, ranges: tuple[Range, ...]) -> None:
+    """Raise the doubt's error if the fault can arise, and Unsupported if that is not known."""
+    try:
+        if doubt.event == TRUE or _can_happen(network, doubt, ranges):
+            raise doubt.error
+    except OutOfTime:
+        raise
+    except Unsupported as error:
+        raise Unsupported(
+            f"the model may be sound, but it could not be ruled out that {doubt.error.cause}",
+            f"In checking that, {error.cause}. {error.mend}".strip(),
+            doubt.error.place,
+        ) from None
 
 
 def _can_happen(network: Network, doubt: Doubt, ranges: tuple[Range, ...]) -> bool:
     planner, goal = Planner(network), prob(call("holds", doubt.event))
     try:
         lemma = planner.lemma(goal, ranges) if ranges else planner.answer(goal)
-    except (Divergent, Unsupported):
+    except Divergent:
         return doubt.is_in_range
     return not Context(network, lemma.ranges).same(lemma.value, ZERO)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from symbayes.core.errors import InputError, Place, did_you_mean
-from symbayes.core.terms import QUESTIONS, TRUE, Label, Name, Over, Term, head, walk
+from symbayes.core.terms import QUESTIONS, TRUE, Label, Name, Over, Term, conjuncts, head, walk
 from symbayes.model.lines import targets_of, value_of
 from symbayes.model.statements import Define, Draw, Fact, Independent, Ranged, Statement, Symbol
 from symbayes.model.vocabulary import is_distribution, split_target
@@ -167,7 +167,7 @@ class Declarations:
         for line in known.lines:
             value = value_of(line) or _NUMBER
             declares, bound = not isinstance(line, Define), dict(line.plates)
-            leaves = list(_values(value) if declares else _entries(value))
+            leaves = list(_values(value, name) if declares else _entries(value))
             as_keys = head(value) == "table" and all(
                 isinstance(leaf, Label) or (isinstance(leaf, Name) and not self.is_fixed(leaf.name))
                 for leaf in leaves
@@ -257,19 +257,24 @@ def _entries(value: Term) -> Iterator[Term]:
             yield leaf
 
 
-def _values(term: Term) -> Iterator[Term]:
-    """The values that a distribution or a set lists."""
+def _values(term: Term, name: str) -> Iterator[Term]:
+    """The values that a distribution or a set lists for the name."""
     kind, args = head(term), term.children
     if kind in ("set", "Exactly", "table"):
         for arg in args:
             yield from branches(arg.children[0] if kind == "table" else arg)
     elif kind in ("setminus", "within") or (kind == "Uniform" and len(args) == 1):
-        yield from _values(args[0])
+        yield from _values(args[0], name)
     elif kind == "Proportional" and len(args) == 2:
-        yield from _values(args[1])
+        own = [
+            part.children[1]
+            for part in conjuncts(args[1])
+            if head(part) == "in" and (p := split_target(part.children[0])) and p[0].name == name
+        ]
+        yield from _values(own[0] if own else args[1], name)
     elif kind == "if" and not any(map(is_distribution, args)):
         for branch in args[1:]:
-            yield from _values(branch)
+            yield from _values(branch, name)
     else:
         yield _NUMBER
 

@@ -34,7 +34,7 @@ from symbayes.core.terms import (
     walk,
     whole,
 )
-from symbayes.model import laws
+from symbayes.model import laws, regions
 from symbayes.model.domains import knowing, valued
 from symbayes.model.folding import constant, fold, folded, is_constant
 from symbayes.model.names import name_of
@@ -131,6 +131,10 @@ def _density(network: Network, law: Term, targets: Sequence[Var], at: Sequence[T
         tests = conjuncts(laws.membership(value, members, is_whole=is_whole))
         return fold(call("and", *(test for test in tests if not _is_certain(test, network, facts))))
 
+    is_joint = len(targets) > 1 and head(law) == "Proportional"
+    if is_joint and any(network.domain(t).is_mixed for t in targets):
+        if not all(regions.is_interval(laws.support(law, t)) for t in targets):
+            raise Unsupported("a jointly drawn variable is discrete in only some of its cases")
     if not domain.is_mixed:
         return laws.mass(law, targets, at, inside)
     if laws.is_continuous(law):

@@ -120,8 +120,12 @@ def _read(network: Network, variable: Var, item: Var, found: Instances) -> Node:
         if not isinstance(line, Draw):
             cause = f"{name_of(variable)} has a range but no distribution"
             raise InputError(cause, f"Draw it, as in {name} ~ Uniform(...).", line.place)
+        if len(line.targets) > 1:
+            drawn = tuple(
+                network.terms.ground(substitute(t, binding)).variables[0] for t in line.targets
+            )
         try:
-            law = laws.plain(network.terms.ground(substitute(line.distribution, binding)))
+            law = laws.plain(network.terms.ground(substitute(line.distribution, binding)), drawn)
             is_last = line.case == OTHERWISE
             event = TRUE if is_last else network.terms.ground(substitute(line.case, binding))
             if any(isinstance(t, Over) and t.variables for t in walk(both(event, law))):
@@ -134,10 +138,6 @@ def _read(network: Network, variable: Var, item: Var, found: Instances) -> Node:
         if is_vector:
             count = len(law.children[-1].children)
             drawn = tuple(Var(name, (*item.index, num(k + 1))) for k in range(count))
-        elif len(line.targets) > 1:
-            drawn = tuple(
-                network.terms.ground(substitute(t, binding)).variables[0] for t in line.targets
-            )
     if not cases:
         raise InputError(
             f"there is no {name_of(variable)}", place=network.terms.lines[name][0].place

@@ -75,6 +75,10 @@ def _constraints(space: Space) -> Iterator[Constraint]:
                 yield Constraint(relation, place, is_stated=False, is_drawn=True)
 
 
+def _is_zero(number: Expr) -> bool:
+    return bool(number == 0 if number.is_Rational else sympy.expand(number) == 0)
+
+
 def _settings(space: Space, variables: Sequence[Var]) -> Iterator[dict[Term, Term]]:
     for known in assignments({str(k): tuple(space.axes[v]) for k, v in enumerate(variables)}):
         yield {v: as_term(known[str(k)]) for k, v in enumerate(variables)}
@@ -213,7 +217,7 @@ class Knowledge:
     def allows(self, table: Sequence[Expr]) -> bool:
         """Whether a joint table of numbers satisfies everything."""
         space = self.space
-        if len(table) != space.size or sum(table) != 1 or any(x < 0 for x in table):
+        if len(table) != space.size or not _is_zero(sum(table) - 1) or any(x < 0 for x in table):
             return False
         for fact in self.constraints:
             conditions = (space.quantity(p).given for p in probabilities(fact.relation))
@@ -221,8 +225,10 @@ class Knowledge:
                 if not self.holds(fact.relation, table):
                     return False
         return all(
-            space.mass(table, a & b) * space.mass(table, c)
-            == space.mass(table, a) * space.mass(table, b)
+            _is_zero(
+                space.mass(table, a & b) * space.mass(table, c)
+                - space.mass(table, a) * space.mass(table, b)
+            )
             for each in self.separations
             for a, b, c in each.equations()
         )

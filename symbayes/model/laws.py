@@ -26,15 +26,18 @@ from symbayes.core.terms import (
     num,
     plus,
     replace,
+    substitute,
     times,
     whole,
 )
-from symbayes.model import families
+from symbayes.model import families, regions
 from symbayes.model.families import FAMILIES
 from symbayes.model.folding import constant, fold, folded, is_constant
 from symbayes.model.names import name_of
+from symbayes.model.regions import is_set as is_set
 
 _ARITY = {"Exactly": 1, "Categorical": 1, "Dirichlet": 1, "Multinomial": 2, "Proportional": 2}
+REPEATS = "lists one value twice"
 _FEW = 4  # up to this many cases are written out as cases
 
 
@@ -42,11 +45,11 @@ def is_named(law: Term) -> bool:
     return head(law) in FAMILIES and not (head(law) == "Uniform" and len(law.children) == 1)
 
 
-def plain(law: Term) -> Term:
+def plain(law: Term, targets: Sequence[Var] = ()) -> Term:
     """The same distribution in a standard form: Categorical as a table, Uniform by its ends."""
     kind, args = head(law), law.children
     if kind == "within":
-        return call(kind, plain(args[0]), args[1])
+        return call(kind, plain(args[0], targets), args[1])
     if len(args) != _ARITY.get(kind, len(args)):
         raise InputError(f"{kind} takes {_ARITY[kind]}, not {len(args)}, values")
     if kind in ("Categorical", "Dirichlet", "Multinomial") and head(args[-1]) != "list":
@@ -58,6 +61,8 @@ def plain(law: Term) -> Term:
         args = (*args[:-1], call("list", *entries))
     if kind == "Categorical":
         return call("table", *(call("pair", num(k + 1), p) for k, p in enumerate(args[0].children)))
+    if kind == "Proportional" and targets:
+        return _on_region(args[0], args[1], targets)
     if kind == "Uniform" and len(args) == 1 and head(args[0]) in INTERVALS:
         return call("Uniform", *args[0].children)
     if kind == "Uniform" and len(args) == 1 and head(args[0]) == "list":
@@ -69,13 +74,26 @@ def plain(law: Term) -> Term:
     return Apply(kind, args)
 
 
-def support(law: Term) -> Term:
-    """A set that holds every value that the draw can take; for a list, any one entry."""
+def _on_region(weight: Term, region: Term, targets: Sequence[Var]) -> Term:
+    """One discrete variable has a set for its region, and several have an event."""
+    if len(targets) == 1 and is_set(region):
+        return call("Proportional", weight, region)
+    region = regions.standard(regions.as_event(region, targets), targets)
+    if len(targets) > 1 or (members := regions.support(region, targets[0])) == REALS:
+        return call("Proportional", weight, region)
+    return call("Proportional", guarded(regions.beyond_sets(region, targets), weight), members)
+
+
+def support(law: Term, target: Var | None = None) -> Term:
+    """A set that holds every value that the draw can take; for a list, any one entry.
+
+    The variables of a joint Proportional may each have their own: `target` says whose is meant.
+    """
     kind, args = head(law), law.children
     if is_named(law):
         return FAMILIES[kind].support(*families.standard(law))
     if kind == "table":
-        return call("set", *(pair.children[0] for pair in args))
+        return call("set", *dict.fromkeys(pair.children[0] for pair in args))
     if kind == "Exactly":
         return call("set", *entries(args[0]))
     if kind == "Multinomial":
@@ -83,7 +101,9 @@ def support(law: Term) -> Term:
     if kind == "Dirichlet":
         return call("[]", ZERO, ONE)
     if kind == "Proportional":
-        return args[1] if is_set(args[1]) else REALS
+        if is_set(args[1]):
+            return args[1]
+        return REALS if target is None else regions.support(args[1], target)
     return support(args[0]) if kind == "within" else args[0]
 
 
@@ -91,18 +111,14 @@ def entries(value: Term) -> tuple[Term, ...]:
     return value.children if head(value) == "list" else (value,)
 
 
-def is_set(term: Term) -> bool:
-    return head(term) in ("set", "range", "setminus", *INTERVALS)
-
-
 def is_continuous(law: Term) -> bool:
-    found = support(law)
-    return head(found.children[0] if head(found) == "setminus" else found) in INTERVALS
+    return regions.is_interval(support(law))
 
 
 def select(key: Term, pairs: Sequence[tuple[Term, Term]]) -> Term:
-    """The value that goes with `key`, or 0."""
-    if is_constant(key) or not all(is_constant(k) for k, _ in pairs):
+    """The value that goes with `key`, or 0. The values of a key that is listed twice add up."""
+    are_distinct = all(is_constant(k) for k, _ in pairs) and not is_constant(key)
+    if not are_distinct or len({constant(k) for k, _ in pairs}) < len(pairs):
         return plus(*(guarded(fold(call("eq", key, k)), value) for k, value in pairs))
     if len(pairs) > _FEW:
         return call("select", key, *(call("pair", *pair) for pair in pairs))
@@ -211,8 +227,30 @@ def normaliser(law: Term, targets: Sequence[Var]) -> Term:
         body = mass(first, targets, names, lambda *_: TRUE)
         body = guarded(membership(names[0], region, is_whole=False), body)
     else:
-        body = replace(first if is_set(region) else guarded(region, first), known)
-    return Over("sum", tuple((name.name, support(law)) for name in names), body)
+        rest = TRUE if is_set(region) else regions.beyond_sets(region, targets)
+        body = replace(guarded(rest, first), known)
+    if head(members := support(law)) == "set" and not is_constant(members):
+        return _total_over(members.children, names[0].name, body)
+    sets = (support(law, target) for target in targets)
+    return Over("sum", tuple(zip((name.name for name in names), sets, strict=True)), body)
+
+
+def _total_over(members: Sequence[Term], name: str, weight: Term) -> Term:
+    """A sum over members that may be equal, in which each value counts once."""
+    terms = []
+    for k, member in enumerate(members):
+        is_new = fold(call("and", *(fold(call("ne", member, other)) for other in members[:k])))
+        terms.append(guarded(is_new, substitute(weight, {name: member})))
+    return plus(*terms)
+
+
+def _is_larger(members: Term) -> bool:
+    """Whether it is a fixed set less fewer values than it has, whichever those are."""
+    removed = 0
+    while head(members) == "setminus" and head(members.children[1]) == "set":
+        members, removed = members.children[0], removed + len(members.children[1].children)
+    count = constant(members).size() if is_constant(members) else None
+    return isinstance(count, int) and count > removed
 
 
 def requirements(law: Term, targets: Sequence[Var]) -> Iterator[tuple[Term, Term | None, str, str]]:
@@ -237,7 +275,11 @@ def requirements(law: Term, targets: Sequence[Var]) -> Iterator[tuple[Term, Term
             mend = "For an improper prior, write Proportional(1, set)."
             raise InputError("no distribution is uniform over infinitely many values", mend)
         if head(args[0]) != "set" or not args[0].children:
-            yield call("gt", call("size", args[0]), ZERO), None, "set", "is empty"
+            if not _is_larger(args[0]):
+                yield call("gt", call("size", args[0]), ZERO), None, "set", "is empty"
+        if head(members) == "set" and len(members.children) > 2 and not members.names:
+            sizes = call("set", ONE, num(len(members.children)))  # then both readings agree
+            yield call("in", call("size", members), sizes), None, "set", REPEATS
     elif kind == "Dirichlet":
         for shape in args[0].children:
             event, fault = families.positive(shape)
@@ -252,6 +294,6 @@ def requirements(law: Term, targets: Sequence[Var]) -> Iterator[tuple[Term, Term
             yield event, chance, "probability", fault
         yield call("eq", plus(*chances), ONE), plus(*chances), "table", "sums to {}, not 1"
     elif kind == "Proportional":
-        region = both(*(call("in", t, args[1]) for t in targets)) if is_set(args[1]) else args[1]
+        region = regions.as_event(args[1], targets)
         negative = call("not", both(region, call("lt", args[0], ZERO)))
         yield negative, None, "weight", "is negative"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace as changed
 from functools import cached_property
@@ -41,8 +41,10 @@ from symbayes.model.lineages import Lineages
 from symbayes.model.names import at_own, name_of, split_target, value_of
 from symbayes.model.nodes import Domain, Node, as_assignment
 from symbayes.model.propositions import Propositions
+from symbayes.model.regions import independently
+from symbayes.model.repeats import counted
 from symbayes.model.settings import with_values
-from symbayes.model.statements import Assume, Draw, Ranged, Statement, Symbol
+from symbayes.model.statements import Assume, Draw, Implied, Ranged, Statement, Symbol
 from symbayes.model.tables import Tables
 from symbayes.model.unfold import VECTORS, Unfolder
 
@@ -51,13 +53,18 @@ class Network:
     """The meaning of resolved statements. The engine and the checker both take it on trust."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
-        self.statements = tuple(statements)
+        self.statements = tuple(independently([*map(counted, statements)]))
+        self.settings: Mapping[str, Term] = {}  # the values that `setting` has put in
         self.terms = Unfolder(self.statements)
         self.symbols: dict[str, Domain] = {}  # those that are not indexed
         self.ranges: dict[str, Domain] = {}  # of the further names that `within` adds
         self.constants: dict[Draw, str] = {}  # a name for the total weight of each Proportional
         self.facts = self.terms.facts = self._declared_facts()
         self.terms = self.terms.under(self.facts)
+        self.terms.values = lambda term: self.values([call("set", term)]).values
+        self.risky: frozenset[str] | None = None  # the names whose lines may be undefined
+        # The checks that were too long to make in advance, under the names that they concern.
+        self.deferred: list[tuple[str, Callable[[], None]]] = []
         draws = [line for line in self.statements if isinstance(line, Draw)]
         self._has_points = any(line.distribution.head == "Exactly" for line in draws)
         self.has_joint_draws = any(
@@ -101,7 +108,19 @@ class Network:
 
     def setting(self, values: Mapping[str, Term]) -> Network:
         """The network in which some symbols or constants have these values."""
-        return Network(with_values(self.statements, values)) if values else self
+        if not values:
+            return self
+        network = Network(with_values(self.statements, values))
+        network.settings = {**self.settings, **values}
+        return network
+
+    def adding(self, implied: Sequence[Implied]) -> Network:
+        """The same model, in which what its facts imply is known."""
+        if not implied:
+            return self
+        network = Network([*self.statements, *implied])
+        network.settings, network.deferred = self.settings, self.deferred
+        return network
 
     def meeting(self, condition: Term) -> tuple[Network, dict[str, Term]]:
         """The network in which a condition on the symbols holds, and the value that it sets."""
@@ -138,7 +157,8 @@ class Network:
                 truth = constant.expression(self.terms.ground(relation))
                 facts = facts.assuming(truth)
                 if truth == 0 or any(not facts.bounds(e).signs() for e, _ in facts.constraints):
-                    cause = "the assumption cannot hold, with the values and ranges given"
+                    subject = "facts" if isinstance(line, Implied) else "assumption"
+                    cause = f"the {subject} cannot hold, with the values and ranges given"
                     raise InputError(cause, place=line.place)
             elif isinstance(line, Draw) and head(line.distribution) == "Proportional":
                 name = "Z_" + split_target(line.targets[0])[0]
@@ -235,10 +255,11 @@ class Network:
             return self.propositions.domain(variable)
         if variable.names:
             return self._own(variable)
-        supports = self.node(variable).pattern.supports
+        node = self.node(variable)
+        supports = node.supports_of(variable) if node.targets[1:] else node.pattern.supports
         if any(support.variables for support in supports):
             for ancestor in self.ancestors([variable]):  # in order, so that none recurses far
-                if ancestor not in self.node(variable).targets:
+                if ancestor not in node.targets:
                     self._domains[ancestor] = self._domains.get(ancestor) or self._own(ancestor)
         elif all(map(is_constant, supports)):
             self._domains[variable] = domains.of_sets(supports)
@@ -253,7 +274,7 @@ class Network:
         return variable
 
     def _own(self, variable: Var) -> Domain:
-        return self.values(self.node(variable).supports)
+        return self.values(self.node(variable).supports_of(variable))
 
     def values(self, sets: Iterable[Term]) -> Domain:
         """A domain that holds all the sets, which may mention variables."""

@@ -90,6 +90,11 @@ class Node:
     def supports(self) -> tuple[Term, ...]:
         return tuple(dict.fromkeys(laws.support(case.law) for case in self.cases))
 
+    def supports_of(self, target: Var) -> tuple[Term, ...]:
+        if len(self.targets) == 1:
+            return self.supports
+        return tuple(dict.fromkeys(laws.support(case.law, target) for case in self.cases))
+
     @property
     def pattern(self) -> Node:
         """The draw of which this is a copy in other variables, or else itself."""

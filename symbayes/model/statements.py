@@ -8,6 +8,7 @@ from symbayes.core.errors import Place
 from symbayes.core.terms import TRUE, Range, Term, call
 
 OTHERWISE = call("otherwise")
+CONSISTENT = call("consistent")  # that the facts can all hold, where it is not known when they do
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,17 @@ class Assume(Statement):
     """`assume relation`"""
 
     relation: Term
+
+
+@dataclass(frozen=True)
+class Implied(Assume):
+    """A relation without which the facts `about` some variables cannot hold. No one types it.
+
+    They can hold wherever it and the `further` condition do, which no range can express.
+    """
+
+    about: tuple[Term, ...] = ()
+    further: Term = TRUE
 
 
 @dataclass(frozen=True)

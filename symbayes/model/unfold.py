@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from copy import copy
+from functools import cached_property
 from itertools import pairwise
 
 import sympy
@@ -60,6 +61,7 @@ class Unfolder:
             for target in targets_of(statement):
                 self.lines[split_target(target)[0]].append(statement)
         self.facts = Facts()  # the network fills in the ranges of the symbols
+        self.values: Callable[[Term], Sequence[Value] | None] = lambda _: None  # and these
         self._unfolded: dict[Term, Term] = {}
         self._grounded: dict[Term, Term] = {}
         self._open: list[Var] = []
@@ -80,6 +82,24 @@ class Unfolder:
         inner = copy(self)
         inner.facts, inner._unfolded, inner._grounded = facts, {}, {}
         return inner
+
+    @cached_property
+    def of_random_length(self) -> frozenset[str]:
+        """The names whose number of items is random."""
+        return frozenset(
+            name
+            for name, lines in self.lines.items()
+            for line in lines
+            if any(self._is_random(members) for _, members in line.plates)
+        )
+
+    def _is_random(self, members: Term) -> bool:
+        is_drawn = (
+            any(isinstance(line, Draw) for line in self.lines.get(v.name, ()))
+            or self.ground(Var(v.name) if v.names else v).variables
+            for v in members.variables
+        )
+        return any(is_drawn)
 
     def target(self, statement: Statement, name: str) -> tuple[Term, ...]:
         return next(i for n, i in map(split_target, targets_of(statement)) if n == name)
@@ -257,7 +277,7 @@ class Unfolder:
             return self._whole(name, index)
         for k, position in enumerate(index[:depth]):
             if position.variables:  # the index is itself random
-                members = list(map(as_term, constant(self.extent(name, index[:k])).each()))
+                members = list(map(as_term, self._reach(name, index[:k], position)))
                 items = [Var(name, (*index[:k], x, *index[k + 1 :])) for x in members]
                 pairs = (
                     call("pair", x, self.unfold(v)) for x, v in zip(members, items, strict=True)
@@ -276,6 +296,20 @@ class Unfolder:
         if len(index) > depth and isinstance(value, Var):
             raise InputError(f"{name} has too many indices")
         return fold(call("index", self.ground(value), *index[depth:])) if index[depth:] else value
+
+    def _reach(self, name: str, prefix: tuple[Term, ...], position: Term) -> Sequence[Value]:
+        """The items that a random index may pick."""
+        extent = self.extent(name, prefix)
+        if is_constant(extent):
+            return list(constant(extent).each())
+        values = None if position.names else self.values(position)
+        first = whole(extent.children[0]) if head(extent) == "range" else None
+        if values is None or first is None:
+            raise Unsupported(
+                f"a random index picks one of an unbounded number of items of {name}",
+                "Bound the number of items, or give the item a line of its own.",
+            )
+        return [x for x in values if isinstance(x, int) and x >= first]
 
     def _defined(self, item: Var, value: Term, line: Define) -> Term:
         if item in self._open:
@@ -365,7 +399,12 @@ class Unfolder:
         if size is None or size > MAX_PLATE or term.op == "root":
             return term
         body = Over(term.op, rest, term.body) if rest else term.body
-        members = map(as_term, constant(domain).each())
+        members = list(map(as_term, constant(domain).each()))
+        if term.op in ("sum", "prod") and head(domain) == "set" and len(members) < size:
+            raise InputError(
+                f"the set of {name} lists one value twice",
+                "List it once. To count it each time, make a list, y = [1, 1, 2], and use y[i].",
+            )
         items = [self.ground(substitute(body, {name: x})) for x in members]
         if term.op == "all":
             return fold(call("and", *items))

@@ -27,6 +27,10 @@ from symbayes.model.nodes import Node
 from symbayes.numeric.digits import decimal
 
 FEW_SUSPECTS = 30  # more than so many doubtful combinations are put to the engine as one
+_EITHER_WAY = (
+    "To count it each time, write a table, {a: 1/3, b: 1/3, c: 1/3}."
+    " To count it once, write Proportional(1, {a, b, c})."
+)
 
 
 @dataclass(frozen=True)
@@ -140,7 +144,7 @@ def _parameter_rules(network: Network, node: Node) -> Iterator[Rule]:
                 continue
             shown = "" if subject is None or "{}" in fault else " ({})"
             cause = f"the {role} {'for' if role == 'table' else 'of'} {name}{shown} {fault}"
-            mend = ""
+            mend = _EITHER_WAY if fault == laws.REPEATS else ""
             if role == "probability" and subject is not None:
                 kind = head(case.law)
                 if subject.variables and kind != "table":
@@ -177,7 +181,7 @@ def _examine(network: Network, node: Node, rule: Rule) -> Iterator[Doubt]:
         if _is_impossible(lift(truth({})), knowing(network.facts, domains)):
             return
     if prod(map(len, finite.values())) > MAX_COMBINATIONS:
-        yield Doubt(rule.event, _error(rule, {}))
+        yield Doubt(rule.event, _error(rule, {}), is_in_range=False)
         return
     rest = {name: d for name, d in domains.items() if name not in finite}
     facts = knowing(network.facts, rest)
