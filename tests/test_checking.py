@@ -61,6 +61,7 @@ SPELLINGS = {
         wrong       1/203 + 10^-100000
         wrong       1/203 + 2^-999999999
         wrong       inf
+        undecided   1 - P(H) = 1/203
         undecided   1/203 ≈ 1 in 200
         unreadable  not 1/203
         unreadable  1/203?
@@ -71,7 +72,6 @@ SPELLINGS = {
         unreadable  it isn't = 1/203
         unreadable  x < 1/203
         unreadable  2x = 1/203
-        unreadable  1 - P(H) = 1/203
         unreadable  P(A) = 0.99, P(B) = 1/203
         unreadable  0.99 or x = 1/203
         unreadable  {1/203, 0.99}

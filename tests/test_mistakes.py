@@ -1,15 +1,17 @@
 """The mistake behind a wrong answer. The cases in data/ are model-labelled."""
 
 import json
+import time
 from functools import cache
 from pathlib import Path
 
 import pytest
 
-from symbayes.api.checking import check, judge_of, solved
+from symbayes.api.checking import check, solved
 from symbayes.api.model import Model
 from symbayes.api.problem import load
-from symbayes.notation.parse import parse_expression
+from symbayes.grade import mistakes
+from symbayes.grade.mistakes import Diagnosis
 
 HERE = Path(__file__).parent
 CASES = list(map(json.loads, (HERE / "data" / "mistakes.jsonl").read_text("utf-8").splitlines()))
@@ -80,7 +82,60 @@ def test_every_mistake_that_fits_is_named():
     assert set(found.mistakes) == {"transposed-conditional", "ignored-data"}
 
 
-def test_an_authors_answer_gets_the_same_diagnosis():
-    said = judge_of(result("founding/rare-disease.toml", 2)).explain(parse_expression("0.99"))
-    assert "P(positive | ill)" in said
-    assert "transposed-conditional" in said
+def test_an_authors_answer_gets_the_same_diagnosis(tmp_path):
+    path = tmp_path / "coin.toml"
+    path.write_text(f"model = '''{COIN}'''\n[[part]]\nask = 'E(p | k = 7)'\nexpect = '2/7'")
+    (found,) = load(path).solve()
+    assert found.expect_holds is False
+    assert "It is E[p], without the evidence" in found.diagnosis
+    assert "ignored-data" in found.diagnosis
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "answer", "codes"),
+    [
+        (COIN, "E(p | k = 7)", "0.5333", ("mode-for-mean",)),  # 8/15, where 9/17 is 0.5294
+        (COIN, "E(p | k = 7)", "0.29", ("ignored-data",)),
+        ("p ~ Beta(7, 10)", "E(p)", "0.400", ("mode-for-mean",)),
+        ("p ~ Beta(8, 12)", "E(p)", "0.39", ()),  # the mode is 0.3889, and the mean 0.4
+        ("p ~ Beta(8, 12)", "E(p)", "0.389", ("mode-for-mean",)),
+        ("h ~ Bernoulli(0.3)\nd ~ Bernoulli(0.996 if h else 0.5)", "P(h | d)", "1.0", ()),
+        ("h ~ Bernoulli(0.3)\nd ~ Bernoulli(0.503 if h else 0.01)", "P(h | d)", "50%", ()),
+        ("h ~ Bernoulli(0.404)\nd ~ Bernoulli(0.398 if h else 0.01)", "P(h | d)", "0.40", ()),
+        (
+            "h ~ Bernoulli(0.4)\nd ~ Bernoulli(0.398 if h else 0.01)",
+            "P(h | d)",
+            "0.40",
+            ("ignored-data",),
+        ),
+    ],
+)
+def test_a_mistake_that_fits_only_by_coarse_rounding_is_not_named(model, question, answer, codes):
+    found = check(answer, asked(model, question))
+    assert (found.verdict, found.mistakes) == ("wrong", codes)
+
+
+def candidates(found):
+    return [(slip.code, slip.value) for slip in Diagnosis(found.reference).candidates]
+
+
+def test_the_mistakes_do_not_depend_on_the_speed_of_the_machine(monkeypatch):
+    found = asked(COIN, "P(again | k = 7)")
+    usual, clock = candidates(found), time.thread_time
+    assert "maximised-not-marginalised" in dict(usual)
+    readings = iter(range(10**9))  # the first readings are seconds apart
+    monkeypatch.setattr(time, "thread_time", lambda: clock() + min(next(readings), 4))
+    assert candidates(found) == usual
+
+
+@pytest.mark.parametrize("steps", [20, 60])
+def test_the_steps_run_out_at_one_place_cold_or_warm(monkeypatch, steps):
+    model = Model.parse(f"p ~ Beta({steps}, 7)\nk ~ Binomial(13, p)\nagain ~ Bernoulli(p)")
+    found = model.ask("P(again | k = 4)")
+    with monkeypatch.context() as patch:
+        patch.setattr(mistakes, "ALL_STEPS", steps)
+        cold = candidates(found)
+    assert len(candidates(found)) > len(cold)
+    model.ask("P(k = 4 | again)")
+    monkeypatch.setattr(mistakes, "ALL_STEPS", steps)
+    assert candidates(found) == cold

@@ -8,6 +8,7 @@ from os import PathLike
 from typing import Any
 
 from symbayes.api.constants import as_settings, defined, filled
+from symbayes.api.expect import with_expect
 from symbayes.api.model import Model, Settings, placed
 from symbayes.api.proof import Proof
 from symbayes.api.result import Result
@@ -70,9 +71,7 @@ class Problem:
         ):
             return result
         with placed(part.expect.place), bounded():
-            return result.against(
-                self.model.resolved(part.expect.term, settings, part.expect.place)[0]
-            )
+            return with_expect(result, part.expect, self.model, settings)
 
 
 def failure(part: Part, result: Result | Proof) -> ExpectFails | None:

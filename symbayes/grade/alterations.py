@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from symbayes.algebra.arithmetic import as_term
-from symbayes.core.errors import SymbayesError
+from symbayes.algebra.forms import length
+from symbayes.core.errors import OutOfTime, SymbayesError
 from symbayes.core.terms import (
     INF,
     ONE,
@@ -35,7 +36,9 @@ from symbayes.render.text import text
 
 FEW = 4  # of pieces of evidence, or of parameters, to alter one at a time
 MOST_HYPOTHESES = 200
+STEPS = 5000  # of the engine, for one question that an answer leads to
 FAILURES = (SymbayesError, Divergent, RecursionError)
+_SHORT_DENSITY = 40  # its length, as `forms.length` counts
 _OTHER_SIDE = {"lt": "le", "le": "lt", "gt": "ge", "ge": "gt"}
 _SUMMARIES = {
     "E": [("Mode", "mode-for-mean", "the mode, the most probable value, and not the mean")],
@@ -63,11 +66,12 @@ class Alteration:
 
 def solved(network: Network, question: Term) -> Term:
     """The value of a question that is already opened, as the goal of a derivation is."""
-    return derive(network, _reopened(question)).main.value
+    return derive(network, reopened(question)).main.value
 
 
-def _reopened(term: Term) -> Term:
-    term = term.map(_reopened)
+def reopened(term: Term) -> Term:
+    """The question that opens as this goal."""
+    term = term.map(reopened)
     return Apply("Density", term.children) if head(term) == "P" else term
 
 
@@ -167,7 +171,8 @@ class _Question:
     def other_quantity(self) -> Iterator[Alteration]:
         args = self.question.children
         for kind, code, said in _SUMMARIES.get(self.kind, ()):
-            yield Alteration(code, said, "result", Apply(kind, args))
+            if kind != "Mode" or _has_plain_mode(self.network, *args):
+                yield Alteration(code, said, "result", Apply(kind, args))
         if self.kind == "Var":
             square = call("E", call("pow", args[0], num(2)), self.given)
             said = "the mean square, without taking away the square of the mean"
@@ -283,9 +288,26 @@ class _Question:
                 )
 
 
+def _has_plain_mode(network: Network, quantity: Term, given: Term) -> bool:
+    """Whether it is that of a family, a table or a short formula. Others need a long search."""
+    try:
+        found = solved(network, call("Dist", call("list", quantity), given))
+    except OutOfTime:
+        raise
+    except FAILURES:
+        return False
+    if laws.is_named(found) or head(found) == "table":
+        return len(found.names) <= FEW
+    return len(found.names) == 1 and length(found) <= _SHORT_DENSITY
+
+
 def _mode(network: Network, variable: Var, given: Term) -> Term | None:
+    if not _has_plain_mode(network, variable, given):
+        return None
     try:
         found = solved(network, call("Mode", variable, given))
+    except OutOfTime:
+        raise
     except FAILURES:
         return None
     return None if head(found) in ("set", "inf") else found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symbayes.algebra.arithmetic import lift
+from symbayes.algebra.arithmetic import NUMBER, as_term, is_known, lift
 from symbayes.algebra.values import is_undefined
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
@@ -20,14 +20,20 @@ from symbayes.core.terms import (
     head,
     substitute,
     walk,
+    whole,
 )
-from symbayes.grade.compare import PAIRS, is_law
+from symbayes.grade.distributions import PAIRS, is_law, is_restricted
 from symbayes.grade.equality import samples, size, value
 from symbayes.grade.reference import Reference
+from symbayes.grade.rounding import as_numeral
 from symbayes.grade.sizes import measure
-from symbayes.model import laws
-from symbayes.notation.typed import Link, Shape, read_answer
+from symbayes.model import families, laws
+from symbayes.model.domains import valued
+from symbayes.model.nodes import Domain
+from symbayes.notation.phrases import as_set
+from symbayes.notation.typed import Shape
 
+_AS_FUNCTION = {"Exponential": "exp", "Binomial": "binomial"}  # where the variable is an argument
 _PARTIAL = ("div", "pow", "sqrt", "log", "mod", "Gamma", "factorial")
 _WANTED = {
     Shape.NUMBER: "one value",
@@ -40,17 +46,40 @@ _WANTED = {
 }
 
 
-def read(typed: str, reference: Reference) -> tuple[Link, ...]:
-    """Raises InputError if it is no answer to this question, and Unsupported past the limits."""
-    links = read_answer(typed, reference.context)
-    return tuple(Link(link.relation, claim(link.term, reference)) for link in links)
+def written(term: Term, reference: Reference) -> Term:
+    """The claim that a resolved term of the notation makes."""
+    return claim(_with_values(term, reference), reference)
+
+
+def _with_values(term: Term, reference: Reference) -> Term:
+    """Constants are put in, numerals keep their digits, and an event in arithmetic is 0 or 1."""
+    if as_numeral(term) is not None:
+        return term
+    if head(term) in (*PAIRS, "table", "pair", "set", "keyword") or is_law(term):
+        return term.map(lambda part: _with_values(part, reference))
+    ground = valued(reference.network.terms.ground(term))
+    return _with_indicators(laws.plain(ground) if head(ground) == "Categorical" else ground)
+
+
+def _with_indicators(term: Term) -> Term:
+    term = term.map(_with_indicators)
+    if head(term) not in ("add", "mul", "div", "neg", "pow"):
+        return term
+    return term.map(lambda part: call("if", part, ONE, ZERO) if head(part) in EVENTS else part)
 
 
 def claim(term: Term, reference: Reference) -> Term:
-    """One new letter in a density is taken for its variable."""
+    """Raises InputError if it is no answer to this question, and Unsupported past the limits.
+
+    One new letter in a density is taken for its variable.
+    """
     context, variable = reference.context, reference.variable
+    if context.is_distribution:
+        term = _as_distribution(term, reference)
+    elif reference.shape is Shape.INTERVAL:
+        term = _as_interval(term, reference)
     strays = sorted(term.names - context.names)
-    if len(strays) == 1 and variable is not None and variable not in term.names:
+    if len(strays) == 1 and variable and variable not in term.names and not is_law(term):
         term = substitute(term, {strays.pop(): Name(variable)})
     if strays:
         known = ", ".join(sorted(context.names))
@@ -58,8 +87,75 @@ def claim(term: Term, reference: Reference) -> Term:
         raise InputError(f"{strays[0]} is not a symbol of this question", mend)
     term = _as_table(term, reference)
     for part in _values(term, reference):
-        screen(part, reference)
+        if reference.is_limited:
+            screen(part, reference)
     return reference.network.terms.ground(term) if term.names & context.indexed else term
+
+
+def _as_distribution(term: Term, reference: Reference) -> Term:
+    """exp(2) is a family, and exp(-x) a density. A discrete Uniform becomes its mass function."""
+    context, kind = reference.context, head(term)
+    if is_restricted(term):
+        event, law, _ = term.children
+        inner = _as_distribution(law, reference)
+        return call("if", event, inner, ZERO)
+    if kind in _AS_FUNCTION and not term.has("keyword"):
+        parameters = context.names - reference.domains.keys()
+        is_rate = kind == "Exponential" and isinstance(term.children[0], Name)
+        if not term.names <= parameters and not (is_rate and term.names.isdisjoint(context.names)):
+            return call(_AS_FUNCTION[kind], *term.children)
+    if kind == "Uniform" and len(term.children) == 1:
+        term = laws.plain(term.map(as_set))
+    elif kind == "Uniform" and context.is_discrete:
+        term = call(kind, call("range", *families.standard(term)))
+    if head(term) != "Uniform" or is_law(term):
+        return term
+    members = term.children[0]
+    if head(members) == "set":
+        share = ONE / len(members.children)
+        return call("table", *(call("pair", member, share) for member in members.children))
+    if head(members) != "range" or reference.variable is None:
+        raise InputError("it is not the kind of answer that is asked for", _ask(reference))
+    return call("if", call("in", Name(reference.variable), members), ONE / laws.size(members), ZERO)
+
+
+def _as_interval(term: Term, reference: Reference) -> Term:
+    """Of a discrete quantity, an end that is left out gives way to the next value inside."""
+    kind, parts, domain = head(term), term.children, reference.discrete
+    if kind == "and" and len(parts) == 2 and {*map(head, parts)} <= {"lt", "le"}:
+        (low, middle), (again, high) = (part.children for part in parts)
+        if middle != again:
+            return term
+        ends, are_open = [low, high], [head(part) == "lt" for part in parts]
+    elif kind in ("(]", "[)"):
+        ends, are_open = list(parts), [kind == "(]", kind == "[)"]
+    elif domain is not None and kind == "range":
+        return call("[]", *parts)
+    elif kind in ("list", "set") and len(parts) != 2:
+        first = whole(parts[0]) if parts else None
+        run = [] if first is None else [*range(first, first + len(parts))]
+        if domain is None or not run or [*map(whole, parts)] != run:
+            raise InputError("it is not the kind of answer that is asked for", _ask(reference))
+        return call("[]", parts[0], parts[-1])
+    else:
+        return term
+    for k, side in enumerate((1, -1)):
+        if are_open[k] and domain is not None and is_number(ends[k]):
+            screen(ends[k], reference)
+            ends[k] = next_value(ends[k], side, domain)
+    return call("[]", *ends)
+
+
+def next_value(end: Term, side: int, domain: Domain) -> Term:
+    """The first value of a discrete domain above the end, or with a `side` of -1, below it."""
+    if end in (INF, -INF):
+        return end
+    found = value(end)
+    if domain.span is None and is_known(found):
+        past = [x for x in domain.values or () if isinstance(x, NUMBER) and (x - found) * side > 0]
+        return as_term((min if side > 0 else max)(past)) if past else end
+    inside = call("floor", end) + 1 if side > 0 else call("ceil", end) - 1
+    return as_term(value(inside)) if is_known(found) else inside
 
 
 def _as_table(term: Term, reference: Reference) -> Term:
@@ -142,8 +238,8 @@ def screen(term: Term, reference: Reference) -> None:
     tried = samples(term.names, facts)[:4] or ((),)
     sizes = [found for point in tried if (found := size(term, point))] or [measure(term, tried[0])]
     first = sizes[0]
-    has_cases = term.has("if")
-    if term.names and not has_cases and all(found.is_doubtful for found in sizes):
+    is_unknown = term.has("if", "BetaRegularized", "GammaRegularized")  # to the quick look
+    if term.names and not is_unknown and all(found.is_doubtful for found in sizes):
         raise InputError("a part of it seems to have no value", "Look for a division by 0.")
     if all(found.fault for found in sizes) or (
         first.is_doubtful and first.is_affordable and _has_gap(term)

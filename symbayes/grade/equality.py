@@ -7,6 +7,7 @@ the two may agree to many digits at points across the ranges. There is no absolu
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, product
 
@@ -231,8 +232,9 @@ class _Pair:
             return Match.DIFFERENT
         if self.is_proved(x, y):
             return Match.EQUAL
-        if digits.sign(simplify(on_one_scale(x - y, self.facts), self.facts)):
-            return Match.DIFFERENT
+        with suppress(Unsupported):  # algebra may give up where digits do not
+            if digits.sign(simplify(on_one_scale(x - y, self.facts), self.facts)):
+                return Match.DIFFERENT
         return self.by_digits(x, y, DIGITS + int(min(spread, MAX_ARGUMENT) * 0.61), MAX_DIGITS)
 
     def by_digits(self, x: Expr, y: Expr, needed: int, most: int) -> Match:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from symbayes.core.errors import InputError, SymbayesError
 from symbayes.core.terms import REALS, Name, Term, call, head
 from symbayes.grade import claims
-from symbayes.grade.compare import is_law
+from symbayes.grade.distributions import is_law
 from symbayes.grade.reference import Reference
 from symbayes.model import laws
 from symbayes.model.network import Network

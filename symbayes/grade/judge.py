@@ -4,28 +4,30 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from symbayes.algebra.arithmetic import as_term, lower
-from symbayes.core.errors import InputError, SymbayesError, Unsupported
-from symbayes.core.terms import ZERO, Name, Over, Term, head
+from symbayes.core.errors import InputError, OutOfTime, SymbayesError, Unsupported
+from symbayes.core.terms import QUESTIONS, Over, Term, call, head
 from symbayes.core.watch import bounded, piece
-from symbayes.grade import claims
-from symbayes.grade.equality import witness
+from symbayes.grade import remarks
+from symbayes.grade.carried import is_near
+from symbayes.grade.claims import next_value
 from symbayes.grade.match import Match
-from symbayes.grade.mistakes import Diagnosis, sentences
+from symbayes.grade.mistakes import Diagnosis, Mistake, sentences
+from symbayes.grade.readings import Reading, Trust, readings
 from symbayes.grade.reference import Reference
-from symbayes.grade.rounding import as_numeral, is_truncated, is_within
-from symbayes.grade.working import follow, is_near
-from symbayes.notation.typed import Link, Shape
+from symbayes.grade.steps import Steps
+from symbayes.grade.working import follow
+from symbayes.model.vocabulary import has_question
+from symbayes.notation.typed import Link
 from symbayes.numeric import time_limit
 from symbayes.render.latex import latex
 from symbayes.render.text import printable, text
 
 Kind = Literal["exact", "rounded", "wrong", "unreadable", "undecided"]
-SECONDS = 0.5  # of processor time for the digits of one answer's sums and integrals
+SECONDS = 5.0  # of processor time, for comparing one reading of an answer with the result
 _MOST_REMEMBERED = 20_000
 _WRONG = "This is not the result."
 _LATEX = {"=": "=", "≈": r"\approx"}
@@ -75,12 +77,24 @@ def unreadable(error: SymbayesError) -> Verdict:
     return Verdict("unreadable", "", False, printable(message))
 
 
+@dataclass(frozen=True)
+class _Finding:
+    """How one reading stands: the links to show, anything to add, and the value to diagnose."""
+
+    match: Match
+    links: Sequence[Link]
+    message: str = ""
+    claim: Term | None = None
+    failed: int | None = None
+
+
 class Judge:
     """Judges any number of answers against one reference."""
 
     def __init__(self, reference: Reference) -> None:
         self.reference = reference
         self.diagnosis = Diagnosis(reference)
+        self._steps = Steps(reference)
         self._verdicts: dict[str, Verdict] = {}
         self._is_open = reference.value.has(Over)
 
@@ -100,104 +114,173 @@ class Judge:
             return Verdict("undecided", "", False, f"This was not judged: {error.cause}.")
 
     def explain(self, claim: Term) -> str:
-        """Why a claim that was not typed by a student is wrong, if that can be told."""
+        return self.of_claim(claim).message
+
+    def of_text(self, typed: str) -> Verdict:
+        """The verdict, within a piece of work that is already bounded."""
         with _lock:
-            codes, message = self._wrong(claim, is_typed=False)
-        message = message.replace("You computed", "It is", 1)
-        return f"{message} ({', '.join(codes)})" if codes else message
+            return self._judge(typed)
+
+    def of_claim(self, claim: Term) -> Verdict:
+        """The verdict on an answer that is already read."""
+        with _lock:
+            return self._verdict(self._finding(Reading((Link("=", claim),))))
 
     def _judge(self, typed: str) -> Verdict:
+        kept: _Finding | None = None
         try:
-            links = claims.read(typed, self.reference)
-            shown, plain = (_line(links, *style) for style in ((latex, _LATEX), (text, {})))
+            for reading in readings(typed, self.reference):
+                found = self._finding(reading)
+                if found.match.holds and reading.trust is Trust.DOUBTFUL:
+                    message = "A word after it may be its unit, or a constant of the problem."
+                    found = replace(found, match=Match.UNDECIDED, message=message)
+                elif found.match.holds:
+                    return self._verdict(found)
+                elif reading.trust is not Trust.PLAIN:
+                    continue
+                kept = kept or found
+        except SymbayesError as error:
+            if kept is None:
+                return unreadable(error)
+        assert kept is not None
+        return self._verdict(kept)
+
+    def _verdict(self, found: _Finding) -> Verdict:
+        try:
+            shown, plain = _line(found.links, latex, _LATEX), _line(found.links, text, {})
         except SymbayesError as error:
             return unreadable(error)
-        except RecursionError:
-            return unreadable(InputError("it is nested too deeply"))
-        failed = None
-        try:
-            with self._bounded(links):
-                match, message, last, failed = self._match(links)
-        except InputError as error:
-            return unreadable(error)
-        except (SymbayesError, RecursionError, OverflowError, ValueError):
-            # SymPy raises the last two on very long numbers.
-            match, message, last = Match.UNDECIDED, "", links[-1].term
-        if match is Match.DIFFERENT:
-            codes, why = self._wrong(last) if last is not None else ((), "")
-            message = " ".join(filter(None, [message or _WRONG * (not codes), why]))
-            return Verdict("wrong", shown, True, message, codes, plain, failed)
-        kind, proved, usual = _OUTCOMES[match]
-        return Verdict(kind, shown, proved, message or usual, (), plain, failed)
+        if found.match is Match.CLOSE and found.claim is not None and not found.message:
+            found = self._close(found, found.claim)
+        if found.match is Match.DIFFERENT:
+            codes, why = self._wrong(found.claim) if found.claim is not None else ((), "")
+            message = " ".join(filter(None, [found.message or _WRONG * (not codes), why]))
+            return Verdict("wrong", shown, True, message, codes, plain, found.failed)
+        kind, proved, usual = _OUTCOMES[found.match]
+        return Verdict(kind, shown, proved, found.message or usual, (), plain, found.failed)
+
+    def _close(self, found: _Finding, claim: Term) -> _Finding:
+        """A near miss is wrong after all if it is just what some mistake gives."""
+        with suppress(SymbayesError):
+            if self.diagnosis.is_exactly_one(claim):
+                return replace(found, match=Match.DIFFERENT)
+            remark = remarks.on_value(claim, self.reference, has_mistake=False)
+            return replace(found, message=f"{_OUTCOMES[Match.CLOSE][2]} {remark}".strip())
+        return found
 
     def _bounded(self, links: Sequence[Link]) -> AbstractContextManager[None]:
         """The digits of the reference's own integrals take what they take, and are kept."""
         has_own = any(link.term.has(Over) for link in links)
-        return nullcontext() if self._is_open and not has_own else time_limit(SECONDS)
+        is_free = (self._is_open and not has_own) or not self.reference.is_limited
+        return nullcontext() if is_free else time_limit(SECONDS)
 
-    def _match(self, links: Sequence[Link]) -> tuple[Match, str, Term | None, int | None]:
-        """The match, anything to add, the value to diagnose, and the link that fails."""
-        reference, working = self.reference, follow(links, self.reference)
-        if working.failed is not None:
-            before, after = links[working.failed - 1], links[working.failed]
-            step = f"{text(before.term)} {after.relation} {text(after.term)}"
-            if working.match is Match.UNDECIDED:
-                message = f"Link {working.failed} of the working, {step}, could not be checked."
-                return working.match, message, None, working.failed
-            message = f"Link {working.failed} of the working does not hold: {step}."
-            if reference.match(before.term).holds:
-                return working.match, f"{message} Up to there it is right.", None, working.failed
-            if reference.match(links[-1].term).holds:
-                message += " The last value is right, but does not follow."
-                return working.match, message, None, working.failed
-            return working.match, message, before.term, working.failed
-        match = max(map(reference.match, working.answers))
-        if match is Match.DIFFERENT and len(links) > len(working.answers):
-            if any(reference.match(link.term).holds for link in links):
-                message = "The working holds the result, but ends in a rough value for it."
-                return Match.UNDECIDED, message, None, None
-        return match, "", working.answers[0], None
-
-    def _wrong(self, claim: Term, *, is_typed: bool = True) -> tuple[tuple[str, ...], str]:
-        mistakes = self.diagnosis.of(claim, is_typed=is_typed)
+    def _finding(self, reading: Reading) -> _Finding:
         try:
-            with self._bounded(()):
-                remark = self._remark(claim, has_mistake=bool(mistakes))
-        except SymbayesError:
-            remark = ""
-        message = " ".join(filter(None, [sentences(mistakes), remark]))
-        return tuple(mistake.code for mistake in mistakes), message
+            with self._bounded(reading.values):
+                found = self._of_values(reading.values)
+                if found.match is Match.DIFFERENT and found.claim is not None and not found.failed:
+                    found = self._other_meaning(found, found.claim, has_unit=reading.has_unit)
+            if found.match is not Match.DIFFERENT and reading.links != reading.values:
+                with time_limit():
+                    return self._of_probabilities(reading.links) or found
+        except InputError:
+            raise
+        except (SymbayesError, RecursionError, OverflowError, ValueError):
+            # SymPy raises the last two on very long numbers.
+            return _Finding(Match.UNDECIDED, reading.values)
+        return found
 
-    def _remark(self, claim: Term, *, has_mistake: bool) -> str:
-        reference, right = self.reference, self.reference.value
-        if reference.shape not in (Shape.NUMBER, Shape.ODDS) or head(claim) == "if":
-            return ""
-        if claim.names or right.names:
-            point = None if has_mistake else witness(claim, right, reference.network.facts)
-            where = ", ".join(
-                f"{text(Name(n))} = {text(as_term(lower(x)))}" for n, x in point or ()
+    def _of_values(self, links: Sequence[Link]) -> _Finding:
+        reference, working = self.reference, follow(links, self.reference)
+        if (failed := working.failed) is not None:
+            before, last = links[failed - 1].term, links[-1].term
+            if working.match is not Match.DIFFERENT:
+                message = f"Link {failed} of the working, {_step(links, failed)}, "
+                if working.match is Match.CLOSE:
+                    return _Finding(Match.CLOSE, links, message + "is cut off.", None, failed)
+                return _Finding(
+                    working.match, links, message + "could not be checked.", None, failed
+                )
+            message, claim = (
+                f"Link {failed} of the working does not hold: {_step(links, failed)}.",
+                None,
             )
-            return f"It differs at {where}." if where else ""
-        if numeral := as_numeral(claim):
-            if numeral.figures < 2 and claim != ZERO and is_within(numeral, right, 1):
-                return "It is too coarse: give at least two significant digits, or an exact form."
-            if numeral.figures >= 2 and is_truncated(numeral, right):
-                return "It is truncated: round the last digit, and do not cut it off."
-        if not has_mistake and is_near(claim, right):
-            return "It is out by less than 2%: keep exact values, and round only the last one."
-        return ""
+            if reference.match(before).holds:
+                message += " Up to there it is right."
+            elif reference.match(last).holds:
+                message += " The last value is right, but does not follow."
+            else:
+                claim = before
+            return _Finding(Match.DIFFERENT, links, message, claim, failed)
+        match = max(map(reference.match, working.answers))
+        if not match.holds and len(links) > len(working.answers):
+            earlier = max(reference.match(link.term) for link in links)
+            if earlier.holds and working.is_carried and is_near(links[-1].term, reference.value):
+                return _Finding(Match.ROUNDED, links, "This is right, but for rounding on the way.")
+            if earlier.holds:
+                message = "The working holds the result, but ends in a rough value for it."
+                return _Finding(Match.UNDECIDED, links, message)
+            match = max(match, earlier)
+        return _Finding(match, links, "", working.answers[0])
+
+    def _other_meaning(self, found: _Finding, claim: Term, *, has_unit: bool) -> _Finding:
+        """A wrong answer that is right in a sense which its writer may have had in mind."""
+        reference, domain = self.reference, self.reference.discrete
+        message = ""
+        if has_unit and remarks.is_in_other_units(found.links[-1].term, reference):
+            message = "This may be the result in another unit."
+        elif head(claim) == "()" and domain is not None:
+            low, high = claim.children
+            inside = call("list", next_value(low, 1, domain), next_value(high, -1, domain))
+            if reference.match(inside).holds:
+                message = "This is right only if the round brackets leave out both its ends."
+        return replace(found, match=Match.UNDECIDED, message=message) if message else found
+
+    def _of_probabilities(self, links: Sequence[Link]) -> _Finding | None:
+        """What is amiss with the steps in probabilities, in a line that ends in the result."""
+        if (fault := self._steps.first_fault(links)) is None:
+            return None
+        position, match = fault
+        side, failed = links[position].term, max(position, 1)
+        if match is not Match.DIFFERENT or (value := self._steps.value(side)) is None:
+            message = f"Link {failed} of the working, {_step(links, failed)}, could not be checked."
+            return _Finding(Match.UNDECIDED, links, message, None, failed)
+        if position == 0 and head(side) in QUESTIONS and not has_question(links[1].term):
+            message = f"The value is right, but it is called {text(side)}, which is something else."
+            return _Finding(Match.UNDECIDED, links, message, None, failed)
+        message = (
+            f"Link {failed} of the working does not hold: {_step(links, failed)}. "
+            "The last value is right, but does not follow."
+        )
+        return _Finding(Match.DIFFERENT, links, message, value, failed)
+
+    def _wrong(self, claim: Term) -> tuple[tuple[str, ...], str]:
+        mistakes: tuple[Mistake, ...] = ()
+        is_cut_short, remark = True, ""
+        with suppress(OutOfTime):
+            mistakes, is_cut_short = self.diagnosis.of(claim), self.diagnosis.is_cut_short
+        with suppress(SymbayesError), self._bounded(()):
+            remark = remarks.on_value(claim, self.reference, has_mistake=bool(mistakes))
+        note = "The time limit cut short the search for a mistake." * is_cut_short
+        message = " ".join(filter(None, [sentences(mistakes), remark, note]))
+        return tuple(mistake.code for mistake in mistakes), message
 
 
 _OUTCOMES: dict[Match, tuple[Kind, bool, str]] = {
     Match.EQUAL: ("exact", True, "This is exactly right."),
     Match.AGREES: ("exact", False, "This agrees with the result to many digits, though unproved."),
     Match.ROUNDED: ("rounded", True, "This is right to the digits shown."),
+    Match.CLOSE: ("undecided", False, "This is off only by as much as rounding may explain."),
     Match.UNDECIDED: (
         "undecided",
         False,
         "This was shown neither to equal the result nor to differ.",
     ),
 }
+
+
+def _step(links: Sequence[Link], number: int) -> str:
+    return _line(links[number - 1 : number + 1], text, {})
 
 
 def _line(links: Sequence[Link], show: Any, signs: dict[str, str]) -> str:

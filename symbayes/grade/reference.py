@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from symbayes.core.derivation import Derivation
+from symbayes.core.derivation import Derivation, Recognise
+from symbayes.core.errors import SymbayesError
 from symbayes.core.terms import TRUE, Label, Range, Term, call, head, walk
-from symbayes.grade.compare import PAIRS, compare, is_law
-from symbayes.grade.match import Match
+from symbayes.grade.compare import Comparison
+from symbayes.grade.distributions import PAIRS, is_law
+from symbayes.grade.match import Leeway, Match
+from symbayes.grade.names import Names
+from symbayes.model import laws
+from symbayes.model.domains import of_set
 from symbayes.model.network import Network
+from symbayes.model.nodes import Domain
+from symbayes.model.ranges import values_of_quantity
 from symbayes.notation.typed import Context, Shape
+
+_OF_A_QUANTITY = ("Mode", "Median", "Quantile", "Interval", "HDI")
+_OF_A_SYMBOL = ("Argmax", "Argmin", "Solve", "Least", "Greatest")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +32,7 @@ class Reference:
     network: Network
     ranges: tuple[Range, ...] = ()
     derivation: Derivation | None = None
+    is_limited: bool = True  # whether the size of a claim limits the work that is done on it
 
     @property
     def goal(self) -> Term:
@@ -47,11 +59,45 @@ class Reference:
         return Shape.ODDS if is_ratio or is_quotient else Shape.NUMBER
 
     @cached_property
+    def names(self) -> Names:
+        return Names(self.network)
+
+    @cached_property
+    def domains(self) -> Mapping[str, Term]:
+        """Of a distribution: its variables, and all that each can be before any data."""
+        if self.shape not in (Shape.TABLE, Shape.DENSITY):
+            return {}
+        others = self.network.symbols if self.derivation else self.network.choices
+        own = [(name, members) for name, members in self.ranges if name not in others]
+        steps = self.derivation.main.steps if self.derivation else ()
+        rule = steps[-1].rule if steps else None
+        wider = dict(rule.function.ranges) if isinstance(rule, Recognise) else {}
+        return {name: wider.get(name, members) for name, members in own}
+
+    @property
     def variable(self) -> str | None:
         """The name of the one variable whose distribution this is."""
-        others = self.network.symbols if self.derivation else self.network.choices
-        names = [name for name, _ in self.ranges if name not in others]
-        return names[0] if len(names) == 1 else None
+        return next(iter(self.domains)) if len(self.domains) == 1 else None
+
+    @cached_property
+    def discrete(self) -> Domain | None:
+        """If the result is made of values of something discrete, as a mode is, all its values."""
+        goal, found = self.goal, None
+        if head(goal) in _OF_A_SYMBOL:
+            found = self.network.symbols.get(min(goal.children[1].names, default=""))
+        elif head(goal) in _OF_A_QUANTITY:
+            try:
+                found = values_of_quantity(self.network, goal.children[0], goal.children[-1])
+            except SymbayesError:
+                return None
+        return None if found is None or found.is_continuous else found
+
+    @property
+    def _has_masses(self) -> bool:
+        if is_law(self.value):
+            return not laws.is_continuous(self.value)
+        sets = self.domains.values()
+        return self.shape is Shape.TABLE or not any(of_set(s).is_continuous for s in sets)
 
     @cached_property
     def context(self) -> Context:
@@ -69,12 +115,29 @@ class Reference:
         indexed = frozenset(x.name for x in network.facts.items)
         names = {*network.symbols, *dict(self.ranges), *self.value.names, *indexed}
         is_open = bool(labels) and self.derivation is None
-        return Context(self.shape, frozenset(names), indexed, frozenset(labels), is_open)
+        return Context(
+            self.shape,
+            frozenset(names),
+            indexed,
+            frozenset(labels),
+            is_open,
+            frozenset(network.terms.lines),
+            self.variable,
+            self._has_masses,
+        )
 
-    def match(self, claim: Term, value: Term | None = None, *, is_typed: bool = True) -> Match:
+    @cached_property
+    def leeway(self) -> Leeway:
+        """With no problem behind the value, a rounded decimal cannot be told from a given one."""
+        givens = self.names.numbers(self.goal) if self.derivation else None
+        return Leeway(self.discrete is None, givens, self.is_limited)
+
+    def match(self, claim: Term, value: Term | None = None, *, is_strict: bool = False) -> Match:
         """With `value`, against that in place of the reference's own."""
         result = self.value if value is None else value
         is_number = not claim.names and not is_law(claim)
+        leeway = Leeway(is_limited=self.is_limited) if is_strict else self.leeway
+        compare = Comparison(self.network, self.ranges, self.domains, leeway)
         if self.derivation is None and head(result) == "Beta" and is_number:  # the function
-            result = call("B", *result.children)
-        return compare(claim, result, self.network, self.ranges, is_typed=is_typed)
+            return replace(compare, domains={})(claim, call("B", *result.children))
+        return compare(claim, result)

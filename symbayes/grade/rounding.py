@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from flint import arb
@@ -15,6 +16,8 @@ from symbayes.algebra.values import power
 from symbayes.core.terms import Apply, Num, Term, call, head, num, whole
 from symbayes.grade.equality import same_value, size, value
 from symbayes.grade.match import Match
+from symbayes.model.vocabulary import numeral as read_exactly
+from symbayes.notation.typed.numerals import Unfinished
 from symbayes.numeric import digits
 from symbayes.numeric.work import precision
 from symbayes.render.numerals import read_numeral
@@ -26,12 +29,24 @@ _NO_FACTS = Facts()
 
 @dataclass(frozen=True)
 class Numeral:
-    """A term that is one numeral, with `figures` significant digits, the last worth 10^place."""
+    """A term that is one numeral, with its significant `digits`, the last worth 10^place."""
 
     term: Term
-    figures: int
+    digits: str
     place: int
     has_point: bool
+    is_unfinished: bool = False  # dots follow it
+
+    @property
+    def figures(self) -> int:
+        return len(self.digits)
+
+    def without_zeros(self, figures: int = 2) -> Numeral | None:
+        """A whole number whose last zeros only hold places, with at least so many digits left."""
+        kept = max(len(self.digits.rstrip("0")), figures)
+        if self.has_point or self.place != 0 or kept >= self.figures:
+            return None
+        return replace(self, digits=self.digits[:kept], place=self.place + self.figures - kept)
 
     @property
     def slack(self) -> int:
@@ -50,7 +65,28 @@ def as_numeral(term: Term) -> Numeral | None:
         return None
     _, figures, place = Decimal(parts[1]).as_tuple()
     place = int(place) + int(parts[2] or 0) + shift - 2 * parts[3]
-    return Numeral(term, len(figures), place, "." in parts[1])
+    shown = "".join(map(str, figures))
+    return Numeral(term, shown, place, "." in parts[1], isinstance(rest.text, Unfinished))
+
+
+def common_place(terms: Iterable[Term]) -> int | None:
+    """The decimal place to which the numerals of two or more digits are all rounded, if one is."""
+    numerals = filter(None, map(as_numeral, terms))
+    places = {numeral.place for numeral in numerals if numeral.figures > 1}
+    return min(places) if len(places) == 1 and min(places) < 0 else None
+
+
+def rounded_ends(middle: Term, half: Term) -> tuple[Term, Term] | None:
+    """The two numerals that `middle ± half` gives, if those are numerals that end in one place."""
+    first, second = as_numeral(middle), as_numeral(half)
+    if first is None or second is None or first.place != second.place or abs(first.place) > 99:
+        return None
+    ends = []
+    for side in (-1, 1):
+        units = int((lift(value(middle)) + side * lift(value(half))) / S(10) ** first.place)
+        end = read_exactly(f"{abs(units)}e{first.place}")
+        ends.append(end if units >= 0 else call("neg", end))
+    return ends[0], ends[1]
 
 
 def is_within(numeral: Numeral, result: Term, halves: int) -> bool | None:

@@ -308,13 +308,14 @@ class _Gauge:
         (name, domain), inner = term.ranges[0], term.ranges[1:]
         body = Over(term.op, inner, term.body) if inner else term.body
         ends: list[Any] = [self.part(end, known).ball for end in domain.children]
-        kind = {"sum": "add", "prod": "mul"}.get(term.op)
+        kind = {"sum": "add", "prod": "mul", "min": "min", "max": "max"}.get(term.op)
         if kind and head(domain) == "range" and all(e.is_integer() for e in ends):
             first, last = (_bounded(end, "a limit of a sum") for end in ends)
             parts = [
                 self.part(body, {**known, name: _Part(arb(k), 8)}) for k in range(first, last + 1)
             ]
-            ball = _PLAIN[kind](*(part.ball for part in parts))
+            has_value = parts or kind in ("add", "mul")
+            ball = _PLAIN[kind](*(part.ball for part in parts)) if has_value else ar.NAN
             if not parts:  # the body is held to the limits all the same
                 fault, parts = self.fault, [self.part(body, {**known, name: _Part(ends[0], 8)})]
                 self.fault = fault

@@ -19,7 +19,7 @@ from symbayes.core.terms import (
     replace,
     walk,
 )
-from symbayes.grade.compare import is_law
+from symbayes.grade.distributions import is_law
 from symbayes.grade.equality import value
 from symbayes.grade.reference import Reference
 from symbayes.model import families

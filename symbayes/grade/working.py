@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from symbayes.core.terms import Term, call, num
+from symbayes.core.terms import Term, head
+from symbayes.grade.carried import is_near, may_be_equal
 from symbayes.grade.claims import is_number
+from symbayes.grade.distributions import PAIRS
 from symbayes.grade.equality import samples, size
 from symbayes.grade.match import Match
 from symbayes.grade.reference import Reference
 from symbayes.grade.rounding import as_numeral, is_within
 from symbayes.notation.typed import Link
-from symbayes.numeric.work import precision
-
-NEAR = num(50)  # two formulas with ≈ between them differ by less than one part in this
 
 
 @dataclass(frozen=True)
@@ -22,15 +21,17 @@ class Working:
     """`answers` are the last value, and those before it that it equals or rounds.
 
     `failed` counts from 1 the first link that is not shown to hold, and `match` says how it fails.
+    `is_carried` says that the last value comes from the first by rounding alone.
     """
 
     answers: tuple[Term, ...]
     failed: int | None = None
     match: Match = Match.EQUAL
+    is_carried: bool = True
 
 
 def follow(links: Sequence[Link], reference: Reference) -> Working:
-    answers = [links[0].term]
+    answers, is_carried = [links[0].term], True
     for number, link in enumerate(links[1:], 1):
         before = links[number - 1].term
         match = _link(before, link.term, reference)
@@ -38,18 +39,34 @@ def follow(links: Sequence[Link], reference: Reference) -> Working:
             match = max(match, _link(answers[0], link.term, reference))
         if match.holds:
             answers.append(link.term)
-        elif _rounds(before, link.term, 2) or _is_rough(before, link, reference):
+        elif _rounds(before, link.term, 2) or _carries(before, link.term, reference):
             answers = [link.term]
+        elif _is_rough(before, link, reference):
+            answers, is_carried = [link.term], False
         else:
             return Working((links[-1].term,), number, match)
-    return Working(tuple(answers))
+    return Working(tuple(answers), is_carried=is_carried)
 
 
 def _link(before: Term, after: Term, reference: Reference) -> Match:
     found = size(before, next(iter(samples(before.names, reference.network.facts)), ()))
     is_light = not is_number(before) or (found is not None and found.is_affordable)
-    match = reference.match(after, before) if is_light else reference.match(before, after)
-    return Match.ROUNDED if not match.holds and _rounds(after, before, 1) else match
+    claim, other = (after, before) if is_light else (before, after)
+    match = reference.match(claim, other, is_strict=not as_numeral(claim) and is_number(claim))
+    if not match.holds and _rounds(after, before, 1):
+        return Match.ROUNDED
+    return Match.DIFFERENT if match is Match.CLOSE and not as_numeral(claim) else match
+
+
+def _carries(before: Term, after: Term, reference: Reference) -> bool:
+    """Whether the two differ only by the rounding of their decimals."""
+    if head(before) in PAIRS and head(after) in PAIRS:
+        ends = zip(before.children, after.children, strict=True)
+        return all(_link(a, b, reference).holds or _carries(a, b, reference) for a, b in ends)
+    if not is_number(before) or not is_number(after) or (as_numeral(before) and as_numeral(after)):
+        return False
+    facts = reference.network.within(reference.ranges).facts
+    return may_be_equal(before, after, facts, reference.leeway.givens or ())
 
 
 def _is_rough(before: Term, link: Link, reference: Reference) -> bool:
@@ -64,11 +81,3 @@ def _rounds(shown: Term, other: Term, figures: int) -> bool:
     if numeral is None or numeral.figures < figures or other.names or not is_number(other):
         return False
     return bool(is_within(numeral, other, numeral.slack))
-
-
-def is_near(a: Term, b: Term) -> bool:
-    if a.names or b.names:
-        return False
-    gap = size(call("div", call("mul", NEAR, call("add", a, call("neg", b))), b))
-    with precision(64):
-        return bool(gap and gap.ball is not None and abs(gap.ball) < 1)

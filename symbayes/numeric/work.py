@@ -37,8 +37,15 @@ class _Clock:
     next_look: float = 0.0
 
 
+@dataclass
+class Count:
+    most: int
+    taken: int = 0
+
+
 _lock = threading.RLock()
 _clock: ContextVar[_Clock | None] = ContextVar("clock", default=None)
+_count: ContextVar[Count | None] = ContextVar("count", default=None)
 _listener: ContextVar[Callable[[str, float], None] | None] = ContextVar("listener", default=None)
 
 
@@ -77,6 +84,20 @@ def _without_pauses(phase: str, info: Mapping[str, int]) -> None:
         clock.start += time.thread_time() * (-1 if phase == "start" else 1)
 
 
+@contextmanager
+def step_limit(most: int) -> Iterator[Count]:
+    """Bound the engine's steps inside, which are the same on any machine.
+
+    Algebra is not counted, since how much of it is done depends on what has been remembered.
+    """
+    count = Count(most)
+    token = _count.set(count)
+    try:
+        yield count
+    finally:
+        _count.reset(token)
+
+
 def is_timed() -> bool:
     """Whether a time limit is already running."""
     return _clock.get() is not None
@@ -94,6 +115,10 @@ def progress(callback: Callable[[str, float], None]) -> Iterator[None]:
 
 def tick(activity: str) -> None:
     """Every long loop calls this: it reports progress, and stops the work when time is up."""
+    if activity == "deriving" and (count := _count.get()) is not None:
+        count.taken += 1
+        if count.taken > count.most:
+            raise Unsupported(f"it takes more than {count.most:,} steps, the limit")
     if (clock := _clock.get()) is None or (now := time.monotonic()) < clock.next_look:
         return
     clock.next_look = now + _LOOK_EVERY

@@ -12,7 +12,7 @@ from operator import getitem
 from typing import Any
 
 from symbayes.core.errors import InputError, Place, Unsupported
-from symbayes.core.terms import Term
+from symbayes.core.terms import BLANK, Term
 from symbayes.model.vocabulary import plain_name
 from symbayes.notation.parse import parse_expression
 from symbayes.notation.source import Document, Origin
@@ -29,6 +29,13 @@ class Entry:
     term: Term
     text: str
     place: Place = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Unparsed(Entry):
+    """An `expect` that is not in the notation, as `fault` says. It may be a typed answer."""
+
+    fault: InputError = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,14 @@ class Reader:
                 text = text.replace("_", "")
             origin = Origin(self.document.file, self.document, range(span.start, span.end + 1))
         place = self.document.place(origin.offsets[len(text) - len(text.lstrip())])
-        return Entry(parse_expression(text, origin), text.strip(), place)
+        try:
+            return Entry(parse_expression(text, origin), text.strip(), place)
+        except InputError as error:
+            from symbayes.notation.typed.answers import may_be_answer
+
+            if path[-1] != "expect" or path[-2] == "set" or not may_be_answer(text):
+                raise
+            return Unparsed(BLANK, text.strip(), place, error)
 
     def origin(self, path: Path) -> Origin:
         return Origin(self.document.file, self.document, self.positions.offsets(path))

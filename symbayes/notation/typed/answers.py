@@ -4,47 +4,37 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 
-from symbayes.core.errors import InputError, Unsupported
-from symbayes.core.terms import FALSE, ONE, TRUE, Label, Term, call, head, minus, plus
+from symbayes.core.errors import InputError, SymbayesError, Unsupported
+from symbayes.core.terms import BLANK, FALSE, ONE, TRUE, Label, Term, call, prob
 from symbayes.notation.signs import RAISED_DOT
+from symbayes.notation.typed import distributions, probabilities
+from symbayes.notation.typed.collections import collection
 from symbayes.notation.typed.context import Context, Shape
-from symbayes.notation.typed.formulas import LIST, formula, separated
-from symbayes.notation.typed.items import Item, group, items
+from symbayes.notation.typed.formulas import formula
+from symbayes.notation.typed.items import items
 from symbayes.notation.typed.latex import plain
+from symbayes.notation.typed.probabilities import QUESTION
+from symbayes.notation.typed.words import HEDGE, trimmed, without_words
 
 MAX_LENGTH = 2000
 MAX_LINKS = 12
 
-_OPENING = re.compile(
-    r"(?:(?:so|thus|hence|therefore)\b,? ?)?"
-    r"(?:(?:(?:the|my|final) ){0,2}(?:answer|ans|result|(?:posterior )?"
-    r"(?:probability|odds|mean|mode|variance)|posterior|bayes factor|it)"
-    r"(?: (?:is|are)\b:?| ?:) ?)?",
-    re.IGNORECASE,
-)
 _ABOUT = re.compile(r"(?:about|approx(?:imately|\.)?|roughly|around|ca\.)(?![a-z]) ?", re.I)
-_CLOSING = re.compile(
-    r"(?: chance| probability| distribution| ?\((?:to )?\d+ ?(?:s\.? ?f|d\.? ?p)\.?\))?"
-    r"(?:(?<!\.)\.)?$",
-    re.IGNORECASE,
-)
 _RELATION = re.compile(r"[(\[{]|[)\]}]|\bif\b| !=|[<>]=|=[<>]|~=|=~|==|[=≈~]")
 _RESTATED = re.compile(r"(.*[^\s*/+^(-]) \((?:≈|~|=|about|approx\.?|i\.e\.,?) ?([^()]+)\)")
-_TWICE = re.compile(  # 2/3 (0.67), 0.67 (67%) and 67% (2/3) are not products
-    r"(\d+/\d+) \(([\d.,]+ ?%?)\)|([\d.,]+) \(([\d.,]+ ?%)\)|([\d.,]+ ?%) \(([\d.,/]+)\)"
+_FRACTION, _DECIMAL = r"\d+/\d+|\(\(\d+\)/\(\d+\)\)", r"[\d.,]+ ?%?"
+_TWICE = re.compile(  # 2/3 (0.67), 0.67 (2/3) and 0.67 (67%) are not products
+    rf"({_FRACTION}) \(({_DECIMAL})\)|([\d.,]+) \(([\d.,]+ ?%)\)"
+    rf"|([\d.,]+ ?%) \(([\d.,/]+)\)|(\d*[.,]\d+) \(({_FRACTION})\)"
 )
 _RAISED_POINT = re.compile(r"\d+·\d+ ?%?$|.*(?<![\d.,])0·\d\d")
 _ENTRY = re.compile(r"\b(?:P|Pr|p) ?\((?:\w+ ?= ?)?([^()|=]+?) ?(?:\|[^()]*)?\) ?[=≈:]")
-_SUPPORT = re.compile(r"(.+?)(?:,? (?:for|where|when)|,) ((?:[^ ,]+ ?[<≤>≥]=? ?){1,2}[^ ,]+)")
-_DASHED = re.compile(r"^([\d.,]+%?) ?--? ?([\d.,]+%?)$")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
-_PROBABILITY = re.compile(r"(?<![A-Za-z])(?:P|Pr|Prob|E|Var|Odds) ?[(\[]|p\([^()]*\|")
 _QUANTITY = re.compile(r"(?:[^\W\d]|\\)[\w\\ |,'^]*(?:/[^\W\d][\w ]*)?")
-_HEDGE = re.compile(
-    r"\b(?:or|not|no|never|maybe|either|than)\b|n't|\\not|[<>≤≥≠;?!]", re.IGNORECASE
-)
 _ATOM = r"\d+|\b[a-z]\b|(?<![\w)])\([^()]*\)"
 _CHOOSE = re.compile(
     r"(?<![\w.^])(?:\^\((\w+)\) ?C_(\w+)|(\d+|[a-z]) ?C ?(\d+|[a-z])"
@@ -60,22 +50,41 @@ _TRUTHS = {"true": TRUE, "yes": TRUE, "false": FALSE, "no": FALSE}
 
 @dataclass(frozen=True)
 class Link:
-    """One value in a line of working, and the sign before it: = or ≈."""
+    """One side in a line of working, and the sign before it: = or ≈."""
 
     relation: str
     term: Term
 
 
-def read_answer(typed: str, context: Context) -> tuple[Link, ...]:
-    """The values that an answer equates, less any that only name the quantity, as P(H | D) does."""
+def spelt(typed: str) -> str:
+    """The answer in plain text, without its markup."""
     if len(typed) > MAX_LENGTH:
         raise Unsupported(f"it is longer than {MAX_LENGTH:,} characters, the limit")
-    if (label := context.label(typed.strip())) and context.shape is Shape.LABEL:
-        return (Link("=", Label(label)),)
     text = plain(typed).strip("` ")
-    if text.startswith("**") and text.endswith("**"):
-        text = text[2:-2]
-    text = _CLOSING.sub("", _OPENING.sub("", text, count=1), count=1).strip()
+    return trimmed(text[2:-2] if text.startswith("**") and text.endswith("**") else text)
+
+
+def read_answer(typed: str, context: Context) -> tuple[Link, ...]:
+    """What an answer equates, less a heading such as `mean =`. The last link is a value."""
+    if context.shape is Shape.LABEL and (label := context.label(typed.strip())):
+        return (Link("=", Label(label)),)
+    return read_plain(spelt(typed), context)
+
+
+def may_be_answer(typed: str) -> bool:
+    """Whether it reads as an answer to some question, with the words in it as names or not."""
+    with suppress(SymbayesError):
+        whole = spelt(typed)
+        texts = dict.fromkeys([whole, without_words(whole)[0]])
+        words = frozenset(re.findall(r"[^\W\d]\w*", whole))
+        for text, shape, names in product(texts, Shape, [frozenset[str](), words]):
+            with suppress(SymbayesError):
+                return bool(read_plain(text, Context(shape, names, variable="x")))
+    return False
+
+
+def read_plain(text: str, context: Context) -> tuple[Link, ...]:
+    """As `read_answer`, of what `spelt` gives."""
     if text in ("", "-"):
         raise InputError("there is no answer")
     if _RAISED_POINT.match(text):
@@ -86,16 +95,16 @@ def read_answer(typed: str, context: Context) -> tuple[Link, ...]:
         text = " ≈ ".join(filter(None, restated.groups()))
     if context.shape is Shape.TABLE and len(_ENTRY.findall(text)) > 1:
         text = _ENTRY.sub(r"\1:", text)
-    if context.shape is Shape.DENSITY and (limited := _SUPPORT.fullmatch(text)):
-        is_law = re.search(r"[A-Z][a-z]+ ?\([^()]*,[^()]*\)$", limited[1])
-        text = text if is_law else f"{limited[1]} if {limited[2]} else 0"
+    elif context.is_distribution:
+        text = distributions.with_support(distributions.as_call(text), context)
     *working, last = _sides(text)
     if len(working) >= MAX_LINKS:
         raise Unsupported(f"it has more than {MAX_LINKS} steps, the limit")
     links: list[Link] = []
     for position, (relation, side) in enumerate(working):
-        is_first = position == 0
-        if not ((is_first and not side) or _is_heading(side, context, is_first=is_first)):
+        if QUESTION.search(side):
+            links.append(Link(relation, _in_probabilities(side, context)))
+        elif position > 0 or (side and not _is_heading(side, context)):
             links.append(_link(relation, side, context))
     return (*links, _link(*last, context))
 
@@ -113,16 +122,30 @@ def _sides(text: str) -> Iterator[tuple[str, str]]:
     yield relation, text[start:].strip()
 
 
-def _is_heading(side: str, context: Context, *, is_first: bool) -> bool:
-    """Whether it names the quantity, or restates it in probabilities, and so has no value."""
-    outside, count = side, 1
+def _outside_brackets(side: str) -> str:
+    count = 1
     while count:
-        outside, count = _BRACKETED.subn("", outside)
-    if _HEDGE.search(outside):
-        return False
-    if _PROBABILITY.search(side):
-        return not re.search(r"(?<![\w^])\d|[-+,]" if is_first else r"[,:]|[^\W\d]{5}", outside)
-    if not is_first or not _QUANTITY.fullmatch(outside):
+        side, count = _BRACKETED.subn("", side)
+    return side
+
+
+def _in_probabilities(side: str, context: Context) -> Term:
+    """A step that cannot be read, but is no hedge and no second statement, is P of a blank."""
+    outside = _outside_brackets(side)
+    if HEDGE.search(outside) or re.search("[,:]", outside):
+        raise InputError("it gives a probability's name and not its value")
+    try:
+        return probabilities.step(side, context, _value)
+    except InputError:
+        if re.search(r"(?<![\w^])\d", outside):
+            raise
+        return prob(BLANK)
+
+
+def _is_heading(side: str, context: Context) -> bool:
+    """Whether it only names the quantity."""
+    outside = _outside_brackets(side)
+    if HEDGE.search(outside) or not _QUANTITY.fullmatch(outside):
         return False
     try:
         term = _value(side, context)
@@ -142,7 +165,7 @@ def _link(relation: str, side: str, context: Context) -> Link:
         relation, side = "≈", side[about.end() :]
     if not side:
         raise InputError(f"nothing follows the {relation} sign")
-    if _PROBABILITY.search(side):
+    if QUESTION.search(side):
         raise InputError("it gives a probability's name and not its value")
     return Link(relation, _value(side, context))
 
@@ -157,18 +180,15 @@ def _value(text: str, context: Context) -> Term:
         if context.labels and not context.any_label and not re.search(r"\bif\b", text):
             return Label(words)  # none of the choices
     text = _CHOOSE.sub(_binomial, _PERCENT.sub("%", text))
-    if " for " not in text and not context.is_collection:
+    if not re.search(" for | if ", text) and not context.is_collection:
         if found := _OUT_OF.fullmatch(text):
             return call("div", *(_count(side, context) for side in found.groups()))
         if "{" not in text and (found := _ODDS.fullmatch(text)):
             return _odds(found, context)
-    if context.shape is Shape.INTERVAL:
-        text = re.sub(r"^(?:from|between) ", "", text).replace("+/-", "±")
-        text = _DASHED.sub(r"\1; \2", text)
-        text = re.sub(r" (?:to|and) | ?(?:<=?|≤) ?[^\W\d]\w* ?(?:<=?|≤) ?", "; ", text)
-    parts = items(_DIFFERENTIAL.sub("∂", text) if "∫" in text else text, context)
+    marked = _DIFFERENTIAL.sub("∂", text) if "∫" in text else text
     if context.is_collection:
-        return _collection(parts, context)
+        return collection(marked, context)
+    parts = items(marked, context)
     if any(part.kind in (",", "or", "and") for part in parts) and " if " not in text:
         raise InputError("it gives more than one value", "Give one answer.")
     return formula(parts, context)
@@ -202,22 +222,3 @@ def _odds(found: re.Match[str], context: Context) -> Term:
     if (found[3] or "").lower() == "against":
         top, bottom = bottom, top
     return top if bottom == ONE else call("div", top, bottom)
-
-
-def _collection(parts: list[Item], context: Context) -> Term:
-    """An interval, a set or a table, with or without its brackets."""
-    if context.shape is Shape.INTERVAL and len(sides := separated(parts, "±")) == 2:
-        middle, half = (formula(side, context) for side in sides)
-        return call("list", minus(middle, half), plus(middle, half))
-    is_enclosed = len(parts) == 1 and parts[0].kind == "GROUP"
-    inner = parts[0].inner if is_enclosed else parts
-    runs = separated(inner, ",", "and", "or") if context.shape is Shape.SET else [inner]
-    if len(runs) > 1:
-        inner = [item for run in runs if run for item in (Item(","), *run)][1:]
-    kinds = {item.kind for item in inner}
-    if "otherwise" in kinds or not kinds & {",", ":"}:
-        term = formula([group(*parts)] if context.shape is Shape.INTERVAL else parts, context)
-        is_single = head(term) == "set" and context.shape is Shape.TABLE
-        return term.children[0] if is_single and term.children else term
-    brackets = "{}" if ":" in kinds or context.shape is Shape.SET else LIST
-    return formula([Item("GROUP", brackets, inner=inner)], context)

@@ -23,13 +23,20 @@ class Shape(Enum):
 
 @dataclass(frozen=True)
 class Context:
-    """`indexed` are the symbols that take an index. With `any_label`, every new word is a label."""
+    """`indexed` are the symbols that take an index. With `any_label`, every new word is a label.
+
+    `declared` are all the names of the model. Of a distribution, `variable` is the name of
+    its one variable, and `is_discrete` says whether it has masses.
+    """
 
     shape: Shape = Shape.NUMBER
     names: frozenset[str] = frozenset()
     indexed: frozenset[str] = frozenset()
     labels: frozenset[str] = frozenset()
     any_label: bool = False
+    declared: frozenset[str] = frozenset()
+    variable: str | None = None
+    is_discrete: bool = False
 
     @property
     def is_collection(self) -> bool:

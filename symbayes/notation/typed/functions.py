@@ -13,6 +13,7 @@ from symbayes.core.terms import (
     Apply,
     Label,
     Name,
+    Num,
     Over,
     Term,
     call,
@@ -110,7 +111,18 @@ _CAPITALS = ("b", "c", "q", "s", "phi", "and", "or", "not")
 _FAMILY = {
     **{word: name for name in FAMILIES for word in (name.lower(), *FAMILIES[name].short_names)},
     "n": "N",
+    "norm": "Normal",
+    "g": "Gamma",
+    "ig": "InverseGamma",
+    "nb": "NegativeBinomial",
+    "negbinom": "NegativeBinomial",
+    "negbinomial": "NegativeBinomial",
+    "poi": "Poisson",
+    "ber": "Bernoulli",
+    "expo": "Exponential",
 }
+# What books call the first and second parameters of a family that has no such names of its own.
+_BY_POSITION = {"alpha": 0, "a": 0, "beta": 1, "b": 1}
 ONE_ARGUMENT = frozenset(
     [name for name, counts in FUNCTIONS.items() if counts == (1,)]
     + [name for name, (count, _) in _REWRITTEN.items() if count == 1]
@@ -124,10 +136,18 @@ def function_called(word: str) -> str | None:
     return None if word in _CAPITALS else _USUAL.get(word.lower())
 
 
-def family_called(word: str) -> str | None:
-    is_other = word in ("n", "u", "exp", "gamma", "binomial")
-    found = None if is_other else _FAMILY.get(word.lower())
+def family_called(word: str, *, is_discrete: bool = False) -> str | None:
+    """B(a, b) is a Beta distribution of a continuous variable, and a binomial one of a count."""
+    if word == "B":
+        return LAW + ("Binomial" if is_discrete else "Beta")
+    found = None if word == "g" else _FAMILY.get(word.lower())
     return found and LAW + found
+
+
+def is_of_one_parameter(called: str) -> bool:
+    """Whether a comma in the brackets of this function or distribution is a decimal comma."""
+    family = FAMILIES.get(called[1:]) if called.startswith(LAW) else None
+    return called in ONE_ARGUMENT or (family is not None and len(family.parameters) == 1)
 
 
 def applied(name: str, args: tuple[Term, ...]) -> Term:
@@ -147,18 +167,30 @@ def applied(name: str, args: tuple[Term, ...]) -> Term:
 def _with_usual_keyword(family: str, arg: Term) -> Term:
     match arg:
         case Apply("keyword", (Label(word), given)):
-            others = FAMILIES["Normal" if family == "N" else family].other_keywords
-            return call("keyword", Label(others.get(word, word)), given)
+            record = FAMILIES["Normal" if family == "N" else family]
+            names = [parameter.name for parameter in record.parameters]
+            usual = {"lambda": "rate", "std": "sd", "probability": "p", **record.other_keywords}
+            if names[0] == "shape" and len(names) == 2:
+                usual |= {letter: names[k] for letter, k in _BY_POSITION.items()}
+            return call("keyword", Label(usual.get(word, word)), given)
     return arg
 
 
+def _is_square(term: Term) -> bool:
+    return head(term) == "pow" and term.children[1] == num(2)
+
+
 def _law(family: str, args: tuple[Term, ...]) -> Term:
-    if family == "Gamma" and len(args) == 1:
-        return call("Gamma", *args)
+    if len(args) == 1 and family in ("Gamma", "Uniform"):  # the function; uniform on a set
+        return call(family, *args)
     args = tuple(_with_usual_keyword(family, arg) for arg in args)
+    if family == "Normal" and args and _is_square(args[-1]):
+        family = "N"
     if family == "N":
         family, spread = "Normal", args[-1]
-        if head(spread) == "pow" and spread.children[1] == num(2):
+        if _is_square(spread) and isinstance(spread.children[0], Num):
+            args = (*args[:-1], spread.children[0])
+        elif _is_square(spread):
             args = (*args[:-1], call("keyword", Label("var"), spread))
         elif head(spread) != "keyword" and spread != ONE:
             raise InputError(

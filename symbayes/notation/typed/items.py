@@ -10,7 +10,7 @@ from symbayes.model.vocabulary import MAX_DIGITS, OF_LISTS, OVER_RANGES
 from symbayes.notation.signs import SIGNS
 from symbayes.notation.typed import functions
 from symbayes.notation.typed.context import MAX_NESTING, Context, Shape, too_nested
-from symbayes.notation.typed.numerals import NUMERAL, usual
+from symbayes.notation.typed.numerals import NUMERAL, Unfinished, usual
 from symbayes.render.names import GREEK
 
 _SPELT = {letter: name for name, letter in GREEK.items()}
@@ -19,6 +19,7 @@ _WORD = re.compile(
     rf"[{_GREEK}](?:_[^\W_]+|[0-9]+)?|[^\W\d_{_GREEK}](?:_[{_GREEK}]|_(?=\w)|[^\W_{_GREEK}])*"
 )
 _SIGN = re.compile(r"\*\*|[=<>!]=|\.\.\.?|\\[A-Za-z]+|\"[^\"]*\"|'[^']*'|.")
+_DOTS = re.compile(r"(?:\.\.\.*| recurring| repeating)(?! ?[\w.])(%)?")
 _CLOSERS = {"(": {")", "]"}, "[": {")", "]"}, "{": {"}"}, "|": {"|"}, "⌊": {"⌋"}, "⌈": {"⌉"}}
 _KEYWORDS = ("if", "else", "otherwise", "and", "or", "not", "for", "in")
 _CONSTANTS = {
@@ -103,6 +104,9 @@ class _Scanner:
             raise Unsupported("an exponent is past the limit")
         if exponent and abs(int(exponent[1:])) > MAX_DIGITS:
             self.add(scientific(Item("NUMBER", figures + percent), exponent[1:]))
+        elif dots := "." in figures and _DOTS.match(self.text, self.at):
+            self.at = dots.end()
+            self.add(Item("NUMBER", Unfinished(figures + exponent + (percent or dots[1] or ""))))
         else:
             self.add(Item("NUMBER", figures + exponent + percent))
 
@@ -112,7 +116,7 @@ class _Scanner:
         is_known = word in context.spellings
         is_value = self.last.kind in ("=", "!=") or context.shape in (Shape.SET, Shape.LABEL)
         label = context.label(typed) if is_value or rest.lstrip().startswith(":") else None
-        family = functions.family_called(word) if context.is_distribution else None
+        family = functions.family_called(word, is_discrete=context.is_discrete)
         function = functions.function_called(word)
         if label is not None:
             self.add(Item("LABEL", label))
@@ -123,7 +127,7 @@ class _Scanner:
             self.add(Item("KEYWORD", word))
         elif word in _MULTIPLES and self.last.kind == "NUMBER":
             self.add(scientific(self.open[-1].inner.pop(), _MULTIPLES[word]))
-        elif is_called and family and self.is_whole_call(is_known):
+        elif is_called and family and context.is_distribution and self.is_whole_call(is_known):
             self.add(Item("FUNCTION", family))
         elif is_called and word in (*OF_LISTS, *OVER_RANGES) and not is_known:
             self.add(Item("CALL", word))
@@ -160,7 +164,8 @@ class _Scanner:
     def is_whole_call(self, is_known: bool) -> bool:
         has_comma, end = self.call_ahead()
         is_first = len(self.open) == 1 and not self.last.kind
-        return is_first and end == len(self.text) and (has_comma or not is_known)
+        is_last = end == len(self.text) or self.text.startswith(" if ", end)
+        return is_first and is_last and (has_comma or not is_known)
 
     def has_arguments(self, function: str) -> bool:
         """Whether a symbol such as beta is the function here, as in beta(alpha, beta)."""
@@ -245,7 +250,7 @@ class _Scanner:
             caller = outer.inner[-3]
         if caller.kind in ("FUNCTION", "CALL"):
             is_semicolon = ";" in self.inside(self.at)[0]
-            separates = caller.text not in functions.ONE_ARGUMENT and not is_semicolon
+            separates = not functions.is_of_one_parameter(caller.text) and not is_semicolon
         elif caller.text in self.context.indexed:
             separates = True
         elif len(self.open) > 1 and outer.separates and caller.kind in ("", ","):

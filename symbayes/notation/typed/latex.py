@@ -32,6 +32,7 @@ _COMMANDS = {
     **dict(zip(["sum", "prod", "int", "infty", "pm", "propto"], "∑∏∫∞±∝", strict=True)),
     **dict(zip(["div", "sim", "colon", "lt", "gt", "in"], "/~:<>∈", strict=True)),
     **dict(zip(["vartheta", "varphi", "varepsilon", "lbrace", "rbrace"], "θφε{}", strict=True)),
+    **dict(zip(["cap", "cup", "wedge", "vee", "neg", "lnot"], "∩∪∧∨¬¬", strict=True)),
     **{sign: sign for sign in "{}%_"},
     **{name: f" {name}" for name in ("ln", "log", "exp", "sin", "cos", "tan", "arctan", "Pr")},
     **{name: f" {name}" for name in ("min", "max")},
@@ -42,7 +43,11 @@ _WORDS = re.compile(r"\\(text(rm|bf|it|tt|sf|normal)?|math(rm|bf|it|sf|cal|bb)|o
 _FRAMES = ("\\boxed", "\\fbox", "\\boldsymbol", "\\bm", "\\underline", "\\num")
 _WHOLE_BEFORE = re.compile(r"(?<![\w.^)])\d+\s*$")
 _RAISED = re.compile(f"[{RAISED}]+")
-_UNSEEN = re.compile(f"[{UNSEEN}\u200c\u200d\u0304]")
+_UNSEEN = re.compile(f"[{UNSEEN}\u200c\u200d]")
+_BAR = "\N{COMBINING MACRON}"
+_BARS = ("\\bar", "\\overline", "\\dot")
+_RECURRING = re.compile(r"(\d*)[.,](\d*?)((?:\d[\u0304\u0305\u0307])+)(?!\d)")
+_BARRED = re.compile(r"([^\W\d_])[\u0304\u0305]")
 _LOWERED = re.compile("[₀-₉ᵢⱼₖₘₙₜₐ]+")
 _SLANTED = re.compile("(?<![\\w)])[⁰¹²³⁴-⁹]+[⁄/][₀-₉]+")
 _VULGAR = re.compile(rf"(?:(?<![\w.,^/])(\d+) ?)?([{VULGAR}])")
@@ -67,12 +72,21 @@ def plain(text: str) -> str:
     if "\\" in text or "{" in text or "$" in text:
         text = _Latex(text).group("", 0)
     if not text.isascii():
+        text = _RECURRING.sub(_recurring, text.replace("ȳ", "y" + _BAR))
+        text = _BARRED.sub(r" \1bar", text)
         text = _SLANTED.sub(lambda found: f"({unicodedata.normalize('NFKC', found[0])})", text)
         text = _VULGAR.sub(_vulgar, text)
         text = _RAISED.sub(lambda raised: f"^({raised[0]})", text)
         text = _LOWERED.sub(lambda lowered: f"_{lowered[0]} ", text)
         text = _UNSEEN.sub("", unicodedata.normalize("NFKC", text)).translate(_UNICODE)
     return " ".join(text.split())
+
+
+def _recurring(found: re.Match[str]) -> str:
+    """A decimal with a bar or dots over its period, as a fraction."""
+    start, period = found[1] + found[2], found[3][::2]
+    top = int(start + period) - int(start or 0)
+    return f"({top}/{'9' * len(period)}{'0' * len(found[2])})"
 
 
 def _vulgar(found: re.Match[str]) -> str:
@@ -142,6 +156,11 @@ class _Latex:
             self.pieces.pop()
             degree = self.group("]", depth)
             return f"(({self.last_argument(piece, depth)})^(1/({degree})))"
+        if piece in _BARS:
+            inside = self.argument(piece, depth).strip()
+            if inside.isdigit() or (len(inside) == 1 and piece != "\\dot"):
+                return "".join(letter + _BAR for letter in inside)
+            return f"{piece} ({inside})"
         if piece in _FRAMES:
             inside = self.argument(piece, depth)
             is_alone = not before.strip() or before.rstrip()[-1] in "=≈~:" or "is" in before[-4:]

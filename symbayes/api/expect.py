@@ -1,0 +1,45 @@
+"""An author's `expect`, which gets the verdict that `check` gives to the same text."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from symbayes.api.model import Model, Settings
+from symbayes.api.result import Result
+from symbayes.core.errors import InputError
+from symbayes.problems.reader import Entry, Unparsed
+
+
+def with_expect(result: Result, expect: Entry, model: Model, settings: Settings) -> Result:
+    """The result, with whether its `expect` holds, and if not, why.
+
+    The limits on the size of a typed answer do not bind an author. A text that the notation cannot
+    read is an error in the file, unless it is a typed answer that can be judged.
+    """
+    from symbayes.grade.judge import Judge
+    from symbayes.grade.readings import in_notation
+
+    reference = replace(result.reference, is_limited=False)
+    claim, fault = None, expect.fault if isinstance(expect, Unparsed) else None
+    if fault is None:
+        term = None
+        try:
+            term = model.resolved(expect.term, settings, expect.place)[0]
+            claim = in_notation(term, reference)
+            if reference.match(claim).holds:
+                return replace(result, expect_holds=True)
+        except InputError as error:
+            claim, fault = None, error if term is None else None
+    judge = Judge(reference)
+    verdict = judge.of_text(expect.text)
+    if verdict.is_right:
+        return replace(result, expect_holds=True)
+    if verdict.verdict == "unreadable" and fault is not None:
+        raise fault
+    if verdict.verdict == "unreadable" and claim is not None:
+        verdict = judge.of_claim(claim)
+    said = verdict.message.replace("You computed", "It is", 1).removeprefix(
+        "This is not the result."
+    )
+    codes = f" ({', '.join(verdict.mistakes)})" if verdict.mistakes else ""
+    return replace(result, expect_holds=False, diagnosis=(said + codes).strip())

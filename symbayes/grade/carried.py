@@ -1,0 +1,115 @@
+"""Rounding that is carried through a formula, as in 1 - 0.9772 or 10 + 1.96 × 2."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+from flint import arb
+
+from symbayes.algebra.arithmetic import lift
+from symbayes.algebra.facts import Facts
+from symbayes.core.errors import OutOfTime, Unsupported
+from symbayes.core.terms import Num, Over, Term, replace, walk
+from symbayes.grade.equality import samples, size, value
+from symbayes.grade.match import Match
+from symbayes.grade.rounding import as_numeral
+from symbayes.grade.sizes import At
+from symbayes.numeric import digits
+from symbayes.numeric.work import precision
+
+NEAR = 50  # two values are near if they differ by less than one part in this
+MOST_ROUNDED = 12  # numerals in one formula
+_POINTS, _DIGITS = 4, 10
+_TAILS = ("BetaRegularized", "GammaRegularized")
+
+
+def carried(claim: Term, result: Term, facts: Facts, givens: Collection[Fraction]) -> Match:
+    """For a formula that differs from the result: whether its own rounding accounts for that.
+
+    Numerals of two digits leave so much room that a wrong formula may fit as well.
+    """
+    points = samples(claim.names | result.names, facts)[:_POINTS]
+    if not _meet(claim, _rounded(claim, givens, 2), result, {}, points):
+        return Match.DIFFERENT
+    is_tight = _meet(claim, _rounded(claim, givens, 3), result, {}, points)
+    if is_tight and all(is_near(claim, result, point) for point in points):
+        return Match.ROUNDED
+    return Match.CLOSE
+
+
+def may_be_equal(a: Term, b: Term, facts: Facts, givens: Collection[Fraction]) -> bool:
+    """Whether two sides of a line of working can have one value, before they were rounded."""
+    points = samples(a.names | b.names, facts)[:_POINTS]
+    of_a, of_b = _rounded(a, givens, 2), _rounded(b, givens, 2)
+    shared = of_a.keys() & of_b.keys()  # a numeral that is only copied explains no change
+    of_a, of_b = ({n: half for n, half in own.items() if n not in shared} for own in (of_a, of_b))
+    return _meet(a, of_a, b, of_b, points)
+
+
+def is_near(a: Term, b: Term, point: At = ()) -> bool:
+    if (a.names or b.names) and not point:
+        return False
+    x, y = _ball(a, point), _ball(b, point)
+    with precision(128):
+        return x is not None and y is not None and bool(abs(x - y) * NEAR <= abs(y))
+
+
+def _rounded(term: Term, givens: Collection[Fraction], figures: int) -> dict[Num, Fraction]:
+    """The decimals of at least so many digits, each with half of its last place."""
+    found = {}
+    for part in walk(term):
+        if isinstance(part, Num) and part.value not in givens and (numeral := as_numeral(part)):
+            if numeral.has_point and numeral.figures >= figures and abs(numeral.place) < 1000:
+                found[part] = Fraction(10) ** numeral.place / 2
+    return found if len(found) <= MOST_ROUNDED else {}
+
+
+def _meet(
+    a: Term, of_a: dict[Num, Fraction], b: Term, of_b: dict[Num, Fraction], points: Sequence[At]
+) -> bool:
+    if not points or not (of_a or of_b):
+        return False
+    for point in points:
+        mine, theirs = _reach(a, of_a, point), _reach(b, of_b, point)
+        if mine is None or theirs is None or mine[1] < theirs[0] or theirs[1] < mine[0]:
+            return False
+    return True
+
+
+def _reach(term: Term, halves: dict[Num, Fraction], point: At) -> tuple[arb, arb] | None:
+    """The least and greatest values, as each numeral moves to the end that lowers or raises it."""
+
+    def moved(steps: dict[Num, Fraction]) -> arb | None:
+        return _ball(replace(term, {n: Num(n.value + step) for n, step in steps.items()}), point)
+
+    if (middle := _ball(term, point)) is None:
+        return None
+    raising = {}
+    for numeral, half in halves.items():
+        if (above := moved({numeral: half})) is None:
+            return None
+        raising[numeral] = -half if above < middle else half
+    low, high = moved({n: -step for n, step in raising.items()}), moved(raising)
+    return None if low is None or high is None else (low, high)
+
+
+def _ball(term: Term, point: At) -> arb | None:
+    found = size(term, point)
+    if found is None or found.ball is not None or term.names or not term.has(Over, *_TAILS):
+        return None if found is None else found.ball
+    return _by_digits(term)
+
+
+@lru_cache(maxsize=256)
+def _by_digits(term: Term) -> arb | None:
+    """For a root, an integral or a tail, of which the quick look gives no ball."""
+    try:
+        shown = digits.decimal(lift(value(term)), _DIGITS)
+    except OutOfTime:
+        raise
+    except Unsupported:
+        return None
+    with precision(128):
+        return arb(shown) * arb(1, 10.0 ** (1 - _DIGITS))

@@ -1,0 +1,137 @@
+"""The ways in which one text may be meant. It is right if any of them is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from symbayes.core.errors import InputError, SymbayesError
+from symbayes.core.terms import Term, substitute
+from symbayes.grade import claims
+from symbayes.grade.reference import Reference
+from symbayes.grade.rounding import as_numeral
+from symbayes.model.vocabulary import has_question
+from symbayes.notation.parse import parse_expression
+from symbayes.notation.typed import MAX_LENGTH, Context, Link, read_answer, read_plain, spelt
+from symbayes.notation.typed.words import without_words
+
+_SAME_AGAIN = re.compile(r",? (?:or|i\.e\.,?) ")
+
+
+class Trust(Enum):
+    PLAIN = auto()  # it is what the text says, right or wrong
+    IF_RIGHT = auto()  # a guess, which only its being right bears out
+    DOUBTFUL = auto()  # even its being right does not
+
+
+@dataclass(frozen=True)
+class Reading:
+    links: tuple[Link, ...]
+    trust: Trust = Trust.PLAIN
+    has_unit: bool = False
+
+    @property
+    def values(self) -> tuple[Link, ...]:
+        """The links that are not written in probabilities."""
+        return tuple(link for link in self.links if not has_question(link.term))
+
+
+def readings(typed: str, reference: Reference) -> Iterator[Reading]:
+    """The likeliest first. If none is PLAIN, why the text cannot be read is raised at the end."""
+    reader, fault = _Reader(typed, reference), None
+    seen: list[Reading] = []
+    ways: list[Callable[[], Reading | None]] = [
+        reader.as_typed,
+        reader.within_words,
+        reader.with_constants,
+        reader.in_notation,
+        reader.restated,
+    ]
+    for way in ways:
+        try:
+            reading = way()
+        except SymbayesError as error:
+            fault = fault or error
+        except RecursionError:
+            fault = fault or InputError("it is nested too deeply")
+        else:
+            if reading is not None and all(reading.links != other.links for other in seen):
+                seen.append(reading)
+                yield reading
+    if fault is not None and all(reading.trust is not Trust.PLAIN for reading in seen):
+        raise fault
+
+
+def in_notation(term: Term, reference: Reference) -> Term:
+    """The claim that a resolved term of the notation makes."""
+    if has_question(term):
+        raise InputError("it gives a probability's name and not its value")
+    return claims.written(term, reference)
+
+
+class _Reader:
+    def __init__(self, typed: str, reference: Reference) -> None:
+        self.typed, self.reference = typed, reference
+        self.is_read = False  # as it stands
+
+    def claimed(self, links: tuple[Link, ...]) -> tuple[Link, ...]:
+        return tuple(
+            link
+            if has_question(link.term)
+            else replace(link, term=claims.claim(link.term, self.reference))
+            for link in links
+        )
+
+    def as_typed(self) -> Reading:
+        links = self.claimed(read_answer(self.typed, self.reference.context))
+        self.is_read = True
+        return Reading(links)
+
+    def within_words(self) -> Reading | None:
+        """After a formula, or where it names a constant, a word may be a factor and no unit."""
+        whole = spelt(self.typed)
+        text, unit = without_words(whole)
+        if self.is_read or text == whole:
+            return None
+        links = self.claimed(read_plain(spelt(text), self.reference.context))
+        trust = Trust.IF_RIGHT if unit and self.reference.value.names else Trust.PLAIN
+        if not self.reference.names.constants.keys().isdisjoint(unit):
+            trust = Trust.DOUBTFUL
+        return Reading(links, trust, has_unit=bool(unit))
+
+    def with_constants(self) -> Reading | None:
+        """In a line of working, the writer's a and b need not be the model's."""
+        reference = self.reference
+        constants = reference.names.constants
+        if not constants or not re.search(r"[^\W\d]", self.typed):
+            return None
+        context: Context = replace(reference.context, names=reference.context.names | {*constants})
+        links = tuple(
+            link
+            if has_question(link.term)
+            else replace(link, term=substitute(link.term, constants))
+            for link in read_answer(self.typed, context)
+        )
+        return Reading(self.claimed(links), Trust.IF_RIGHT if links[1:] else Trust.PLAIN)
+
+    def in_notation(self) -> Reading | None:
+        """What an author would write in a problem file."""
+        if len(self.typed) > MAX_LENGTH or re.search(r"#.*\d", self.typed):
+            return None
+        if as_numeral(term := parse_expression(self.typed)):
+            return None
+        link = Link("=", in_notation(self.reference.names.resolved(term), self.reference))
+        return Reading((link,), Trust.IF_RIGHT if self.is_read else Trust.PLAIN)
+
+    def restated(self) -> Reading | None:
+        """`1/6 or 0.167` is one answer, if each part of it is right."""
+        parts = _SAME_AGAIN.split(spelt(self.typed))
+        if self.is_read or len(parts) != 2 or self.reference.context.is_collection:
+            return None
+        links = self.claimed(read_plain(" = ".join(parts), self.reference.context))
+        values = [link.term for link in links if not has_question(link.term)]
+        if len(values) < 2 or not all(self.reference.match(term).holds for term in values[-2:]):
+            return None
+        return Reading(links, Trust.IF_RIGHT)

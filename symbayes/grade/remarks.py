@@ -1,0 +1,49 @@
+"""What can be said of a wrong value, apart from the mistake behind it."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from symbayes.algebra.arithmetic import as_term, lower
+from symbayes.core.terms import ZERO, Name, Term, call, head, num
+from symbayes.grade.carried import is_near
+from symbayes.grade.distributions import PAIRS
+from symbayes.grade.equality import witness
+from symbayes.grade.reference import Reference
+from symbayes.grade.rounding import as_numeral, is_truncated, is_within
+from symbayes.notation.typed import Shape
+from symbayes.render.text import text
+
+_CONVERSIONS = (7, 10, 12, 24, 52, 60, 100, 365, 1000, 3600, 1_000_000)  # between usual units
+
+
+def on_value(claim: Term, reference: Reference, *, has_mistake: bool) -> str:
+    right = reference.value
+    if reference.shape not in (Shape.NUMBER, Shape.ODDS) or head(claim) == "if":
+        return ""
+    if claim.names or right.names:
+        facts = reference.network.within(reference.ranges).facts
+        point = None if has_mistake else witness(claim, right, facts)
+        where = ", ".join(f"{text(Name(n))} = {text(as_term(lower(x)))}" for n, x in point or ())
+        return f"It differs at {where}." if where else ""
+    if numeral := as_numeral(claim):
+        if numeral.figures < 2 and claim != ZERO and is_within(numeral, right, 1):
+            return "It is too coarse: give at least two significant digits, or an exact form."
+        if numeral.figures >= 2 and is_truncated(numeral, right):
+            return "It is truncated: round the last digit, and do not cut it off."
+    if not has_mistake and is_near(claim, right):
+        return "It is out by less than 2%: keep exact values, and round only the last one."
+    return ""
+
+
+def is_in_other_units(claim: Term, reference: Reference) -> bool:
+    """Whether it is the result in minutes where hours were meant, or the like."""
+    right = reference.value
+    if reference.shape not in (Shape.NUMBER, Shape.INTERVAL) or head(right) == "if":
+        return False
+    parts = right.children if head(right) in PAIRS else (right,)
+    for factor, operation in product(_CONVERSIONS, ("mul", "div")):
+        values = [call(operation, part, num(factor)) for part in parts]
+        if reference.match(claim, call("[]", *values) if values[1:] else values[0]).holds:
+            return True
+    return False
