@@ -18,6 +18,7 @@ from symbayes.builder.forms import (
     form,
     head_of,
     number_in,
+    refuse_pair,
     refuse_truth,
     tally,
 )
@@ -37,9 +38,8 @@ def _distribution(name: str, *parameters: object, **named: object) -> Expr:
 def as_table(chances: Mapping[object, object]) -> Expr:
     """A dict of values and their probabilities."""
     cells = _summing_to_one([as_value(chance) for chance in chances.values()])
-    return form(
-        "table", *(form("pair", as_value(k), p) for k, p in zip(chances, cells, strict=True))
-    )
+    pairs = zip(map(as_value, chances), cells, strict=True)
+    return form("table", *(form("pair", *pair) for pair in pairs))
 
 
 def _summing_to_one(chances: Sequence[Expr]) -> Sequence[Expr]:
@@ -72,6 +72,7 @@ def Uniform(*parameters: object, **named: object) -> Expr:
     """`Uniform(a, b)` on an interval, or `Uniform(set)`. Each entry of a list is equally likely."""
     if len(parameters) != 1 or named:
         return _distribution("Uniform", *parameters, **named)
+    refuse_pair(parameters[0])
     members = as_set(parameters[0])
     if head_of(members) == "set" and not isinstance(parameters[0], Set):
         counts, size = tally(members.operands), len(members.operands)

@@ -15,6 +15,7 @@ from symbayes.builder.forms import (
     as_value,
     event_form,
     form,
+    refuse_pair,
 )
 from symbayes.core.errors import InputError
 
@@ -31,6 +32,7 @@ def equal(left: object, right: object) -> Expr:
 
 def among(value: object, members: object) -> Expr:
     """`value in members`, never evaluated."""
+    refuse_pair(members)
     return event_form("in", as_value(value), as_set(members))
 
 

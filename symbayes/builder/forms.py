@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
+from math import inf
 from numbers import Integral, Rational, Real
 from typing import Any, TypeAlias
 
@@ -146,7 +147,8 @@ def as_set(value: object) -> Expr:
     if isinstance(value, range) and value.step == 1:
         return form("range", sympy.Integer(value.start), sympy.Integer(value.stop - 1))
     if isinstance(value, Set):
-        return form("set", *sorted(map(as_value, value), key=sympy.default_sort_key))
+        members = sorted(map(as_value, value), key=sympy.default_sort_key)
+        return form("set", *(member for member, _ in tally(members)))
     if isinstance(value, tuple | sympy.Tuple) and len(value) == 2:
         if not any(isinstance(end, str) for end in value):
             return form("()", *map(as_value, value))
@@ -154,13 +156,23 @@ def as_set(value: object) -> Expr:
     found = as_value(value)
     if head_of(found) != "list":
         return found
-    members = found.operands
-    if isinstance(value, list) and len(members) == 2 and any(map(_is_number, members)):
-        raise InputError(
-            f"{found} could be an interval or two values",
-            "Write Interval(a, b) for the interval, or {a, b} for the two values.",
-        )
-    return form("set", *members)
+    if isinstance(value, list) and len(value) == 2 and any(map(_is_number, found.operands)):
+        raise _ambiguous_pair(found)
+    return form("set", *found.operands)
+
+
+def refuse_pair(value: object) -> None:
+    """Where Python would take a tuple for its members, `(1, 2)` has two readings."""
+    if isinstance(value, tuple) and len(value) == 2 and head_of(as_set(value)) == "()":
+        if not {inf, -inf, sympy.oo, -sympy.oo}.intersection(value):
+            raise _ambiguous_pair(value)
+
+
+def _ambiguous_pair(pair: object) -> InputError:
+    return InputError(
+        f"{pair} could be an interval or two values",
+        "Write Interval(a, b) or integers(a, b) for the interval, or {a, b} for the two values.",
+    )
 
 
 def as_distinct(value: object) -> Expr:
@@ -256,6 +268,7 @@ def as_ranges(limits: object) -> list[tuple[Expr, Expr]]:
             return [found for item in limits for found in as_ranges(item)]
         index, *rest = limits
         if isinstance(index, sympy.Symbol | sympy.Idx) and len(rest) in (1, 2):
+            refuse_pair(rest[0])
             return [
                 (index, form("range", *map(as_value, rest)) if rest[1:] else as_distinct(rest[0]))
             ]

@@ -60,6 +60,9 @@ def draw(
     """`target | given ~ distribution`. A dict is a table, and a tuple of targets is joint."""
     reader = Reader()
     case = reader.read(as_event(given))
+    if isinstance(distribution, list | tuple) or hasattr(distribution, "dtype"):
+        mend = "Write Categorical(list) for probabilities, or Uniform(list) for values."
+        raise InputError("a list is not a distribution", mend, _caller())
     law = as_table(distribution) if isinstance(distribution, Mapping) else distribution
     line = Draw(_targets(reader, target), reader.read(law), case)
     return _line(reader, [line], for_each)

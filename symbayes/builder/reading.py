@@ -234,7 +234,10 @@ class Reader:
     def _over(self, expr: Expr) -> Term:
         if any(len(limit) != 3 for limit in expr.limits):
             raise InputError(f"{expr} needs both its limits")
-        shape = "()" if isinstance(expr, sympy.Integral) else "range"
+        shape, empty = ("()", 0) if isinstance(expr, sympy.Integral) else ("range", 1)
+        if any((high - low + empty).is_extended_negative for _, low, high in expr.limits):
+            mend = "Put the lower limit first. SymPy negates a sum or an integral that runs back."
+            raise InputError(f"the limits of {expr} are the wrong way round", mend)
         ranges = tuple((self.name(x), Apply(shape, self._all(ends))) for x, *ends in expr.limits)
         op = "prod" if isinstance(expr, sympy.Product) else "sum"
         return Over(op, ranges[::-1], self.read(expr.function))
@@ -262,7 +265,8 @@ class Reader:
             case sympy.Implies:
                 return call("or", call("not", args[0]), args[1])
             case sympy.Xor:
-                return call("eq", call("mod", plus(*args), num(2)), ONE)
+                count = plus(*(call("if", event, ONE, ZERO) for event in args))
+                return call("eq", call("mod", count, num(2)), ONE)
             case sympy.Equivalent:
                 links = [call("eq", a, b) for a, b in pairwise(args)]
                 return call("and", *links) if len(links) > 1 else links[0]
