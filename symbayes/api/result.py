@@ -21,7 +21,6 @@ from symbayes.core.terms import ONE, TRUE, ZERO, Label, Name, Num, Range, Term, 
 from symbayes.explain import endings
 from symbayes.explain.distributions import narrowest_range
 from symbayes.explain.narrate import Detail, narrate
-from symbayes.grade.compare import compare
 from symbayes.model import families, laws
 from symbayes.model.names import name_of
 from symbayes.model.network import Network
@@ -194,16 +193,6 @@ class Result(Printable):
         from symbayes.simulation import simulate
 
         return simulate(self.network, self.derivation.main.goal, trials, seed)
-
-    def against(self, expected: Term) -> Result:
-        """The result, with whether the author's own answer holds."""
-        claim = self.network.terms.ground(expected)
-        match = compare(claim, self.value, self.network, self.ranges)
-        if match.holds:
-            return replace(self, expect_holds=True)
-        from symbayes.grade.judge import Judge
-
-        return replace(self, expect_holds=False, diagnosis=Judge(self.reference).explain(claim))
 
     def following(self, earlier: Iterable[tuple[str, object]]) -> Result:
         """The result, on a page that quotes these earlier ones by name and does not repeat them."""
