@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from math import isfinite, isqrt
+from math import floor, isfinite, isqrt, log10
+from sys import float_info
 from typing import Any
 
 DOUBLE = 53  # the bits of Python's own float
 _BITS = {2: 11, 4: 24}  # of NumPy's narrower floats, by their size in bytes
 _ONE_ROUNDING = 2  # the error that is allowed, in units of the last place
 _MANY_ROUNDINGS = 48
-_ALMOST = Fraction(15, 16)  # so that 1 - 2**-30 is not taken for 1
-_BY_CHANCE = Fraction(1, 10_000)  # how seldom a float at random may pass for a simple number
+_ALMOST = 15 / 16  # so that 1 - 2**-30 is not taken for 1
+_BY_CHANCE = 1e-4  # how seldom a float at random may pass for a simple number
 
 
 def bits_of(value: Any) -> int:
@@ -35,29 +36,27 @@ def meant(value: Any, scale: float = 0) -> str | Fraction:
     digits, short = len(Decimal(text).normalize().as_tuple().digits), 2 * held // 3
     if digits <= short and not scale:
         return text
-    exact, unit = Fraction(float(value)), Fraction(1, 2 ** (bits - 1))
-    is_computed = digits > held or scale
-    error = max(abs(exact), Fraction(scale)) * unit
-    error *= _MANY_ROUNDINGS if is_computed else _ONE_ROUNDING
-    if abs(exact) <= error:
+    number, roundings = float(value), _MANY_ROUNDINGS if digits > held or scale else _ONE_ROUNDING
+    error = max(abs(number), scale) / 2 ** (bits - 1) * roundings
+    if abs(number) <= error:
         return "0"
+    simple = _simple(number, error)
     # A difference such as 1 - 0.9999 has the error of its parts, and its low bits are zero.
-    last_bit = Fraction(1, exact.denominator)
-    is_difference = error < last_bit < abs(exact) * _BY_CHANCE and last_bit < 1
-    return _simple(exact, error) or (is_difference and _simple(exact, last_bit * _ALMOST)) or text
+    last_bit = 1 / number.as_integer_ratio()[1]
+    if simple is None and error < last_bit < min(1, abs(number) * _BY_CHANCE):
+        simple = _simple(number, last_bit * _ALMOST)
+    return simple or text
 
 
-def _simple(exact: Fraction, error: Fraction) -> str | Fraction | None:
+def _simple(number: float, error: float) -> str | Fraction | None:
     """A decimal or a fraction within the error, and too short to be there by chance."""
-    digits = 1
-    while 10 ** (digits - 1) * error <= _BY_CHANCE * abs(exact):
-        rounded = f"{float(exact):.{digits}g}"
-        if abs(Fraction(rounded) - exact) <= error:
-            return repr(float(rounded))
-        digits += 1
-    near = exact.limit_denominator(isqrt(int(_BY_CHANCE / error)) or 1)
-    is_simple = near.denominator > 1 and near.denominator**2 * error <= _BY_CHANCE
-    return near if is_simple and abs(near - exact) <= error else None
+    if error < float_info.min:
+        return None
+    digits = floor(log10(_BY_CHANCE * abs(number) / error)) + 1
+    if digits > 0 and abs((rounded := float(f"{number:.{digits}g}")) - number) <= error:
+        return repr(rounded)
+    near = Fraction(number).limit_denominator(isqrt(int(_BY_CHANCE / error)) or 1)
+    return near if near.denominator > 1 and abs(float(near) - number) <= error else None
 
 
 def grid_scale(values: Sequence[Any]) -> float:
