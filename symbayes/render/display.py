@@ -14,6 +14,7 @@ from symbayes.render.latex import Latex
 from symbayes.render.measure import text_width, width
 from symbayes.render.page import Decimal, Equations, Line
 from symbayes.render.text import printable
+from symbayes.render.typed_breaks import with_breaks
 from symbayes.render.typed_maths import Typed
 
 _STEP, _FRAME, _GAP = 2.0, 1.0, 2.5  # in ems: an indent, a box, and the space before a reason
@@ -27,7 +28,7 @@ def in_line(part: Term | Decimal | Line, limit: float) -> str:
     printer = Latex(Room.LINE, limit)
     match part:
         case Typed(source):
-            return source
+            return with_breaks(source, limit) if width(source) > limit / 2 else source
         case Decimal():
             return chains.decimal(part, printer)
         case Line():

@@ -42,7 +42,8 @@ class LatexWriter(MathsWriter):
 
     def formula(self, part: Term | Decimal | Line) -> str:
         if isinstance(part, Typed):
-            return f"${settable(part.source)}$" if part.source else ""
+            maths = settable(_allowing_breaks(in_line(part, self.room)))
+            return f"${maths}$" if maths else ""
         maths = in_line(part, self.room * 0.8)
         long = width(maths) > min(LONG_FORMULA, self.room * 0.5)
         maths = _allowing_breaks(maths) if long else unmarked(maths)
@@ -66,8 +67,6 @@ class LatexWriter(MathsWriter):
         return rf"\{_SECTIONS[max(0, min(level, len(_SECTIONS)) - 1)]}*{{{inside}}}"
 
     def display(self, maths: str) -> str:
-        if width(maths) > self.room:
-            return _environment("center", rf"$\displaystyle {settable(maths)}$")
         return _environment("equation*", settable(maths) or "{}")
 
     def verbatim(self, lines: Sequence[str]) -> str:

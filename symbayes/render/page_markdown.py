@@ -13,6 +13,7 @@ from itertools import groupby
 from urllib.parse import quote
 
 from symbayes.core.terms import Term
+from symbayes.render.breaks import unmarked
 from symbayes.render.columns import squared
 from symbayes.render.display import aligned, in_line
 from symbayes.render.escape import MATHS, escape_in_maths
@@ -84,7 +85,7 @@ def _apart(leaves: Sequence[_Leaf]) -> list[_Leaf]:
 
 def _of_maths(part: Term | Decimal | Line, styles: tuple[Marked, ...]) -> Iterator[_Leaf]:
     """An author's percent sign at the end of a formula can stand outside it."""
-    maths, after = in_line(part, _ROOM), ""
+    maths, after = unmarked(in_line(part, _ROOM)), ""
     if not isinstance(part, Typed):
         maths = without_percentages(maths)
     elif ending := re.fullmatch(r"(.*[\d)])(?:\\[, ]| )?\\%|((?:.*= ?)?)\{([\d.]+)\\%\}", maths):
@@ -107,6 +108,7 @@ def _fence(text: str, least: int) -> str:
 
 class MarkdownWriter(MathsWriter):
     def __init__(self, *, is_indented: bool = False) -> None:
+        self.room = _PRINTED_ROOM
         self.is_indented = is_indented
 
     def indented(self) -> MarkdownWriter:
@@ -206,7 +208,7 @@ class MarkdownWriter(MathsWriter):
         return self.display(without_percentages(aligned(block, _ROOM)))
 
     def grid(self, block: Grid) -> str:
-        return "\n\n".join(map(self._table, stacked(block, _PRINTED_ROOM)))
+        return "\n\n".join(map(self._table, stacked(block, self.room)))
 
     def _table(self, block: Grid) -> str:
         rows, _ = squared(block, ("⋮",))

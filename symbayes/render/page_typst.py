@@ -11,11 +11,16 @@ from symbayes.render.display import SHORT_CHAIN, aligned, in_stretches
 from symbayes.render.page import Block, Decimal, Equations, Grid, Line
 from symbayes.render.tables import CELL, SHORT_TABLE, fitted
 from symbayes.render.text import printable
+from symbayes.render.typed_breaks import in_rows
 from symbayes.render.typst_maths import string, typst_maths
 from symbayes.render.writer import MathsWriter
 
 _MARKUP = re.compile(r"[!#-&(-+\--/:<-@\[-`{-~]")
 _INDENT = 2.0  # ems
+_SHRUNK = (
+    "layout(page => { let it = $ %s $; let wide = measure(it).width; "
+    "if wide > page.width { text(size: 1em * (page.width / wide), it) } else { it } })"
+)
 
 
 class TypstWriter(MathsWriter):
@@ -55,6 +60,13 @@ class TypstWriter(MathsWriter):
     def display(self, maths: str) -> str:
         is_long = maths.count("\\\\\n") >= SHORT_CHAIN
         return f"#formula({str(is_long).lower()})[$ {typst_maths(unmarked(maths))} $]"
+
+    def typed_display(self, maths: str) -> str:
+        """What cannot be cut is made smaller, since Typst would let it run off the paper."""
+        maths = in_rows(maths, self.room)
+        if len(maths) < self.room:
+            return self.display(maths)
+        return f"#formula(true, {_SHRUNK % typst_maths(maths)})"
 
     def verbatim(self, lines: Sequence[str]) -> str:
         text = ' + "\\n" + '.join(string(printable(line)) for line in lines or [""])

@@ -32,6 +32,7 @@ from symbayes.render.prose.blocks import (
     unstyled,
 )
 from symbayes.render.prose.read import read
+from symbayes.render.typed_breaks import in_rows
 
 
 class Writer(ABC):
@@ -82,6 +83,10 @@ class Writer(ABC):
         shown = self.words(address)
         return inside if inside == shown else f"{inside}{self.words(' ')}({shown})"
 
+    def typed_display(self, maths: str) -> str:
+        """An author's display, which was not laid out for this page."""
+        return self.display(maths)
+
     def page(self, blocks: Sequence[Block]) -> str:
         return "\n\n".join(filter(None, map(self.block, blocks)))
 
@@ -120,7 +125,7 @@ class Writer(ABC):
             case Title(spans, level):
                 return self.heading(self.run(spans), level + 2)
             case Display(maths):
-                return self.display(maths)
+                return self.typed_display(maths)
             case Verbatim(lines):
                 return self.verbatim(lines)
             case Items(items, start):
@@ -132,7 +137,12 @@ class Writer(ABC):
 
 
 class MathsWriter(Writer):
-    """A writer for a format that sets maths."""
+    """A writer for a format that sets maths, in lines of `room` ems."""
+
+    room: float
+
+    def typed_display(self, maths: str) -> str:
+        return self.display(in_rows(maths, self.room))
 
     @abstractmethod
     def formula(self, part: Term | Decimal | Line) -> str:

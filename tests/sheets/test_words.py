@@ -248,3 +248,21 @@ def test_a_derivation_in_markdown_has_decimals_for_percentages():
 def test_a_model_with_greek_letters_passes_pandoc(write, printed):
     path = write("model = 'θ ~ Uniform(0, 1)'\n[[part]]\nask = 'P(θ ≤ 1/2)'")
     assert "θ" in printed(path, ".md", "--show", "questions")
+
+
+@pytest.mark.parametrize("suffix", [".pdf", ".tex"])
+def test_a_long_formula_stays_on_the_paper(write, printed, suffix):
+    first, second = (", ".join(map(str, range(k, k + 40))) for k in (1000, 2000))
+    total = " + ".join(map(str, range(3000, 3040)))
+    text = printed(
+        write(problem(f"See ${first}$ and $$\\left({second}\\right)$$ \\[{total}\\]")), suffix
+    )
+    assert len(set(re.findall(r"\b\d{4}\b", text))) == 120
+
+
+def test_a_display_that_cannot_be_cut_is_made_smaller(write, printed):
+    data = " & ".join(map(str, range(1000, 1030)))
+    text = printed(
+        write(problem(rf"$$\begin{{array}}{{{'c' * 30}}} {data} \end{{array}}$$")), ".pdf"
+    )
+    assert len(set(re.findall(r"\b\d{4}\b", text))) == 30
