@@ -61,6 +61,12 @@ ANSWERS = {
         person   at least 0.161
         person   less than 0.161
         person   0.161 maybe
+        person   0.84 that she is healthy
+        person   0.15-0.17
+        person   0.161 +- 0.001
+        exact    19/118 ≈ 1/6
+        rounded  0.161 (about 1 in 6)
+        rounded  b) By Bayes' theorem, P(ill|positive) = 0.161!
         wrong    0.0095/0.0595
     """,
     (SCREENING, "P(positive)"): """
@@ -143,6 +149,8 @@ ANSWERS = {
         rounded  10 ± 1.96×2 = (6.08, 13.92)
         rounded  6.08 to 13.92 cm
         wrong    10 ± 4
+        person   10 ± 2*2
+        rounded  P(6.08 < m < 13.92) = 0.95
         wrong    10 ± 1.645*2
     """,
     ("m ~ Normal(3.4, 2)", "Interval(m, 0.95)"): """
@@ -239,6 +247,7 @@ ANSWERS = {
         rounded  0.446 exp(-(m - 2.4)^2/1.6)
         wrong    N(2.4, 0.8^2)
         person   N(2.4, 0.8)
+        person   Normal(2.4, 0.8)
     """,
     ("X ~ Binomial(2, 1/3)", "Dist(X)"): """
         exact    B(2, 1/3)
@@ -251,7 +260,30 @@ ANSWERS = {
         wrong    C(2,k) (1/3)^k (2/3)^(2-k) for k = 1, 2
     """,
     ("X ~ {0: 0.45, 1: 0.44, 2: 0.11}", "Dist(X)"): "wrong Binomial(2, 0.33)",
-    ("X ~ {a: 1/21, b: 20/21}", "Dist(X)"): "rounded a: 0.05, b: 0.95",
+    ("X ~ {a: 1/21, b: 20/21}", "Dist(X)"): """
+        rounded  a: 0.05, b: 0.95
+        exact    a = 1/21 and b = 20/21
+        person   P(X = a) = 1/21
+    """,
+    ("r ~ Gamma(26, 11)", "Interval(r, 0.95)"): """
+        rounded  1.544<θ<3.355
+        person   (1.54, 3.36)
+        wrong    (1.54, 3.37)
+    """,
+    ("r ~ Gamma(3, scale = 2)", "Dist(r)"): "person Gamma(3, 2)",
+    ("x ~ Proportional(1 if x <= 1 else 3, (0, 2))", "Dist(x)"): """
+        exact    1/4 if x < 1 else 3/4
+        exact    1/4 for 0<x<1, 3/4 for 1<x<2
+        wrong    1/4 for 0<x<1, 3/4 for 1<x<3
+        wrong    1/4 if x < 1.01 else 3/4
+        wrong    1/4
+    """,
+    ("(x, y) ~ Proportional(x y, 0 < x, x < y, y < 1)", "Dist(x, y)"): """
+        exact    8xy for 0<x<y<1
+        exact    8xy
+        wrong    8xy for 0<x<1, 0<y<1
+        wrong    4xy
+    """,
     ("X ~ Uniform({1..6})", "Dist(X | X > 2)"): """
         exact    Uniform({3..6})
         exact    U{3,4,5,6}

@@ -28,15 +28,18 @@ _TAILS = ("BetaRegularized", "GammaRegularized")
 def carried(claim: Term, result: Term, facts: Facts, givens: Collection[Fraction]) -> Match:
     """For a formula that differs from the result: whether its own rounding accounts for that.
 
-    Numerals of two digits leave so much room that a wrong formula may fit as well.
+    Numerals of two digits leave so much room that a wrong formula may fit as well. So may one in
+    symbols, which is tried at a few points only.
     """
     points = samples(claim.names | result.names, facts)[:_POINTS]
     if not _meet(claim, _rounded(claim, givens, 2), result, {}, points):
         return Match.DIFFERENT
+    if claim.names or result.names:
+        balls = [(_ball(claim, point), _ball(result, point)) for point in points]
+        is_seen = any(a is not None and b is not None and not a.overlaps(b) for a, b in balls)
+        return Match.CLOSE if is_seen else Match.DIFFERENT
     is_tight = _meet(claim, _rounded(claim, givens, 3), result, {}, points)
-    if is_tight and all(is_near(claim, result, point) for point in points):
-        return Match.ROUNDED
-    return Match.CLOSE
+    return Match.ROUNDED if is_tight and is_near(claim, result) else Match.CLOSE
 
 
 def may_be_equal(a: Term, b: Term, facts: Facts, givens: Collection[Fraction]) -> bool:
@@ -48,12 +51,12 @@ def may_be_equal(a: Term, b: Term, facts: Facts, givens: Collection[Fraction]) -
     return _meet(a, of_a, b, of_b, points)
 
 
-def is_near(a: Term, b: Term, point: At = ()) -> bool:
-    if (a.names or b.names) and not point:
+def is_near(a: Term, b: Term, parts: int = NEAR) -> bool:
+    if a.names or b.names:
         return False
-    x, y = _ball(a, point), _ball(b, point)
+    x, y = _ball(a, ()), _ball(b, ())
     with precision(128):
-        return x is not None and y is not None and bool(abs(x - y) * NEAR <= abs(y))
+        return x is not None and y is not None and bool(abs(x - y) * parts <= abs(y))
 
 
 def _rounded(term: Term, givens: Collection[Fraction], figures: int) -> dict[Num, Fraction]:

@@ -126,7 +126,3 @@ def _given(term: Term, known: dict[str, Term]) -> Term:
     while head(term) == "if" and (chosen := fold(term)) is not term:
         term = chosen
     return term
-
-
-def compare(claim: Term, result: Term, network: Network, ranges: tuple[Range, ...]) -> Match:
-    return Comparison(network, ranges)(claim, result)

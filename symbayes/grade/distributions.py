@@ -13,7 +13,9 @@ from symbayes.algebra.values import Span, is_infinite
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import symbols_in
 from symbayes.core.terms import (
+    EVENTS,
     ONE,
+    RELATIONS,
     TRUE,
     ZERO,
     Name,
@@ -149,7 +151,22 @@ class Distributions:
         if (beyond := self.outside(claim, result)) is Match.DIFFERENT:
             return beyond
         right = mass(result, Name(self.name)) if is_law(result) else result
-        return self.on_support(result).match(claim, right)
+        values = self.between_edges(self.on_support(result), claim, result)
+        found = values.match(claim, right)
+        if found is Match.DIFFERENT and not claim.has("if") and result.has("if", *EVENTS):
+            return values.exact(call("mul", claim, right), call("mul", right, right))
+        return found
+
+    def between_edges(self, values: Values, claim: Term, result: Term) -> Values:
+        """A density may have any value at a point where one of its pieces meets the next."""
+        facts = values.facts
+        for part in (*walk(claim), *walk(result)):
+            own = part.names & self.domains.keys() if head(part) in RELATIONS else ()
+            if any(of_set(self.domains[name]).is_continuous for name in own):
+                left, right = (lift(value(side)) for side in part.children)
+                if not is_infinite(left) and not is_infinite(right):
+                    facts = facts.given(left - right, [-1, 1])
+        return replace(values, facts=facts)
 
     def on_support(self, result: Term) -> Values:
         if not is_law(result):

@@ -24,6 +24,7 @@ from symbayes.core import functions as fn
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import Num, Term, head, walk
+from symbayes.grade.exponentials import with_exponentials_named
 from symbayes.grade.gammas import on_one_scale
 from symbayes.grade.match import Match
 from symbayes.grade.sizes import MAX_ARGUMENT, At, Size, apart, measure
@@ -149,7 +150,12 @@ class _Pair:
         try:
             if equal(a, b, self.facts):
                 return True
-            if is_endless(a) or is_endless(b) or not holds_any(a - b, fn.Gamma, fn.Choose):
+            if is_endless(a) or is_endless(b):
+                return False
+            named, facts = with_exponentials_named(a - b, self.facts)
+            if named != a - b and equal(named, sympy.S.Zero, facts):
+                return True
+            if not holds_any(a - b, fn.Gamma, fn.Choose):
                 return False
             scaled = on_one_scale(a - b, self.facts)
             return bool(scaled != a - b and equal(scaled, sympy.S.Zero, self.facts))

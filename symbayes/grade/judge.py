@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from symbayes.core.errors import InputError, OutOfTime, SymbayesError, Unsupported
-from symbayes.core.terms import QUESTIONS, Over, Term, call, head
+from symbayes.core.terms import QUESTIONS, Over, Term, head
 from symbayes.core.watch import bounded, piece
 from symbayes.grade import remarks
 from symbayes.grade.carried import is_near
-from symbayes.grade.claims import next_value
+from symbayes.grade.doubts import doubt
 from symbayes.grade.match import Match
 from symbayes.grade.mistakes import Diagnosis, Mistake, sentences
 from symbayes.grade.readings import Reading, Trust, readings
@@ -113,9 +113,6 @@ class Judge:
         except Unsupported as error:
             return Verdict("undecided", "", False, f"This was not judged: {error.cause}.")
 
-    def explain(self, claim: Term) -> str:
-        return self.of_claim(claim).message
-
     def of_text(self, typed: str) -> Verdict:
         """The verdict, within a piece of work that is already bounded."""
         with _lock:
@@ -179,7 +176,9 @@ class Judge:
             with self._bounded(reading.values):
                 found = self._of_values(reading.values)
                 if found.match is Match.DIFFERENT and found.claim is not None and not found.failed:
-                    found = self._other_meaning(found, found.claim, has_unit=reading.has_unit)
+                    last = reading.values[-1].term
+                    if why := doubt(last, self.reference, has_words=reading.has_unit):
+                        found = replace(found, match=Match.UNDECIDED, message=why)
             if found.match is not Match.DIFFERENT and reading.links != reading.values:
                 with time_limit():
                     return self._of_probabilities(reading.links) or found
@@ -197,7 +196,9 @@ class Judge:
             if working.match is not Match.DIFFERENT:
                 message = f"Link {failed} of the working, {_step(links, failed)}, "
                 if working.match is Match.CLOSE:
-                    return _Finding(Match.CLOSE, links, message + "is cut off.", None, failed)
+                    return _Finding(
+                        Match.CLOSE, links, message + "is not rounded rightly.", None, failed
+                    )
                 return _Finding(
                     working.match, links, message + "could not be checked.", None, failed
                 )
@@ -222,19 +223,6 @@ class Judge:
                 return _Finding(Match.UNDECIDED, links, message)
             match = max(match, earlier)
         return _Finding(match, links, "", working.answers[0])
-
-    def _other_meaning(self, found: _Finding, claim: Term, *, has_unit: bool) -> _Finding:
-        """A wrong answer that is right in a sense which its writer may have had in mind."""
-        reference, domain = self.reference, self.reference.discrete
-        message = ""
-        if has_unit and remarks.is_in_other_units(found.links[-1].term, reference):
-            message = "This may be the result in another unit."
-        elif head(claim) == "()" and domain is not None:
-            low, high = claim.children
-            inside = call("list", next_value(low, 1, domain), next_value(high, -1, domain))
-            if reference.match(inside).holds:
-                message = "This is right only if the round brackets leave out both its ends."
-        return replace(found, match=Match.UNDECIDED, message=message) if message else found
 
     def _of_probabilities(self, links: Sequence[Link]) -> _Finding | None:
         """What is amiss with the steps in probabilities, in a line that ends in the result."""

@@ -120,10 +120,11 @@ class _Reader:
         """What an author would write in a problem file."""
         if len(self.typed) > MAX_LENGTH or re.search(r"#.*\d", self.typed):
             return None
+        is_guess = self.is_read or "+-" in self.typed
         if as_numeral(term := parse_expression(self.typed)):
             return None
         link = Link("=", in_notation(self.reference.names.resolved(term), self.reference))
-        return Reading((link,), Trust.IF_RIGHT if self.is_read else Trust.PLAIN)
+        return Reading((link,), Trust.IF_RIGHT if is_guess else Trust.PLAIN)
 
     def restated(self) -> Reading | None:
         """`1/6 or 0.167` is one answer, if each part of it is right."""

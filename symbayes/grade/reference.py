@@ -13,6 +13,7 @@ from symbayes.grade.compare import Comparison
 from symbayes.grade.distributions import PAIRS, is_law
 from symbayes.grade.match import Leeway, Match
 from symbayes.grade.names import Names
+from symbayes.grade.values import Values
 from symbayes.model import laws
 from symbayes.model.domains import of_set
 from symbayes.model.network import Network
@@ -131,6 +132,10 @@ class Reference:
         """With no problem behind the value, a rounded decimal cannot be told from a given one."""
         givens = self.names.numbers(self.goal) if self.derivation else None
         return Leeway(self.discrete is None, givens, self.is_limited)
+
+    @property
+    def values(self) -> Values:
+        return Values(self.network.within(self.ranges).facts, self.leeway)
 
     def match(self, claim: Term, value: Term | None = None, *, is_strict: bool = False) -> Match:
         """With `value`, against that in place of the reference's own."""

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-from itertools import product
-
 from symbayes.algebra.arithmetic import as_term, lower
-from symbayes.core.terms import ZERO, Name, Term, call, head, num
+from symbayes.core.terms import ZERO, Name, Term, head
 from symbayes.grade.carried import is_near
-from symbayes.grade.distributions import PAIRS
 from symbayes.grade.equality import witness
 from symbayes.grade.reference import Reference
 from symbayes.grade.rounding import as_numeral, is_truncated, is_within
 from symbayes.notation.typed import Shape
 from symbayes.render.text import text
-
-_CONVERSIONS = (7, 10, 12, 24, 52, 60, 100, 365, 1000, 3600, 1_000_000)  # between usual units
 
 
 def on_value(claim: Term, reference: Reference, *, has_mistake: bool) -> str:
@@ -34,16 +29,3 @@ def on_value(claim: Term, reference: Reference, *, has_mistake: bool) -> str:
     if not has_mistake and is_near(claim, right):
         return "It is out by less than 2%: keep exact values, and round only the last one."
     return ""
-
-
-def is_in_other_units(claim: Term, reference: Reference) -> bool:
-    """Whether it is the result in minutes where hours were meant, or the like."""
-    right = reference.value
-    if reference.shape not in (Shape.NUMBER, Shape.INTERVAL) or head(right) == "if":
-        return False
-    parts = right.children if head(right) in PAIRS else (right,)
-    for factor, operation in product(_CONVERSIONS, ("mul", "div")):
-        values = [call(operation, part, num(factor)) for part in parts]
-        if reference.match(claim, call("[]", *values) if values[1:] else values[0]).holds:
-            return True
-    return False

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from symbayes.algebra.arithmetic import as_term, lower
 from symbayes.algebra.facts import Facts
-from symbayes.core.terms import ONE, Label, Name, Term, call, head
+from symbayes.algebra.values import rational
+from symbayes.core.terms import ONE, Label, Name, Term, call, head, substitute, times, whole
 from symbayes.grade.carried import carried
-from symbayes.grade.equality import same_value
+from symbayes.grade.equality import same_value, samples, size
 from symbayes.grade.match import Leeway, Match
 from symbayes.grade.rounding import Numeral, as_numeral, is_truncated, is_within, rounds
 
+_ROUND_TOTALS = [10**k for k in range(2, 7)]
 FAIRLY_CUT = 4  # digits, from which a marker may overlook that the last is not rounded
 
 
@@ -33,9 +36,25 @@ class Values:
         found = self.exact(claim, result)
         if found is not Match.DIFFERENT or numeral or self.leeway.givens is None:
             return found
-        return max(
-            _reciprocal(claim, result), carried(claim, result, self.facts, self.leeway.givens)
+        found = max(
+            _in_so_many(claim, result), carried(claim, result, self.facts, self.leeway.givens)
         )
+        return max(found, self.by_factor(claim, result)) if found is Match.CLOSE else found
+
+    def by_factor(self, claim: Term, result: Term) -> Match:
+        """A formula that is right but for a rounded constant before it, as 0.399 exp(-x^2/2) is."""
+        factor, *others = claim.children if head(claim) == "mul" else (claim,)
+        numeral, rest = as_numeral(factor), times(*others)
+        if numeral is None or not rest.names:
+            return Match.DIFFERENT
+        for point in samples(claim.names | result.names, self.facts)[2:3]:
+            at = {name: as_term(lower(rational(x))) for name, x in point}
+            constant = substitute(call("div", result, rest), at)
+            if (found := size(constant)) is not None and found.ball is not None:
+                is_multiple = self.exact(call("mul", constant, rest), result).holds
+                if is_multiple and is_within(numeral, constant, 1):
+                    return Match.ROUNDED
+        return Match.DIFFERENT
 
     def numeral(self, numeral: Numeral, result: Term) -> Match:
         found = rounds(numeral, result, self.facts)
@@ -46,7 +65,16 @@ class Values:
         is_long = numeral.has_point and numeral.figures >= FAIRLY_CUT
         if (numeral.is_unfinished or is_long) and is_truncated(numeral, result):
             return Match.ROUNDED if numeral.is_unfinished else Match.CLOSE
+        is_in_problem = self.leeway.givens is not None and numeral.has_point
+        if is_in_problem and numeral.figures > 2 and _is_rounded_twice(numeral, result):
+            return Match.CLOSE
         return Match.DIFFERENT
+
+
+def _is_rounded_twice(numeral: Numeral, result: Term) -> bool:
+    """Whether it is 3.36 for 3.35499, by way of a table's 3.355."""
+    finer = replace(numeral, place=numeral.place - 1)
+    return bool(is_within(finer, result, 11)) and not is_truncated(numeral, result)
 
 
 def _rounds_before_zeros(numeral: Numeral, result: Term) -> bool:
@@ -63,9 +91,14 @@ def _rounds_before_zeros(numeral: Numeral, result: Term) -> bool:
     )
 
 
-def _reciprocal(claim: Term, result: Term) -> Match:
-    """`1 in 6.2` is rounded. `1 in 200` may be, or may be meant as an exact fraction."""
-    if head(claim) != "div" or claim.children[0] != ONE or result.names:
+def _in_so_many(claim: Term, result: Term) -> Match:
+    """`16 in 100` and `1 in 6.2` are rounded. `1 in 200` may be, or may be an exact fraction."""
+    if head(claim) != "div" or result.names:
+        return Match.DIFFERENT
+    count, total = as_numeral(claim.children[0]), claim.children[1]
+    if count is not None and count.figures > 1 and whole(total) in _ROUND_TOTALS:
+        return Match.ROUNDED if is_within(count, call("mul", result, total), 1) else Match.DIFFERENT
+    if claim.children[0] != ONE:
         return Match.DIFFERENT
     numeral, inverse = as_numeral(claim.children[1]), call("div", ONE, result)
     if numeral is None or numeral.figures < 2:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from symbayes.core.terms import Term, head
+from symbayes.core.terms import Term, head, whole
 from symbayes.grade.carried import is_near, may_be_equal
 from symbayes.grade.claims import is_number
 from symbayes.grade.distributions import PAIRS
@@ -14,6 +14,8 @@ from symbayes.grade.match import Match
 from symbayes.grade.reference import Reference
 from symbayes.grade.rounding import as_numeral, is_within
 from symbayes.notation.typed import Link
+
+_SIMPLE = 10  # the most parts in a simple fraction, which may be out by one part in as many
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ def follow(links: Sequence[Link], reference: Reference) -> Working:
             answers.append(link.term)
         elif _rounds(before, link.term, 2) or _carries(before, link.term, reference):
             answers = [link.term]
+        elif link.relation == "≈" and _is_simple_fraction(link.term, before):
+            is_carried = False
         elif _is_rough(before, link, reference):
             answers, is_carried = [link.term], False
         else:
@@ -73,6 +77,13 @@ def _is_rough(before: Term, link: Link, reference: Reference) -> bool:
     """A numeral must be a rounding: if not of what comes before it, then of the result."""
     is_near_enough = link.relation == "≈" and is_near(before, link.term)
     return is_near_enough and (not as_numeral(link.term) or reference.match(link.term).holds)
+
+
+def _is_simple_fraction(shown: Term, other: Term) -> bool:
+    """Whether it is a fraction such as 1/6 or 3/4 that gives the rough size of `other`."""
+    counts = [whole(part) for part in shown.children] if head(shown) == "div" else [None]
+    is_simple = all(count is not None and 0 < count <= _SIMPLE for count in counts)
+    return is_simple and is_near(shown, other, parts=_SIMPLE)
 
 
 def _rounds(shown: Term, other: Term, figures: int) -> bool:

@@ -33,6 +33,8 @@ _TWICE = re.compile(  # 2/3 (0.67), 0.67 (2/3) and 0.67 (67%) are not products
 )
 _RAISED_POINT = re.compile(r"\d+·\d+ ?%?$|.*(?<![\d.,])0·\d\d")
 _ENTRY = re.compile(r"\b(?:P|Pr|p) ?\((?:\w+ ?= ?)?([^()|=]+?) ?(?:\|[^()]*)?\) ?[=≈:]")
+_LABELLED = re.compile(r"(\w+) ?=")
+_COVERAGE = re.compile(r"Pr?\(([^()|]*[<≤][^()|]*?) ?(?:\|[^()]*)?\) ?[=≈] ?(?:0?\.\d+|\d\d ?%)")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
 _QUANTITY = re.compile(r"(?:[^\W\d]|\\)[\w\\ |,'^]*(?:/[^\W\d][\w ]*)?")
 _ATOM = r"\d+|\b[a-z]\b|(?<![\w)])\([^()]*\)"
@@ -41,7 +43,9 @@ _CHOOSE = re.compile(
     rf"|({_ATOM}) (?:choose|C) ({_ATOM}))(?![\w.(])"
 )
 _PERCENT = re.compile(r" ?per ?cent\b", re.IGNORECASE)
-_OUT_OF = re.compile(r"(?:a )?(.+?) (?:chances? )?(?:in|out of)(?: every)? (.+)", re.IGNORECASE)
+_OUT_OF = re.compile(
+    r"(?:a )?(.+?) (?:chances? )?(?:in|out of|per(?= \d))(?: every)? (.+)", re.IGNORECASE
+)
 _ODDS = re.compile(r"(.+?) ?(?::|[ -]to[ -]) ?(.+?)(?: (against|on|in favou?r))?", re.IGNORECASE)
 _DIFFERENTIAL = re.compile(r"(?<![^\W\d])d ?(?=[^\W\d])(?!elta)")
 _SMALL = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -93,8 +97,12 @@ def read_plain(text: str, context: Context) -> tuple[Link, ...]:
         raise InputError("it gives a value only up to a constant factor")
     if restated := _RESTATED.fullmatch(text) or _TWICE.fullmatch(text):
         text = " ≈ ".join(filter(None, restated.groups()))
-    if context.shape is Shape.TABLE and len(_ENTRY.findall(text)) > 1:
-        text = _ENTRY.sub(r"\1:", text)
+    if context.shape is Shape.INTERVAL and (covered := _COVERAGE.fullmatch(text)):
+        text = covered[1]
+    elif not context.is_collection and re.search(r"\d ?\+-(?: |0?\.)|\+/-|±", text):
+        raise InputError("it gives more than one value", "Give one answer.")
+    if context.shape is Shape.TABLE and (table := _entries(text, context)):
+        text = table
     elif context.is_distribution:
         text = distributions.with_support(distributions.as_call(text), context)
     *working, last = _sides(text)
@@ -107,6 +115,15 @@ def read_plain(text: str, context: Context) -> tuple[Link, ...]:
         elif position > 0 or (side and not _is_heading(side, context)):
             links.append(_link(relation, side, context))
     return (*links, _link(*last, context))
+
+
+def _entries(text: str, context: Context) -> str | None:
+    """`P(a) = 1/3 and P(b) = 2/3`, or `a = 1/3, b = 2/3`, with a colon after each value."""
+    for entry in (_ENTRY, _LABELLED):
+        keys = entry.findall(text)
+        if len(keys) > 1 and (entry is _ENTRY or all(map(context.label, keys))):
+            return entry.sub(r"\1:", re.sub(",? and ", "; " if ";" in text else ", ", text))
+    return None
 
 
 def _sides(text: str) -> Iterator[tuple[str, str]]:

@@ -26,6 +26,7 @@ _ELSEWHERE = re.compile(
     r"[,;]? \(?(?:and )?(?:is )?(?:0|zero),? (?:otherwise|elsewhere|else)\)?$", re.IGNORECASE
 )
 _JOINT = re.compile(r"[(\[{]|[)\]}]|[,;]? (?:for(?: all)?|where|when|with|on|if) |[,;] ?")
+_NEXT_PIECE = re.compile(r"(?:[,;] (?:and )?| and )(?=[^,;<>≤≥]+ (?:for|if|when|on) )")
 _INDICATOR = re.compile(r"(.+?)(?: ?\*? ?(?<![\w.^])[I1]_?| )[({]([^(){}]*[<>≤≥][^(){}]*)[)}]")
 _INEQUALITIES = re.compile(r"(?:[^,;<>≤≥=]+[<>≤≥]=? ?){1,3}[^,;<>≤≥=]+")
 _MEMBER = re.compile(r"(?:([^\W\d]\w*) ?(?:∈| in ) ?)?([(\[].+[,;].+[)\]]|\{.+\})")
@@ -57,15 +58,24 @@ def with_support(text: str, context: Context) -> str:
     stated = _ELSEWHERE.sub("", text)
     if " else " in stated:
         return text
+    pieces = _NEXT_PIECE.split(stated)
+    cases = [_case(piece, context) for piece in pieces]
+    if None in cases:
+        cases = [_case(stated, context)]
+    return text if None in cases else " else ".join([*filter(None, cases), "0"])
+
+
+def _case(text: str, context: Context) -> str | None:
+    """One piece of a density, in the form `f if event`."""
     depth = 0
-    for joint in _JOINT.finditer(stated):
+    for joint in _JOINT.finditer(text):
         depth += (joint[0] in "([{") - (joint[0] in ")]}")
         if depth == 0 and joint[0] not in ")]}":
-            if event := _event(stated[joint.end() :], context):
-                return f"{stated[: joint.start()]} if {event} else 0"
-    if (found := _INDICATOR.fullmatch(stated)) and (event := _event(found[2], context)):
-        return f"{found[1]} if {event} else 0"
-    return text
+            if event := _event(text[joint.end() :], context):
+                return f"{text[: joint.start()]} if {event}"
+    if (found := _INDICATOR.fullmatch(text)) and (event := _event(found[2], context)):
+        return f"{found[1]} if {event}"
+    return None
 
 
 def _event(clause: str, context: Context) -> str | None:

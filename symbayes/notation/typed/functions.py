@@ -189,7 +189,7 @@ def _law(family: str, args: tuple[Term, ...]) -> Term:
     if family == "N":
         family, spread = "Normal", args[-1]
         if _is_square(spread) and isinstance(spread.children[0], Num):
-            args = (*args[:-1], spread.children[0])
+            args = (*args[:-1], call("keyword", Label("sd"), spread.children[0]))
         elif _is_square(spread):
             args = (*args[:-1], call("keyword", Label("var"), spread))
         elif head(spread) != "keyword" and spread != ONE:

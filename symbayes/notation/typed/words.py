@@ -11,7 +11,8 @@ HEDGE = re.compile(
     r"\b(?:or|not|no|never|maybe|perhaps|either|than)\b|n't|\\not|[<>≤≥≠;?!]", re.IGNORECASE
 )
 _OPENING = re.compile(
-    r"(?:(?:so|thus|hence|therefore)\b,? ?)?"
+    r"(?:(?:\d?[a-h]|[ivx]{1,3})\) )?"  # the letter of the part
+    r"(?:(?:so|thus|hence|therefore|only|(?:by|using|from) bayes'?s?(?: theorem| rule)?)\b,? ?)?"
     r"(?:(?:(?:the|my|final) ){0,2}(?:answer|ans|result|(?:posterior )?"
     r"(?:probability|odds|mean|mode|variance)|posterior|bayes factor|it)"
     r"(?: (?:is|are)\b:?| ?:) ?)?",
@@ -20,7 +21,7 @@ _OPENING = re.compile(
 _CLOSING = re.compile(
     r"(?: chance| probability| distribution"
     r"|,? ?\(?(?:to )?(?<=[ (])\d+ ?(?:s\.? ?f|d\.? ?p|sig\.? figs?|decimal places)\.?\)?)?"
-    r"(?:(?<!\.)\.)?$",
+    r"(?:(?<!\.)\.|(?<=\w)[,;])?$",
     re.IGNORECASE,
 )
 # "The posterior mean rate is", "95% credible interval:", "I get"
@@ -34,6 +35,7 @@ _SEQUEL = re.compile(r"[,;.:]? \(?(?:so|thus|hence|therefore|which|meaning|i\.e\
 _UNIT = re.compile(
     r"(.*?[\d)\]}%…]|.*\.\.\.) ?\(?((?:[ /]?[A-Za-z°£€][A-Za-z'-]*(?:\^\(?-?\d\)?)?)+)\)?"
 )
+_EXCLAIMED = re.compile(r"((?<![\w/*(^])\d*\.\d+|%)!+$")  # and so no factorial
 _CURRENCY = re.compile(r"[£€¥₹] ?(?=[\d.])")
 # Words that make another value of the one before them, or take it back.
 _CHANGING = re.compile(
@@ -52,6 +54,7 @@ _SHORT_WORDS = re.compile(
 
 def trimmed(text: str) -> str:
     """Without "The answer is" and the like, which never bear on the value."""
+    text = _EXCLAIMED.sub(r"\1", text)
     return _CLOSING.sub("", _OPENING.sub("", text, count=1), count=1).strip()
 
 
