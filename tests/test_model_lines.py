@@ -44,6 +44,8 @@ def test_a_joint_mass_function_agrees_with_enumeration(region, holds):
 
 
 MIXED = "(n, p) ~ Proportional(p^n, n in {0..2}, 0 < p < 1)"
+ONE_FEWER = "n ~ Uniform({1..3}); y[i] ~ Bernoulli(1/2) for i in {1..n-1}"
+THRESHOLD = "x ~ Uniform(0, 6); y | x < 3 ~ Bernoulli(1/2); y | x > 3 ~ Bernoulli(1/3)"
 
 
 @pytest.mark.parametrize(
@@ -68,6 +70,14 @@ MIXED = "(n, p) ~ Proportional(p^n, n in {0..2}, 0 < p < 1)"
         ("k ~ Uniform({1..3}); x ~ Proportional(1, {k, 1, 2})", "E(x)", "5/3"),
         ("z ~ {1: 1/2, 1: 1/4, 3: 1/4}; w ~ Poisson(z)", "E(w)", "3/2"),
         ("z ~ {1: 1/8, 2: 1/8, 3: 1/4, 4: 1/4, 1.0: 1/4}", "E(z^2)", "57/8"),
+        ("y ~ Uniform((0, 4) - (1, 2))", "P(y < 1)", "1/3"),
+        ("z ~ Proportional(z, (0, 4) - (1, 2))", "P(z < 1)", "1/13"),
+        ("n ~ Uniform({2..5}); x ~ Uniform({1..n/2})", "E(x)", "5/4"),
+        (ONE_FEWER, "P(n = 1 | sum(y) = 0)", "4/7"),
+        (ONE_FEWER, "Var(sum(y))", "5/12"),
+        (ONE_FEWER, "E(sum(i for i in {n..3}))", "14/3"),
+        ("symbol p in {0.1, 0.45, 0.7}; assume p > 0.5; X ~ Bernoulli(p)", "P(X)", "7/10"),
+        (THRESHOLD, "P(y)", "5/12"),
     ],
 )
 def test_value(lines, question, value):
@@ -90,11 +100,21 @@ FLAT_BY_CASE = "s ~ Uniform({1, 2}); u ~ Proportional(exp(-(s-1) u), (0, inf)); 
         (FLAT_BY_CASE, "E(u | x = 2, s = 1)", "the prior of u is improper"),
         ("r ~ Pareto(1, 1)", "0 E(r)", "0 times infinity"),
         ("r ~ Pareto(1, 1)", "P(r < 0) E(r)", "0 times infinity"),
+        ("z ~ Uniform({0.5..2.5})", "E(z)", "cannot start at a decimal"),
+        ("x ~ Normal(0, 1) within {0..3}", "P(x = 1)", "no weight on a set of separate values"),
+        (THRESHOLD, "P(y | x = 3)", "no case of y covers x = 3"),
+        (THRESHOLD.replace(" 3 ~", "= 3 ~"), "P(y | x = 3)", "more than one case"),
     ],
 )
 def test_refusal(lines, question, words):
     with pytest.raises(InputError, match=re.escape(words)):
         model(lines).ask(question)
+
+
+def test_a_length_that_may_be_a_fraction_is_rounded_down():
+    result = model("symbol t in (1, 9); y[i] ~ Bernoulli(1/2) for i in {1..t}").ask("P(sum(y) = 0)")
+    (t,) = result.exact.free_symbols
+    assert result.exact.subs(t, Fraction(5, 2)).doit() == Fraction(1, 4)
 
 
 def test_draws_without_replacement_need_no_long_check():
@@ -105,10 +125,20 @@ def test_draws_without_replacement_need_no_long_check():
         assert number(urn.ask("P(x[3] = 1)")) == Fraction(1, 10)
 
 
+SHARE = "a, b ~ Uniform({1..12}); c ~ Uniform({a + b..24}); k ~ Bernoulli(a/c)"
+
+
 def test_a_check_that_is_too_long_is_no_fault_of_the_model():
-    lines = "a, b, c ~ Uniform({1..70}); k ~ Bernoulli(mod(a b + c, 2) mod(a + b c, 2))"
-    with symbayes.limits(cells=1000):
-        sound = model(lines)
-        assert number(sound.ask("P(a = 1)")) == Fraction(1, 70)
-        with pytest.raises(Unsupported):
-            sound.ask("P(k | a = 1, b = 1, c = 2)")
+    with symbayes.limits(cells=20):
+        sound = model(SHARE)
+        assert number(sound.ask("P(a = 1)")) == Fraction(1, 12)
+        with pytest.raises(Unsupported, match="the model may be sound"):
+            sound.ask("P(k | a = 1, c = 2)")
+    assert number(sound.ask("P(k | a = 1, c = 2)")) == Fraction(1, 2)
+
+
+def test_a_check_that_was_put_off_still_finds_the_fault():
+    with symbayes.limits(cells=20):
+        unsound = model(SHARE.replace("a/c", "2a/c"))
+    with pytest.raises(InputError, match="outside"):
+        unsound.ask("P(k | a = 1, c = 2)")

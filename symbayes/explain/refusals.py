@@ -15,14 +15,28 @@ from symbayes.algebra.values import holds_any, put
 from symbayes.core.derivation import Derivation, Eliminate, Factorise, Improper, Integrate, Lemma
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, Item, symbols_in
-from symbayes.core.terms import INF, QUESTIONS, TRUE, Over, Term, Var, call, head, replace, walk
+from symbayes.core.terms import (
+    FALSE,
+    INF,
+    QUESTIONS,
+    TRUE,
+    Over,
+    Term,
+    Var,
+    both,
+    call,
+    head,
+    replace,
+    walk,
+)
 from symbayes.model import laws
 from symbayes.model.densities import WIDTH
-from symbayes.model.folding import is_constant
+from symbayes.model.folding import folded, is_constant
 from symbayes.model.line_faults import needed_by
 from symbayes.model.lines import targets_of
 from symbayes.model.names import name_of
 from symbayes.model.network import Network
+from symbayes.model.questions import conditions
 from symbayes.model.statements import Draw
 from symbayes.model.vocabulary import has_question
 from symbayes.render.text import text
@@ -41,6 +55,7 @@ def check_evidence(network: Network, lemma: Lemma, *, is_given: bool) -> None:
         raise Unsupported("the posterior is not shown to be proper", "Use a proper prior.")
     if not network.facts.nonzero(value) and equal(value, value * 0, network.facts):
         _check_totals(network, Derivation(lemma))
+        _check_cases(network, call("P", TRUE, both(*lemma.goal.children)))
         if not is_given:
             raise Unsupported(f"the derivation would need to divide by {text(lemma.goal)} = 0")
         raise _impossible(network, *lemma.goal.children)
@@ -147,6 +162,31 @@ def _check_deferred(network: Network, goal: Term) -> None:
         network.deferred.remove(pending)
 
 
+def _check_cases(network: Network, goal: Term) -> None:
+    """Cases may miss or share a point of a continuous variable, unless that point is observed."""
+    if not network.has_thresholds:
+        return
+    for given in conditions(goal):
+        if has_question(given) or not given.names <= network.symbols.keys():
+            continue
+        fixed = network.assignments(given)[0]
+        for variable in filter(network.is_drawn, needed_by(network, goal)):
+            node = network.node(variable)
+            tested = [v for v in node.parents if v in fixed and network.domain(v).is_continuous]
+            if not tested or node.cases[0].event == TRUE:
+                continue
+            events = [folded(case.event, fixed) for case in node.cases if not case.is_otherwise]
+            is_missed = len(events) == len(node.cases) and set(events) == {FALSE}
+            if is_missed or events.count(TRUE) > 1:
+                at = text(both(*(call("eq", v, fixed[v]) for v in tested)))
+                count = "no" if is_missed else "more than one"
+                raise InputError(
+                    f"{count} case of {text(variable)} covers {at}",
+                    "Put that value in exactly one case.",
+                    node.cases[-1].place,
+                )
+
+
 def _check_infinities(network: Network, derivation: Derivation) -> None:
     """Within a sum, 0 times anything is 0. Between two answers, 0 times infinity is nothing."""
     main = derivation.main
@@ -170,6 +210,7 @@ def check_result(network: Network, derivation: Derivation, improper: set[str]) -
     """An infinite value hides a constant that the evidence does not cancel."""
     main, arbitrary = derivation.main, set(derivation.main.value.names)
     _check_deferred(network, main.goal)
+    _check_cases(network, main.goal)
     _check_totals(network, derivation)
     _check_infinities(network, derivation)
     if INF in walk(main.value):

@@ -49,7 +49,13 @@ def plain(law: Term, targets: Sequence[Var] = ()) -> Term:
     """The same distribution in a standard form: Categorical as a table, Uniform by its ends."""
     kind, args = head(law), law.children
     if kind == "within":
-        return call(kind, plain(args[0], targets), args[1])
+        whole_law = plain(args[0], targets)
+        if is_continuous(whole_law) and is_set(args[1]) and not regions.is_interval(args[1]):
+            raise InputError(
+                "a continuous distribution has no weight on a set of separate values",
+                "Truncate it to an interval, such as (0, 3); or write Proportional(weight, set).",
+            )
+        return call(kind, whole_law, args[1])
     if len(args) != _ARITY.get(kind, len(args)):
         raise InputError(f"{kind} takes {_ARITY[kind]}, not {len(args)}, values")
     if kind in ("Categorical", "Dirichlet", "Multinomial") and head(args[-1]) != "list":
@@ -61,6 +67,8 @@ def plain(law: Term, targets: Sequence[Var] = ()) -> Term:
         args = (*args[:-1], call("list", *entries))
     if kind == "Categorical":
         return call("table", *(call("pair", num(k + 1), p) for k, p in enumerate(args[0].children)))
+    if kind == "Uniform" and targets and head(args[0]) == "setminus" and is_continuous(law):
+        return _on_region(ONE, args[0], targets)
     if kind == "Proportional" and targets:
         return _on_region(args[0], args[1], targets)
     if kind == "Uniform" and len(args) == 1 and head(args[0]) in INTERVALS:
@@ -77,6 +85,9 @@ def plain(law: Term, targets: Sequence[Var] = ()) -> Term:
 def _on_region(weight: Term, region: Term, targets: Sequence[Var]) -> Term:
     """One discrete variable has a set for its region, and several have an event."""
     if len(targets) == 1 and is_set(region):
+        while head(region) == "setminus" and (regions.is_interval(region) or region.names):
+            region, gap = region.children
+            weight = guarded(call("not", call("in", targets[0], gap)), weight)
         return call("Proportional", weight, region)
     region = regions.standard(regions.as_event(region, targets), targets)
     if len(targets) > 1 or (members := regions.support(region, targets[0])) == REALS:

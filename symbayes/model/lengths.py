@@ -29,7 +29,9 @@ def is_uncertain(network: Network, term: Term) -> bool:
 
 def lengths_of(network: Network, term: Term) -> set[Var]:
     """The variables that decide whether the items which a term names exist."""
-    items = (v for v in term.variables if not v.names)
+    if not network.terms.of_random_length:
+        return set()
+    items = (v for v in network.terms.variables(term) if not v.names)
     return {n for item in items for event in absences(network, item) for n in event.variables}
 
 

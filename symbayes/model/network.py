@@ -17,6 +17,8 @@ from symbayes.algebra.facts import POSITIVE, Facts
 from symbayes.algebra.forms import Style
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
+    COMPARISONS,
+    FALSE,
     Label,
     Name,
     Num,
@@ -24,6 +26,7 @@ from symbayes.core.terms import (
     Range,
     Term,
     Var,
+    both,
     call,
     conjuncts,
     fresh,
@@ -70,6 +73,7 @@ class Network:
         self.has_joint_draws = any(
             len(line.targets) > 1 or line.distribution.head in VECTORS for line in draws
         )
+        self.has_thresholds = any(line.case.has(*COMPARISONS, "in") for line in draws)
         self._draws = Draws()
         self._nodes: dict[Var, Node] = {}
         self._domains: dict[Var, Domain] = {}
@@ -154,7 +158,7 @@ class Network:
             if isinstance(line, Assume):
                 relation = Over("all", line.plates, line.relation) if line.plates else line.relation
                 self.terms = self.terms.under(facts)
-                truth = constant.expression(self.terms.ground(relation))
+                truth = constant.expression(self._beyond_lists(self.terms.ground(relation)))
                 facts = facts.assuming(truth)
                 if truth == 0 or any(not facts.bounds(e).signs() for e, _ in facts.constraints):
                     subject = "facts" if isinstance(line, Implied) else "assumption"
@@ -165,6 +169,21 @@ class Network:
                 self.constants[line] = fresh(name, [*self.terms.lines, *self.constants.values()])
                 facts = facts.given(sympy.Symbol(self.constants[line]), POSITIVE)
         return facts.given(sympy.Symbol(WIDTH.name), POSITIVE)
+
+    def _beyond_lists(self, relation: Term) -> Term:
+        """Strike off the listed values that an assumption rules out. Gives what else it says."""
+        rest = []
+        for part in conjuncts(relation):
+            name = min(part.names, default="")
+            values = self.symbols[name].values if part.names == {name} <= {*self.symbols} else None
+            kept = [x for x in values or () if constant.truth(part)({name: x}) != 0]
+            if values and not kept:
+                return FALSE
+            if values and len(kept) < len(values):
+                self.symbols[name] = domains.listed(kept)
+            if not any(isinstance(x, str) for x in values or ()):
+                rest.append(part)
+        return both(*rest)
 
     @cached_property
     def style(self) -> Style:

@@ -41,6 +41,7 @@ from symbayes.core.terms import (
 )
 from symbayes.model.extents import Extents
 from symbayes.model.folding import constant, fold, is_constant
+from symbayes.model.integers import between_fixed_ends, rounded_inwards
 from symbayes.model.lines import targets_of
 from symbayes.model.names import name_of, split_target
 from symbayes.model.statements import Define, Draw, Statement, Symbol
@@ -150,7 +151,10 @@ class Unfolder:
             if truth == 1:
                 yield statement, binding
             elif truth != 0:
-                raise Unsupported(f"whether {name_of(variable)} exists depends on a symbol")
+                raise Unsupported(
+                    f"whether {name_of(variable)} exists depends on a symbol",
+                    "Give the symbol a value with `set`, or a range in which the item exists.",
+                )
 
     def _members(self, domain: Term) -> Container[Value] | None:
         """The members of a set that is the same for every item, and free of symbols."""
@@ -251,7 +255,7 @@ class Unfolder:
                     inner.facts = inner.facts.within(sympy.Symbol(name), members.span)
                 else:
                     inner.facts = inner.facts.within(sympy.Symbol(name), _from(domain))
-            return term.map(inner.unfold)
+            return between_fixed_ends(self, term.map(inner.unfold))
         if isinstance(term, Over):
             return Over(term.op, tuple((n, self.ground(d)) for n, d in term.ranges), term.body)
         term = term.map(self.unfold)
@@ -326,6 +330,8 @@ class Unfolder:
     def _over_whole(self, term: Apply, typed: tuple[Term, ...]) -> Term:
         """Functions of a whole indexed variable, as sums or events over its index."""
         kind, args = term.head, term.args
+        if kind == "range":
+            return rounded_inwards(self, term)
         each = [arg for arg in args if isinstance(arg, Over) and arg.op == "each"]
         if each and len(args) == 1 and kind in (*_AGGREGATES, "mean", "len"):
             (_, extent), body = each[0].ranges[0], each[0].body
@@ -335,8 +341,8 @@ class Unfolder:
             if kind == "len":
                 return size
             if kind == "mean":
-                return Over("sum", each[0].ranges, body) / size
-            return Over(kind, each[0].ranges, body)
+                return between_fixed_ends(self, Over("sum", each[0].ranges, body)) / size
+            return between_fixed_ends(self, Over(kind, each[0].ranges, body))
         if kind in ("eq", "ne") and (each or "list" in map(head, args)):
             same = self._same_items(args, typed)
             return same if kind == "eq" else fold(call("not", same))
