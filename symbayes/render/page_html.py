@@ -12,6 +12,7 @@ from symbayes.render.display import aligned, in_line, in_stretches
 from symbayes.render.page import Decimal, Equations, Grid, Line, Spans
 from symbayes.render.tables import stacked
 from symbayes.render.text import printable
+from symbayes.render.typed_maths import Typed
 from symbayes.render.writer import MathsWriter
 
 
@@ -21,6 +22,11 @@ class HtmlWriter(MathsWriter):
     def __init__(self, room: float, narrow: float | None = None) -> None:
         self.room = room
         self.narrow = narrow
+
+    @property
+    def is_for_paper(self) -> bool:
+        """A quiz is not, and is marked by its words, which must be the same for any room."""
+        return self.narrow is not None
 
     def indented(self) -> HtmlWriter:
         return self
@@ -34,6 +40,8 @@ class HtmlWriter(MathsWriter):
         return f'<span class="math {kind}">\\{ends[0]}{inside}\\{ends[1]}</span>'
 
     def formula(self, part: Term | Decimal | Line) -> str:
+        if isinstance(part, Typed) and not self.is_for_paper:
+            return self.maths(part.source) if part.source else ""
         room = self.narrow or self.room
         stretches = in_stretches(part, room) if self.narrow else [in_line(part, room)]
         space = " " * (isinstance(part, Line) and part.left is None)
@@ -58,6 +66,9 @@ class HtmlWriter(MathsWriter):
         maths = maths.replace("\\\\\n", "\\\\[0.35em]\n")  # rows of fractions would touch
         return f'<p class="formula">{self.maths(maths, is_display=True)}</p>'
 
+    def typed_display(self, maths: str) -> str:
+        return super().typed_display(maths) if self.is_for_paper else self.display(maths)
+
     def verbatim(self, lines: Sequence[str]) -> str:
         return _element("pre", _element("code", "\n".join(map(self.words, lines))))
 
@@ -77,7 +88,8 @@ class HtmlWriter(MathsWriter):
         return "".join(f'<div class="{name}">{self.display(x)}</div>' for name, x in layouts)
 
     def grid(self, block: Grid) -> str:
-        return "\n\n".join(map(self._table, stacked(block, self.room)))
+        parts = stacked(block, self.room) if self.is_for_paper else [block]
+        return "\n\n".join(map(self._table, parts))
 
     def _table(self, block: Grid) -> str:
         rows, footer = squared(block, ("⋮",))

@@ -55,6 +55,10 @@ _SVG = (
 class WordWriter(HtmlWriter):
     """HTML for pandoc, which takes maths from a script element and from nowhere else."""
 
+    @property
+    def is_for_paper(self) -> bool:
+        return True
+
     def maths(self, source: str, *, is_display: bool = False) -> str:
         inside = re.sub("<(?=[/!]|script)", "<{}", _plainer(source), flags=re.IGNORECASE)
         return f'<script type="math/tex{"; mode=display" * is_display}">{inside}</script>'

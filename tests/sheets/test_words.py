@@ -143,7 +143,7 @@ def test_every_command_that_an_author_may_type_is_set(write, printed, suffix):
     assert "Find" in printed(write(problem(statement)), suffix, "--show", "questions")
 
 
-@pytest.mark.parametrize("suffix", [".pdf", ".tex", ".md"])
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_a_split_table_shows_each_datum_once(write, printed, suffix):
     wide = rows(range(1000, 1020), range(2000, 2020))
     long = rows(*([3000 + k, 4000 + k] for k in range(70)))
@@ -266,3 +266,10 @@ def test_a_display_that_cannot_be_cut_is_made_smaller(write, printed):
         write(problem(rf"$$\begin{{array}}{{{'c' * 30}}} {data} \end{{array}}$$")), ".pdf"
     )
     assert len(set(re.findall(r"\b\d{4}\b", text))) == 30
+
+
+def test_the_words_of_a_quiz_are_the_same_for_any_paper():
+    data = ", ".join(map(str, range(1000, 1030)))
+    table = rows(["hour", *range(30)], ["calls", *range(30)])
+    words = [Prose(f"$\\left({data}\\right)$ $${data}$$\n\n{table}")]
+    assert HtmlWriter(20).page(words) == HtmlWriter(200).page(words)
