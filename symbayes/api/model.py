@@ -23,11 +23,11 @@ from symbayes.core.errors import (
     explained,
 )
 from symbayes.core.functions import Expr
-from symbayes.core.terms import Term, head, substitute
-from symbayes.core.watch import bounded
+from symbayes.core.terms import Over, Term, head, substitute, walk
 from symbayes.engine.definite import Divergent
 from symbayes.explain.planner import derive
 from symbayes.explain.soundness import check_value, examine
+from symbayes.model.inner import as_a_whole
 from symbayes.model.network import Network
 from symbayes.model.scope import Scope
 from symbayes.model.statements import Define
@@ -63,15 +63,17 @@ class Model:
 
     def __init__(self, *lines: Any) -> None:
         self._lines = lines
-        statements, self._symbols = to_statements(lines)
-        self._scope = Scope(statements)
+        with time_limit():
+            statements, self._symbols = to_statements(lines)
+            self._scope = Scope(statements)
         self._networks: dict[frozenset[tuple[str, Term]], Network] = {}
 
     @classmethod
     def parse(cls, source: str) -> Model:
         """Read the notation."""
-        model = cls(*parse_model(source))
-        model._network({})
+        with time_limit():
+            model = cls(*parse_model(source))
+            model._network({})
         return model
 
     def __eq__(self, other: object) -> bool:
@@ -130,17 +132,18 @@ class Model:
         self, term: Term, settings: Settings, place: Place | None = None
     ) -> tuple[Term, Network]:
         """The term with its names resolved and set, and the network with those values."""
-        with bounded():
+        with time_limit():
             values = self._values(settings)
-            question = substitute(self._scope.question(term, place=place), values)
-            return question, self._network(values)
+            question = self._scope.question(term, place=place)
+            _refuse_set_indices(question, values)
+            return substitute(question, values), self._network(values)
 
     def answer(
         self, term: Term, settings: Settings, shown: str | None = None, place: Place | None = None
     ) -> Result:
         with placed(place), time_limit():
             question, network = self.resolved(term, settings, place)
-            return _derived(network, question, shown)
+            return _derived(network, question, shown or text(question))
 
     def _values(self, settings: Settings) -> dict[str, Term]:
         values: dict[str, Term] = {}
@@ -160,8 +163,10 @@ class Model:
                     raise InputError(f"{name} is not a symbol or a constant of the model", mend)
                 value = substitute(self._scope.question(term, place=place), values)
                 if has_question(value):
-                    value = _derived(self._network(values), value).value
-                    if head(value) == "set":
+                    result = _derived(self._network(values), value, "")
+                    if result.network is not self._network(values):
+                        raise InputError(f"{text(value)} is random, so it is no value for {name}")
+                    if head(value := result.value) == "set":
                         raise InputError(f"{text(value)} is more than one value for {name}")
                 values = {n: substitute(v, {name: value}) for n, v in values.items()} | {
                     name: value
@@ -173,24 +178,31 @@ class Model:
 
     @cached_property
     def _base(self) -> Network:
-        with placed(None):
+        with placed(None), time_limit():
             return Network(self._scope.statements)
 
     def _network(self, values: Mapping[str, Term]) -> Network:
         key = frozenset(values.items())
         if key not in self._networks:
-            with placed(None):
+            with placed(None), time_limit():
                 network = self._base.setting(values)
                 examine(network)
             self._networks[key] = network
         return self._networks[key]
 
 
-def _derived(network: Network, question: Term, shown: str | None = None) -> Result:
+def _derived(network: Network, question: Term, shown: str) -> Result:
     """The one way to a result: through the checker."""
-    derivation = derive(network, question)
-    report = check(derivation, network, question)
-    return Result(shown or text(question), derivation, network, report)
+    function = as_a_whole(network, question)
+    derivation = derive(function.network, function.question, function.listed)
+    report = check(derivation, function.network, function.question)
+    return Result(shown, derivation, function.network, report)
+
+
+def _refuse_set_indices(question: Term, values: Mapping[str, Term]) -> None:
+    for total in (part for part in walk(question) if isinstance(part, Over)):
+        for name in values.keys() & dict(total.ranges).keys():
+            raise InputError(f"the sum varies {name}, but it has been set to {text(values[name])}")
 
 
 def _read(value: Any, where: str) -> Term:

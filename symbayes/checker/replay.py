@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
+from symbayes.algebra.arithmetic import as_term
 from symbayes.algebra.cases import settle
 from symbayes.checker import distributions, optima, probability, quantiles, repetition
 from symbayes.checker.conditions import provisos
@@ -12,14 +13,17 @@ from symbayes.checker.context import Context, require
 from symbayes.checker.deductions import check_deduction
 from symbayes.checker.elimination import check_eliminate
 from symbayes.checker.factorisation import check_factorise
+from symbayes.checker.inner import exceptions, passed_on
 from symbayes.checker.substitution import check_algebra, check_each_value, check_expand, check_table
 from symbayes.core import derivation as rules
 from symbayes.core.derivation import Derivation, Lemma, Step
-from symbayes.core.terms import COMPARISONS, Name, Over, Term, head, substitute
+from symbayes.core.terms import COMPARISONS, Name, Over, Term, call, head, substitute
+from symbayes.model.arguments import Function
 from symbayes.model.densities import WIDTH
 from symbayes.model.folding import constant
+from symbayes.model.inner import function_at, next_site, value_at, written_out
 from symbayes.model.network import Network
-from symbayes.model.questions import opening
+from symbayes.model.questions import opening, reopened
 from symbayes.model.vocabulary import has_question
 from symbayes.numeric.work import tick
 
@@ -58,7 +62,9 @@ class _Replay:
 
     def run(self, question: Term) -> None:
         main = self.derivation.main
-        require(main.goal == opening(self.network, question), "it starts from another question")
+        require(self.derivation.asked in (None, question), "it names another question")
+        goal = opening(self.network, self.from_inside(question))
+        require(main.goal == goal, "it starts from another question")
         declared = {(name, domain.members) for name, domain in self.network.symbols.items()}
         for lemma in (main, *self.derivation.evidence, *self.derivation.safeguards):
             require(set(lemma.ranges) <= declared, "it holds only for some values of a symbol")
@@ -67,6 +73,30 @@ class _Replay:
         require(main.value.names.isdisjoint(unknown), "the value holds an arbitrary constant")
         require(not has_question(main.value), "it does not reach a value")
         self.provided(provisos(self.derivation, self.network, frozenset(self.by_cases)))
+
+    def from_inside(self, question: Term) -> Term:
+        """The question, with the value of each inner one in its place."""
+        network = self.network
+        replayed: dict[Hashable, tuple[Function, Report]] = {}
+        for inner in self.derivation.inner:
+            site = next_site(network, written_out(network, question))
+            require(site is not None and site.question == inner.question, "no such inner question")
+            assert site is not None
+            if (key := (inner.derivation, site.question, site.indices)) not in replayed:
+                function = function_at(network, site)
+                report = check(inner.derivation, function.network, function.question)
+                replayed[key] = function, report
+            function, report = replayed[key]
+            for derivation, chance in exceptions(inner, site, function, report.provisos, network):
+                _Replay(network, derivation, self.report).run(chance)
+            self.provided(passed_on(site, function, report.provisos, network))
+            self.report.numeric |= report.numeric
+            value = value_at(site, function, inner.derivation.main.value)
+            require(value == inner.value, "that is not the inner question's value")
+            question = site.put(value)
+        question = written_out(network, question)
+        require(next_site(network, question) is None, "an inner question is not worked out")
+        return question
 
     def provided(self, found: Iterable[Term]) -> None:
         self.report.provisos = list(dict.fromkeys([*self.report.provisos, *found]))
@@ -151,12 +181,19 @@ class _Replay:
     def cases(self, rule: rules.ByCases, before: Term, after: Term, *, is_main: bool) -> None:
         tests = [condition for condition, _ in rule.cases]
         kinds, left = tuple(map(head, tests)), tests[0].children[0]
+        is_whole = is_main and before == self.derivation.main.goal
         if set(kinds) == {"eq"}:
             domain = self.network.symbols.get(left.name if isinstance(left, Name) else "")
-            values = tuple(constant(c.children[1]) for c in tests if c.children[0] == left)
-            require(domain is not None and values == domain.values, "a value is left out")
+            require(domain is not None and domain.values is not None, "the values are not few")
+            assert domain is not None
+            shown = [constant(c.children[1]) for c in tests if c.children[0] == left]
+            left_out = [value for value in domain.values or () if value not in shown]
+            require(len(shown) == len(tests) and (is_whole or not left_out), "a value is left out")
+            if len(left_out) == 1:
+                self.provided([call("ne", left, as_term(left_out[0]))])
+            elif left_out:
+                self.provided([call("in", left, call("set", *map(as_term, shown)))])
         elif len(tests) == 1:
-            is_whole = is_main and before == self.derivation.main.goal
             require(is_whole and kinds[0] in COMPARISONS, "a case is left out")
             self.provided(tests)
         else:
@@ -164,7 +201,14 @@ class _Replay:
             require(is_opposite and len({c.children for c in tests}) == 1, "a case is left out")
         for condition, derivation in rule.cases:
             inner, known = self.network.meeting(condition)
-            _Replay(inner, derivation, self.report).run(substitute(before, known))
+            report = check(derivation, inner, substitute(reopened(before), known))
+            self.report.numeric |= report.numeric
+            self.provided(
+                call("or", call("ne", *condition.children), proviso)
+                if known and is_whole and not has_question(proviso)
+                else proviso
+                for proviso in report.provisos
+            )
             context = Context(inner, derivation.main.ranges)
             claimed = folded_choice(substitute(after, known), context)
             require(context.same(claimed, derivation.main.value), "a case is wrong")

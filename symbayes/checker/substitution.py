@@ -26,7 +26,7 @@ from symbayes.core.terms import (
     walk,
 )
 from symbayes.model.domains import of_set
-from symbayes.model.folding import constant, is_constant
+from symbayes.model.folding import chosen, constant, is_constant
 from symbayes.model.names import name_of
 from symbayes.model.plates import stated
 
@@ -86,6 +86,7 @@ def check_expand(before: Term, after: Term) -> None:
 
 def _spelling(term: Term) -> Hashable:
     """Equal for terms that differ only in how they write numbers and values."""
+    term = chosen(term)
     if head(term) == "P":
         return tuple(map(parts, term.children))
     if term.variables or term.names:

@@ -45,15 +45,33 @@ class Lemma:
 
 
 @dataclass(frozen=True, eq=False)
+class Inner:
+    """A question inside another, with its own derivation.
+
+    Its `value` is a number, or a function of random variables. The derivation is in a `model` that
+    has symbols for those. Where it has no value, the `exceptions` show the probability to be 0.
+    """
+
+    question: Term
+    value: Term
+    derivation: Derivation
+    model: Any  # a Network, for the page: the checker makes its own
+    exceptions: tuple[Derivation, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Derivation:
     """`evidence` holds the probability of everything that the question conditions on.
 
-    `safeguards` holds that of each event in which a part of the question has no value.
+    `safeguards` holds that of each event in which a part of the question has no value. The
+    goal of `main` is what is left of the question `asked`, once the `inner` ones have their values.
     """
 
     main: Lemma
     evidence: tuple[Lemma, ...] = ()
     safeguards: tuple[Lemma, ...] = ()
+    inner: tuple[Inner, ...] = ()
+    asked: Term | None = None
 
     def lemmas(self) -> list[Lemma]:
         """The main lemma, and all that it rests on."""
@@ -372,7 +390,7 @@ class ByCases(Rule):
     """For each of some conditions on the symbols, a derivation in the model that meets it.
 
     The conditions give one symbol each of its few values, or are an inequality and its opposite.
-    The last step of a whole derivation may have one inequality alone, which the result then states.
+    The last step of a whole derivation may leave cases out, and the result then states which.
     """
 
     cases: tuple[tuple[Term, Derivation], ...]

@@ -58,7 +58,7 @@ from symbayes.engine.eliminate import eliminate
 from symbayes.engine.product import Product
 from symbayes.model.densities import WIDTH
 from symbayes.model.domains import of_set
-from symbayes.model.folding import constant, is_constant
+from symbayes.model.folding import chosen, constant, is_constant
 from symbayes.model.network import Network
 from symbayes.numeric.work import tick
 from symbayes.render.text import text
@@ -165,7 +165,7 @@ class Chain:
             return None
         for known in assignments(domains):
             values = {name: self.value(x) for name, x in known.items()}
-            each = [self.shortened(substitute(factor, values)) for factor in factors]
+            each = [self.shortened(chosen(substitute(factor, values))) for factor in factors]
             tests = [f for f in each if head(f) in EVENTS and is_constant(f)]
             if all(constant(test) == 1 for test in tests):
                 terms.append(times(*(f for f in each if f not in tests)))

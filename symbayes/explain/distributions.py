@@ -22,6 +22,7 @@ from symbayes.engine.recognise import named_law
 from symbayes.explain.chain import Chain, within
 from symbayes.explain.factorisation import divided, is_upstream
 from symbayes.model import laws
+from symbayes.model.densities import WIDTH
 from symbayes.model.domains import of_set
 from symbayes.model.names import name_of
 from symbayes.model.network import Network
@@ -135,6 +136,8 @@ def _named(chain: Chain, function: Lemma, variable: tuple[str, Domain]) -> Lemma
             return chain.add(Recognise(function), law).lemma
         top = prob(both(at, data), context)
     numerator = chain.planner.lemma(top, function.ranges)
+    if WIDTH.name in numerator.value.names:  # it is proportional to the kernel only in the limit
+        return chain.add(Recognise(function), law).lemma
     here = facts.within(x, Span(part.low, part.high, not span.whole, not span.whole, span.whole))
     varying = collected(rebuild(separated(factorise(part.formula, here), x)[1]), here)
     style = chain.network.style

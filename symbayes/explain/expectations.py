@@ -23,6 +23,7 @@ from symbayes.core.terms import (
     both,
     call,
     head,
+    num,
     prob,
     replace,
     substitute,
@@ -200,5 +201,5 @@ def by_definition(chain: Chain) -> Lemma:
                 f"{text(chain.goal)} does not exist: the mean of {text(quantity)} is infinite"
             )
     if kind == "Var":
-        return chain.add(Definition(), mean(x**2) - mean(x) ** 2).finish()
+        return chain.add(Definition(), mean(call("pow", x, num(2))) - mean(x) ** 2).finish()
     return chain.add(Definition(), mean(call("mul", x, rest[0])) - mean(x) * mean(rest[0])).finish()

@@ -24,7 +24,7 @@ from symbayes.core.terms import (
     operands,
     walk,
 )
-from symbayes.explain import endings, grids, phrases
+from symbayes.explain import endings, grids, inner_pages, phrases
 from symbayes.explain.abbreviations import abbreviated
 from symbayes.explain.chain import is_plain
 from symbayes.explain.fact_pages import tell_deduction
@@ -36,6 +36,7 @@ from symbayes.render.text import text
 Detail = Literal["brief", "normal", "full"]
 DETAILS = ("brief", "normal", "full")
 HUGE, CLUMSY = 40, 75  # lengths of a number and of a formula
+MOST_CASES = 4  # of more cases, only the first two are told
 MOST_LEMMAS = 8  # of more lemmas of one step, only the first few and the last are told
 
 
@@ -51,7 +52,7 @@ def narrate(
     narrator = Narrator(derivation, network, report, detail, tuple(map(Decimal, decimals)))
     for name, other in reversed(earlier):
         narrator.earlier |= {(lemma.goal, lemma.value): name for lemma in other.lemmas()}
-    narrator.tell(derivation.main, "")
+    narrator.tell_whole()
     return abbreviated(tuple(narrator.blocks))
 
 
@@ -116,11 +117,32 @@ class Narrator:
         self.told: set[Lemma] = set()
         self.said: set[tuple[Term, Term]] = set()  # the same, for those of another case
         self.earlier: dict[tuple[Term, Term], str] = {}
-        self.is_outermost = True
+        self.is_outermost = self.is_result = True
         self.has_table = False
         steps = (step for lemma in derivation.lemmas() for step in lemma.steps)
         cells = (u for s in steps if isinstance(s.rule, rules.Tabulate) for u in s.rule.uses)
         self.told.update(lemma for lemma in cells if detail != "full" and _is_immediate(lemma))
+
+    def tell_whole(self) -> None:
+        """The inner questions, and then the one that holds them."""
+        derivation, blocks = self.derivation, self.blocks
+        for inner in inner_pages.told(derivation):
+            value = inner.derivation.main.value
+            if (source := self.earlier.get((inner.derivation.main.goal, value))) is not None:
+                self.say(f"From {source}, ", Line(inner.question, value, rule="earlier"), ".")
+            else:
+                self.aside(inner.derivation, inner.model).tell_whole()
+        start = max(len(blocks) - 1, 0)
+        self.tell(derivation.main, "")
+        if derivation.inner:
+            blocks[start:] = inner_pages.as_asked(blocks[start:], derivation, self.network)
+
+    def aside(self, derivation: Derivation, network: Network) -> Narrator:
+        """A narrator of a derivation that this one rests on, who writes on the same page."""
+        other = Narrator(derivation, network, self.report, self.detail, ())
+        other.blocks, other.said, other.earlier = self.blocks, self.said, self.earlier
+        other.is_outermost = other.is_result = False
+        return other
 
     def say(self, *parts: Inline) -> None:
         """Add a sentence, to the paragraph before it if that is still open."""
@@ -214,6 +236,9 @@ class Narrator:
         if isinstance(first, rules.Deduction):
             tell_deduction(self, lemma)
             return
+        if isinstance(first, rules.ByCases) and head(lemma.goal) == "Dist":
+            self.tell_distributions(lemma, first)
+            return
         if isinstance(first, rules.Recognise) and first.kernel is not None:
             self.tell_kernel(lemma, lemma.steps[0], first)
             return
@@ -294,18 +319,13 @@ class Narrator:
     def tell_aside(self, step: Step, before: Term, lemma: Lemma) -> None:
         """What a step sets out beside its chain: a table, the eliminations, or its cases."""
         if isinstance(step.rule, rules.ByCases):
-            for condition, derivation in step.rule.cases:
+            cases = step.rule.cases
+            told = cases[:2] if len(cases) > MOST_CASES and self.detail != "full" else cases
+            for condition, derivation in told:
                 self.say("Suppose that ", condition, ".")
-                inner = Narrator(
-                    derivation,
-                    self.network.meeting(condition)[0],
-                    self.report,
-                    self.detail,
-                    (),
-                )
-                inner.blocks, inner.said, inner.is_outermost = self.blocks, self.said, False
-                inner.earlier = self.earlier
-                inner.tell(derivation.main, "")
+                self.aside(derivation, self.network.meeting(condition)[0]).tell_whole()
+            if len(told) < len(cases):
+                self.say("The other cases follow in the same way.")
         elif isinstance(step.rule, rules.Tabulate):
             self.say("A table does the arithmetic:")
             self.blocks.append(grids.hypotheses(step.rule, before, step.after))
@@ -318,6 +338,15 @@ class Narrator:
                     self.say(*block.parts)
                 else:
                     self.blocks.append(block)
+
+    def tell_distributions(self, lemma: Lemma, rule: rules.ByCases) -> None:
+        """A distribution in each case is the result: there is no one formula to end on."""
+        for condition, derivation in rule.cases:
+            self.say("Suppose that ", condition, ".")
+            case = self.aside(derivation, self.network.meeting(condition)[0])
+            case.is_result = self.is_result
+            case.tell_whole()
+        self.close(lemma)
 
     def tell_kernel(self, lemma: Lemma, step: Step, rule: rules.Recognise) -> None:
         """Posterior is proportional to likelihood times prior."""
@@ -341,9 +370,16 @@ class Narrator:
             lines.append(Line(None, kernel, "∝", "dropping constants", rule="kernel"))
         self.say("Dropping the factors that are free of ", Name(function.ranges[-1][0]), ",")
         self.blocks.append(Equations(tuple(lines)))
-        is_result = self.is_outermost and lemma is self.derivation.main
+        is_result = self.is_result and lemma is self.derivation.main
         result = Line(lemma.goal, step.after, "~", boxed=is_result, rule="family")
         self.say(*endings.family_sentence(result))
+        self.close(lemma)
+
+    def close(self, lemma: Lemma) -> None:
+        """What the result rests on, after a distribution."""
+        if self.is_outermost and lemma is self.derivation.main:
+            if words := endings.closing(lemma, self.network, self.report, has_digits=False):
+                self.say(*words)
 
     def conclude(self, lemma: Lemma, opening: Sequence[Inline], lines: list[Line]) -> None:
         value = lemma.value
@@ -351,11 +387,12 @@ class Narrator:
             if not self.has_table or len(lemma.goal.children[0].children) > 1:
                 self.say("At each value, this gives:")
                 self.blocks.append(grids.distribution(lemma.goal, value))
+                self.close(lemma)
                 return
             opening = ["So"]
         if not lines or lines[-1].right != value:
             lines = [*lines, Line(None if lines else lemma.goal, value, rule="algebra")]
-        last = replace(lines[-1], boxed=self.is_outermost, approximately=self.decimals)
+        last = replace(lines[-1], boxed=self.is_result, approximately=self.decimals)
         shown, roots = endings.with_named_roots(lemma)
         last = replace(last, right=shown)
         if head(lemma.goal) == "Dist" and not is_plain(value):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 
 from symbayes.algebra.arithmetic import as_term
@@ -43,11 +43,13 @@ from symbayes.explain import (
 )
 from symbayes.explain.chain import Chain, Scope, is_sum
 from symbayes.explain.hazards import safeguards
+from symbayes.explain.inner import from_inside
+from symbayes.explain.patterns import Case, straight_line
 from symbayes.model import laws
 from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.plates import mentioned, observations, stated
-from symbayes.model.questions import conditions, opening
+from symbayes.model.questions import conditions, opening, reopened
 from symbayes.model.statements import Assume
 
 Outline = Callable[[Chain], Lemma]
@@ -68,15 +70,19 @@ MOST_SPLITS = 4
 _SHAPES = ("set", "[]", "table")
 
 
-def derive(network: Network, question: Term) -> Derivation:
-    """A long normalising constant is first left as a name, in the hope that it cancels."""
-    goal = opening(network, question)
-    planner = Planner(network, names_constants=True)
+def derive(network: Network, question: Term, listed: frozenset[str] = frozenset()) -> Derivation:
+    """The `listed` symbols are gone through value by value.
+
+    A long normalising constant is first left as a name, in the hope that it cancels.
+    """
+    inner, plain = from_inside(network, question, derive)
+    goal = opening(network, plain)
+    planner = Planner(network, listed, names_constants=True)
     derivation = planner.derivation(goal)
     if derivation.main.value.names & set(network.constants.values()) - planner.improper:
-        derivation = (planner := Planner(network)).derivation(goal)
+        derivation = (planner := Planner(network, listed)).derivation(goal)
     refusals.check_result(network, derivation, planner.improper)
-    return derivation
+    return replace(derivation, inner=tuple(inner), asked=question)
 
 
 @kept_on_term
@@ -93,8 +99,14 @@ def _said(event: Term) -> frozenset[Hashable]:
 
 
 class Planner:
-    def __init__(self, network: Network, *, names_constants: bool = False) -> None:
-        self.network, self.names_constants = network, names_constants
+    def __init__(
+        self,
+        network: Network,
+        listed: frozenset[str] = frozenset(),
+        *,
+        names_constants: bool = False,
+    ) -> None:
+        self.network, self.listed, self.names_constants = network, listed, names_constants
         self.improper: set[str] = set()  # the constants that stand for infinite totals
         self.by_cases: set[Term] = set()
         self._lemmas: dict[Hashable, Lemma] = {}
@@ -109,7 +121,11 @@ class Planner:
 
     def derivation(self, goal: Term) -> Derivation:
         self._given = [set(conjuncts(given)) for given in conditions(goal)]
-        self._goal, nulls = goal, tuple(safeguards(Planner(self.network), goal))
+        self._goal, nulls = goal, tuple[Lemma, ...]()
+        if self.listed.isdisjoint(self.network.symbols):  # or else each case has its own
+            apart = Planner(self.network)
+            apart._given = self._given
+            nulls = tuple(safeguards(apart, goal))
         main = self.answer(goal)
         if head(goal) == "P" and not main.ranges:
             is_density = any(mixed for _, mixed in observations(self.network, goal.children[0]))
@@ -138,7 +154,8 @@ class Planner:
     def _answer(self, goal: Term) -> Lemma:
         """Symbols that cannot stay symbolic are gone through."""
         free = [name for name in self.network.symbols if self._depends(goal, name)]
-        chosen = [name for name in free if name in self.network.choices]
+        chosen = [name for name in self.network.symbols if name in self.listed]
+        chosen += [name for name in free if name in self.network.choices]
         if not chosen:
             try:
                 return self.lemma(goal, ())
@@ -149,7 +166,9 @@ class Planner:
                     return self._by_sign(goal, error)
         name, domain = chosen[0], self.network.symbols[chosen[0]]
         cases = [call("eq", Name(name), as_term(value)) for value in domain.values or ()]
-        return self._by_cases(goal, cases, {name: domain.members}).lemma
+        found = self._cases(goal, cases, may_leave_out=goal == self._goal)
+        line = straight_line(Chain(self, goal, ()), found) if name in self.listed else None
+        return self._joined(goal, found, {name: domain.members}, line).lemma
 
     def _by_sign(self, goal: Term, error: Unsupported) -> Lemma:
         """Where the way on depends on a comparison of symbols, take each side of it."""
@@ -173,29 +192,38 @@ class Planner:
         first = Writer(known, self.network.style).event(Positive(side * base))
         other = call({"gt": "le", "lt": "ge"}[head(first)], *first.children)
         try:
-            chain = self._by_cases(goal, [first, other], {})
+            found = self._cases(goal, [first, other], may_leave_out=goal == self._goal)
         except InputError:
-            return self._where_defined(goal, [first, other], error)
-        is_number = not chain.term.has(Label, *_SHAPES)
-        return chain.tidied() if is_number else chain.lemma
-
-    def _where_defined(self, goal: Term, sides: Sequence[Term], error: Unsupported) -> Lemma:
-        """A whole question that has no answer on one side is answered on the other."""
-        if goal != self._goal:
+            if goal == self._goal:
+                raise
             raise error from None
-        with suppress(InputError):
-            return self._by_cases(goal, sides[:1], {}).lemma
-        return self._by_cases(goal, sides[1:], {}).lemma
+        chain = self._joined(goal, found, {})
+        is_number = not chain.term.has(Label, *_SHAPES)
+        return chain.tidied() if is_number and len(found) > 1 else chain.lemma
 
-    def _by_cases(self, goal: Term, conditions: Sequence[Term], ranges: dict[str, Term]) -> Chain:
-        found = []
+    def _cases(self, goal: Term, conditions: Sequence[Term], *, may_leave_out: bool) -> list[Case]:
+        """A whole question that has no answer in some cases is answered in the others."""
+        found, faults = [], []
         for condition in conditions:
-            inner, known = self.network.meeting(condition)
-            found.append((condition, derive(inner, substitute(goal, known))))
+            try:
+                inner, known = self.network.meeting(condition)
+                question = substitute(reopened(goal), known)
+                found.append((condition, derive(inner, question, self.listed)))
+            except InputError as error:
+                if not may_leave_out:
+                    raise
+                faults.append(error)
+        if not found:
+            raise faults[0]
+        return found
+
+    def _joined(
+        self, goal: Term, found: list[Case], ranges: dict[str, Term], formula: Term | None = None
+    ) -> Chain:
         self.by_cases.add(goal)
         ranges |= {name: members for _, case in found for name, members in case.main.ranges}
         values = [(condition, case.main.value) for condition, case in found]
-        after = laws.by_cases([*values[:-1], (TRUE, values[-1][1])])
+        after = formula or laws.by_cases([*values[:-1], (TRUE, values[-1][1])])
         return Chain(self, goal, tuple(ranges.items())).add(ByCases(tuple(found)), after)
 
     def _depends(self, goal: Term, name: str) -> bool:

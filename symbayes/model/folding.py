@@ -66,6 +66,15 @@ def fold(term: Term) -> Term:
     return term if args is term.args else Apply(kind, args)
 
 
+def chosen(term: Term) -> Term:
+    """With each `if` whose test is a constant replaced by the branch that it chooses."""
+    if not term.has("if"):
+        return term
+    if head(term) == "if" and (branch := fold(term)) in term.children[1:]:
+        return chosen(branch)
+    return term.map(chosen)
+
+
 def _as_event(term: Term) -> Term:
     is_event = head(term) in EVENTS or isinstance(term, Var | Over)
     return term if is_event else call("holds", term)
@@ -78,9 +87,9 @@ def folded(term: Term, known: Mapping[Term, Term]) -> Term:
     def visit(node: Term) -> Term:
         if node not in done:
             if head(node) == "if" and is_constant(test := visit(node.children[0])):
-                chosen = fold(call("if", test, *node.children[1:]))
-                if head(chosen) != "if" or chosen in node.children:
-                    return visit(chosen)
+                branch = fold(call("if", test, *node.children[1:]))
+                if head(branch) != "if" or branch in node.children:
+                    return visit(branch)
             done[node] = fold(node.map(visit)) if node.variables else node
         return done[node]
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symbayes.algebra.arithmetic import as_term
 from symbayes.core.errors import InputError
 from symbayes.core.terms import (
     QUESTIONS,
+    TWIN,
     Apply,
     Label,
     Over,
@@ -17,39 +17,21 @@ from symbayes.core.terms import (
     call,
     conjuncts,
     head,
-    plus,
-    substitute,
-    times,
 )
 from symbayes.model.equalities import marked
-from symbayes.model.folding import constant, fold, is_constant
+from symbayes.model.folding import fold
 from symbayes.model.network import Network
 from symbayes.model.vocabulary import has_question
-
-MAX_WRITTEN_OUT = 500
 
 
 def opening(network: Network, term: Term) -> Term:
     """Constants are put in, and Density becomes P, so that P marks its own equalities as events."""
-    if isinstance(term, Over) and has_question(term):
-        (name, members), rest = term.ranges[0], term.ranges[1:]
-        members = network.terms.ground(members)
-        body = Over(term.op, rest, term.body) if rest else term.body
-        count = constant(members).count() if is_constant(members) else None
-        if count is None or count > MAX_WRITTEN_OUT:
-            return Over(
-                term.op, ((name, members),), opening(network.within([(name, members)]), body)
-            )
-        each = [substitute(body, {name: as_term(x)}) for x in constant(members).each()]
-        joined = {"sum": plus, "prod": times}.get(term.op)
-        kind = {"all": "and", "any": "or"}.get(term.op, term.op)
-        return opening(network, joined(*each) if joined else call(kind, *each))
     if head(term) not in QUESTIONS:
         if has_question(term):
             return term.map(lambda child: opening(network, child))
         ground = network.terms.ground(term)
         if ground.variables:
-            name = term.variables[0].name
+            name = term.variables[0].name.removesuffix(TWIN)
             raise InputError(
                 f"{name} is random, so it has no one value", f"Ask for E({name}) or P(...)."
             )
@@ -66,6 +48,13 @@ def opening(network: Network, term: Term) -> Term:
     if "given" in QUESTIONS[term.head]:
         args = marked(network, term.head, args)
     return Apply("P" if term.head == "Density" else term.head, tuple(args))
+
+
+def reopened(goal: Term) -> Term:
+    """The question that opens as this goal, in which P stands for a density unless it is marked."""
+    if head(goal) == "P":
+        return call("Density", *goal.children)
+    return goal.map(reopened) if goal.has("P") else goal
 
 
 def _with_constants(network: Network, term: Term) -> Term:

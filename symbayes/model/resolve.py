@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from symbayes.core.errors import InputError, Place, did_you_mean
+from symbayes.core.errors import InputError, Place, Unsupported, did_you_mean
 from symbayes.core.terms import (
     BLANK,
     EVENTS,
@@ -24,6 +24,7 @@ from symbayes.core.terms import (
     Var,
     call,
     head,
+    times,
     walk,
 )
 from symbayes.model import undeclared
@@ -34,6 +35,7 @@ from symbayes.model.vocabulary import (
     SETS,
     as_distribution,
     check_arity,
+    has_question,
     is_distribution,
     split_target,
     unknown_family,
@@ -55,6 +57,7 @@ class Resolver:
     bound: frozenset[str] = frozenset()
     introduced: Mapping[str, int] = field(default_factory=dict)  # propositions, with their ranks
     is_asked: bool = False  # in a model or an identity, a bare list stands for all its values
+    is_in_question: bool = False
 
     def over(self, ranges: Iterable[Range]) -> tuple[tuple[Range, ...], Resolver]:
         """The resolved ranges, and the resolver for what they govern."""
@@ -107,6 +110,7 @@ class Resolver:
         if isinstance(term, Over):
             ranges, inner = self.over(term.ranges)
             body = inner.event if term.op in ("all", "any") else inner.number
+            self._refuse_idle_index(term)
             return Over(term.op, ranges, body(term.body))
         return term
 
@@ -193,9 +197,11 @@ class Resolver:
         if kind == "list":
             labels = self._beside(args, labels)
             return term.map(lambda entry: entry if entry == BLANK else self.value(entry, labels))
+        if kind == "each":
+            raise self.fault(term, "`each` stands only after the bar of a question")
         if kind == "blank":
             raise self.fault(term, "_ stands only in a list, for an entry that is not observed")
-        if kind == "pi" and ("pi" in self.known.names or "pi" in self.bound):
+        if kind == "pi" and "pi" in self.bound:
             return self._name(Name("pi"), labels)
         if kind in QUESTIONS:
             return self._question(term)
@@ -231,10 +237,43 @@ class Resolver:
         roles = QUESTIONS[term.head]
         if len(roles) != len(term.args):
             raise self.fault(term, f"{term.head} takes {', '.join(roles)}")
-        by_role = {"event": self.event, "given": self.event, "relation": self.event}
+        if self.is_in_question and not self.is_asked:
+            cause = f"{term.head}(…) stands inside another question, in a fact or an identity"
+            raise Unsupported(cause, "That can be done only in `ask`.", self.fault(term, "").place)
+        if "given" in roles and not self.is_in_question:
+            return replace(self, is_in_question=True)._arguments(term)
+        return self._arguments(term)
+
+    def _arguments(self, term: Apply) -> Term:
+        roles = QUESTIONS[term.head]
+        by_role = {"event": self.event, "given": self._given, "relation": self.event}
         by_role |= {"level": self.number, "symbol": self._symbol, "quantity": self._quantity}
         pairs = zip(roles, term.args, strict=True)
         return call(term.head, *(by_role.get(role, self.value)(arg) for role, arg in pairs))
+
+    def _given(self, term: Term) -> Term:
+        """Events, and quantities that stand for their values."""
+        if not self.is_asked:
+            return self.event(term)
+        if head(term) == "and":
+            return term.map(self._given)
+        if head(term) == "mul" and term.children[0] == Name("each") and not self._has_name("each"):
+            term = call("each", times(*term.children[1:]))
+        if head(term) == "each":
+            return call("each", self._quantity(term.children[0]))
+        return self.value(term) if self._depth(term) else self.event(term)
+
+    def _refuse_idle_index(self, term: Over) -> None:
+        """An index that is spelt as a constant or a variable does not vary it."""
+        for name, _ in term.ranges if has_question(term.body) else ():
+            declared = self.known.names.get(name)
+            is_used = any(name in part.names for part in term.children[1:])
+            if declared is not None and declared.kind != "symbol" and not is_used:
+                raise self.fault(
+                    term,
+                    f"{name} is not a symbol, so it cannot be varied",
+                    f"Declare it with `symbol {name} in …`, or give the index another name.",
+                )
 
     def _quantity(self, term: Term) -> Term:
         resolved = self.value(term)

@@ -2,6 +2,9 @@
 
 Drawn and ranged variables, propositions and defined names become `Var`. Symbols and bound indices
 stay `Name`, and an indexed symbol stays `index(Name, ...)`. Labels become `Label`.
+
+No index is left with the name of anything declared, so that nothing can be captured later. The one
+exception is meant: a sum of questions over a symbol that the model uses varies that symbol.
 """
 
 from __future__ import annotations
@@ -10,10 +13,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from symbayes.core.errors import Place
-from symbayes.core.terms import Term, Var
+from symbayes.core.terms import Name, Over, Term, Var, head, renamed_apart
 from symbayes.model.declarations import Declarations
-from symbayes.model.lines import targets_of
+from symbayes.model.lines import targets_of, terms_of
 from symbayes.model.resolve import Resolver
+from symbayes.model.rewriting import rewritten, with_indices_apart
 from symbayes.model.shorthand import written_out
 from symbayes.model.statements import (
     Assume,
@@ -41,9 +45,13 @@ class Scope:
 
     def __init__(self, statements: Iterable[Statement]) -> None:
         written = tuple(statements)
+        targets = (split_target(target) for line in written for target in targets_of(line))
+        self._has_pi = any(parts is not None and parts[0].name == "pi" for parts in targets)
+        if self._has_pi:
+            written = tuple(rewritten(line, _with_pi_as_a_name) for line in written)
         self._known = Declarations(written)
-        self.statements = written_out(map(self._resolve, written))
         names = self._known.names
+        self.statements = written_out(with_indices_apart(self._resolve(s), names) for s in written)
         self.symbols = tuple(name for name in names if names[name].kind == "symbol")
         self.propositions = tuple(name for name in names if names[name].kind == "proposition")
         self.labels = tuple(self._known.labels)
@@ -54,9 +62,18 @@ class Scope:
         With `introduce`, new bare names in events are propositions, in this term alone. `place`
         is where to report a fault in a part of the term that has no name in it.
         """
+        term = _with_pi_as_a_name(term) if self._has_pi else term
         introduced = self._known.new_propositions(term) if introduce else {}
         resolver = Resolver(self._known, place, introduced=introduced, is_asked=not introduce)
-        return replace(resolver, place=place or resolver.fault(term, "").place).anything(term)
+        found = replace(resolver, place=place or resolver.fault(term, "").place).anything(term)
+        return renamed_apart(found, {*self._known.names, *introduced}, self._varies_the_model)
+
+    def _varies_the_model(self, total: Over, index: str) -> bool:
+        is_symbol = index in self.symbols and not self._known.names[index].rank
+        if not is_symbol or not has_question(total.body):
+            return False
+        lines = (line for line in self.statements if not isinstance(line, Symbol | Assume))
+        return any(index in term.names for line in lines for term in terms_of(line))
 
     def _resolve(self, line: Statement) -> Statement:
         outer = Resolver(self._known, line.place, _NO_QUESTIONS.get(type(line), ""))
@@ -102,6 +119,11 @@ class Scope:
                     "Put the condition after the bar of the question.",
                 )
         return resolved
+
+
+def _with_pi_as_a_name(term: Term) -> Term:
+    """A model may declare pi, a common name for a proportion. The constant then has no name."""
+    return Name("pi") if head(term) == "pi" else term.map(_with_pi_as_a_name)
 
 
 def _variable(term: Term, resolver: Resolver) -> Term:

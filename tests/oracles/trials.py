@@ -3,7 +3,9 @@
 from functools import partial
 from random import Random
 
-from tests.oracles import continuous, exact, finite, structures, traps
+from tests.oracles import continuous, exact, finite, invariance, spelling, structures, traps
+from tests.oracles.grammar import Grammar
+from tests.oracles.stories import Story
 
 QUESTIONS = 3  # to each model
 
@@ -21,6 +23,21 @@ def _finite(symbolic, seed):
     return oracle.text, [(q, partial(oracle.agree, question=q, answer=a)) for q, a in chosen]
 
 
+def _from_grammar(spell, seed):
+    grammar = Grammar(seed)
+
+    def agree(formula, model):
+        grammar.agree(model, formula, spell)
+
+    chosen = [grammar.question() for _ in range(QUESTIONS)]
+    return grammar.text, [(spelling.text(formula), partial(agree, formula)) for formula in chosen]
+
+
+def _in_two_ways(seed):
+    story = Story(seed)
+    return story.text, [invariance.agree(story) for _ in range(QUESTIONS)]
+
+
 _EXACT = (
     structures.network,
     structures.many_draws,
@@ -29,6 +46,9 @@ _EXACT = (
     traps.heavy_tails,
 )
 GENERATORS = {
+    "grammar": partial(_from_grammar, spelling.text),
+    "grammar_in_python": partial(_from_grammar, spelling.python),
+    "two_ways": _in_two_ways,
     "finite": partial(_finite, ""),
     "symbolic_chance": partial(_finite, "chance"),
     "symbolic_size": partial(_finite, "size"),

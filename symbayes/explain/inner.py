@@ -1,0 +1,62 @@
+"""Inner questions, each derived by itself before the question that holds it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from symbayes.algebra.cases import settle
+from symbayes.checker.context import Context
+from symbayes.checker.replay import check
+from symbayes.core.derivation import Derivation, Inner
+from symbayes.core.errors import InputError, Unsupported
+from symbayes.core.terms import TRUE, ZERO, Range, Term, call, prob
+from symbayes.model.arguments import Function
+from symbayes.model.inner import Site, excluded, function_at, next_site, value_at, written_out
+from symbayes.model.network import Network
+from symbayes.model.vocabulary import has_question
+from symbayes.render.text import text
+
+Derive = Callable[[Network, Term, frozenset[str]], Derivation]
+
+
+def from_inside(network: Network, question: Term, derive: Derive) -> tuple[list[Inner], Term]:
+    """The inner questions in the order in which they are put in, and the question that is left."""
+    found: list[Inner] = []
+    done: dict[tuple[Term, tuple[Range, ...]], tuple[Function, Derivation]] = {}
+    while (site := next_site(network, question := written_out(network, question))) is not None:
+        if (key := (site.question, site.indices)) not in done:
+            function = function_at(network, site)
+            done[key] = function, derive(function.network, function.question, function.listed)
+        function, derivation = done[key]
+        value = value_at(site, function, derivation.main.value)
+        exceptions = tuple(
+            _never(network, site, excluded(function, proviso), derive)
+            for proviso in _on_arguments(function, derivation)
+        )
+        found.append(Inner(site.question, value, derivation, function.network, exceptions))
+        question = site.put(value)
+    return found, question
+
+
+def _on_arguments(function: Function, derivation: Derivation) -> list[Term]:
+    """The conditions on its arguments, such as Y != 3, under which alone it has its value."""
+    if not function.meanings:
+        return []
+    provisos = check(derivation, function.network, function.question).provisos
+    return [p for p in provisos if function.is_about_arguments(p) and not has_question(p)]
+
+
+def _never(network: Network, site: Site, event: Term, derive: Derive) -> Derivation:
+    """The derivation which shows that the event cannot happen."""
+    cause = f"{text(site.question)} has no value when {text(event)}"
+    if not event.names.isdisjoint(dict(site.indices)):
+        raise Unsupported(cause)
+    derivation = derive(network, prob(call("holds", event), site.given or TRUE), frozenset())
+    chance = derivation.main.value
+    if Context(network, derivation.main.ranges).same(chance, ZERO):
+        return derivation
+    if derivation.main.ranges or not network.facts.positive(
+        settle(network.written.expression(chance), network.facts)
+    ):
+        raise Unsupported(f"{cause}, which may happen", "Give the symbols values with `set`.")
+    raise InputError(f"{cause}, which can happen", "Rule that out after the outer question's bar.")

@@ -1,0 +1,34 @@
+"""One change made to every term of a line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import fields, replace
+from typing import Any
+
+from symbayes.core.terms import Name, Over, Term, call, renamed_apart, substitute
+from symbayes.model.lines import terms_of
+from symbayes.model.statements import Statement
+
+
+def rewritten(line: Statement, change: Callable[[Term], Term]) -> Statement:
+    def visit(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(visit, part))
+        return change(part) if isinstance(part, Term) else part
+
+    return replace(line, **{field.name: visit(getattr(line, field.name)) for field in fields(line)})
+
+
+def with_indices_apart(line: Statement, declared: Collection[str]) -> Statement:
+    """The line, in which no index of a `for` is spelt as a declared name."""
+    indices = [name for name, _ in line.plates]
+    if any(name in declared for name in indices):
+        body = replace(line, plates=())
+        whole = renamed_apart(Over("all", line.plates, call("list", *terms_of(body))), declared)
+        assert isinstance(whole, Over)
+        names = {old: Name(new) for old, (new, _) in zip(indices, whole.ranges, strict=True)}
+        line = replace(rewritten(body, lambda term: substitute(term, names)), plates=whole.ranges)
+    if not any(term.has(Over) for term in terms_of(line)):
+        return line
+    return rewritten(line, lambda term: renamed_apart(term, declared))
