@@ -208,3 +208,28 @@ def test_a_result_is_equal_to_the_plain_expression():
     assert exact.doit() == plain.doit()
     assert sympy.integrate(exact.doit(), (alpha, 0, oo)) == 1
     assert sympy.solve(exact.diff(alpha), alpha) == [40]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "masses"),
+    [
+        ("Exponential(2)", "Uniform(-1, 3)", [0, 2 * numpy.exp(-2), 0.25, 0.25]),
+        ("Uniform({1, 2})", "Poisson(1)", [0, 0.5, 0, numpy.exp(-1)]),
+    ],
+)
+def test_a_density_by_cases(first, second, masses):
+    model = Model.parse(f"symbol act in {{a, b}}\nx | act = a ~ {first}\nx | act = b ~ {second}")
+    result, (act, a, x) = model.ask("Dist(x)"), symbols("act a x")
+    assert (result.family, result.support) == (None, None)
+    for exact in (result.exact, sympy.sympify(result.json()["exact"])):
+        cases = [exact.subs(act, a), exact.subs(act, 0).subs(a, 1)]
+        found = [float(case.subs(x, t)) for case in cases for t in (-Rational(1, 2), 1)]
+        assert found == pytest.approx(masses)
+
+
+def test_a_table_by_cases():
+    model = Model.parse("symbol act in {a, b}\nx ~ Binomial(2 if act = a else 1, 1/2)")
+    result, (act, a) = model.ask("Dist(x)"), symbols("act a")
+    assert sympy.sympify(result.json()["exact"]) == dict(result.exact)
+    assert [result.exact[k].subs(act, a) * 4 for k in range(3)] == [1, 2, 1]
+    assert [result.exact[k].subs({act: 0, a: 1}) * 2 for k in range(3)] == [1, 1, 0]

@@ -33,7 +33,7 @@ def test_each_kind_of_name():
 
 def test_an_index_hides_a_declared_name():
     line = scope("i = 3; x[i] = i for i in {1..i}").statements[1]
-    assert (line.value, line.plates) == (Name("i"), (("i", call("range", num(1), Var("i"))),))
+    assert (line.value, line.plates) == (Name("i'"), (("i'", call("range", num(1), Var("i"))),))
 
 
 def test_labels_may_look_like_anything():
@@ -185,7 +185,7 @@ def test_a_bare_event_stays_a_case(lines):
 
 def test_a_list_is_no_event():
     with pytest.raises(InputError, match="a list stands where an event is needed"):
-        resolve("symbol n in {1..inf}; x[i] ~ Poisson(1) for i in {1..n}", "E(x[1] | x)")
+        resolve("symbol n in {1..inf}; x[i] ~ Poisson(1) for i in {1..n}", "P(x)")
 
 
 def test_only_a_symbol_can_be_varied():

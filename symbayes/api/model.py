@@ -12,7 +12,13 @@ import sympy
 
 from symbayes.api.proof import Proof, prove
 from symbayes.api.result import Result
-from symbayes.builder import same_statements, to_statements, to_term
+from symbayes.builder import (
+    check_assumptions,
+    check_subjects,
+    same_statements,
+    to_statements,
+    to_term,
+)
 from symbayes.checker.replay import check
 from symbayes.core.errors import (
     InputError,
@@ -99,6 +105,13 @@ class Model:
             model._scope.question(term)  # it may be a question's name that is wrong
             raise InputError("there is no question here", "Ask for P(...), E(...) or the like.")
         shown = question if isinstance(question, str) else None
+        if symbols:
+            with placed(None), time_limit():
+                asked = model._scope.question(term)
+                if shown is None:
+                    check_subjects(asked)
+                values = model._values(settings)
+                check_assumptions(model._network(values), asked, values, symbols)
         return replace(model.answer(term, settings, shown), symbols=symbols)
 
     def _knowing(self, values: Iterable[Any]) -> tuple[Model, dict[str, Expr]]:
@@ -185,8 +198,7 @@ class Model:
         key = frozenset(values.items())
         if key not in self._networks:
             with placed(None), time_limit():
-                network = self._base.setting(values)
-                examine(network)
+                network = examine(self._base.setting(values))
             self._networks[key] = network
         return self._networks[key]
 

@@ -154,8 +154,8 @@ class Result(Printable):
 
     @property
     def is_proved(self) -> bool:
-        """False if some step rests on numerical evidence."""
-        return not self.report.numeric
+        """True of every result: a step that the checker cannot prove gives an error instead."""
+        return True
 
     @property
     def _is_several(self) -> bool:

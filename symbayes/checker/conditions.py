@@ -13,6 +13,7 @@ from symbayes.checker.substitution import with_lemmas
 from symbayes.core.derivation import Derivation, Lemma
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import INF, TRUE, ZERO, Term, call, head, negation
+from symbayes.model.consistency import fact_conditions
 from symbayes.model.hazards import Hazard, hazards
 from symbayes.model.network import Network
 from symbayes.model.questions import conditions
@@ -26,6 +27,7 @@ def provisos(derivation: Derivation, network: Network, settled: frozenset[Term])
             yield from _is_possible(lemma, network)
     for hazard in hazards(network, derivation.main.goal, settled):
         yield from _is_averted(hazard, derivation, network)
+    yield from fact_conditions(network, derivation.main.goal)
 
 
 def _evidence(derivation: Derivation, given: Term) -> list[Lemma]:

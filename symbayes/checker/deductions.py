@@ -75,7 +75,7 @@ def _check_as_draws(rule: AsDraws, before: Term, after: Term, network: Network) 
     except KeyError:
         require(False, "a prior is missing")
     report = check(rule.derivation, inner, as_asked(before))
-    require(after == rule.derivation.main.value and not report.numeric, "that is not its value")
+    require(after == rule.derivation.main.value, "that is not its value")
     return report.provisos
 
 

@@ -30,13 +30,9 @@ from symbayes.numeric.work import tick
 
 @dataclass
 class Report:
-    """What the replay could not prove: steps that rest on numbers, and conditions on symbols."""
+    """The conditions on the symbols under which alone the derivation holds."""
 
-    numeric: set[int] = field(default_factory=set)  # the identities of the steps
     provisos: list[Term] = field(default_factory=list)
-
-    def is_numeric(self, step: Step) -> bool:
-        return id(step) in self.numeric
 
 
 def check(derivation: Derivation, network: Network, question: Term) -> Report:
@@ -90,7 +86,6 @@ class _Replay:
             for derivation, chance in exceptions(inner, site, function, report.provisos, network):
                 _Replay(network, derivation, self.report).run(chance)
             self.provided(passed_on(site, function, report.provisos, network))
-            self.report.numeric |= report.numeric
             value = value_at(site, function, inner.derivation.main.value)
             require(value == inner.value, "that is not the inner question's value")
             question = site.put(value)
@@ -109,12 +104,10 @@ class _Replay:
         for before, step in lemma.links():
             for used in step.rule.uses:
                 self.lemma(used)
-            if self.step(lemma, step, before, context) is False:
-                self.report.numeric.add(id(step))
+            self.step(lemma, step, before, context)
         self.done.add(id(lemma))
 
-    def step(self, lemma: Lemma, step: Step, before: Term, context: Context) -> bool | None:
-        """False if the step rests on numerical evidence."""
+    def step(self, lemma: Lemma, step: Step, before: Term, context: Context) -> None:
         tick("checking")
         after = step.after
         require(not _repeats_an_index(after), "an index is used twice")
@@ -163,11 +156,11 @@ class _Replay:
             case rules.Invert():
                 quantiles.check_quantile(rule, before, after, context)
             case rules.Narrowest():
-                return quantiles.check_narrowest(rule, before, after, context)
+                quantiles.check_narrowest(rule, before, after, context)
             case rules.Optimise():
-                return optima.check_optimum(rule, before, after, context)
+                optima.check_optimum(rule, before, after, context)
             case rules.Solve():
-                return optima.check_solve(rule, before, after, context)
+                optima.check_solve(rule, before, after, context)
             case rules.Limit():
                 optima.check_limit(rule, before, after, context)
             case rules.ByCases():
@@ -176,7 +169,6 @@ class _Replay:
                 self.provided(check_deduction(rule, before, after, context))
             case _:
                 require(False, "the rule is not known")
-        return None
 
     def cases(self, rule: rules.ByCases, before: Term, after: Term, *, is_main: bool) -> None:
         tests = [condition for condition, _ in rule.cases]
@@ -202,7 +194,6 @@ class _Replay:
         for condition, derivation in rule.cases:
             inner, known = self.network.meeting(condition)
             report = check(derivation, inner, substitute(reopened(before), known))
-            self.report.numeric |= report.numeric
             self.provided(
                 call("or", call("ne", *condition.children), proviso)
                 if known and is_whole and not has_question(proviso)

@@ -34,7 +34,9 @@ MAX_TABLE = 20_000
 
 
 def unused(chain: Chain, *taken: str) -> str:
-    return fresh("t", {*chain.network.terms.lines, *chain.goal.names, *dict(chain.scope), *taken})
+    declared = chain.network.terms.lines
+    dummies = (f"{name}'" for name in declared)  # of the integrals that normalise their priors
+    return fresh("t", {*declared, *dummies, *chain.goal.names, *dict(chain.scope), *taken})
 
 
 def masses(chain: Chain, quantities: tuple[Term, ...]) -> tuple[Lemma, dict[str, Domain]]:

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import sympy
 
+from symbayes.algebra.arithmetic import assignments
 from symbayes.algebra.calculus import doubt
 from symbayes.algebra.cases import is_difference_defined, is_endless, is_finite, open_tests
 from symbayes.algebra.values import linear
@@ -34,6 +35,7 @@ from symbayes.engine.definite import Divergent
 from symbayes.explain.chain import Chain, within
 from symbayes.explain.factorisation import divided, factorised, plates
 from symbayes.explain.probabilities import by_posterior, mentioned_directly, summed_over
+from symbayes.explain.refusals import no_mean
 from symbayes.explain.repetition import random_size, truncate
 from symbayes.model.densities import is_tame
 from symbayes.model.domains import valued
@@ -53,15 +55,8 @@ def expectation(chain: Chain) -> Lemma:
             raise Unsupported(
                 f"the integral over {error.name} diverges for some values of the rest"
             ) from None
-        raise _does_not_exist(chain.goal) from None
+        raise no_mean(chain.network, chain.goal, chain.planner.improper) from None
     return chain.shrunk()
-
-
-def _does_not_exist(goal: Term) -> InputError:
-    cause = (
-        f"the mean {text(goal)} does not exist: the distribution is proper, but both tails diverge"
-    )
-    return InputError(cause, "Ask for the Median or a Quantile instead.")
 
 
 def _expectation(chain: Chain) -> Lemma:
@@ -103,7 +98,8 @@ def _expectation(chain: Chain) -> Lemma:
     size = with_stand_ins(network, quantity, groups)
     if not statistics(size) and not is_tame(network, size):
         square = planner.lemma(call("E", quantity**2, given), chain.scope)
-        if not is_finite(network.written.expression(square.value)):
+        cells = assignments(network.listed(square.value))
+        if not all(is_finite(network.written.expression(square.value, cell)) for cell in cells):
             return _by_parts(chain)
     top = factorised(network, data, fixed, quantity)
     after = top if data == TRUE else call("div", top, prob(data, context))
@@ -164,7 +160,7 @@ def _by_parts(chain: Chain) -> Lemma:
     parts = [call("E", call("max", side, ZERO), given) for side in (quantity, -quantity)]
     values = [chain.planner.lemma(part, chain.scope).value for part in parts]
     if all(_is_endless_throughout(chain, value) for value in values):
-        raise _does_not_exist(chain.goal)
+        raise no_mean(chain.network, chain.goal, chain.planner.improper)
     sizes = list(map(chain.network.written.expression, values))
     if not is_difference_defined(sizes):
         how = (

@@ -152,9 +152,8 @@ class Narrator:
             self.blocks.append(Paragraph(parts))
 
     def line(self, step: Step, before: Term, left: Term | None) -> Line:
-        check = "numeric" if self.report.is_numeric(step) else "proved"
         rule, reason = phrases.reason(step, before)
-        return Line(left, step.after, reason=reason, rule=rule, check=check)
+        return Line(left, step.after, reason=reason, rule=rule)
 
     def is_lookup(self, lemma: Lemma) -> bool:
         """Whether it is one line of the model, perhaps once a condition that is idle is dropped."""

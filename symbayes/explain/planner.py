@@ -78,8 +78,14 @@ def derive(network: Network, question: Term, listed: frozenset[str] = frozenset(
     inner, plain = from_inside(network, question, derive)
     goal = opening(network, plain)
     planner = Planner(network, listed, names_constants=True)
-    derivation = planner.derivation(goal)
-    if derivation.main.value.names & set(network.constants.values()) - planner.improper:
+    try:
+        derivation = planner.derivation(goal)
+        is_done = planner.named_totals.isdisjoint(derivation.main.value.names)
+    except Undecided as error:
+        if planner.named_totals.isdisjoint(x.name for x in symbols_in(error.subject)):
+            raise
+        is_done = False
+    if not is_done:
         derivation = (planner := Planner(network, listed)).derivation(goal)
     refusals.check_result(network, derivation, planner.improper)
     return replace(derivation, inner=tuple(inner), asked=question)
@@ -115,6 +121,11 @@ class Planner:
         self._evidence: dict[Lemma, None] = {}
         self._tables = count(1)
         self._goal: Term | None = None  # the whole question
+
+    @property
+    def named_totals(self) -> set[str]:
+        """The names that may stand for the finite totals of priors."""
+        return set(self.network.constants.values()) - self.improper
 
     def table_name(self) -> str:
         return f"g{next(self._tables)}"

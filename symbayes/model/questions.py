@@ -18,6 +18,7 @@ from symbayes.core.terms import (
     conjuncts,
     head,
 )
+from symbayes.model.definedness import with_lengths
 from symbayes.model.equalities import marked
 from symbayes.model.folding import fold
 from symbayes.model.network import Network
@@ -46,6 +47,7 @@ def opening(network: Network, term: Term) -> Term:
             arg = both(*dict.fromkeys(conjuncts(arg))) if role in ("event", "given") else arg
         args.append(arg)
     if "given" in QUESTIONS[term.head]:
+        args[-1] = with_lengths(network, args[-1])
         args = marked(network, term.head, args)
     return Apply("P" if term.head == "Density" else term.head, tuple(args))
 

@@ -183,6 +183,9 @@ class Resolver:
 
     def _apply(self, term: Apply, labels: Labels) -> Term:
         kind, args = term.head, term.args
+        if kind in ("eq", "ne", "in") and self.known.labels:
+            self._refuse_numerals(*args)
+            self._refuse_numerals(*reversed(args))
         if kind in ("eq", "ne"):
             return call(kind, *self._sides(*args))
         if kind in ("and", "or", "not", "holds"):
@@ -222,6 +225,14 @@ class Resolver:
                 raise self.fault(term, f"{kind} needs a list", mend)
             return resolved
         return term.map(self.number)
+
+    def _refuse_numerals(self, subject: Term, value: Term) -> None:
+        """The number 1 is never equal to the label "1", so to compare them is a slip."""
+        for number in value.children if head(value) in ("list", "set") else (value,):
+            text = (number.text or str(number.value)) if isinstance(number, Num) else None
+            if text in self.known.labels and text in self.known.labels_of(subject):
+                mend = f'Write "{text}" here too, or give the values as numbers.'
+                raise self.fault(subject, f'the number {text} is not the label "{text}"', mend)
 
     def _sides(self, left: Term, right: Term) -> tuple[Term, Term]:
         second = self.value(right, self._labels_of(left)) if self._is_declared(left) else None

@@ -16,6 +16,8 @@ from symbayes.core.errors import Place
 from symbayes.core.terms import Name, Over, Term, Var, head, renamed_apart
 from symbayes.model.declarations import Declarations
 from symbayes.model.lines import targets_of, terms_of
+from symbayes.model.regions import independently
+from symbayes.model.repeats import counted
 from symbayes.model.resolve import Resolver
 from symbayes.model.rewriting import rewritten, with_indices_apart
 from symbayes.model.shorthand import written_out
@@ -51,7 +53,8 @@ class Scope:
             written = tuple(rewritten(line, _with_pi_as_a_name) for line in written)
         self._known = Declarations(written)
         names = self._known.names
-        self.statements = written_out(with_indices_apart(self._resolve(s), names) for s in written)
+        resolved = written_out(with_indices_apart(self._resolve(line), names) for line in written)
+        self.statements = tuple(independently([*map(counted, resolved)]))
         self.symbols = tuple(name for name in names if names[name].kind == "symbol")
         self.propositions = tuple(name for name in names if names[name].kind == "proposition")
         self.labels = tuple(self._known.labels)

@@ -14,13 +14,40 @@ from tests.oracles.meaning import QUESTIONS, VARYING, Infinite, Meaning
 
 SIZE = 9  # operators and questions in one formula, after which only leaves are drawn
 ASKED = {  # each with how often it is drawn
-    "P": 5, "E": 6, "Var": 2, "Cov": 1, "SD": 0.4, "Odds": 0.7, "BayesFactor": 0.5,
-    "Density": 0.3, "Mode": 0.6, "Median": 0.6, "Quantile": 0.6,
+    "P": 5,
+    "E": 6,
+    "Var": 2,
+    "Cov": 1,
+    "SD": 0.4,
+    "Odds": 0.7,
+    "BayesFactor": 0.5,
+    "Density": 0.3,
+    "Mode": 0.6,
+    "Median": 0.6,
+    "Quantile": 0.6,
 }
 QUANTITIES = {
-    "question": 8, "+": 2, "-": 3, "*": 2, "/": 1, "^": 1.5, "neg": 0.3, "abs": 1, "mod": 0.4,
-    "floor": 0.5, "ceil": 0.3, "min": 0.6, "max": 0.6, "factorial": 0.2, "binomial": 0.2,
-    "sqrt": 0.3, "exp": 0.2, "log": 0.2, "if": 1, "indicator": 0.7, "over": 1.2,
+    "question": 8,
+    "+": 2,
+    "-": 3,
+    "*": 2,
+    "/": 1,
+    "^": 1.5,
+    "neg": 0.3,
+    "abs": 1,
+    "mod": 0.4,
+    "floor": 0.5,
+    "ceil": 0.3,
+    "min": 0.6,
+    "max": 0.6,
+    "factorial": 0.2,
+    "binomial": 0.2,
+    "sqrt": 0.3,
+    "exp": 0.2,
+    "log": 0.2,
+    "if": 1,
+    "indicator": 0.7,
+    "over": 1.2,
 }
 EVENTS = {"relation": 6, "member": 0.6, "over": 0.5, "and": 1, "or": 1.5, "not": 0.7}
 LABELS = {word: 1001 + k for k, word in enumerate(["red", "green", "blue", "wet", "dry"])}
