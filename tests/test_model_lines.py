@@ -78,6 +78,13 @@ THRESHOLD = "x ~ Uniform(0, 6); y | x < 3 ~ Bernoulli(1/2); y | x > 3 ~ Bernoull
         (ONE_FEWER, "E(sum(i for i in {n..3}))", "14/3"),
         ("symbol p in {0.1, 0.45, 0.7}; assume p > 0.5; X ~ Bernoulli(p)", "P(X)", "7/10"),
         (THRESHOLD, "P(y)", "5/12"),
+        ("(x[1], x[2]) ~ Proportional(x[1] + 2 x[2], {0..1})", "E(sum(x) + x[2])", "7/3"),
+        (
+            "H ~ Bernoulli(1/2); (x, y) | H ~ Exactly([0, 0])"
+            "; (x, y) | not H ~ Proportional(x + y, {0..1})",
+            "P(H | x = 0)",
+            "4/5",
+        ),
     ],
 )
 def test_value(lines, question, value):
@@ -115,6 +122,16 @@ def test_a_length_that_may_be_a_fraction_is_rounded_down():
     result = model("symbol t in (1, 9); y[i] ~ Bernoulli(1/2) for i in {1..t}").ask("P(sum(y) = 0)")
     (t,) = result.exact.free_symbols
     assert result.exact.subs(t, Fraction(5, 2)).doit() == Fraction(1, 4)
+
+
+def test_a_symbol_whose_range_names_another_can_be_set():
+    coins = model("symbol n in {1..inf}; symbol k in {0..n}; X ~ Binomial(n, 1/2)")
+    result = coins.ask("P(X = k)", set={"k": "2"})
+    (n,) = result.exact.free_symbols
+    assert result.exact.subs(n, 4).doit() == Fraction(6, 16)
+    assert number(coins.ask("Least(P(X = k) > 0, n)", set={"k": "2"})) == 2
+    with pytest.raises(InputError, match="outside its range"):
+        coins.ask("P(X = k)", set={"k": "1/2"})
 
 
 def test_draws_without_replacement_need_no_long_check():

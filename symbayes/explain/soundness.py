@@ -76,7 +76,12 @@ def check_value(network: Network, name: str, values: Mapping[str, Term]) -> None
                 f"{name} needs {size or 'a set number of'} entries, not {len(value.children)}"
             )
     for item in value.children if line.plates else [value]:
-        if not members.names & set(dict(line.plates)) and not network.has_member(members, item):
+        if members.names and not item.names and not line.plates:  # the rest is assumed of those
+            is_inside = not network.is_certain(call("not", call("in", item, members)))
+        else:
+            is_own = members.names & set(dict(line.plates))
+            is_inside = bool(is_own) or network.has_member(members, item)
+        if not is_inside:
             raise InputError(f"{name} = {text(item)} is outside its range {text(members)}")
 
 

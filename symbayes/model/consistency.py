@@ -15,6 +15,9 @@ def fact_conditions(network: Network, question: Term) -> Iterator[Term]:
     """An optimum or a root already keeps its own symbol to where the facts can hold."""
     lines = [line for line in network.statements if isinstance(line, Implied)]
     needed = set(needed_by(network, question)) if lines else set()
+    drawn = (network.node(v) for v in needed if not v.names and not network.propositions.is_free(v))
+    parts = (t for node in drawn for case in node.cases for t in (case.event, case.law))
+    symbols = question.names.union(*(part.names for part in parts))
     varied = {
         name
         for part in (walk(question) if lines else ())
@@ -22,7 +25,7 @@ def fact_conditions(network: Network, question: Term) -> Iterator[Term]:
         for name in part.children[1].names
     }
     for line in lines:
-        if needed.isdisjoint(line.about):
+        if needed.isdisjoint(line.about) and line.relation.names.isdisjoint(symbols):
             continue
         if stated := [p for p in conjuncts(line.relation) if p.names and not p.names & varied]:
             yield both(*stated)

@@ -114,8 +114,9 @@ class Declarations:
         for _ in range(_MAX_LIST_DEPTH):
             changed = False
             for known in self.names.values():
-                values = (value for line in known.lines if (value := value_of(line)))
-                depth = known.rank + max(map(self.depth, values))
+                single = (line for line in known.lines if not _is_joint_point(line))
+                values = (value for line in single if (value := value_of(line)))
+                depth = known.rank + max(map(self.depth, values), default=0)
                 changed |= depth != known.depth
                 known.depth = depth
             if not changed:
@@ -237,6 +238,11 @@ class Declarations:
                         rank = len(indices)
                         self.names[member.name] = Declared("proposition", rank, rank, [line])
         self._random.update(n for n, found in self.names.items() if found.kind == "proposition")
+
+
+def _is_joint_point(line: Statement) -> bool:
+    """Whether it shares a list out among several names, as (x, y) ~ Exactly([0, 1]) does."""
+    return isinstance(line, Draw) and len(line.targets) > 1 and head(line.distribution) == "Exactly"
 
 
 def branches(term: Term) -> Iterator[Term]:

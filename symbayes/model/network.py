@@ -148,6 +148,9 @@ class Network:
             elif index:
                 raise Unsupported("an indexed symbol must range over numbers", place=line.place)
             else:
+                if members.without and members.count() is None:
+                    mend = f"Give it the whole range, and add a line such as `assume {name} != 0`."
+                    raise Unsupported(f"the range of {name} has gaps", mend, line.place)
                 self.symbols[name] = domains.of_set(self.terms.ground(line.domain))
                 own = domains.knowing(Facts(), {name: self.symbols[name]})
                 if self.symbols[name].values == () or not own.bounds(sympy.Symbol(name)).signs():

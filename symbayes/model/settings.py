@@ -7,9 +7,10 @@ from dataclasses import fields, replace
 from typing import Any
 
 from symbayes.core.terms import Term, Var, substitute
+from symbayes.model.laws import membership
 from symbayes.model.lines import targets_of
 from symbayes.model.names import split_target
-from symbayes.model.statements import Define, Statement, Symbol
+from symbayes.model.statements import Assume, Define, Statement, Symbol
 
 
 def with_values(statements: Sequence[Statement], values: Mapping[str, Term]) -> list[Statement]:
@@ -20,6 +21,10 @@ def with_values(statements: Sequence[Statement], values: Mapping[str, Term]) -> 
             changed[position] = _substituted(line, values)
         elif isinstance(line, Define):
             changed[name] = Define(Var(name), values[name], place=line.place)
+        elif isinstance(line, Symbol) and not line.plates and not values[name].names:
+            if (members := substitute(line.domain, values)).names:  # it bounds the other symbols
+                inside = membership(values[name], members, is_whole=True)
+                changed[position] = Assume(inside, place=line.place)
     return list(changed.values())
 
 

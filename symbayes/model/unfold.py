@@ -105,6 +105,12 @@ class Unfolder:
     def target(self, statement: Statement, name: str) -> tuple[Term, ...]:
         return next(i for n, i in map(split_target, targets_of(statement)) if n == name)
 
+    def _patterns(self, name: str) -> list[tuple[Statement, tuple[Term, ...]]]:
+        """The indices with which each line declares the name. One line may have several items."""
+        lines = {id(line): line for line in self.lines[name]}.values()
+        targets = ((line, split_target(target)) for line in lines for target in targets_of(line))
+        return [(line, index) for line, (own, index) in targets if own == name]
+
     def is_vector(self, name: str) -> bool:
         return name in self._vectors
 
@@ -116,15 +122,14 @@ class Unfolder:
     def instances(self, variable: Var, facts: Facts) -> Iterator[tuple[Statement, dict[str, Term]]]:
         """The lines that declare this very item, each with the values of its `for` indices."""
         if variable.name not in self._extents:
-            lines = [(s, self.target(s, variable.name)) for s in self.lines[variable.name]]
             self._extents[variable.name] = None  # while it is being made
-            self._extents[variable.name] = Extents.of(lines, self._members)
+            self._extents[variable.name] = Extents.of(self._patterns(variable.name), self._members)
         extents = self._extents[variable.name]
         if extents is not None and (found := extents.declaring(variable.index)) is not None:
             yield from found
             return
-        for statement in self.lines[variable.name]:
-            patterns, plates = self.target(statement, variable.name), dict(statement.plates)
+        for statement, patterns in self._patterns(variable.name):
+            plates = dict(statement.plates)
             binding: dict[str, Term] = {}
             tests = []
             for pattern, index in zip(patterns, variable.index, strict=False):
@@ -174,8 +179,7 @@ class Unfolder:
     def extent(self, name: str, prefix: tuple[Term, ...] = ()) -> Term:
         """The set over which a variable's next index runs."""
         sets = []
-        for statement in self.lines[name]:
-            patterns = self.target(statement, name)
+        for statement, patterns in self._patterns(name):
             binding = {
                 p.name: i for p, i in zip(patterns, prefix, strict=False) if isinstance(p, Name)
             }
