@@ -241,7 +241,7 @@ def test_reading_does_not_import_sympy():
         "import sys, symbayes.notation.parse, symbayes.model.scope, symbayes.problems.file;"
         "sys.exit('sympy' in sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+    assert subprocess.run([sys.executable, "-c", code], timeout=120).returncode == 0
 
 
 SEED_MODEL = """symbol n in { 1 .. inf } \n y = [ 1 , 0 , _ ] \n H ~ Uniform( { a , b } - { b } ) \n

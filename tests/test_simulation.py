@@ -204,6 +204,6 @@ def test_it_imports_neither_engine_nor_checker():
         f"package.__path__ = {list(symbayes.__path__)}; import symbayes.simulation;"
         "print(*sys.modules)"
     )
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120).split()
     assert "symbayes.simulation.trials" in loaded
     assert {f"symbayes.{name}" for name in ("engine", "checker", "explain")}.isdisjoint(loaded)

@@ -11,8 +11,7 @@ from symbayes.api.model import placed
 from symbayes.api.pages import DIGITS
 from symbayes.api.proof import Proof
 from symbayes.api.result import Result
-from symbayes.api.wording import prompt as prompt
-from symbayes.api.wording import statement as statement
+from symbayes.api.wording import prompt, statement
 from symbayes.core.terms import Name, call, head
 from symbayes.explain import grids
 from symbayes.explain.narrate import Detail
