@@ -69,6 +69,12 @@ def test_an_assumption_that_the_model_keeps_does_no_harm(question, lines, value)
     assert exact(question, lines) == Rational(value)
 
 
+def test_assumptions_are_held_to_the_model_of_a_proof():
+    claim = sympy.Eq(P((whole >= 1) & (whole <= 2)), P(whole <= 2), evaluate=False)
+    with pytest.raises(InputError, match="k was made with positive=True"):
+        Model(sb.variable(whole, {0, 1, 2, 3})).prove(claim)
+
+
 def test_a_question_about_a_symbol_alone_is_refused():
     with pytest.raises(InputError, match="no random variable"):
         exact(E(Piecewise((1, Symbol("X") == 1), (positive, True))), GAME)

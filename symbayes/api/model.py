@@ -128,6 +128,10 @@ class Model:
         term = _read(claim, "claim")
         if not has_question(term):
             raise InputError("the claim is not about probabilities")
+        if self._symbols:
+            with placed(None), time_limit():
+                resolved = self._scope.question(term, introduce=True)
+                check_assumptions(self._network({}), resolved, {}, self._symbols)
         return self.proof(term, {}, claim if isinstance(claim, str) else None)
 
     def proof(
