@@ -43,6 +43,14 @@ def test_a_joint_mass_function_agrees_with_enumeration(region, holds):
         assert number(joint.ask(question)) == Fraction(total, sum(weights.values()))
 
 
+@pytest.mark.parametrize("question", ["E(X Y)", "P(X = 3 | Y = 2)", "E(k | X = 2, Y = 1)"])
+def test_a_joint_mass_function_is_simulated(question):
+    joint = "k ~ Uniform({0..3}); (X, Y) ~ Proportional(X + k Y^3, X in {1..3}, Y in {1..X})"
+    result = model(joint).ask(question)
+    estimate = result.simulate(4000)
+    assert abs(estimate.value - number(result)) < 4 * estimate.standard_error
+
+
 MIXED = "(n, p) ~ Proportional(p^n, n in {0..2}, 0 < p < 1)"
 ONE_FEWER = "n ~ Uniform({1..3}); y[i] ~ Bernoulli(1/2) for i in {1..n-1}"
 THRESHOLD = "x ~ Uniform(0, 6); y | x < 3 ~ Bernoulli(1/2); y | x > 3 ~ Bernoulli(1/3)"
@@ -132,6 +140,11 @@ def test_a_symbol_whose_range_names_another_can_be_set():
     assert number(coins.ask("Least(P(X = k) > 0, n)", set={"k": "2"})) == 2
     with pytest.raises(InputError, match="outside its range"):
         coins.ask("P(X = k)", set={"k": "1/2"})
+
+
+def test_symbols_set_to_one_value_are_no_typed_repeat():
+    with pytest.raises(InputError, match="lists one value twice"):
+        model("symbol a in {1..9}; x ~ Uniform({a, 1, 2})").ask("E(x)", set={"a": "1"})
 
 
 def test_draws_without_replacement_need_no_long_check():

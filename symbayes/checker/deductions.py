@@ -23,7 +23,8 @@ from symbayes.core.functions import Expr
 from symbayes.core.terms import ZERO, Term, call, head
 from symbayes.model.knowledge import Form, Knowledge, knowledge_of
 from symbayes.model.network import Network
-from symbayes.model.priors import as_asked, free_causes, with_priors
+from symbayes.model.priors import free_causes, with_priors
+from symbayes.model.questions import reopened
 from symbayes.model.roots import at_root, broken, is_out_of_range, roots
 from symbayes.model.worlds import Quantity, cells, defined, vanishes
 
@@ -74,7 +75,7 @@ def _check_as_draws(rule: AsDraws, before: Term, after: Term, network: Network) 
         inner = with_priors(network, variables or [], {x.goal: x.value for x in rule.lemmas})
     except KeyError:
         require(False, "a prior is missing")
-    report = check(rule.derivation, inner, as_asked(before))
+    report = check(rule.derivation, inner, reopened(before))
     require(after == rule.derivation.main.value, "that is not its value")
     return report.provisos
 

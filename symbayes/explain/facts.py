@@ -34,7 +34,8 @@ from symbayes.model import laws
 from symbayes.model.domains import of_set
 from symbayes.model.knowledge import knowledge_of
 from symbayes.model.network import Network
-from symbayes.model.priors import as_asked, free_causes, needed, with_priors
+from symbayes.model.priors import free_causes, needed, with_priors
+from symbayes.model.questions import reopened
 from symbayes.model.worlds import defined, probabilities
 from symbayes.render.text import text
 
@@ -105,7 +106,7 @@ def _as_draws(chain: Chain) -> Lemma | None:
         if (lemma := _derived(network, goal)) is None:
             return None
         lemmas[goal], values[goal] = lemma, lemma.value
-    derivation = derive(with_priors(network, variables, values), as_asked(chain.goal))
+    derivation = derive(with_priors(network, variables, values), reopened(chain.goal))
     if derivation.main.ranges:
         return None
     return chain.add(AsDraws(tuple(lemmas.values()), derivation), derivation.main.value).lemma

@@ -34,7 +34,7 @@ from symbayes.core.terms import (
     walk,
     whole,
 )
-from symbayes.model import laws, regions
+from symbayes.model import laws
 from symbayes.model.domains import knowing, valued
 from symbayes.model.folding import constant, fold, folded, is_constant
 from symbayes.model.names import name_of
@@ -133,7 +133,7 @@ def _density(network: Network, law: Term, targets: Sequence[Var], at: Sequence[T
 
     is_joint = len(targets) > 1 and head(law) == "Proportional"
     if is_joint and any(network.domain(t).is_mixed for t in targets):
-        if not all(regions.is_interval(laws.support(law, t)) for t in targets):
+        if not all(laws.is_continuous(law, t) for t in targets):
             raise Unsupported("a jointly drawn variable is discrete in only some of its cases")
     if not domain.is_mixed:
         return laws.mass(law, targets, at, inside)

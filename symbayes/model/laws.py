@@ -122,8 +122,8 @@ def entries(value: Term) -> tuple[Term, ...]:
     return value.children if head(value) == "list" else (value,)
 
 
-def is_continuous(law: Term) -> bool:
-    return regions.is_interval(support(law))
+def is_continuous(law: Term, target: Var | None = None) -> bool:
+    return regions.is_interval(support(law, target))
 
 
 def select(key: Term, pairs: Sequence[tuple[Term, Term]]) -> Term:

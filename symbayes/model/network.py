@@ -44,8 +44,6 @@ from symbayes.model.lineages import Lineages
 from symbayes.model.names import at_own, name_of, split_target, value_of
 from symbayes.model.nodes import Domain, Node, as_assignment
 from symbayes.model.propositions import Propositions
-from symbayes.model.regions import independently
-from symbayes.model.repeats import counted
 from symbayes.model.settings import with_values
 from symbayes.model.statements import Assume, Draw, Implied, Ranged, Statement, Symbol
 from symbayes.model.tables import Tables
@@ -56,7 +54,7 @@ class Network:
     """The meaning of resolved statements. The engine and the checker both take it on trust."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
-        self.statements = tuple(independently([*map(counted, statements)]))
+        self.statements = tuple(statements)
         self.settings: Mapping[str, Term] = {}  # the values that `setting` has put in
         self.terms = Unfolder(self.statements)
         self.symbols: dict[str, Domain] = {}  # those that are not indexed

@@ -24,11 +24,6 @@ def free_causes(network: Network, question: Term) -> list[Var] | None:
     return found if found and all(network.domain(v).values for v in found) else None
 
 
-def as_asked(goal: Term) -> Term:
-    """The question that opens as this goal, where P stands for a density unless it is marked."""
-    return call("Density", *goal.children) if head(goal) == "P" else goal
-
-
 def _rows(network: Network, variables: list[Var]) -> Iterator[tuple[Var, Term, list[Term]]]:
     for k, variable in enumerate(variables):
         earlier = {str(j): network.domain(v).values or () for j, v in enumerate(variables[:k])}

@@ -6,13 +6,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, product
 from random import Random
 from typing import Any
 
 from symbayes.core import limits
 from symbayes.core.errors import Unsupported
-from symbayes.core.terms import Term, Var, head
+from symbayes.core.terms import TRUE, Term, Var, head
 from symbayes.model import families, laws
 from symbayes.model.families import FAMILIES, vectors
 from symbayes.model.families.floats import log
@@ -123,20 +123,23 @@ class Laws:
 
     def _proportional(self, law: Term, targets: Sequence[Var]) -> Law:
         compiler, (weight, region) = self._compiler, law.children
-        if laws.is_continuous(law) or any(
-            head(end) == "inf" for side in region.children for end in (side, *side.children)
-        ):
+        sets = [laws.support(law, target) for target in targets]
+        if any(laws.is_continuous(law, t) for t in targets) or any(s.has("inf") for s in sets):
             cause = f"{name_of(targets[0])} cannot be drawn in a simulation"
             raise Unsupported(f"{cause}: its Proportional is over infinitely many values")
-        size, members = compiler.logarithm(weight), compiler.value(region)
-        own = compiler.slot(targets[0])
+        size, members = compiler.logarithm(weight), list(map(compiler.value, sets))
+        is_inside = compiler.value(region if len(targets) > 1 else TRUE)
+        own = list(map(compiler.slot, targets))
         parents = [compiler.slot(v) for v in law.variables if v not in targets]
 
         @lru_cache(maxsize=256)
         def table(*given: Any) -> tuple[list[Any], list[float], dict[Any, float]]:
             w = dict(zip(parents, given, strict=True))
-            sizes = {x: size({**w, own: x}) for x in members(w).each()}
-            self.spend(len(sizes))
+            sizes = {}
+            for values in product(*(each(w).each() for each in members)):
+                self.spend(1)
+                if is_inside(there := w | dict(zip(own, values, strict=True))):
+                    sizes[values if len(own) > 1 else values[0]] = size(there)
             top = max(sizes.values())
             running = list(accumulate(math.exp(s - top) for s in sizes.values()))
             total = top + math.log(running[-1])
@@ -146,4 +149,8 @@ class Laws:
             values, running, _ = table(*[w[slot] for slot in parents])
             return self._random.choices(values, cum_weights=running)[0]
 
-        return Law(draw, lambda w, x: table(*[w[slot] for slot in parents])[2].get(x, -math.inf))
+        def weigh(w: World, x: Any) -> float:
+            masses = table(*[w[slot] for slot in parents])[2]
+            return masses.get(tuple(x) if len(own) > 1 else x, -math.inf)
+
+        return Law(draw, weigh)

@@ -183,7 +183,7 @@ class Game:
                 trial.update(zip(slots, draw(trial), strict=True))
             return True
 
-        return several if is_vector else one
+        return several if is_vector or len(slots) > 1 else one
 
     def _weighing(self, node: Node, observed: dict[Term, Term], unmet: dict[int, Var]) -> Action:
         """Each case that may put a point mass on the value is in `unmet` until a trial takes it."""
@@ -191,10 +191,10 @@ class Game:
         domain, node = self._network.domain(target), node.under(observed)
         read = compiler.number if domain.is_continuous and not domain.is_mixed else compiler.value
         values = {compiler.slot(t): read(observed[t])({}) for t in node.targets}
-        is_vector = self._network.terms.is_vector(target.name)
+        is_vector = self._network.terms.is_vector(target.name) or len(node.targets) > 1
         exact: Any = list(values.values()) if is_vector else values[compiler.slot(target)]
         rounded = float(exact) if domain.is_mixed and not is_vector else exact
-        is_density = {id(case): laws.is_continuous(case.law) for case in node.cases}
+        is_density = {id(case): laws.is_continuous(case.law, target) for case in node.cases}
         for case in node.cases:
             if domain.is_continuous and not is_density[id(case)]:
                 support = laws.support(case.law)
