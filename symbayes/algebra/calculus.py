@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import cmp_to_key
+from typing import TypeVar
 
 import sympy
 from flint import fmpz
@@ -14,6 +16,9 @@ from symbayes.algebra.values import is_infinite, power, put
 from symbayes.core import functions as fn
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import Expr, symbols_in
+
+MOST_EVALUATIONS = 5000
+T = TypeVar("T")
 
 
 class Undecided(Unsupported):
@@ -96,10 +101,39 @@ def compare(a: Expr, b: Expr, facts: Facts) -> int:
     names = " and ".join(sorted(x.name for x in symbols_in(a - b)))
     if not names:
         raise Unsupported("two values agree too closely to tell which is larger")
-    mend = "Give them values with `set`, or narrow their ranges."
-    raise Undecided(
-        f"the answer takes different forms for different values of {names}", mend, a - b
-    )
+    if (found := for_each_value([a, b], facts, lambda pair: compare(*pair, facts))) is not None:
+        return found
+    raise _in_cases(names, a - b)
+
+
+def _in_cases(names: str, subject: Expr) -> Undecided:
+    cause = f"the answer takes different forms for different values of {names}"
+    return Undecided(cause, "Give them values with `set`, or narrow their ranges.", subject)
+
+
+def for_each_value(
+    formulas: Sequence[Expr], facts: Facts, outcome: Callable[[list[Expr]], T]
+) -> T | None:
+    """The outcome, if the formulas are in one count that has few values; otherwise None.
+
+    If it differs from one value to the next, that is where the cases are to be split.
+    """
+    symbols = frozenset().union(*map(symbols_in, formulas))
+    if len(symbols) != 1 or not symbols <= facts.whole:
+        return None
+    (x,) = symbols
+    low, high = (bounds := facts.bounds(x)).low, bounds.high
+    if low is None or high is None or (high - low + 1) * len(formulas) > MOST_EVALUATIONS:
+        return None
+    found = None
+    for k in map(sympy.Integer, range(int(low), int(high) + 1)):
+        numbers = [put(formula, {x: k}) for formula in formulas]
+        if any(map(values.is_undefined, numbers)):
+            return None
+        if (new := outcome(numbers)) != found and found is not None:
+            raise _in_cases(x.name, x - k + 1)
+        found = new
+    return found
 
 
 def at_most(a: Expr, b: Expr, facts: Facts) -> bool:

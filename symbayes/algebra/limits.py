@@ -8,11 +8,13 @@ import sympy
 from sympy import S
 
 from symbayes.algebra import values
+from symbayes.algebra.calculus import derivative
 from symbayes.algebra.cases import settle, with_equalities
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import factorise, is_zero, simplify
 from symbayes.algebra.values import Span, is_infinite, linear, power, put
 from symbayes.core import functions as fn
+from symbayes.core.errors import OutOfTime, Unsupported
 from symbayes.core.functions import Expr, symbols_in
 
 T = sympy.Symbol("#t")
@@ -212,7 +214,7 @@ def _leading_base(base: Expr, facts: Facts) -> Leading:
     if base == T:
         return _unit(4)
     if base.is_Add:
-        return _leading_sum([leading(term, facts) for term in base.args], facts)
+        return _leading_sum(base, facts)
     if base.is_Mul:
         return leading(base, facts)
     if isinstance(base, fn.Series):
@@ -241,17 +243,38 @@ def _leading_base(base: Expr, facts: Facts) -> Leading:
     return Leading(value)
 
 
-def _leading_sum(terms: list[Leading], facts: Facts) -> Leading:
-    best = terms[0]
-    for term in terms[1:]:
+def _leading_sum(total: Expr, facts: Facts) -> Leading:
+    best, *others = (leading(term, facts) for term in total.args)
+    for term in others:
+        if best.growth[0] != 0 and _sign(best.growth[0] * term.growth[0], facts) > 0:
+            if not facts.positive(best.coefficient * term.coefficient):  # either may be the faster
+                raise Unclear
+            continue
         trend = _trend(tuple(a - b for a, b in zip(term.growth, best.growth, strict=True)), facts)
         if trend > 0:
             best = term
         elif trend == 0:
             best = Leading(best.coefficient + term.coefficient, best.growth)
-    if is_zero(best.coefficient, facts) or (best.growth[0] != 0 and best.coefficient.is_Add):
+    if not is_zero(best.coefficient, facts):
+        return best
+    if best.growth != _STEADY:
         raise Unclear
-    return best
+    return _from_its_derivative(total, facts)
+
+
+def _from_its_derivative(fading: Expr, facts: Facts) -> Leading:
+    """L'Hôpital's rule: what tends to 0, with a slope like t^(d - 1), goes like t^d / d."""
+    try:
+        slope = leading(derivative(fading, T), facts)
+    except OutOfTime:
+        raise
+    except Unsupported:
+        raise Unclear from None
+    degree = slope.growth[4] + 1
+    if any(g != 0 for g in slope.growth[:4]) or not facts.positive(-degree):
+        raise Unclear
+    _check_leads(slope, facts)
+    return slope * _unit(4, S.One, 1 / degree)
 
 
 def _power_sum(series: Expr, facts: Facts) -> Leading:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import sympy
 
-from symbayes.algebra.calculus import doubt
+from symbayes.algebra.calculus import at_most, doubt
 from symbayes.algebra.cases import equal, open_tests, settle
 from symbayes.algebra.cells import Survey
-from symbayes.algebra.charts import Chart, chart, simple_fraction, unscaled
+from symbayes.algebra.charts import chart, simple_fraction, unscaled
 from symbayes.algebra.curves import (
     Stretch,
     integer_part,
@@ -119,25 +119,28 @@ def _with_jumps(
     return list(dict.fromkeys(found))
 
 
-def _steps(formula: Expr, x: Expr, span: Span, facts: Facts, survey: Survey) -> Chart:
-    """The sign of f(x + 1) - f(x), from the first integer to the last but one."""
-    span = replace(span, high=span.high - 1)
-    here = facts.within(x, span)
-
-    def change(term: Expr) -> Expr:
-        return simplify(aligned(settle(put(term, {x: x + 1}) - term, here), here), here)
-
-    terms = sympy.Add.make_args(unscaled(formula, x, facts))
-    by_terms = [sympy.Add(*map(change, terms))] if len(terms) > 1 else []
-    return chart([change(formula), *by_terms], x, span, facts, survey)
+def _step(formula: Expr, x: Expr, facts: Facts) -> Expr:
+    """f(x + 1) - f(x)"""
+    return simplify(aligned(settle(put(formula, {x: x + 1}) - formula, facts), facts), facts)
 
 
 def _whole_peaks(part: Stretch, x: Expr, facts: Facts, survey: Survey) -> list[Peak]:
     formula, low, high = part.formula, part.low, part.high
-    span = Span(low, high, whole=True)
-    if (high - low).is_Integer and high - low < 2:
-        return [Peak(k, put(formula, {x: k}), k) for k in dict.fromkeys([low, high])]
-    steps = _steps(formula, x, span, facts, survey)
+    span, but_last = Span(low, high, whole=True), Span(low, high - 1, whole=True)
+    if at_most(high, low, facts):
+        return [Peak(low, put(formula, {x: low}), low)]
+    if at_most(high, low + 1, facts) and at_most(low + 1, high, facts):
+        return [Peak(k, put(formula, {x: k}), k) for k in (low, high)]
+    here = facts.within(x, but_last)
+    step = _step(formula, x, here)
+    if (signs := here.signs(step)) in ({1}, {-1}):
+        return _candidates([high if 1 in signs else low], formula, x, span, facts)
+    if not at_most(low + 2, high, facts):
+        spare = high - low - (0 if at_most(high, low + 1, facts) else 1)
+        raise doubt("the range may have only one or two values", spare)
+    terms = sympy.Add.make_args(unscaled(formula, x, facts))
+    by_terms = [sympy.Add(*(_step(term, x, here) for term in terms))] if len(terms) > 1 else []
+    steps = chart([step, *by_terms], x, but_last, facts, survey)
     if steps.signs == [0]:
         if is_infinite(low):
             return [Peak(low, formula, high)]
@@ -145,9 +148,15 @@ def _whole_peaks(part: Stretch, x: Expr, facts: Facts, survey: Survey) -> list[P
         if equal(first, rest, facts):
             return [Peak(low, first, high)]
         return [Peak(low, first, low), Peak(low + 1, rest, high)]
-    near = [low, low + 1] if steps.signs[0] < 0 or not is_infinite(low) else []
-    near += [integer_part(point, facts) + k for point in steps.points for k in (0, 1)]
-    near += [high - 1, high] if steps.signs[-1] > 0 or not is_infinite(high) else []
+    near = [low, low + 1] if steps.signs[0] < 0 else [] if is_infinite(low) else [low]
+    for point, turn in zip(steps.points, pairwise(steps.signs), strict=True):
+        near += [] if turn == (-1, 1) else [integer_part(point, facts) + k for k in (0, 1)]
+    near += [high - 1, high] if steps.signs[-1] > 0 else [] if is_infinite(high) else [high]
+    return _candidates(near, formula, x, span, facts)
+
+
+def _candidates(near: list[Expr], formula: Expr, x: Expr, span: Span, facts: Facts) -> list[Peak]:
+    """Those of the integers that are not plainly below a neighbour."""
     found = []
     for point in dict.fromkeys(near):
         if is_infinite(point):

@@ -11,8 +11,7 @@ from symbayes.algebra.values import beta, gamma, order, power, put
 from symbayes.core import functions as fn
 from symbayes.core.functions import Expr
 
-MOST_SHIFTS = 3000  # of Digamma, whose steps are simple fractions
-FEW_SHIFTS = 4  # of a distribution function
+MOST_SHIFTS = 8
 
 
 def aligned(expr: Expr, facts: Facts) -> Expr:
@@ -28,8 +27,7 @@ def aligned(expr: Expr, facts: Facts) -> Expr:
 def _lowered(calls: list[Expr], facts: Facts) -> dict[Expr, Expr] | None:
     for start, end in permutations(calls, 2):
         gaps = [b - a for a, b in zip(start.args, end.args, strict=True)]
-        most = MOST_SHIFTS if isinstance(start, fn.Digamma) else FEW_SHIFTS
-        if all(gap.is_Integer and abs(gap) <= most for gap in gaps) and _is_ahead(start, gaps):
+        if all(gap.is_Integer and abs(gap) <= MOST_SHIFTS for gap in gaps) and _is_ahead(start, gaps):
             parameters = start.args[isinstance(start, fn.BetaRegularized) :]
             if isinstance(start, fn.Digamma) or all(map(facts.positive, parameters)):
                 return {end: start + _difference(start, gaps)}

@@ -9,7 +9,7 @@ import sympy
 from sympy import S
 
 from symbayes.algebra.arithmetic import Value, lift
-from symbayes.algebra.calculus import at_most, compare, derivative
+from symbayes.algebra.calculus import at_most, compare, derivative, for_each_value
 from symbayes.algebra.cases import equal, settle
 from symbayes.algebra.cells import Survey
 from symbayes.algebra.curves import holds, solutions, turning_integers
@@ -21,7 +21,8 @@ from symbayes.algebra.shifts import aligned
 from symbayes.algebra.values import Span, is_infinite, put
 from symbayes.checker.context import Context, is_probability, require, same_value
 from symbayes.core.derivation import Cuts, Lemma, Limit, Optimise, Solve
-from symbayes.core.functions import Choose, Expr
+from symbayes.core.errors import Unsupported
+from symbayes.core.functions import Expr
 from symbayes.core.terms import Name, Term, call, head
 from symbayes.model.domains import of_set
 from symbayes.model.nodes import Domain
@@ -92,7 +93,7 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
         found = peaks(curve, x, span, facts, survey, is_density=kind == "Mode")
         if rule.slope is not None:
             inside = facts.within(x, replace(span, open_low=True, open_high=True))
-            plain = simplify(curve, inside) if curve.has(Choose) else curve
+            plain = simplify(curve, inside)
             error = network.written.expression(rule.slope) * plain - derivative(plain, x)
             require(equal(aligned(error, inside), S.Zero, inside), "wrong derivative")
     rivals = {loser: found[k] for loser, k in rule.rivals if k in range(len(found))}
@@ -120,7 +121,14 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
 
 
 def _is_tie(a: Expr, b: Expr, facts: Facts) -> bool:
-    return equal(a, b, facts) or facts.signs(a - b) == {0}
+    return equal(a, b, facts) or facts.signs(a - b) == {0} or _ties_each_time(a, b, facts)
+
+
+def _ties_each_time(a: Expr, b: Expr, facts: Facts) -> bool:
+    try:
+        return for_each_value([a, b], facts, lambda pair: compare(*pair, facts)) == 0
+    except Unsupported:
+        return False
 
 
 def _is_at(peak: Peak, ends: tuple[Value, ...], facts: Facts) -> bool:
@@ -175,12 +183,12 @@ def _check_first(
     def holds_at(point: Expr) -> bool:
         return holds(settle(put(gap, {x: point}), facts), wanted, facts)
 
-    if rule.reach is not None:
-        is_inside = rule.reach.is_Integer and at_most(rule.reach, span.high, facts)
-        require(side < 0 and is_inside, "some values are not looked at")
-        span = replace(span, high=rule.reach)
     is_inside = at_most(span.low, answer, facts) and at_most(answer, span.high, facts)
     require(facts.is_whole(answer) and is_inside, "it is out of range")
+    if rule.reach is not None:
+        is_enough = side < 0 and rule.reach.is_Integer and at_most(answer, rule.reach, facts)
+        require(is_enough, "some values are not looked at")
+        span = replace(span, high=rule.reach)
     require(holds_at(answer), "it does not hold there")
     starts = turning_integers(gap, x, span, facts, given_cuts(rule.cuts))
     beyond = [s for s in [*starts, answer + side] if side * compare(s, answer, facts) > 0]

@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 import sympy
 
 from symbayes.algebra.arithmetic import Value, as_term, is_known, lift, lower
-from symbayes.algebra.calculus import compare, doubt
+from symbayes.algebra.calculus import at_most, compare, doubt, for_each_value
 from symbayes.algebra.cases import equal, open_tests, settle
 from symbayes.algebra.charts import log_slope
 from symbayes.algebra.curves import holds, solutions, turning_integers
@@ -106,15 +106,25 @@ def optimum(chain: Chain) -> Lemma:
 
 def highest(found: list[Peak], facts: Facts) -> tuple[list[Peak], tuple[tuple[int, int], ...]]:
     """The peaks that tie for the top; and for each of the others, a peak that is higher."""
+    heights = [peak.value for peak in found]
+    winners = for_each_value(heights, facts, lambda numbers: _contest(numbers, facts)[0])
+    if winners is None:
+        winners, rivals = _contest(heights, facts)
+    else:
+        rivals = [(k, winners[0]) for k in range(len(found)) if k not in winners]
+    return [found[k] for k in winners], tuple(rivals)
+
+
+def _contest(heights: list[Expr], facts: Facts) -> tuple[list[int], list[tuple[int, int]]]:
     best, rivals = [0], []
-    for k in range(1, len(found)):
-        order = compare(found[k].value, found[best[0]].value, facts)
+    for k in range(1, len(heights)):
+        order = compare(heights[k], heights[best[0]], facts)
         if order > 0:
             rivals += [(loser, k) for loser in best]
         elif order < 0:
             rivals.append((k, best[0]))
         best = [k] if order > 0 else [*best, k] if order == 0 else best
-    return [found[k] for k in best], tuple(rivals)
+    return best, rivals
 
 
 def _place(chain: Chain, name: str, peak: Peak) -> Term:
@@ -156,8 +166,8 @@ def _slope(chain: Chain, curve: Expr, x: Expr, span: Span, facts: Facts) -> Term
         slope = log_slope(powers, x)
     except Unsupported:
         return None
-    forms = map(Writer(facts, chain.network.style), (slope, aligned(slope, facts)))
-    shown = min(forms, key=length)
+    forms = slope, aligned(slope, facts)
+    shown = min(map(Writer(facts, chain.network.style), forms), key=length)
     return shown if length(shown) < LONG_SLOPE else None
 
 
@@ -191,18 +201,16 @@ def solve(chain: Chain) -> Lemma:
     else:
         gap = network.written.expression(function.value)
         reach = _reach(gap, x, span, wanted, facts) if kind == "Least" else None
-        span = span if reach is None else replace(span, high=reach)
-        starts = turning_integers(gap, x, span, facts, survey)
-        runs = zip(
-            starts, [span.low, *starts[1:]], [*(s - 1 for s in starts[1:]), span.high], strict=True
-        )
-        each = (
-            first if kind == "Least" else last
-            for start, first, last in (runs if kind == "Least" else reversed(list(runs)))
-            if holds(settle(put(gap, {x: start}), facts), wanted, facts)
-        )
+        searched = span if reach is None else replace(span, high=reach)
+        starts = turning_integers(gap, x, searched, facts, survey)
+        lasts = [*(start - 1 for start in starts[1:]), span.high]
+        ends = [span.low, *starts[1:]] if kind == "Least" else lasts
+        runs = list(zip(starts, ends, strict=True))[:: 1 if kind == "Least" else -1]
+        each = (end for k, end in runs if holds(settle(put(gap, {x: k}), facts), wanted, facts))
         if any(map(is_infinite, found := list(islice(each, 1)))):
             raise InputError(f"the relation holds for values of {name} without bound")
+        if found and not at_most(found[0], span.high, facts):
+            found = found if holds(span.high - found[0], {0, 1}, facts) else []
     if not found:
         raise InputError(f"no value of {name} in its range satisfies {text(relation)}")
     _check_defined(chain, difference, found)
@@ -212,9 +220,10 @@ def solve(chain: Chain) -> Lemma:
 
 def _reach(gap: Expr, x: Expr, span: Span, wanted: set[int], facts: Facts) -> Expr | None:
     """Some integer at which the relation holds. What happens beyond it cannot matter."""
-    if symbols_in(gap) != {x} or not span.low.is_Integer or symbols_in(span.high) or wanted == {0}:
+    if symbols_in(gap) != {x} or not span.low.is_Integer or wanted == {0}:
         return None
-    points = takewhile(lambda k: k <= span.high, (span.low + 2**k for k in range(DOUBLINGS)))
+    last = sympy.oo if symbols_in(span.high) else span.high
+    points = takewhile(lambda k: k <= last, (span.low + 2**k for k in range(DOUBLINGS)))
     return next((k for k in points if sign(put(gap, {x: k})) in wanted), None)
 
 
