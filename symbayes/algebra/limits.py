@@ -69,7 +69,36 @@ def limit(expr: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> Expr:
             _is_continuous(put(steady, {**zeros, z: z}), z, S.Zero, near) for z in zeros
         ):
             return rest
-    return _limit(far, near)
+    try:
+        return _limit(far, near)
+    except Unclear as unclear:
+        if unclear.subject is not None or not far.has(sympy.log):
+            raise
+        return _limit(put(far, {T: sympy.exp(T)}), near)  # so that (log t)^2 is a plain power
+
+
+def has_steps(expr: Expr, x: Expr) -> bool:
+    """Whether it holds a rounding of x or a condition on x, perhaps under a sum."""
+    steps = expr.atoms(fn.Condition, sympy.floor, sympy.ceiling, sympy.Mod)
+    return any(x in symbols_in(step) for step in steps)
+
+
+def just_below(expr: Expr, x: Expr, facts: Facts) -> Expr:
+    """The limit from the left, of a function that jumps only where a line in x meets a step."""
+    changes = {}
+    for step in expr.atoms(fn.Condition, sympy.floor, sympy.ceiling, sympy.Mod):
+        if x not in symbols_in(step):
+            continue
+        line = linear(inner := step.args[0], x)
+        if line is None or isinstance(step, fn.Zero | sympy.Mod):
+            raise Unclear
+        is_rising = _sign(line[0], facts) > 0
+        if isinstance(step, fn.Condition):
+            changes[step] = (fn.Positive if is_rising else fn.NonNegative)(inner)
+        else:
+            below = sympy.ceiling(inner) - 1 if is_rising else sympy.floor(inner)
+            changes[step] = below + int(isinstance(step, sympy.ceiling))
+    return put(expr, changes)
 
 
 def coefficient_at_zero(expr: Expr, x: Expr, facts: Facts) -> Expr:

@@ -27,6 +27,8 @@ from symbayes.core.terms import Name, Term, call, head
 from symbayes.model.domains import of_set
 from symbayes.model.nodes import Domain
 from symbayes.model.ranges import SIGNS, free_symbol, values_of_quantity
+from symbayes.numeric import ball
+from symbayes.numeric.work import precision
 
 
 def given_cuts(cuts: Cuts) -> Survey:
@@ -84,6 +86,10 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
     if domain.values is not None:
         function = network.numbers.compile(rule.function.value)
         found = [Peak(v, side * lift(function({name: v})), v) for v in domain.values]
+    elif rule.window is not None:
+        require(kind == "Mode" and domain.span and domain.span.whole, "those are not masses")
+        mass = network.written.expression(rule.function.value)
+        found = _check_bulk(mass, sympy.Symbol(name), rule.window, domain.span or Span(), facts)
     else:
         assert domain.span is not None
         span = (
@@ -118,6 +124,18 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
         else:
             require(not peak.is_attained, "another point does as well")
             require(at_most(peak.value, top, facts), "another point does better")
+
+
+def _check_bulk(mass: Expr, x: Expr, window: range, span: Span, facts: Facts) -> list[Peak]:
+    """The masses add up to 1, so none outside the window can exceed what is left over."""
+    points = [lift(k) for k in window]
+    require(points and all(span.contains(k) == 1 for k in points), "those are not its values")
+    found = [Peak(k, settle(put(mass, {x: k}), facts), k) for k in points]
+    with precision(64):
+        sizes = [ball(peak.value, 64) for peak in found]
+        rest = 1 - sum(sizes)
+        require(any(size > rest for size in sizes), "a likelier value may lie outside")
+    return found
 
 
 def _is_tie(a: Expr, b: Expr, facts: Facts) -> bool:

@@ -15,7 +15,7 @@ from symbayes.algebra.calculus import at_most, compare
 from symbayes.algebra.cases import equal, settle
 from symbayes.algebra.curves import Leg, legs, smooth_stretches, stretches
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.limits import limit
+from symbayes.algebra.limits import has_steps, just_below, limit
 from symbayes.algebra.peaks import peaks
 from symbayes.algebra.products import is_zero, simplify
 from symbayes.algebra.values import Span, is_infinite, linear, order, put
@@ -88,7 +88,14 @@ def _check_reaches(
     formula = settle(cdf, facts.within(t, Span(low, high, True, True)))
     formula = stretches(formula, t, Span(low, high), facts)[0].formula
     require(stretches(cdf, t, Span(low, high), facts)[0].high == high, "the formula changes")
-    roots = [r for r in at.atoms(Root) if not cdf.has(r)]
+    if not span.open_low and has_steps(formula, t):  # it has point masses, and they may lie here
+        require(not at.has(Root), "a staircase has no root")
+        before = put(just_below(formula, t, facts), {t: at})
+        require(facts.positive(level - before), "the level is reached earlier")
+        require(facts.nonnegative(settle(put(cdf, {t: at}), facts) - level), "no jump")
+        return
+    roots = [r for r in at.atoms(Root) if not (cdf.has(r) or level.has(r))]
+    roots = [r for r in roots if not any(other != r and other.has(r) for other in roots)]
     if roots:
         body, z, *ends = roots[0].args
         scaled, inside = put(at, {roots[0]: z}), facts.within(z, Span(ends[0], ends[1], True, True))

@@ -338,12 +338,14 @@ class Named(Summary):
 class Optimise(Summary):
     """The greatest or least value, or where it is taken. `slope` is the logarithmic derivative.
 
-    `rivals` pairs the position of each peak that loses with that of a higher one.
+    `rivals` pairs the position of each peak that loses with that of a higher one. The mode of a
+    count may have a `window` of integers, outside which all the mass is less than the mode's.
     """
 
     slope: Term | None = None
     cuts: Cuts = ()
     rivals: tuple[tuple[int, int], ...] = ()
+    window: range | None = None
 
 
 @dataclass(frozen=True)

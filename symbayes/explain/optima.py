@@ -21,7 +21,7 @@ from symbayes.algebra.products import factorise, separated
 from symbayes.algebra.shifts import aligned
 from symbayes.algebra.values import Span, holds_any, is_infinite, is_undefined, put
 from symbayes.core.derivation import Lemma, Limit, Optimise, Solve
-from symbayes.core.errors import InputError, Unsupported
+from symbayes.core.errors import InputError, OutOfTime, Unsupported
 from symbayes.core.functions import Binder, Expr, symbols_in
 from symbayes.core.terms import TRUE, Name, Term, call, head, substitute
 from symbayes.explain.chain import Chain
@@ -31,10 +31,11 @@ from symbayes.model.hazards import is_risky
 from symbayes.model.nodes import Domain
 from symbayes.model.questions import conditions
 from symbayes.model.ranges import SIGNS, free_symbol
-from symbayes.numeric.digits import sign
+from symbayes.numeric import ball, sign
 from symbayes.render.text import text
 
 LONG_SLOPE = 70  # a derivative of this length is not shown
+WIDEST_BULK = 12  # the values of a count are listed as far as 2 to this power each way
 DOUBLINGS = 24  # a value for which a relation holds is sought up to 2 to this power
 
 
@@ -76,6 +77,7 @@ def optimum(chain: Chain) -> Lemma:
     else:
         name, (function, domain, facts) = _symbol(chain), _varied(chain, subject)
     network, survey, slope = chain.planner.network.within(function.ranges), Subdivision(), None
+    window = None
     if domain.values is not None:
         compiled = network.numbers.compile(function.value)
         found = [Peak(x, side * lift(compiled({name: x})), x) for x in domain.values]
@@ -84,7 +86,13 @@ def optimum(chain: Chain) -> Lemma:
         span, is_density = domain.span, kind == "Mode"
         span = replace(span, open_low=False, open_high=False) if is_density else span
         curve, x = network.written.expression(function.value), sympy.Symbol(name)
-        found = peaks(side * curve, x, span, facts, survey, is_density=is_density)
+        try:
+            found = peaks(side * curve, x, span, facts, survey, is_density=is_density)
+        except Unsupported as error:
+            is_count = kind == "Mode" and span.whole and not isinstance(error, OutOfTime)
+            if not is_count or not (found := _bulk(curve, x, span, facts)):
+                raise
+            survey, window = Subdivision(), range(found[0].point, found[-1].point + 1)
         slope = None if span.whole else _slope(chain, curve, x, span, facts)
     if not found or any(is_undefined(peak.value) for peak in found):
         raise Unsupported(f"{text(subject)} is not defined for every {name}", "Narrow its range.")
@@ -97,11 +105,25 @@ def optimum(chain: Chain) -> Lemma:
     best = [peak for peak in best if peak.is_attained]
     if kind != "Mode":
         _check_defined(chain, subject, [peak.point for peak in best if peak.point == peak.until])
-    rule = Optimise(function, slope, survey.cuts, rivals)
+    rule = Optimise(function, slope, survey.cuts, rivals, window)
     if kind in ("Maximum", "Minimum"):
         return chain.add(rule, chain.write(side * best[0].value)).lemma
     shown = [_place(chain, name, peak) for peak in best]
     return chain.add(rule, _one_or_set(list(dict.fromkeys(shown)))).lemma
+
+
+def _bulk(mass: Expr, x: Expr, span: Span, facts: Facts) -> list[Peak]:
+    """A run of values such that all the others together are less likely than one of these."""
+    if symbols_in(mass) | symbols_in(span.low) | symbols_in(span.high) != {x}:
+        return []
+    centre, masses = min(max(span.low, 0), span.high), dict[int, Expr]()
+    for width in (2**k for k in range(2, WIDEST_BULK + 1)):
+        window = range(max(span.low, centre - width), min(span.high, centre + width) + 1)
+        masses |= {k: settle(put(mass, {x: lift(k)}), facts) for k in window if k not in masses}
+        sizes = [ball(masses[k], 64) for k in window]
+        if max(size.lower() for size in sizes) > 1 - sum(sizes):
+            return [Peak(lift(k), masses[k], lift(k)) for k in window]
+    return []
 
 
 def highest(found: list[Peak], facts: Facts) -> tuple[list[Peak], tuple[tuple[int, int], ...]]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from functools import cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from itertools import count
 
 import sympy
@@ -13,10 +14,11 @@ from symbayes.algebra import arithmetic
 from symbayes.algebra.arithmetic import Value, lift
 from symbayes.algebra.calculus import compare
 from symbayes.algebra.cases import settle
+from symbayes.algebra.charts import root, simple_fraction
 from symbayes.algebra.curves import Stretch, legs, smooth_stretches, stretches
 from symbayes.algebra.forms import Writer
 from symbayes.algebra.isolate import zeros
-from symbayes.algebra.limits import Unclear, limit
+from symbayes.algebra.limits import Unclear, has_steps, just_below, limit
 from symbayes.algebra.peaks import Peak, peaks
 from symbayes.algebra.products import is_zero, simplify
 from symbayes.algebra.values import Span, holds_any, is_infinite, linear, put
@@ -32,6 +34,8 @@ from symbayes.explain.optima import highest, require_proper
 from symbayes.explain.subdivision import Subdivision
 from symbayes.model.nodes import Domain
 from symbayes.model.ranges import values_of_quantity
+from symbayes.numeric import ball
+from symbayes.numeric.arithmetic import Ball
 from symbayes.numeric.work import tick
 from symbayes.render.text import text
 
@@ -108,6 +112,10 @@ def _inverse(chain: Chain, cdf: Expr, t: Expr, span: Span, level: Expr) -> tuple
         return span.low, span
     for part in stretches(cdf, t, span, facts):
         stretch = Span(part.low, part.high)
+        if not span.open_low and has_steps(part.formula, t):
+            if is_infinite(part.high) or has_reached(part.high):
+                return _jump(cdf, part, t, level, facts), stretch
+            continue
         try:
             is_last = part.high == span.high and (span.open_high or is_infinite(span.high))
             reached = (
@@ -134,6 +142,17 @@ def _inverse(chain: Chain, cdf: Expr, t: Expr, span: Span, level: Expr) -> tuple
     raise Unsupported("the distribution function does not reach that level")
 
 
+def _jump(cdf: Expr, part: Stretch, t: Expr, level: Expr, facts: Facts) -> Expr:
+    """Where a staircase steps over the level: the fraction that its digits suggest, if it is."""
+    crossing = fn.Root(part.formula - level, t, part.low, part.high)
+    point = None if symbols_in(crossing) else simple_fraction(crossing)
+    if point is not None and facts.nonnegative(settle(put(cdf, {t: point}), facts) - level):
+        with suppress(Unclear):
+            if facts.positive(level - put(just_below(part.formula, t, facts), {t: point})):
+                return point
+    raise Unsupported("the step at which the distribution function reaches that level is not found")
+
+
 def _root(chain: Chain, part: Stretch, t: Expr, level: Expr) -> Expr:
     """Where a formula reaches the level; if it is one function of a line, on that line's scale."""
     facts = chain.network.facts
@@ -147,10 +166,14 @@ def _root(chain: Chain, part: Stretch, t: Expr, level: Expr) -> Expr:
         body = put(part.formula, {tails[0].args[-1]: z}) - level
         ends = [end if is_infinite(end) else slope * end + shift for end in (part.low, part.high)]
         if facts.positive(slope) and line != (1, 0):
+            is_inside = settle(Span(ends[0], ends[1], True, True).contains(S.Zero), facts) == 1
+            if is_inside and is_zero(put(body, {z: S.Zero}), facts):
+                return simplify(-shift / slope, facts)
             return simplify(-shift / slope, facts) + fn.Root(body, z, *ends) * simplify(
                 1 / slope, facts
             )
-    return fn.Root(part.formula - level, t, part.low, part.high)
+    is_dear = holds_any(part.formula, fn.Binder)
+    return (fn.Root if is_dear else root)(part.formula - level, t, part.low, part.high)
 
 
 def narrowest(chain: Chain) -> Lemma:
@@ -177,6 +200,18 @@ def narrowest(chain: Chain) -> Lemma:
         for end in density.highest_interval(level)
     ]
     return chain.add(Narrowest(function, cumulative, survey.cuts), call("[]", *shown)).lemma
+
+
+@lru_cache(maxsize=MAX_TABLE)
+def _roughly(mass: Expr) -> Ball:
+    return ball(mass, 64)
+
+
+def _reaches(masses: list[Expr], level: Expr, facts: Facts) -> bool:
+    """Whether they add up to the level. The exact sum is made only if it may."""
+    if not any(map(symbols_in, (level, *masses))) and sum(map(_roughly, masses)) < _roughly(level):
+        return False
+    return compare(sympy.Add(*masses), level, facts) >= 0
 
 
 def _heaviest(
@@ -210,16 +245,18 @@ def _heaviest(
         return lift(compiled({name: line[k]})) if 0 <= k < len(line) else S.NegativeOne
 
     low = high = start = line.index(arithmetic.lower(mode))
-    reached = last = mass(start)
+    taken = [mass(start)]
     while True:
         step = low - 1 if compare(mass(low - 1), mass(high + 1), facts) >= 0 else high + 1
-        if compare(mass(step), last, facts) < 0 <= compare(reached, level, facts):
+        order = compare(mass(step), taken[-1], facts)
+        if order < 0 and _reaches(taken, level, facts):
             break
-        if compare(mass(step), last, facts) > 0 or mass(step) == -1:
+        if order > 0 or mass(step) == -1:
             raise scattered(shown)
-        low, high, last, reached = min(low, step), max(high, step), mass(step), reached + mass(step)
+        low, high = min(low, step), max(high, step)
+        taken.append(mass(step))
     inside = Span(lift(line[low]), lift(line[high]))
     outside = (top for top in tops if inside.contains(top.point) * inside.contains(top.until) != 1)
-    if any(compare(top.value, last, facts) >= 0 for top in outside):
+    if any(compare(top.value, taken[-1], facts) >= 0 for top in outside):
         raise scattered(shown)
     return line[low], line[high]
