@@ -113,7 +113,7 @@ class Enclosures:
         elif expr.is_Pow and self.x not in symbols_in(expr.exp):
             side = self._sign(expr.base, cell, is_whole, depth)
             yield side and (side ** (expr.exp % 2) if expr.exp.is_Integer else max(side, 0))
-        elif expr.is_Add and depth and plain is not None:
+        elif expr.is_Add and depth and plain is not None and not expr.has(fn.Root):
             yield self._by_largest_term(expr, cell, is_whole, depth)
         if not self._is_delicate(expr, cell):
             return

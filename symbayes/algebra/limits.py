@@ -19,6 +19,7 @@ from symbayes.core.functions import Expr, symbols_in
 
 T = sympy.Symbol("#t")
 LARGE = sympy.Integer(10**40)
+DERIVATIVES = 4  # how many times L'Hôpital's rule is applied
 _STEADY = (S.Zero,) * 6
 
 
@@ -98,7 +99,7 @@ def just_below(expr: Expr, x: Expr, facts: Facts) -> Expr:
         else:
             below = sympy.ceiling(inner) - 1 if is_rising else sympy.floor(inner)
             changes[step] = below + int(isinstance(step, sympy.ceiling))
-    return put(expr, changes)
+    return expr.xreplace(changes)  # under sums too
 
 
 def coefficient_at_zero(expr: Expr, x: Expr, facts: Facts) -> Expr:
@@ -175,7 +176,7 @@ def _trend(growth: tuple[Expr, ...], facts: Facts) -> int:
     return next((sign for g in growth if (sign := _sign(g, facts))), 0)
 
 
-def leading(expr: Expr, facts: Facts) -> Leading:
+def leading(expr: Expr, facts: Facts, depth: int = DERIVATIVES) -> Leading:
     if T not in symbols_in(expr):
         return Leading(expr)
     form = factorise(expr, facts)
@@ -184,7 +185,7 @@ def leading(expr: Expr, facts: Facts) -> Leading:
         if T in symbols_in(exponent):
             result *= _growing_power(base, exponent, facts)
         else:
-            lead = _leading_base(base, facts)
+            lead = _leading_base(base, facts, depth)
             if T in symbols_in(base) and not facts.nonnegative(exponent):
                 _check_leads(lead, facts)
             result *= lead**exponent
@@ -237,13 +238,13 @@ def _exponential(exponent: Expr, facts: Facts) -> Leading:
     raise Unclear
 
 
-def _leading_base(base: Expr, facts: Facts) -> Leading:
+def _leading_base(base: Expr, facts: Facts, depth: int = DERIVATIVES) -> Leading:
     if T not in symbols_in(base):
         return Leading(base)
     if base == T:
         return _unit(4)
     if base.is_Add:
-        return _leading_sum(base, facts)
+        return _leading_sum(base, facts, depth)
     if base.is_Mul:
         return leading(base, facts)
     if isinstance(base, fn.Series):
@@ -272,7 +273,7 @@ def _leading_base(base: Expr, facts: Facts) -> Leading:
     return Leading(value)
 
 
-def _leading_sum(total: Expr, facts: Facts) -> Leading:
+def _leading_sum(total: Expr, facts: Facts, depth: int) -> Leading:
     best, *others = (leading(term, facts) for term in total.args)
     for term in others:
         if best.growth[0] != 0 and _sign(best.growth[0] * term.growth[0], facts) > 0:
@@ -286,15 +287,16 @@ def _leading_sum(total: Expr, facts: Facts) -> Leading:
             best = Leading(best.coefficient + term.coefficient, best.growth)
     if not is_zero(best.coefficient, facts):
         return best
-    if best.growth != _STEADY:
+    if not depth or any(g != 0 for g in (*best.growth[:4], best.growth[5])):
         raise Unclear
-    return _from_its_derivative(total, facts)
+    fading = sympy.Add(*(term / T ** best.growth[4] for term in total.args))
+    return _from_its_derivative(fading, facts, depth - 1) * _unit(4, best.growth[4])
 
 
-def _from_its_derivative(fading: Expr, facts: Facts) -> Leading:
+def _from_its_derivative(fading: Expr, facts: Facts, depth: int) -> Leading:
     """L'Hôpital's rule: what tends to 0, with a slope like t^(d - 1), goes like t^d / d."""
     try:
-        slope = leading(derivative(fading, T), facts)
+        slope = leading(derivative(fading, T), facts, depth)
     except OutOfTime:
         raise
     except Unsupported:

@@ -27,7 +27,9 @@ def aligned(expr: Expr, facts: Facts) -> Expr:
 def _lowered(calls: list[Expr], facts: Facts) -> dict[Expr, Expr] | None:
     for start, end in permutations(calls, 2):
         gaps = [b - a for a, b in zip(start.args, end.args, strict=True)]
-        if all(gap.is_Integer and abs(gap) <= MOST_SHIFTS for gap in gaps) and _is_ahead(start, gaps):
+        if all(gap.is_Integer and abs(gap) <= MOST_SHIFTS for gap in gaps) and _is_ahead(
+            start, gaps
+        ):
             parameters = start.args[isinstance(start, fn.BetaRegularized) :]
             if isinstance(start, fn.Digamma) or all(map(facts.positive, parameters)):
                 return {end: start + _difference(start, gaps)}

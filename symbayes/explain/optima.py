@@ -27,7 +27,8 @@ from symbayes.core.terms import TRUE, Name, Term, call, head, substitute
 from symbayes.explain.chain import Chain
 from symbayes.explain.distributions import masses
 from symbayes.explain.subdivision import Subdivision
-from symbayes.model.hazards import is_risky
+from symbayes.model.definedness import is_risky
+from symbayes.model.hazards import hazards
 from symbayes.model.nodes import Domain
 from symbayes.model.questions import conditions
 from symbayes.model.ranges import SIGNS, free_symbol
@@ -164,7 +165,8 @@ def _check_defined(chain: Chain, subject: Term, points: Sequence[Value]) -> None
     from symbayes.explain.planner import derive  # which calls this module
 
     name, network = _symbol(chain), chain.planner.network
-    if not any(given != TRUE for given in conditions(subject)) and not is_risky(subject):
+    is_conditional = any(given != TRUE for given in conditions(subject))
+    if not (is_conditional or is_risky(subject) or hazards(network, subject)):
         return
     for point in map(lower, points):
         if is_known(point):

@@ -8,6 +8,7 @@ from symbayes.core import derivation as rules
 from symbayes.core.derivation import Derivation, Lemma, Step
 from symbayes.core.terms import (
     INF,
+    INTERVALS,
     ONE,
     REALS,
     TRUE,
@@ -196,10 +197,23 @@ def _argument_range(lemma: Lemma) -> Term | None:
     if head(lemma.goal) != "P" or not lemma.ranges:
         return None
     (name, members), event = lemma.ranges[-1], lemma.goal.children[0]
-    if head(event) not in ("le", "eq") or event.children[1] != Name(name) or members == REALS:
+    if head(event) not in ("le", "eq") or event.children[1] != Name(name):
         return None
     is_own = head(event) == "eq" and isinstance(event.children[0], Var)
-    return None if is_own else call("in", Name(name), members)
+    where = _among(name, members)
+    return None if is_own or where == Name(name) else where
+
+
+def _among(name: str, members: Term) -> Term:
+    """`name in members`, with infinite ends open; or the bare name, if it may be any real."""
+    if head(members) in INTERVALS:
+        low, high = members.children
+        brackets = (
+            "(" if low == -INF else head(members)[0],
+            ")" if high == INF else head(members)[1],
+        )
+        members = call("".join(brackets), low, high)
+    return Name(name) if members == REALS else call("in", Name(name), members)
 
 
 def _method(lemma: Lemma, role: str, network: Network) -> list[Inline]:
@@ -307,8 +321,7 @@ def conclusion(step: Step, before: Term) -> list[Inline]:
         level, (name, members) = before.children[1], rule.function.ranges[-1]
         if rule.low is None:
             return ["Adding these up from the least value until they reach ", level, ","]
-        argument = Name(name) if members == REALS else call("in", Name(name), members)
-        return ["The least ", argument, " at which this reaches ", level, " is"]
+        return ["The least ", _among(name, members), " at which this reaches ", level, " is"]
     if isinstance(rule, rules.Narrowest):
         return [
             "The interval holds ",

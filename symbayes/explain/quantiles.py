@@ -15,7 +15,8 @@ from symbayes.algebra.arithmetic import Value, lift
 from symbayes.algebra.calculus import compare
 from symbayes.algebra.cases import settle
 from symbayes.algebra.charts import root, simple_fraction
-from symbayes.algebra.curves import Stretch, legs, smooth_stretches, stretches
+from symbayes.algebra.curves import Stretch, holds, legs, smooth_stretches, stretches
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Writer
 from symbayes.algebra.isolate import zeros
 from symbayes.algebra.limits import Unclear, has_steps, just_below, limit
@@ -34,6 +35,7 @@ from symbayes.explain.optima import highest, require_proper
 from symbayes.explain.subdivision import Subdivision
 from symbayes.model.nodes import Domain
 from symbayes.model.ranges import values_of_quantity
+from symbayes.model.vocabulary import has_question
 from symbayes.numeric import ball
 from symbayes.numeric.arithmetic import Ball
 from symbayes.numeric.work import tick
@@ -48,9 +50,12 @@ def _spare(chain: Chain, *letters: str) -> Expr:
 
 
 def _level(chain: Chain) -> Expr:
-    level, facts = chain.network.written.expression(chain.goal.children[1]), chain.network.facts
-    if not (facts.positive(level) and facts.positive(1 - level)):
-        cause = f"the level {text(chain.goal.children[1])} is not between 0 and 1"
+    if has_question(given := chain.goal.children[1]):
+        mend = "Declare a symbol for it, and give it that value with `set`."
+        raise Unsupported(f"the level {text(given)} is itself a question", mend)
+    level, facts = chain.network.written.expression(given), chain.network.facts
+    if not all(holds(gap, {1}, facts) for gap in (level, 1 - level)):
+        cause = f"the level {text(given)} is not between 0 and 1"
         raise InputError(cause, "For a percentage, add the % sign.")
     return level
 
@@ -103,11 +108,11 @@ def _inverse(chain: Chain, cdf: Expr, t: Expr, span: Span, level: Expr) -> tuple
             start = S.Zero if is_infinite(span.high) else span.high
             low = next(start - 2**k for k in count() if not has_reached(start - 2**k))
 
-        def holds(k: int) -> bool:
+        def is_enough(k: int) -> bool:
             return span.contains(low + k) == 0 or has_reached(low + k)
 
-        most = next(2**k for k in count() if holds(2**k))
-        return low + bisect_left(range(most), True, key=holds), span
+        most = next(2**k for k in count() if is_enough(2**k))
+        return low + bisect_left(range(most), True, key=is_enough), span
     if not span.open_low and not is_infinite(span.low) and has_reached(span.low):
         return span.low, span
     for part in stretches(cdf, t, span, facts):
