@@ -101,7 +101,8 @@ def compare(a: Expr, b: Expr, facts: Facts) -> int:
     names = " and ".join(sorted(x.name for x in symbols_in(a - b)))
     if not names:
         raise Unsupported("two values agree too closely to tell which is larger")
-    if (found := for_each_value([a, b], facts, lambda pair: compare(*pair, facts))) is not None:
+    found = for_each_value([a, b], facts, lambda pair: compare(pair[0], pair[1], facts))
+    if found is not None:
         return found
     raise _in_cases(names, a - b)
 

@@ -52,10 +52,10 @@ class Chart:
 def chart(forms: Sequence[Expr], x: Expr, span: Span, facts: Facts, survey: Survey) -> Chart:
     """The signs of a function that has one formula, strictly between the ends of the span.
 
-    All the `forms` have its sign. Intervals may bound one of them better than another.
+    All the `forms` have its sign. The first is for algebra, and intervals try the last first.
     """
     found = _by_algebra(forms[0], x, span.low, span.high, facts, DERIVATIVES)
-    return found or _by_cells(forms, x, span, facts, survey)
+    return found or _by_cells(forms[::-1], x, span, facts, survey)
 
 
 def slope_chart(expr: Expr, x: Expr, span: Span, facts: Facts, survey: Survey) -> Chart:

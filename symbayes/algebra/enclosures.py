@@ -104,7 +104,7 @@ class Enclosures:
     def _signs(self, expr: Expr, cell: Cell, is_whole: bool, depth: int) -> Iterator[int | None]:
         """What each argument makes of the sign, the cheapest first."""
         plain = self._bounds(expr, cell)
-        yield plain and plain.sign
+        yield None if plain is None else plain.sign
         if not is_whole and self._is_seen_to_change(expr, cell):
             return
         if expr.is_Mul:
@@ -131,17 +131,20 @@ class Enclosures:
         if is_special(expr):
             return False
         points = (point for point in (*cell, self._typical(cell)) if not is_infinite(point))
-        return {-1, 1} <= {(b := self._bounds(expr, (p, p))) and b.sign for p in points}
+        return {-1, 1} <= {self._plain_sign(expr, point) for point in points}
 
     def _is_delicate(self, expr: Expr, cell: Cell) -> bool:
         """Whether narrower cells may never settle it, so that the dearer arguments are needed."""
-        if (
-            cell[0] == self.span.low
-            or cell[1] == self.span.high
-            or self._bounds(expr, cell) is None
-        ):
+        if self.span.whole:  # its cells can be narrowed to single values
+            return any(map(is_infinite, cell)) or is_special(expr)
+        is_at_an_end = cell[0] == self.span.low or cell[1] == self.span.high
+        if is_at_an_end or self._bounds(expr, cell) is None:
             return True
-        return not all((b := self._bounds(expr, (end, end))) and b.sign for end in cell)
+        return not all(self._plain_sign(expr, end) for end in cell)
+
+    def _plain_sign(self, expr: Expr, point: Expr) -> int | None:
+        found = self._bounds(expr, (point, point))
+        return None if found is None else found.sign
 
     def _in_factors(self, factor: Expr, cell: Cell) -> int | None:
         """The sign of one factor of a normal form, which is not to be factored again."""
@@ -212,9 +215,8 @@ class Enclosures:
 
     def _sign_at(self, expr: Expr, point: Expr) -> int | None:
         def work() -> int | None:
-            plain = self._bounds(expr, (point, point))
-            if plain is not None and plain.sign is not None:
-                return plain.sign
+            if (plain := self._plain_sign(expr, point)) is not None:
+                return plain
             return self._exact_sign(put(expr, {self.x: point}))
 
         return self._kept(("sign at", expr, point), work)

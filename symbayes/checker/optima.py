@@ -144,7 +144,7 @@ def _is_tie(a: Expr, b: Expr, facts: Facts) -> bool:
 
 def _ties_each_time(a: Expr, b: Expr, facts: Facts) -> bool:
     try:
-        return for_each_value([a, b], facts, lambda pair: compare(*pair, facts)) == 0
+        return for_each_value([a, b], facts, lambda pair: compare(pair[0], pair[1], facts)) == 0
     except Unsupported:
         return False
 

@@ -74,7 +74,7 @@ class Density:
             pair = [
                 next(f) if done else d for f, d, done in zip(flanks, pair, is_done, strict=True)
             ]
-        low, high = self._between(*pair, level, order) if excess else ends
+        low, high = self._between(pair[0], pair[1], level, order) if excess else ends
         self._require_alone(pair, low, high)
         return low, high
 

@@ -309,7 +309,9 @@ def resumption(lemma: Lemma, *, is_main: bool) -> list[Inline]:
 def conclusion(step: Step, before: Term) -> list[Inline]:
     rule, kind = step.rule, head(before)
     if isinstance(rule, rules.Optimise):
-        sign = ["Its logarithm has the derivative ", rule.slope, ". "] if rule.slope else []
+        sign: list[Inline] = []
+        if rule.slope is not None:
+            sign = ["Its logarithm has the derivative ", rule.slope, ". "]
         if rule.cuts:
             return [*sign, "Interval arithmetic shows every turning point. Comparing the peaks,"]
         if sign:
