@@ -79,6 +79,11 @@ def faults_of(network: Network, term: Term, guard: Term) -> Iterator[tuple[Term,
     """Each part that may fail where the guard holds, with the event in which it does."""
     if head(term) in QUESTIONS or not may_fail(network, term):
         return
+    if head(term) == "and" and not is_risky(term) and not term.has(Over):  # as a list of data is
+        known = _beside_items(network, term)
+        events = (event for v in term.variables for event in absences(network, v))
+        if all(is_ruled_out_by_guard(network, both(known, event)) for event in events):
+            return
     for event in _faults(term):
         if has_question(event) or not _is_ruled_out(network, event):
             yield term, both(guard, event)
@@ -90,6 +95,11 @@ def faults_of(network: Network, term: Term, guard: Term) -> Iterator[tuple[Term,
     for k, child in enumerate(() if isinstance(term, Over) else term.children):
         if may_fail(network, child):
             yield from faults_of(network, child, both(guard, *_guards(network, term, k)))
+
+
+def _beside_items(network: Network, event: Term) -> Term:
+    """What an event says without naming an item that may not exist."""
+    return both(*(part for part in conjuncts(event) if not is_uncertain(network, part)))
 
 
 def _guards(network: Network, term: Term, k: int) -> list[Term]:
@@ -146,10 +156,13 @@ def _is_ruled_out(network: Network, event: Term, known: Term = TRUE) -> bool:
 
 def with_lengths(network: Network, given: Term) -> Term:
     """To have observed x[2] is to know that there are at least two items."""
+    if not network.terms.of_random_length:
+        return given
+    known = _beside_items(network, network.terms.ground(given))
     furthest: dict[Term, list[Term]] = {}
     for item in observed_items(network, given):
         for event in absences(network, item):
-            if not is_ruled_out_by_guard(network, both(network.terms.ground(given), event)):
+            if not is_ruled_out_by_guard(network, both(known, event)):
                 furthest.setdefault(event.children[0], []).append(event.children[1])
     lengths = [
         call("ge", length, index)

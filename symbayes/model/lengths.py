@@ -70,11 +70,10 @@ def absences_over(network: Network, ranges: tuple[Range, ...], body: Term) -> li
 
 def observed_items(network: Network, given: Term) -> Iterator[Var]:
     """The items of whose values an event says something, whatever else happens."""
-    if network.terms.of_random_length:
-        for part in conjuncts(network.terms.ground(given)):
-            is_bare = isinstance(part.children[0] if head(part) == "not" else part, Var)
-            if is_bare or head(part) in (*RELATIONS, "in"):
-                yield from _always_used(call("list", *part.children) if part.head else part)
+    for part in conjuncts(network.terms.ground(given)):
+        is_bare = isinstance(part.children[0] if head(part) == "not" else part, Var)
+        if is_bare or head(part) in (*RELATIONS, "in"):
+            yield from _always_used(call("list", *part.children) if part.head else part)
 
 
 def _always_used(term: Term) -> Iterator[Var]:
