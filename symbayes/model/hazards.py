@@ -23,7 +23,6 @@ from symbayes.core.terms import (
 from symbayes.model.definedness import (
     QUOTIENTS,
     faults_of,
-    is_risky,
     is_ruled_out_by_guard,
     may_fail,
 )
@@ -34,8 +33,6 @@ from symbayes.model.network import Network
 from symbayes.model.plates import observations
 from symbayes.model.vocabulary import has_question
 from symbayes.model.worlds import defined
-
-__all__ = ["Hazard", "hazards", "is_risky"]
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from dataclasses import replace
 from symbayes.core.errors import Place
 from symbayes.core.terms import Name, Over, Term, Var, head, renamed_apart
 from symbayes.model.declarations import Declarations
+from symbayes.model.joint import independently
 from symbayes.model.lines import targets_of, terms_of
-from symbayes.model.regions import independently
 from symbayes.model.repeats import counted
 from symbayes.model.resolve import Resolver
 from symbayes.model.rewriting import rewritten, with_indices_apart

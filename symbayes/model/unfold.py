@@ -18,7 +18,6 @@ from symbayes.algebra.forms import Style, Writer
 from symbayes.algebra.values import Span, linear
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
-    BLANK,
     ONE,
     QUESTIONS,
     Apply,
@@ -43,6 +42,7 @@ from symbayes.model.extents import Extents
 from symbayes.model.folding import constant, fold, is_constant
 from symbayes.model.integers import between_fixed_ends, rounded_inwards
 from symbayes.model.lines import targets_of
+from symbayes.model.lists import over_whole
 from symbayes.model.names import name_of, split_target
 from symbayes.model.statements import Define, Draw, Statement, Symbol
 
@@ -50,7 +50,6 @@ MAX_PLATE = 50_000  # a longer indexed variable is never written out item by ite
 VECTORS = ("Dirichlet", "Multinomial")
 _LITERALS = frozenset([Num, Label])
 _EQUALITY = frozenset(["eq"])
-_AGGREGATES = ("sum", "prod", "min", "max")
 
 
 class Unfolder:
@@ -263,7 +262,9 @@ class Unfolder:
         if isinstance(term, Over):
             return Over(term.op, tuple((n, self.ground(d)) for n, d in term.ranges), term.body)
         term = term.map(self.unfold)
-        return self._over_whole(term, args) if isinstance(term, Apply) else term
+        if kind == "range":
+            return rounded_inwards(self, term)
+        return over_whole(self, term, args) if isinstance(term, Apply) else term
 
     def _is_data(self, name: str) -> bool:
         return self.depth(name) > 0 and isinstance(self.lines[name][0], Symbol)
@@ -331,60 +332,6 @@ class Unfolder:
         finally:
             self._open.pop()
 
-    def _over_whole(self, term: Apply, typed: tuple[Term, ...]) -> Term:
-        """Functions of a whole indexed variable, as sums or events over its index."""
-        kind, args = term.head, term.args
-        if kind == "range":
-            return rounded_inwards(self, term)
-        each = [arg for arg in args if isinstance(arg, Over) and arg.op == "each"]
-        if each and len(args) == 1 and kind in (*_AGGREGATES, "mean", "len"):
-            (_, extent), body = each[0].ranges[0], each[0].body
-            size = extent.children[1] - extent.children[0] + 1 if head(extent) == "range" else None
-            size = size if whole(extent.children[0]) != 1 or size is None else extent.children[1]
-            size = size or num(len(extent.children))
-            if kind == "len":
-                return size
-            if kind == "mean":
-                return between_fixed_ends(self, Over("sum", each[0].ranges, body)) / size
-            return between_fixed_ends(self, Over(kind, each[0].ranges, body))
-        if kind in ("eq", "ne") and (each or "list" in map(head, args)):
-            same = self._same_items(args, typed)
-            return same if kind == "eq" else fold(call("not", same))
-        if kind in ("lt", "le", "gt", "ge") and (bound := _bound_on_all(term)) is not None:
-            return bound
-        if kind == "index" and each[:1] == [args[0]]:
-            return fold(call("index", self.ground(args[0]), *args[1:]))
-        return fold(term)
-
-    def _same_items(self, sides: tuple[Term, ...], typed: tuple[Term, ...]) -> Term:
-        left, right = sides
-        if isinstance(left, Over) and isinstance(right, Over) and left.ranges[0][1].names:
-            if left.ranges[0][1] != right.ranges[0][1]:
-                raise InputError("the two sides of the equation have different indices")
-            other = substitute(right.body, {right.ranges[0][0]: Name(left.ranges[0][0])})
-            return Over("all", left.ranges, call("eq", left.body, other))
-        if isinstance(left, Over) and left.ranges[0][1].variables and head(right) == "list":
-            (i, extent), size = left.ranges[0], len(right.children)
-            last = extent.children[0] + (size - 1)
-            fixed = Over("each", ((i, call("range", extent.children[0], last)),), left.body)
-            return both(
-                call("eq", extent.children[1], last), self._same_items((fixed, right), typed)
-            )
-        left, right = self.ground(left), self.ground(right)
-        subject = next((t.name for t in typed if isinstance(t, Var)), "one side")
-        if head(left) != "list" or head(right) != "list":
-            if isinstance(left, Over) or isinstance(right, Over):
-                raise InputError(f"{subject} has a symbolic length", "Give the length a value.")
-            mend = f"Compare one entry, as {subject}[1], or all of them with a list."
-            raise InputError(f"a list is compared with a single value, in {subject}", mend)
-        if len(left.children) != len(right.children):
-            sizes = f"{len(left.children)} entries but the list has {len(right.children)}"
-            raise InputError(
-                f"{subject} has {sizes}", "Write _ for an entry that was not observed."
-            )
-        pairs = zip(left.children, right.children, strict=True)
-        return both(*(self.unfold(call("eq", a, b)) for a, b in pairs if BLANK not in (a, b)))
-
     def ground(self, term: Term) -> Term:
         """Unfolded, and with every sum over a fixed set written out."""
         if (found := self._grounded.get(term)) is None:
@@ -421,19 +368,6 @@ class Unfolder:
         if term.op in ("sum", "prod"):
             return fold((plus if term.op == "sum" else times)(*items))
         return call("list", *items) if term.op == "each" else call(term.op, call("list", *items))
-
-
-def _bound_on_all(term: Apply) -> Term | None:
-    """A bound on the largest or least item, as an event about every item."""
-    flipped = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
-    for kind, (extreme, bound) in ((term.head, term.args), (flipped[term.head], term.args[::-1])):
-        if isinstance(extreme, Over) and extreme.op in ("max", "min") and extreme.body.variables:
-            if not bound.variables and bound.names.isdisjoint(name for name, _ in extreme.ranges):
-                each = call(kind, extreme.body, bound)
-                if (extreme.op == "max") == (kind in ("lt", "le")):
-                    return Over("all", extreme.ranges, each)
-                return negation(Over("all", extreme.ranges, negation(each)))
-    return None
 
 
 def _from(domain: Term) -> Span:
