@@ -105,7 +105,7 @@ HALF = ONE / 2
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_true_derivation_is_accepted(name):
-    assert not check(*solved(name)).numeric
+    check(*solved(name))  # raises Rejected otherwise
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 from sympy import S
@@ -11,7 +11,7 @@ from sympy import S
 from symbayes.algebra import values
 from symbayes.algebra.facts import ZERO, Facts, Signs
 from symbayes.algebra.products import factorise, is_zero, simplify
-from symbayes.algebra.values import HOLDS_FOR, Span, descend, holds_any, linear, put
+from symbayes.algebra.values import HOLDS_FOR, descend, holds_any, linear, put
 from symbayes.core import functions as fn
 from symbayes.core.errors import Unsupported
 from symbayes.core.functions import Expr, symbols_in
@@ -31,6 +31,18 @@ class Case:
     guards: tuple[tuple[Expr, Signs], ...]
     facts: Facts
     value: Expr
+
+    @property
+    def is_zero(self) -> bool:
+        """Whether the value is shown to vanish, or the case never to arise."""
+        return is_zero_here(self.value, self.facts) or any(map(self._is_refuted, self.guards[:-1]))
+
+    def _is_refuted(self, own: tuple[Expr, Signs]) -> bool:
+        """Whether the later guards rule out one that was possible when it was taken."""
+        others = replace(
+            self.facts, constraints=tuple(c for c in self.facts.constraints if c != own)
+        )
+        return others.signs(own[0]).isdisjoint(own[1])
 
 
 def is_endless(expr: Expr) -> bool:
@@ -88,11 +100,8 @@ def settle(expr: Expr, facts: Facts) -> Expr:
     done: dict[Expr, Expr] = {}
 
     def visit(node: Expr) -> Expr:
-        if isinstance(node, fn.Integral) and holds_any(node, fn.If):
-            body, x, low, high = node.args
-            return node.func(
-                settle(body, facts.within(x, Span(low, high, True, True))), x, low, high
-            )
+        if isinstance(node, fn.Integral | fn.Series) and holds_any(node, fn.If):
+            return node.func(settle(node.args[0], facts.inside(node)), *node.args[1:])
         if not holds_any(node, *BRANCHING, fn.Observed, *_INFINITIES) or isinstance(
             node, fn.Binder
         ):
@@ -238,4 +247,4 @@ def equal(a: Expr, b: Expr, facts: Facts) -> bool:
             for (x, y), f in pairs
         )
     difference = sympy.Add(a, -b)
-    return all(is_zero_here(case.value, case.facts) for case in cases(difference, facts))
+    return all(case.is_zero for case in cases(difference, facts))

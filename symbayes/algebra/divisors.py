@@ -12,7 +12,7 @@ import sympy
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import factorise
-from symbayes.algebra.values import Span, negate, order
+from symbayes.algebra.values import negate, order
 from symbayes.core import functions as fn
 from symbayes.core.functions import Expr, symbols_in
 
@@ -29,6 +29,26 @@ def new_divisors(new: Expr, facts: Facts, old: Expr, old_facts: Facts | None = N
     return sorted(found, key=order)
 
 
+def is_smooth(expr: Expr, x: Expr, facts: Facts) -> bool:
+    """Whether it is shown to have a value, and no jump, at every x that the facts allow."""
+    if x not in symbols_in(expr) or expr == x:
+        return True
+    if expr.is_Pow and not (expr.exp.is_Integer and expr.exp > 0):
+        if facts.is_whole(expr.exp):
+            is_fine = facts.nonzero(expr.base) or facts.nonnegative(expr.exp)
+        else:
+            is_fine = facts.positive(expr.base)
+    elif isinstance(expr, sympy.log | fn.Gamma):
+        is_fine = facts.positive(expr.args[0])
+    else:
+        is_fine = not isinstance(
+            expr, fn.Condition | fn.If | sympy.floor | sympy.ceiling | sympy.Mod
+        )
+    return is_fine and (
+        isinstance(expr, fn.Binder) or all(is_smooth(a, x, facts) for a in expr.args)
+    )
+
+
 def _divisors(expr: Expr, facts: Facts) -> Iterator[Expr]:
     if expr.is_Atom or symbols_in(expr) <= facts.varying:
         return
@@ -37,18 +57,18 @@ def _divisors(expr: Expr, facts: Facts) -> Iterator[Expr]:
         yield from _divisors(then, facts.assuming(truth))
         yield from _divisors(otherwise, facts.assuming(negate(truth)))
     elif isinstance(expr, fn.Binder):
-        body, x, low, high = expr.args
-        inside = facts.within(x, Span(low, high, whole=not isinstance(expr, fn.Integral | fn.Root)))
-        yield from (base for base in _divisors(body, inside) if x not in symbols_in(base))
+        body, x = expr.args[:2]
+        yield from (b for b in _divisors(body, facts.inside(expr)) if x not in symbols_in(b))
     elif not isinstance(expr, fn.Condition):
         if isinstance(expr, sympy.log) or (expr.is_Pow and not facts.nonnegative(expr.exp)):
-            yield from _vanishing_factors(expr.args[0], facts)
+            yield from vanishing_factors(expr.args[0], facts)
         guarded = facts.assuming(expr) if expr.is_Mul else facts
         for part in expr.args:
             yield from _divisors(part, guarded)
 
 
-def _vanishing_factors(divisor: Expr, facts: Facts) -> Iterator[Expr]:
+def vanishing_factors(divisor: Expr, facts: Facts) -> Iterator[Expr]:
+    """Its factors that are polynomials in symbols and counts, and may be zero."""
     if symbols_in(divisor) <= facts.varying or facts.nonzero(divisor):
         return
     for base, exponent in factorise(divisor, facts).powers.items():

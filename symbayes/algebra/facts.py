@@ -94,7 +94,7 @@ class Facts:
         if isinstance(expr, fn.Item):
             return expr.args[0] in self.items and self.items[expr.args[0]][1].whole
         if isinstance(expr, fn.Series | fn.Largest):
-            return not is_infinite(expr.args[3]) and self._inside(expr).is_whole(expr.args[0])
+            return not is_infinite(expr.args[3]) and self.inside(expr).is_whole(expr.args[0])
         if isinstance(expr, fn.If):
             return self.is_whole(expr.args[1]) and self.is_whole(expr.args[2])
         is_rounded = isinstance(expr, fn.Condition | sympy.floor | sympy.ceiling)
@@ -189,7 +189,7 @@ class Facts:
         if isinstance(expr, fn.If):
             return self.assuming(args[0]).signs(args[1]) | self.signs(args[2])
         if isinstance(expr, fn.Binder) and not isinstance(expr, fn.Root):
-            inner = self._inside(expr).signs(args[0])
+            inner = self.inside(expr).signs(args[0])
             length = args[3] - args[2] + (0 if isinstance(expr, fn.Integral) else 1)
             if isinstance(expr, fn.Largest) or -1 not in inner:
                 endless = is_infinite(args[2]) or is_infinite(args[3])
@@ -198,9 +198,10 @@ class Facts:
                 return inner | ZERO if self.nonnegative(length) else ANY_SIGN
         return ANY_SIGN
 
-    def _inside(self, binder: Expr) -> Facts:
+    def inside(self, binder: Expr) -> Facts:
+        """These facts, with the variable of a sum or integral between its limits."""
         _, x, low, high = binder.args
-        is_open = isinstance(binder, fn.Integral)
+        is_open = isinstance(binder, fn.Integral | fn.Root)
         return self.within(x, Span(low, high, is_open, is_open, whole=not is_open))
 
     def _power_signs(self, base: Expr, exponent: Expr) -> Signs:
@@ -287,7 +288,7 @@ class Facts:
         elif isinstance(x, fn.Series | fn.Largest) and not is_infinite(x.args[3]):
             body, i, low, high = x.args
             count = 1 if isinstance(x, fn.Largest) else high - low + 1
-            own = self._inside(x).bounds(body)
+            own = self.inside(x).bounds(body)
             for end, signs in ((own.low, NON_NEGATIVE), (own.high, NON_POSITIVE)):
                 if (
                     end is not None

@@ -7,7 +7,9 @@ from sympy import S
 
 from symbayes.algebra import values
 from symbayes.algebra.cases import BRANCHING, guard, open_tests, settle
+from symbayes.algebra.divisors import vanishing_factors
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.isolate import zeros
 from symbayes.algebra.products import simplify
 from symbayes.algebra.values import holds_any
 from symbayes.core import functions as fn
@@ -18,6 +20,15 @@ SPIKES = (fn.Impulse, fn.Observed)
 
 def has_spike(expr: Expr, x: Expr) -> bool:
     return holds_any(expr, *SPIKES) and any(x in symbols_in(a.args[0]) for a in expr.atoms(*SPIKES))
+
+
+def positions(spike: Expr, x: Expr, facts: Facts) -> list[Expr] | None:
+    """Each x at which the mass may lie; None if they are not known, or if it may be every x.
+
+    The event n x = 0 is the point x = 0 only if n is not 0.
+    """
+    subject = spike.args[0]
+    return None if list(vanishing_factors(subject, facts)) else zeros(subject, x, facts)
 
 
 def spikes(expr: Expr, x: Expr, facts: Facts) -> list[tuple[Expr, Expr]]:

@@ -8,7 +8,7 @@ from sympy import S
 from symbayes.algebra import values
 from symbayes.algebra.cases import open_tests, settle
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.products import factorise, rebuild, simplify
+from symbayes.algebra.products import factorise, rebuild, simplify, spread
 from symbayes.algebra.values import choice, coefficients, condition, linear, power, put
 from symbayes.core import functions as fn
 from symbayes.core.functions import Expr, symbols_in
@@ -42,7 +42,29 @@ def _irreducible(base: Expr, x: Expr, facts: Facts) -> Expr | None:
         centre, half = simplify(-b / (2 * a), facts), power(gap, S.Half)
         two = sympy.Mul(a, x - centre - half, x - centre + half, evaluate=False)
         return two if facts.nonnegative(gap) else choice(condition(fn.NonNegative, gap), two, a)
-    return _by_inverse(base, x, facts)
+    found = _by_inverse(base, x, facts)
+    return _by_squaring(base, x, facts) if found is None else found
+
+
+def _by_squaring(base: Expr, x: Expr, facts: Facts) -> Expr | None:
+    """Where a and b are not negative, a - b has the sign of a^2 - b^2, which has fewer roots."""
+    terms = sympy.Add.make_args(base)
+    signs = [facts.plain_signs(term) for term in terms]
+    if not _roots(base, x) or any(each >= {-1, 1} for each in signs):
+        return None
+    a = sympy.Add(*(term for term, each in zip(terms, signs, strict=True) if 1 in each))
+    b = a - base
+    squares = spread(a**2 - b**2, facts)
+    return same_sign(squares, x, facts) if _roots(squares, x) < _roots(base, x) else None
+
+
+def _roots(total: Expr, x: Expr) -> int:
+    """How many different square roots of functions of x the terms of a sum have."""
+    found = set()
+    for term in sympy.Add.make_args(total):
+        powers = (f for f in sympy.Mul.make_args(term) if f.is_Pow and x in symbols_in(f.base))
+        found.add(frozenset(f.base for f in powers if (f.exp - S.Half).is_Integer))
+    return len(found - {frozenset()})
 
 
 def _by_inverse(base: Expr, x: Expr, facts: Facts) -> Expr | None:
@@ -109,7 +131,8 @@ def _unrounded(test: Expr, x: Expr, facts: Facts) -> Expr | None:
     rest, varying = test.args[0].as_independent(x, as_Add=True)
     side, rounded = varying.as_coeff_Mul()
     is_rounded = isinstance(rounded, sympy.floor | sympy.ceiling) and abs(side) == 1
-    if is_rounded and linear(rounded.args[0], x) and facts.is_whole(rest):
+    is_count = facts.is_whole(rest) and not values.holds_any(rest, sympy.floor, sympy.ceiling)
+    if is_rounded and is_count:
         return values.on_rounded(test.func, rounded, side, -rest * side)
     return None
 

@@ -19,7 +19,7 @@ from symbayes.algebra.polynomials import (
     vanishes,
     written_out,
 )
-from symbayes.algebra.sequences import series
+from symbayes.algebra.sequences import over_data, series
 from symbayes.algebra.values import Span, power, ratio, rational
 from symbayes.core import functions as fn
 from symbayes.core.functions import Expr, symbols_in
@@ -174,6 +174,8 @@ def _factorise(expr: Expr, facts: Knowledge) -> Factored:
         return _linear(expr, facts)
     if isinstance(expr, fn.Root):
         return _atom(fn.Root(simplify(expr.args[0], facts), *expr.args[1:]))
+    if isinstance(expr, fn.Largest):
+        return _atom(over_data(fn.Largest, *expr.args))
     if isinstance(expr, fn.Binder | fn.If | fn.Item):
         return _atom(expr)
     plain = values.descend(expr, lambda arg: spread(arg, facts))
@@ -257,7 +259,7 @@ def _product(expr: Expr, facts: Knowledge) -> Factored:
             continue
         for term in sympy.Add.make_args(exponent):
             outer, inner = term.as_independent(i, as_Add=False)
-            parts.append(_atom(fn.Product(power(base, inner), i, low, high), outer))
+            parts.append(_atom(over_data(fn.Product, power(base, inner), i, low, high), outer))
     return multiply(parts)
 
 
@@ -276,15 +278,16 @@ def _linear(expr: Expr, facts: Knowledge) -> Factored:
 def _is_over_data(total: Expr) -> bool:
     body, i, low, high = total.args
     is_finite = not (values.is_infinite(low) or values.is_infinite(high))
-    return bool(i == values.INDEX or (is_finite and values.holds_any(body, fn.Item)))
+    return bool(
+        i.name.startswith(values.INDEX.name) or (is_finite and values.holds_any(body, fn.Item))
+    )
 
 
 def _statistics(total: Expr, facts: Knowledge) -> Factored:
     """A sum over symbolic data, in terms of sums of single products. They all have one index."""
     body, i, low, high = total.args
     if -1 in facts.plain_signs(high - low + 1):  # an empty range does not have that many terms
-        renamed = fn.Series(values.put(body, {i: values.INDEX}), values.INDEX, low, high)
-        return _linear(renamed, facts)
+        return _linear(over_data(fn.Series, *total.args), facts)
     if (split := series(body, i, low, high)) != total:
         return factorise(split, facts)
     plain = simplify(body, facts.within(i, Span(low, high, whole=True)))

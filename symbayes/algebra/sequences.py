@@ -2,14 +2,32 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import sympy
 from sympy import S
 
-from symbayes.algebra.values import INDEX, Span, choice, condition, descend, linear, product, put
+from symbayes.algebra.values import (
+    INDEX,
+    Span,
+    choice,
+    condition,
+    descend,
+    fresh_symbol,
+    linear,
+    product,
+    put,
+)
 from symbayes.core import functions as fn
 from symbayes.core.functions import Expr, symbols_in
 
 LONGEST_PERIOD = 60
+
+
+def over_data(kind: Any, body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
+    """A sum, product or maximum, with the index that all have: primed, if it is inside another."""
+    index = fresh_symbol(INDEX.name, kind(body, i, S.Zero, S.Zero))
+    return kind(body if index == i else put(body, {i: index}), index, low, high)
 
 
 def series(body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
@@ -20,7 +38,7 @@ def series(body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
         if inner is S.One or term is S.Zero:
             terms.append(outer * (high - low + 1))
         else:
-            terms.append(outer * fn.Series(put(inner, {i: INDEX}), INDEX, low, high))
+            terms.append(outer * over_data(fn.Series, inner, i, low, high))
     return sympy.Add(*terms)
 
 
@@ -47,9 +65,7 @@ def _distributed(expr: Expr, i: Expr) -> Expr:
 def largest(body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
     """The largest value over a range that is not empty."""
     outer, inner = body.as_independent(i, as_Add=True)
-    return (
-        outer if inner is S.Zero else outer + fn.Largest(put(inner, {i: INDEX}), INDEX, low, high)
-    )
+    return outer if inner is S.Zero else outer + over_data(fn.Largest, inner, i, low, high)
 
 
 def products(body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
@@ -72,8 +88,10 @@ def products(body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
             guards.append(condition(factor.func, -largest(-factor.args[0], i, low, high)))
         else:
             rest.append(factor)
-    inner = put(sympy.Mul(*rest), {i: INDEX})
-    value = product(*guards, S.One if inner is S.One else fn.Product(inner, INDEX, low, high))
+    inner = sympy.Mul(*rest)
+    value = product(
+        *guards, S.One if inner is S.One else over_data(fn.Product, inner, i, low, high)
+    )
     return choice(condition(fn.NonNegative, high - low), value, S.One)
 
 

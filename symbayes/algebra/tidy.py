@@ -9,6 +9,7 @@ from flint import fmpq
 from sympy import S
 
 from symbayes.algebra import values
+from symbayes.algebra.calculus import doubt
 from symbayes.algebra.cases import Case, cases, equal, guard, is_endless, settle
 from symbayes.algebra.divisors import new_divisors
 from symbayes.algebra.facts import Facts
@@ -174,7 +175,13 @@ def _argument(expr: Expr, facts: Facts) -> Expr:
 
 def _by_cases(expr: Expr, facts: Facts) -> Expr:
     """One formula for each case, with neighbours that agree joined."""
-    return _tree(list(cases(expr, facts)), 0, facts)
+    found = list(cases(expr, facts))
+    for case in found:
+        if case.guards and values.is_undefined(case.value):
+            raise doubt("the question has a value in only some cases", case.guards[0][0])
+    tree = _tree(found, 0, facts)
+    # Which cases are seen to be impossible depends on the order in which they are taken.
+    return tree if len(found) <= 2 or equal(expr, tree, facts) else expr
 
 
 def _tree(found: list[Case], depth: int, facts: Facts) -> Expr:
@@ -218,6 +225,7 @@ def _also_gives(formula: Expr, value: Expr, facts: Facts) -> bool:
     defined = all(
         facts.nonzero(base) or facts.positive(exponent) for base, exponent in form.powers.items()
     )
+    defined = defined and not new_divisors(formula, facts, value)
     return defined and not holds_any(formula, fn.Gamma, fn.Choose) and equal(formula, value, facts)
 
 

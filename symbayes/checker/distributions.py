@@ -8,7 +8,7 @@ from itertools import product
 import sympy
 from sympy import S
 
-from symbayes.algebra.cases import cases, equal, is_zero_here
+from symbayes.algebra.cases import cases, equal
 from symbayes.algebra.isolate import isolated
 from symbayes.algebra.products import factorise, separated
 from symbayes.algebra.values import Span, put
@@ -102,7 +102,7 @@ def _check_family(
     )
     outside = cases((found + kernel) * (1 - own.contains(x)), everywhere)
     require(
-        all(is_zero_here(c.value, c.facts) or is_null(c.guards, x, c.facts) for c in outside),
+        all(c.is_zero or is_null(c.guards, x, c.facts) for c in outside),
         "support",
     )
     if rule.kernel is None:

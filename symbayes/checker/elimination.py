@@ -129,7 +129,7 @@ def _is_whole_sum(move: SumOut, listed: Mapping[str, Axis], context: Context) ->
     """Whether the sum is one of tables of whole numbers. If it is, it is recomputed."""
     network, output = context.network, move.output
     is_table = isinstance(output, Table) and isinstance(output.cells, Weights)
-    if not is_table and output.names:
+    if not listed.get(move.name) or (not is_table and output.names):
         return False
     tables = [table for f in move.inputs if (table := network.factors.table(f, listed)) is not None]
     if len(tables) < len(move.inputs):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import sympy
 
 from symbayes.algebra.arithmetic import assignments
-from symbayes.algebra.cases import cases, is_finite, is_zero_here
+from symbayes.algebra.cases import cases, is_finite
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.isolate import isolated
 from symbayes.algebra.values import Span, linear
@@ -278,8 +278,7 @@ def _narrows(context: Context, name: str, whole: Term, shown: Term, test: Term) 
     gap = wide.span.contains(x) * network.written.expression(test) - narrow.span.contains(x)
     facts = context.facts.within(x, Span(whole=wide.span.whole))
     return all(
-        is_zero_here(case.value, case.facts)
-        or (wide.is_continuous and is_null(case.guards, x, case.facts))
+        case.is_zero or (wide.is_continuous and is_null(case.guards, x, case.facts))
         for case in cases(gap, facts, lambda expr, known: isolated(expr, x, known))
     )
 
@@ -309,9 +308,12 @@ def _is_cramped(guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, fa
             above = {sign * min(direction) for sign in signs}
             lows += [] if -1 in above else [(-line[1] / line[0], 0 not in above)]
             highs += [] if 1 in above else [(-line[1] / line[0], 0 not in above)]
+    # With the guards on x among them, the facts may contradict, and then give any sign.
+    apart = facts.within(x, Span(whole=x in facts.whole))
     return any(
-        facts.positive(low - high)
-        or ((x not in facts.whole or is_strict or is_open) and facts.nonnegative(low - high))
+        known.positive(low - high)
+        or ((x not in facts.whole or is_strict or is_open) and known.nonnegative(low - high))
+        for known in (facts, apart)
         for low, is_strict in lows
         for high, is_open in highs
     )

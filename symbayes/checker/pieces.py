@@ -11,11 +11,11 @@ from sympy import S
 
 from symbayes.algebra import values
 from symbayes.algebra.calculus import at_most, derivative
-from symbayes.algebra.cases import cases, equal, is_endless, is_zero_here, reaches_infinity, settle
-from symbayes.algebra.divisors import new_divisors
+from symbayes.algebra.cases import cases, equal, is_endless, reaches_infinity, settle
+from symbayes.algebra.divisors import is_smooth, new_divisors
 from symbayes.algebra.facts import NON_NEGATIVE, Facts
-from symbayes.algebra.impulses import spikes
-from symbayes.algebra.isolate import isolated, zeros
+from symbayes.algebra.impulses import positions, spikes
+from symbayes.algebra.isolate import isolated
 from symbayes.algebra.limits import Unclear, divergences, limit, may_only_cancel
 from symbayes.algebra.products import is_zero
 from symbayes.algebra.sequences import by_residue
@@ -64,9 +64,7 @@ def check_pieces(pieces: Sequence[Piece], body: Expr, x: Expr, span: Span, facts
     ends = [(x - span.low, NON_NEGATIVE), (span.high - x, NON_NEGATIVE)]
     ends = [end for end in ends if not is_endless(end[0])]
     for case in cases(smooth - sympy.Add(*covered), here, lambda e, known: isolated(e, x, known)):
-        is_covered = is_zero_here(case.value, case.facts) or is_null(
-            [*case.guards, *ends], x, case.facts
-        )
+        is_covered = case.is_zero or is_null([*case.guards, *ends], x, case.facts)
         require(is_covered, "the pieces do not add up to the integrand")
     whole = sympy.Add(*(values.product(piece.guard, piece.value) for piece in pieces))
     totals = (values.product(p.guard, p.value) for p in pieces if p.identity != "point")
@@ -91,7 +89,7 @@ def _check_point(piece: Piece, spike: Expr, rest: Expr, x: Expr, span: Span, fac
     outer = sympy.Mul(
         *(factor for factor in sympy.Mul.make_args(rest) if x not in symbols_in(factor))
     )
-    every = zeros(subject, x, facts.within(x, span).assuming(outer))
+    every = positions(spike, x, facts.within(x, span).assuming(outer))
     require(not span.whole and every is not None and set(every) == set(roots), "a root is missed")
     terms = []
     for root in roots:
@@ -131,7 +129,7 @@ def _check_value(piece: Piece, x: Expr, whole: bool, facts: Facts) -> None:
         elif piece.identity == "diverges":
             runs = set(divergences(body, x, Span(low, high, whole=whole), facts).values()) - {0}
             require(_has_room(Span(low, high), facts), "the range may be empty")
-            require(len(runs) == 1 and _is_smooth(body, x, here), "it does not diverge one way")
+            require(len(runs) == 1 and is_smooth(body, x, here), "it does not diverge one way")
             kernel, value = body, min(runs) * S.Infinity
         else:
             require(
@@ -165,7 +163,7 @@ def _fundamental(
     """The body and the value that an antiderivative or an antidifference gives."""
     low, high = span.low, span.high + 1 if span.whole else span.high
     inside = facts.within(x, Span(low, high, not span.whole, not span.whole, span.whole))
-    require(x not in symbols_in(size) and _is_smooth(primitive, x, inside), "it is not continuous")
+    require(x not in symbols_in(size) and is_smooth(primitive, x, inside), "it is not continuous")
     top, bottom = (
         put(primitive, {x: end})
         if span.whole and not is_infinite(end)
@@ -175,22 +173,3 @@ def _fundamental(
     require(not is_endless(top) and not is_endless(bottom), "it diverges")
     body = put(primitive, {x: x + 1}) - primitive if span.whole else derivative(primitive, x)
     return size * body, size * (top - bottom)
-
-
-def _is_smooth(expr: Expr, x: Expr, facts: Facts) -> bool:
-    if x not in symbols_in(expr) or expr == x:
-        return True
-    if expr.is_Pow and not (expr.exp.is_Integer and expr.exp > 0):
-        if facts.is_whole(expr.exp):
-            is_fine = facts.nonzero(expr.base) or facts.nonnegative(expr.exp)
-        else:
-            is_fine = facts.positive(expr.base)
-    elif isinstance(expr, sympy.log | fn.Gamma):
-        is_fine = facts.positive(expr.args[0])
-    else:
-        is_fine = not isinstance(
-            expr, fn.Condition | fn.If | sympy.floor | sympy.ceiling | sympy.Mod
-        )
-    return is_fine and (
-        isinstance(expr, fn.Binder) or all(_is_smooth(a, x, facts) for a in expr.args)
-    )

@@ -7,8 +7,9 @@ from sympy import S
 from sympy.integrals.rationaltools import ratint
 
 from symbayes.algebra.calculus import derivative
+from symbayes.algebra.divisors import is_smooth
 from symbayes.algebra.limits import Unclear, limit
-from symbayes.algebra.products import simplify
+from symbayes.algebra.products import is_zero, simplify
 from symbayes.algebra.values import exp, holds_any, is_infinite, linear, power, put
 from symbayes.core import functions as fn
 from symbayes.core.derivation import Piece
@@ -21,7 +22,7 @@ MAX_DEGREE_BY_PARTS = 60
 
 def by_antiderivative(shape: Kernel) -> list[Piece] | None:
     found = antiderivative(shape)
-    if found is None:
+    if found is None or not is_smooth(found, shape.x, shape.here):
         return None
     try:
         top = limit(found, shape.x, shape.high, -1, shape.facts)
@@ -119,7 +120,9 @@ def _of_rational(shape: Kernel) -> Expr | None:
     )
     if found.has(sympy.RootSum, sympy.I, sympy.Abs, sympy.Piecewise):
         return None
-    return put(found, {f: _log(f.args[0], shape) for f in found.atoms(sympy.log)})
+    found = put(found, {f: _log(f.args[0], shape) for f in found.atoms(sympy.log)})
+    # SymPy drops the arctangent of a quadratic whose coefficients may have either sign.
+    return found if is_zero(derivative(found, x) - body, shape.here) else None
 
 
 def _by_parts(shape: Kernel) -> Expr | None:

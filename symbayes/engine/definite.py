@@ -20,8 +20,7 @@ from symbayes.algebra.cases import (
 )
 from symbayes.algebra.divisors import new_divisors
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.impulses import spikes
-from symbayes.algebra.isolate import zeros
+from symbayes.algebra.impulses import positions, spikes
 from symbayes.algebra.limits import Unclear, divergences, may_only_cancel
 from symbayes.algebra.products import SHORT_SUM, simplify
 from symbayes.algebra.sequences import by_residue
@@ -134,7 +133,7 @@ def _at_point(spike: Expr, rest: Expr, x: Expr, span: Span, facts: Facts) -> Pie
     known = here.assuming(
         sympy.Mul(*(f for f in sympy.Mul.make_args(rest) if x not in symbols_in(f)))
     )
-    roots = None if span.whole else zeros(spike.args[0], x, known)
+    roots = None if span.whole else positions(spike, x, known)
     if roots is None:
         raise Stuck
     terms = []

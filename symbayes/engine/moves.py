@@ -24,6 +24,7 @@ from symbayes.core import limits
 from symbayes.core.derivation import Integrate, IntegrateAlike, Introduce, Move, Piece, Pin, SumOut
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import (
+    ZERO,
     Label,
     Range,
     Table,
@@ -91,6 +92,8 @@ class Moves:
         return {name: self.values[name] for name in sorted(named & self.values.keys())}
 
     def sum_out(self, product: Product, name: str, inputs: tuple[Term, ...]) -> Move:
+        if not self.values[name]:
+            return SumOut(name, product.ranges[name], inputs, ZERO)
         tables = [self.network.factors.table(factor, self.values) for factor in inputs]
         if all(tables) and (found := dense.summed_out(tables, name, self.values)):  # type: ignore[arg-type]
             return SumOut(name, product.ranges[name], inputs, self._output(*found, product, name))

@@ -11,6 +11,7 @@ from sympy.concrete.gosper import gosper_term
 from sympy.functions.combinatorial.numbers import stirling
 
 from symbayes.algebra import values
+from symbayes.algebra.divisors import is_smooth
 from symbayes.algebra.limits import Unclear, limit
 from symbayes.algebra.products import simplify
 from symbayes.algebra.values import (
@@ -205,9 +206,7 @@ def _gosper(body: Expr, shape: Kernel) -> Expr | None:
         return None
     found = simplify(multiple * body, shape.here)
     wider = shape.facts.within(k, values.Span(shape.low, shape.high + 1, whole=True))
-    powers = (f for f in sympy.Mul.make_args(found) if f.is_Pow and k in symbols_in(f))
-    bottoms = (f.base for f in powers if not wider.nonnegative(f.exp))
-    return found if all(map(wider.nonzero, bottoms)) else None
+    return found if is_smooth(found, k, wider) else None
 
 
 def methods() -> Iterator[Method]:

@@ -34,6 +34,7 @@ from symbayes.engine.regions import Stuck, regions
 from symbayes.model import domains
 from symbayes.model.densities import weight
 from symbayes.model.folding import constant, folded, is_constant
+from symbayes.model.lengths import lengths_of
 from symbayes.model.names import name_of, value_of
 from symbayes.model.network import Network
 from symbayes.model.nodes import Domain
@@ -98,6 +99,7 @@ def divided(network: Network, subject: Term, given: Term) -> tuple[Term, Term]:
                 typical,
                 [v for v in values if isinstance(v, Var)],
             )
+            or not lengths_of(network, part).isdisjoint(network.terms.variables(data))
         ]
         if not telling:
             return data, both(*context)

@@ -131,7 +131,7 @@ def is_closed(lemma: Lemma, name: str) -> bool:
         isinstance(part, Over)
         and part.op == "sum"
         and name in part.names
-        and not _is_statistic(part)
+        and head(part.ranges[0][1]) != "set"
         for part in walk(lemma.value)
     )
 
@@ -284,7 +284,9 @@ def _bayes(chain: Chain, hypothesis: Var, data: Term, context: Term) -> Lemma:
             chain.planner.lemma(likelihood, chain.scope, partial(_each_value, variable=hypothesis))
     elif network.domain(hypothesis).values is None:
         try:
-            outline = outline if is_closed(general(chain, hypothesis, likelihood), name) else None
+            factors = (likelihood, prob(at_own(hypothesis), context))
+            if not all(is_closed(general(chain, hypothesis, f), name) for f in factors):
+                outline = None
         except (Unsupported, Divergent):
             outline = None
     chain.planner.evidence(data, context, chain.scope, outline)
