@@ -40,6 +40,9 @@ FLAT_ITEMS += "y ~ Normal(m[1] if H else m[2], 1)"
     [
         (UNIFORM, "E(1/(x - 1/2))", "does not exist"),
         (UNIFORM, "E(x | x > 2)", "probability 0"),
+        (UNIFORM, "P(x > 1) * (1 / P(x < 0))", "has no value, as P.x < 0. = 0"),
+        (UNIFORM, "P(x > 1) sqrt(E(x) - 1)", "not defined"),
+        (UNIFORM, "E(x + P(x > 1) * (1 / P(x < 0)))", "not defined"),
         (UNIFORM, "P(x)", "not an event"),
         (UNIFORM, "Quantile(x, 95)", "between 0 and 1"),
         (UNIFORM, "x + P(x > 0)", "is random"),

@@ -14,7 +14,7 @@ from symbayes.core.derivation import Derivation, Lemma
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import INF, TRUE, ZERO, Term, call, head, negation
 from symbayes.model.consistency import fact_conditions
-from symbayes.model.hazards import Hazard, hazards
+from symbayes.model.hazards import Hazard, hazards, may_be_swallowed
 from symbayes.model.network import Network
 from symbayes.model.questions import conditions
 from symbayes.model.vocabulary import has_question
@@ -79,8 +79,10 @@ def _is_averted(hazard: Hazard, derivation: Derivation, network: Network) -> Ite
             if not same_value(value, 0, context.facts):
                 require(lemma.value.names, "a part of the question has no value")
                 yield call("eq", hazard.chance, ZERO)
-    elif network.symbols and derivation.main.value != INF:  # among numbers, the algebra sees to it
+        return
+    goal, value = derivation.main.goal, derivation.main.value
+    if (network.symbols and value != INF) or may_be_swallowed(goal, hazard):
         context, event = Context(network, derivation.main.ranges), hazard.event
-        is_eq = head(event) == "eq"
-        if not context.same(with_lemmas(event, derivation.lemmas(), context), ZERO):
-            yield call("ne", *event.children) if is_eq else negation(event)
+        if not context.same(truth := with_lemmas(event, derivation.lemmas(), context), ZERO):
+            require(truth.names or has_question(truth), "a part of the question has no value")
+            yield call("ne", *event.children) if head(event) == "eq" else negation(event)

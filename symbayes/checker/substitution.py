@@ -73,9 +73,10 @@ def check_expand(before: Term, after: Term) -> None:
     terms = []
     for known in assignments({name: values or () for name, values in domains.items()}):
         values = {name: as_term(x) for name, x in known.items()}
-        factors = [substitute(factor, values) for factor in operands(before.body, "mul")]
+        factors = operands(chosen(substitute(before.body, values)), "mul")
         if not any(head(f) in EVENTS and is_constant(f) and constant(f) == 0 for f in factors):
             terms.append(factors)
+    after = chosen(after)
     shown = after.children if len(terms) > 1 and head(after) == "add" else (after,)
     spelt = [
         [[s for f in each if (s := _spelling(f)) != 1] for each in side]
@@ -86,7 +87,6 @@ def check_expand(before: Term, after: Term) -> None:
 
 def _spelling(term: Term) -> Hashable:
     """Equal for terms that differ only in how they write numbers and values."""
-    term = chosen(term)
     if head(term) == "P":
         return tuple(map(parts, term.children))
     if term.variables or term.names:

@@ -165,7 +165,9 @@ class Chain:
             return None
         for known in assignments(domains):
             values = {name: self.value(x) for name, x in known.items()}
-            each = [self.shortened(chosen(substitute(factor, values))) for factor in factors]
+            each = list(
+                map(self.shortened, operands(chosen(substitute(total.body, values)), "mul"))
+            )
             tests = [f for f in each if head(f) in EVENTS and is_constant(f)]
             if all(constant(test) == 1 for test in tests):
                 terms.append(times(*(f for f in each if f not in tests)))

@@ -9,7 +9,7 @@ from symbayes.algebra.cases import settle
 from symbayes.core.derivation import Lemma
 from symbayes.core.errors import InputError
 from symbayes.core.terms import Term
-from symbayes.model.hazards import hazards
+from symbayes.model.hazards import hazards, may_be_swallowed
 from symbayes.render.text import text
 
 if TYPE_CHECKING:
@@ -20,6 +20,11 @@ def safeguards(planner: Planner, goal: Term) -> Iterator[Lemma]:
     """The probability of each event in which a part of the question is not defined."""
     network = planner.network
     for hazard in hazards(network, goal):
+        if hazard.chance is None and may_be_swallowed(goal, hazard):
+            truth = network.written.expression(planner.answer(hazard.event).value)
+            if settle(truth, network.facts) == 1:
+                cause = f"{text(hazard.part)} has no value, as {text(hazard.event)}"
+                raise InputError(f"{text(goal)} is not defined: {cause}")
         if hazard.chance is not None:
             lemma = planner.answer(hazard.chance)
             if not lemma.ranges and network.facts.positive(

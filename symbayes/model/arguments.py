@@ -30,6 +30,7 @@ from symbayes.core.terms import (
     renamed_apart,
     walk,
 )
+from symbayes.model import laws
 from symbayes.model.folding import constant, is_constant
 from symbayes.model.names import name_of
 from symbayes.model.network import Network
@@ -274,11 +275,16 @@ def _has_no_formula(network: Network, question: Term, quantity: Term, domain: Do
     if not network.propositions.settle(v for v in network.terms.variables(named) if not v.names):
         return True
     involved, own = mentioned(network, named, {}), network.terms.variables(quantity)
+    switches: list[Term] = []
+    supports: list[Term] = []
     for case in (case for v in involved if not v.names for case in network.node(v).cases):
-        switches = (part for part in walk(case.law) if head(part) in _SWITCHES)
-        if any(v in part.variables for part in (case.event, *switches) for v in own):
-            return True
-    is_first_cause = mentioned(network, quantity, {}) == [quantity]
-    is_finite = all(not v.names and network.domain(v).values is not None for v in involved)
-    is_alone = all(len(conjuncts(given)) <= 1 for given in _bars(question))
-    return is_finite and not (is_first_cause and is_alone)
+        switches += [case.event, *(part for part in walk(case.law) if head(part) in _SWITCHES)]
+        supports.append(laws.support(case.law))
+    if any(v in part.variables for part in switches for v in own):
+        return True
+    finite = {v for v in involved if not v.names and network.domain(v).values is not None}
+    has_finite_cause = any(v in finite and v not in own for v in mentioned(network, quantity, {}))
+    bounds_a_sum = any(v in members.variables for members in supports for v in own)
+    return len(domain.values) <= MOST_CASES and (
+        finite == set(involved) or has_finite_cause or bounds_a_sum
+    )

@@ -19,6 +19,7 @@ from symbayes.core.terms import (
     conjuncts,
     head,
     prob,
+    walk,
 )
 from symbayes.model.definedness import (
     QUOTIENTS,
@@ -57,6 +58,13 @@ def hazards(network: Network, term: Term, settled: frozenset[Term] = frozenset()
         for hazard in dict.fromkeys(_of_question(network, term, settled))
         if call("list", hazard.event, hazard.given).names <= network.symbols.keys()
     ]
+
+
+def may_be_swallowed(goal: Term, hazard: Hazard) -> bool:
+    """Whether a part that is made of answers is within a product, where 0 times it would be 0."""
+    products = (part for part in walk(goal) if head(part) == "mul" and has_question(part))
+    is_factor = any(hazard.part in walk(product) for product in products)
+    return is_factor and has_question(hazard.event) and head(hazard.part) not in QUOTIENTS
 
 
 def _of_question(network: Network, term: Term, settled: frozenset[Term]) -> Iterator[Hazard]:

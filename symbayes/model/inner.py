@@ -6,7 +6,7 @@ bare after its bar and of the indices of the sums round it, and that function is
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
 from symbayes.algebra.arithmetic import as_term
@@ -96,12 +96,15 @@ def _sites(
     """Inner ones first. A question `is_needed` where only its value can stand."""
     term = at.question
     roles = QUESTIONS.get(head(term), ())
+    if "symbol" in roles:
+        at = replace(at, indices=_outside(at.indices, term.children[1].names))
     for k, child in enumerate(term.children):
         if not has_question(child):
             continue
         here = replace(at, question=child, put=_putting(at, k))
         if isinstance(term, Over):
-            here, needs = replace(here, indices=at.indices + term.ranges[:k]), True
+            indices = _outside(at.indices, dict(term.ranges[:k])) + term.ranges[:k]
+            here, needs = replace(here, indices=indices), True
         elif "given" in roles:
             here, needs = replace(here, given=_surely_given(network, term)), True
         else:
@@ -109,6 +112,15 @@ def _sites(
         yield from _sites(network, here, (*around, term), is_needed=needs)
     if roles and (is_needed or _is_varied_beside(network, term, around)):
         yield at
+
+
+def _outside(indices: tuple[Range, ...], hidden: Collection[str]) -> tuple[Range, ...]:
+    """The indices that are still in sight, where these names are bound anew."""
+    kept = tuple((name, members) for name, members in indices if name not in hidden)
+    for name in dict(indices).keys() & set(hidden):
+        if any(name in members.names for _, members in kept):
+            raise Unsupported(f"{name} is bound twice, with a range between", "Rename one index.")
+    return kept
 
 
 def _putting(at: Site, k: int) -> Callable[[Term], Term]:
@@ -153,12 +165,32 @@ def function_at(network: Network, site: Site) -> Function:
     if (what := _NO_NUMBERS.get(head(site.question))) is not None:
         cause = f"{text(site.question)} is {what}, where a number is needed"
         raise InputError(cause, "Ask for a mean, a probability or a Quantile instead.")
+    varied = {name for name, _ in site.indices if name in network.symbols}
+    if any(_varies(part, varied) for part in walk(site.question)):
+        cause = f"{text(site.question)} varies a symbol that a sum round it varies too"
+        raise Unsupported(cause, "Ask for it by itself, and put its value in.")
+    model = network
     for name, members in site.indices:
         network = _with_index(network, name, members, site.question)
     bare = arguments(network, site.question, is_inner=site.given is not None)
     function = as_function(network, site.question, bare)
+    for quantity in function.meanings.values() if varied else ():
+        for item in model.terms.variables(quantity):
+            if item.names or not _has_same_values(item, model, network, varied):
+                cause = f"the values of {text(quantity)} depend on the index of the sum"
+                raise Unsupported(cause, "Give it a value after the bar.")
     few = (name for name, _ in site.indices if name in network.choices)
     return replace(function, listed=function.listed.union(few))
+
+
+def _varies(term: Term, symbols: Collection[str]) -> bool:
+    is_varying = "symbol" in QUESTIONS.get(head(term), ())
+    return is_varying and not term.children[1].names.isdisjoint(symbols)
+
+
+def _has_same_values(variable: Var, model: Network, inside: Network, varied: set[str]) -> bool:
+    members = model.domain(variable).members
+    return members == inside.domain(variable).members and members.names.isdisjoint(varied)
 
 
 def as_a_whole(network: Network, question: Term) -> Function:

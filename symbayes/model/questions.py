@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from symbayes.algebra.values import is_undefined
 from symbayes.core.errors import InputError
 from symbayes.core.terms import (
+    EVENTS,
     QUESTIONS,
     TWIN,
     Apply,
@@ -20,13 +22,15 @@ from symbayes.core.terms import (
 )
 from symbayes.model.definedness import with_lengths
 from symbayes.model.equalities import marked
-from symbayes.model.folding import fold
+from symbayes.model.folding import constant, fold, is_constant
 from symbayes.model.network import Network
 from symbayes.model.vocabulary import has_question
+from symbayes.render.text import text
 
 
 def opening(network: Network, term: Term) -> Term:
     """Constants are put in, and Density becomes P, so that P marks its own equalities as events."""
+    _refuse_undefined_factors(term)
     if head(term) not in QUESTIONS:
         if has_question(term):
             return term.map(lambda child: opening(network, child))
@@ -50,6 +54,20 @@ def opening(network: Network, term: Term) -> Term:
         args[-1] = with_lengths(network, args[-1])
         args = marked(network, term.head, args)
     return Apply("P" if term.head == "Density" else term.head, tuple(args))
+
+
+def _refuse_undefined_factors(term: Term) -> None:
+    """Zero times 1/0 is not zero. An event or an `if` may guard it, and x log x is 0 at 0."""
+    if not term.has("mul") or head(term) == "if" or isinstance(term, Over):
+        return
+    if head(term) == "mul" and not any(head(factor) in EVENTS for factor in term.children):
+        for factor in (f for f in term.children if f.children and head(f) != "log"):
+            is_number = is_constant(factor) and not has_question(factor)
+            if is_number and is_undefined(constant.expression(factor)):
+                cause = f"{text(factor)} is not defined"
+                raise InputError(cause, "It divides by zero, or is not real.")
+    for child in term.children:
+        _refuse_undefined_factors(child)
 
 
 def reopened(goal: Term) -> Term:

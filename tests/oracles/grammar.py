@@ -94,7 +94,7 @@ class Grammar:
         kind = self.choose(ASKED | wholes | dict.fromkeys(VARYING, self.has_symbol / 2))
         if kind in VARYING:
             inner = self.random.choice([self.fixed_question] * 3 + [self.shifted_question])
-            subject = inner(indices, may_be_bare)
+            subject = inner(indices, may_be_bare and not is_whole)
             if kind in ("Solve", "Least", "Greatest"):
                 sign = "=" if kind == "Solve" else self.random.choice(["<", "<=", ">", ">="])
                 other = inner(indices, False) if self.grows(0.4) else number("1/2")
