@@ -135,6 +135,7 @@ LIMITED = "symbol n in {1..inf}; symbol m in {1..inf}; assume n <= m; k ~ Binomi
         (LIMITED, "Argmax(E(k), n)", "m", []),
         (f"{TRIALS}; symbol j in {{0..n}}", "Least(P(k >= 1) > 1/2, n)", "2", []),
         ("symbol n in {1..9}; assume n != 5; k ~ Binomial(n, 1/6)", "Argmax(P(k = 1), n)", "6", []),
+        (mixture(0.8, "Exponential(1)", "Cauchy(1, 1)"), "Mode(x)", "0", []),
         (COIN, "Argmin(1 / (E(X) - 1/3)^2, p)", "1", None),
         ("symbol n in {-inf..inf}; x ~ Normal(n, 1)", "Greatest(P(x > 3) < 0.1, n)", "1", []),
         ("symbol r in (0, inf); k ~ Poisson(r)", "Limit(E(k | k > 0), r, 0)", "1", None),
@@ -190,7 +191,7 @@ def test_cuts_that_step_over_a_peak_are_rejected():
         with pytest.raises(Rejected, match="cuts"):
             forge(result, cuts=((key, false),))
     with pytest.raises(Rejected, match="as well"):
-        forge(result, num(1), rivals=((1, 0),))
+        forge(result, num(1), rivals=((1, 0), (2, 0), (3, 0)))
     with pytest.raises(Rejected, match="outside"):
         forge(result, num(1), window=range(1, 9), rivals=tuple((k, 0) for k in range(1, 8)))
 

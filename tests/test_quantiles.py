@@ -79,6 +79,15 @@ def test_a_median_does_not_depend_on_the_name(name):
     assert ask(model, f"Median({name})").decimal(7) == "1.332231"
 
 
+def test_the_likeliest_counts_may_hold_a_dip():
+    counts = np.arange(3, 99)
+    masses = stats.geom(0.25).pmf(counts) + stats.poisson(8).pmf(counts)
+    order = np.argsort(-masses)
+    kept = counts[order[: np.searchsorted(np.cumsum(masses[order]), 0.6 * masses.sum()) + 1]]
+    result = ask(mixture(0.5, "Geometric(0.25)", "Poisson(8)"), "HDI(x, 0.6 | x > 2)")
+    assert result.evalf() == [kept.min(), kept.max()]
+
+
 def test_a_distribution_function_is_shown_with_its_range():
     page = ask(UNIFORMS, "Quantile(max(x, 1/2), 0.3)").text()
     assert page.startswith("For t ∈ [1/2, ∞), ") and "The least t ∈ [1/2, ∞) at which" in page

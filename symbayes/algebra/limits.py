@@ -75,7 +75,13 @@ def limit(expr: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> Expr:
     except Unclear as unclear:
         if unclear.subject is not None or not far.has(sympy.log):
             raise
+    scale, total = expr.as_independent(x, as_Add=False)
+    if not total.is_Add:
         return _limit(put(far, {T: sympy.exp(T)}), near)  # so that (log t)^2 is a plain power
+    found = sympy.Add(*(limit(term, x, end, side, facts) for term in total.args))
+    if values.is_undefined(found) or is_infinite(found):
+        raise Unclear
+    return scale * found
 
 
 def has_steps(expr: Expr, x: Expr) -> bool:

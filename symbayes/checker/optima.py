@@ -103,14 +103,14 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
             error = network.written.expression(rule.slope) * plain - derivative(plain, x)
             require(equal(aligned(error, inside), S.Zero, inside), "wrong derivative")
     rivals = {loser: found[k] for loser, k in rule.rivals if k in range(len(found))}
+    unbeaten = [peak for k, peak in enumerate(found) if k not in rivals]
     if kind in ("Maximum", "Minimum"):
         best = side * network.written.expression(after)
-        unbeaten = (p for k, p in enumerate(found) if k not in rivals)
         taken = [p for p in unbeaten if p.is_attained and _is_tie(p.value, best, facts)]
     else:
         ends = [e.children if head(e) == "[]" else (e, e) for e in members(after)]
         claimed = [tuple(map(network.written, pair)) for pair in ends]
-        taken = [p for p in found if any(_is_at(p, pair, facts) for pair in claimed)]
+        taken = [p for p in unbeaten if any(_is_at(p, pair, facts) for pair in claimed)]
         require(
             all(any(_is_at(p, pair, facts) for p in taken) for pair in claimed), "no peak there"
         )

@@ -250,18 +250,21 @@ def _heaviest(
         return lift(compiled({name: line[k]})) if 0 <= k < len(line) else S.NegativeOne
 
     low = high = start = line.index(arithmetic.lower(mode))
-    taken = [mass(start)]
+    taken, least = [mass(start)], mass(start)
     while True:
         step = low - 1 if compare(mass(low - 1), mass(high + 1), facts) >= 0 else high + 1
-        order = compare(mass(step), taken[-1], facts)
-        if order < 0 and _reaches(taken, level, facts):
-            break
-        if order > 0 or mass(step) == -1:
+        if compare(mass(step), least, facts) < 0:
+            if _reaches(taken, level, facts):
+                break
+            least = mass(step)
+        if mass(step) == -1:
             raise scattered(shown)
         low, high = min(low, step), max(high, step)
         taken.append(mass(step))
+    if _reaches([m for m in taken if compare(m, least, facts) > 0], level, facts):
+        raise scattered(shown)  # it took in a dip, to get to a hill that would have been enough
     inside = Span(lift(line[low]), lift(line[high]))
     outside = (top for top in tops if inside.contains(top.point) * inside.contains(top.until) != 1)
-    if any(compare(top.value, taken[-1], facts) >= 0 for top in outside):
+    if any(compare(top.value, least, facts) >= 0 for top in outside):
         raise scattered(shown)
     return line[low], line[high]
