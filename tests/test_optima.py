@@ -191,7 +191,7 @@ def test_cuts_that_step_over_a_peak_are_rejected():
         with pytest.raises(Rejected, match="cuts"):
             forge(result, cuts=((key, false),))
     with pytest.raises(Rejected, match="as well"):
-        forge(result, num(1), rivals=((1, 0), (2, 0), (3, 0)))
+        forge(result, num(1), rivals=())
     with pytest.raises(Rejected, match="outside"):
         forge(result, num(1), window=range(1, 9), rivals=tuple((k, 0) for k in range(1, 8)))
 

@@ -25,6 +25,13 @@ def highest_on_a_grid(density, level, low, high):
         (NORMAL, "HDI(x, 0.3 | x > 0)", stats.norm(1, 2).pdf, 0.3, (0, 15)),
         (NORMAL, "HDI(x, 0.9 | 0 < x < 3)", stats.norm(1, 2).pdf, 0.9, (0, 3)),
         ("a ~ Gamma(3, 2)", "HDI(a, 0.9)", stats.gamma(3, scale=1 / 2).pdf, 0.9, (0, 15)),
+        (
+            "a ~ Gamma(3, 2)",
+            "HDI(a, 0.5 | a > Median(a))",
+            stats.gamma(3, scale=1 / 2).pdf,
+            0.5,
+            (stats.gamma(3, scale=1 / 2).median(), 15),
+        ),
         ("b ~ LogNormal(0, 1/2)", "HDI(b, 0.8)", stats.lognorm(1 / 2).pdf, 0.8, (0, 20)),
         (UNIFORMS, "HDI(x + 2 y, 0.75)", stats.trapezoid(1 / 3, 2 / 3, 0, 3).pdf, 0.75, (0, 3)),
         (

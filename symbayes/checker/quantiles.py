@@ -18,7 +18,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.limits import has_steps, just_below, limit
 from symbayes.algebra.peaks import peaks
 from symbayes.algebra.products import is_zero, simplify
-from symbayes.algebra.values import Span, is_infinite, linear, order, put
+from symbayes.algebra.values import Span, descend, is_infinite, linear, order, put
 from symbayes.checker.context import Context, require
 from symbayes.checker.optima import at_every_value, given_cuts
 from symbayes.core.derivation import Invert, Lemma, Narrowest
@@ -204,10 +204,23 @@ def _vanishes(gap: Callable[[Expr, Expr], Expr], low: Expr, high: Expr, facts: F
         ends = [put(end, {root: _UNKNOWN}) for end in (low, high)]
         if _UNKNOWN in symbols_in(ends[0]) | symbols_in(ends[1]):
             inside = facts.within(_UNKNOWN, Span(start, stop, True, True))
-            left, body = settle(gap(*ends), inside), settle(put(body, {z: _UNKNOWN}), inside)
+            left, body = (
+                settle(_named_alike(e), inside) for e in (gap(*ends), put(body, {z: _UNKNOWN}))
+            )
             if is_zero(left, inside) or _UNKNOWN not in symbols_in(simplify(left / body, inside)):
                 return True
-    return is_zero(settle(gap(low, high), facts), facts)
+    return is_zero(settle(_named_alike(gap(low, high)), facts), facts)
+
+
+def _named_alike(expr: Expr) -> Expr:
+    """With the unknown of each root named by how many it holds, so that equal roots look equal."""
+    if not expr.has(Root):
+        return expr
+    if not isinstance(expr, Root):
+        return descend(expr, _named_alike)
+    body, z, low, high = expr.args
+    name = sympy.Symbol(f"#z{body.count(Root)}")
+    return Root(_named_alike(put(body, {z: name})), name, _named_alike(low), _named_alike(high))
 
 
 def _check_heaviest(

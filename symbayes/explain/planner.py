@@ -232,7 +232,8 @@ class Planner:
         self, goal: Term, found: list[Case], ranges: dict[str, Term], formula: Term | None = None
     ) -> Chain:
         self.by_cases.add(goal)
-        ranges |= {name: members for _, case in found for name, members in case.main.ranges}
+        names = (name for _, case in found for name, _ in case.main.ranges)
+        ranges |= {name: self.network.symbols[name].members for name in names}  # a case cuts them
         values = [(condition, case.main.value) for condition, case in found]
         after = formula or laws.by_cases([*values[:-1], (TRUE, values[-1][1])])
         return Chain(self, goal, tuple(ranges.items())).add(ByCases(tuple(found)), after)

@@ -12,7 +12,7 @@ from sympy import S
 
 from symbayes.algebra import arithmetic
 from symbayes.algebra.arithmetic import Value, lift
-from symbayes.algebra.calculus import compare
+from symbayes.algebra.calculus import compare, doubt
 from symbayes.algebra.cases import settle
 from symbayes.algebra.charts import root, simple_fraction
 from symbayes.algebra.curves import Stretch, holds, legs, smooth_stretches, stretches
@@ -35,7 +35,6 @@ from symbayes.explain.optima import highest, require_proper
 from symbayes.explain.subdivision import Subdivision
 from symbayes.model.nodes import Domain
 from symbayes.model.ranges import values_of_quantity
-from symbayes.model.vocabulary import has_question
 from symbayes.numeric import ball
 from symbayes.numeric.arithmetic import Ball
 from symbayes.numeric.work import tick
@@ -50,9 +49,7 @@ def _spare(chain: Chain, *letters: str) -> Expr:
 
 
 def _level(chain: Chain) -> Expr:
-    if has_question(given := chain.goal.children[1]):
-        mend = "Declare a symbol for it, and give it that value with `set`."
-        raise Unsupported(f"the level {text(given)} is itself a question", mend)
+    given = chain.goal.children[1]
     level, facts = chain.network.written.expression(given), chain.network.facts
     if not all(holds(gap, {1}, facts) for gap in (level, 1 - level)):
         cause = f"the level {text(given)} is not between 0 and 1"
@@ -185,6 +182,8 @@ def narrowest(chain: Chain) -> Lemma:
     quantity, level, facts = chain.goal.children[0], _level(chain), chain.network.facts
     function, domains = masses(chain, (quantity,))
     require_proper(chain, function)
+    if totals := sorted(function.value.names & chain.planner.named_totals):
+        raise doubt("the interval depends on the total weight", sympy.Symbol(totals[0]))
     ((name, domain),), survey = domains.items(), Subdivision()
     network, x = chain.planner.network.within(function.ranges), sympy.Symbol(name)
     if not domain.is_continuous:
