@@ -16,6 +16,12 @@ SCREENING = "P(ill) = 1%\nP(positive | ill) = 95%\nP(positive | not ill) = 5%"
 ACCIDENTS = "a = 14\nb = 5\nn = 10\ns = 24\ntheta ~ Gamma(a, b)\nS ~ Poisson(n theta)"
 COIN = "p ~ Uniform(0, 1)\nk ~ Binomial(250, p)"
 NORMAL = "m ~ Normal(0, 2)\nx ~ Normal(m, 1)"
+COUNTS = """
+symbol n in {1..inf}
+symbol a, b in (0, inf)
+theta ~ Gamma(a, b)
+y[i] ~ Poisson(theta) for i in {1..n}
+"""
 
 ANSWERS = {
     (SCREENING, "P(ill | positive)"): r"""
@@ -309,6 +315,38 @@ ANSWERS = {
         rounded  0.166...
         rounded  16.66...%
         wrong    0.167 (1/5)
+    """,
+    ("Y ~ Poisson(4)\nX ~ Binomial(Y, 1/2)", "E(X | Y)"): """
+        exact    Y/2
+        exact    E[X | Y = y] = y/2
+        exact    E(X|Y) = 0.5Y
+        wrong    2
+    """,
+    ("X, Y ~ Uniform({1..3})", "E(X | Y, X > Y)"): """
+        exact    (Y + 4)/2
+        wrong    3
+    """,
+    ("Y ~ Uniform(0, 1)\nX ~ Uniform(0, Y)", "Dist(X | Y)"): """
+        exact    1/y, 0<x<y
+        wrong    1/Y for 0<x<1
+    """,
+    ("Y ~ Bernoulli(1/2)\nX ~ Binomial(2, (1 + Y)/3)", "Dist(X | each Y)"): """
+        exact    Binomial(2, (1 + Y)/3)
+        rounded  Binomial(2, 0.67) if Y = 1 else Binomial(2, 1/3)
+        wrong    Binomial(2, 1/3)
+    """,
+    ("H ~ Uniform({a, b})\nX | H = a ~ Normal(0, 1)\nX | H = b ~ Gamma(1, 2)", "Dist(X | H)"): """
+        exact    Normal(0, 1) if H = a else Exp(2)
+        wrong    Normal(0, 1) if H = a else Exp(3)
+    """,
+    (COUNTS, "Dist(theta | y)"): r"""
+        exact    Gamma(a + sum(y), b + n)
+        exact    Gamma(a + \sum y_i, b + n)
+        exact    Gamma(a + Σy, b + n)
+        exact    Ga(a + n\bar{y}, b + n)
+        wrong    Gamma(a + mean(y), b + n)
+        wrong    Gamma(a + \sum_i y_i^2, b + n)
+        person   Gamma(a + y, b + n)
     """,
     ("X ~ Uniform({1..6})", "Var(X)"): """
         exact    Var(X) = E[X^2] - E[X]^2 = 91/6 - 49/4 = 35/12

@@ -9,6 +9,8 @@ from symbayes.api.result import Result
 from symbayes.core.errors import InputError
 from symbayes.problems.reader import Entry, Unparsed
 
+UNDECIDED = "The verdict on it is undecided."
+
 
 def with_expect(result: Result, expect: Entry, model: Model, settings: Settings) -> Result:
     """The result, with whether its `expect` holds, and if not, why.
@@ -41,5 +43,6 @@ def with_expect(result: Result, expect: Entry, model: Model, settings: Settings)
     said = verdict.message.replace("You computed", "It is", 1).removeprefix(
         "This is not the result."
     )
+    said = f"{UNDECIDED} {said}" if verdict.verdict == "undecided" else said
     codes = f" ({', '.join(verdict.mistakes)})" if verdict.mistakes else ""
     return replace(result, expect_holds=False, diagnosis=(said + codes).strip())

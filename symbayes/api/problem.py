@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any
 
 from symbayes.api.constants import as_settings, defined, filled
-from symbayes.api.expect import with_expect
+from symbayes.api.expect import UNDECIDED, with_expect
 from symbayes.api.model import Model, Settings, placed
 from symbayes.api.proof import Proof
 from symbayes.api.result import Result
@@ -83,7 +83,8 @@ def failure(part: Part, result: Result | Proof) -> ExpectFails | None:
         return None
     decimal = result.decimal(15)
     shown = text(result.value) + (f" ≈ {decimal}" if isinstance(decimal, str) else "")
-    cause = f"`expect` does not hold for {result.ask}"
+    is_open = result.diagnosis.startswith(UNDECIDED)
+    cause = f"`expect` {'could not be verified' if is_open else 'does not hold'} for {result.ask}"
     return ExpectFails(
         cause, f"The result is {shown}. {result.diagnosis}".strip(), part.expect.place
     )

@@ -98,7 +98,12 @@ class Result(Printable):
         """What typed answers are judged against."""
         from symbayes.grade.reference import Reference
 
-        return Reference(self.value, self.network, self.ranges, self.derivation)
+        rule = self.derivation.main.steps[0].rule if self.derivation.main.steps else None
+        cases = tuple(
+            (test, replace(self, derivation=case, network=self.network.meeting(test)[0]).reference)
+            for test, case in (rule.cases if isinstance(rule, ByCases) else ())
+        )
+        return Reference(self.value, self.network, self.ranges, self.derivation, cases)
 
     @property
     def support(self) -> Term | None:

@@ -31,6 +31,7 @@ from symbayes.engine.definite import Divergent
 from symbayes.explain.planner import derive
 from symbayes.model import laws
 from symbayes.model.network import Network
+from symbayes.model.questions import reopened
 from symbayes.model.statements import OTHERWISE, Draw, Fact, Statement
 from symbayes.render.text import text
 
@@ -67,12 +68,6 @@ class Alteration:
 def solved(network: Network, question: Term) -> Term:
     """The value of a question that is already opened, as the goal of a derivation is."""
     return derive(network, reopened(question)).main.value
-
-
-def reopened(term: Term) -> Term:
-    """The question that opens as this goal."""
-    term = term.map(reopened)
-    return Apply("Density", term.children) if head(term) == "P" else term
 
 
 def finders(network: Network, question: Term) -> list[Callable[[], Iterator[Alteration]]]:
@@ -289,7 +284,9 @@ class _Question:
 
 
 def _has_plain_mode(network: Network, quantity: Term, given: Term) -> bool:
-    """Whether it is that of a family, a table or a short formula. Others need a long search."""
+    """Whether a variable has a family, a table or a short formula. Others need a long search."""
+    if not network.is_drawn(quantity):
+        return False
     try:
         found = solved(network, call("Dist", call("list", quantity), given))
     except OutOfTime:

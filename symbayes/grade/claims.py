@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from symbayes.algebra.arithmetic import NUMBER, as_term, is_known, lift
 from symbayes.algebra.values import is_undefined
 from symbayes.core.errors import InputError, Unsupported
@@ -22,18 +24,20 @@ from symbayes.core.terms import (
     walk,
     whole,
 )
-from symbayes.grade.distributions import PAIRS, is_law, is_restricted
+from symbayes.grade.distributions import PAIRS, is_law
 from symbayes.grade.equality import samples, size, value
 from symbayes.grade.reference import Reference
 from symbayes.grade.rounding import as_numeral
 from symbayes.grade.sizes import measure
 from symbayes.model import families, laws
+from symbayes.model.arguments import in_symbols
 from symbayes.model.domains import valued
 from symbayes.model.nodes import Domain
 from symbayes.notation.phrases import as_set
 from symbayes.notation.typed import Shape
 
 _AS_FUNCTION = {"Exponential": "exp", "Binomial": "binomial"}  # where the variable is an argument
+_ARITHMETIC = ("add", "mul", "div", "neg", "pow")
 _PARTIAL = ("div", "pow", "sqrt", "log", "mod", "Gamma", "factorial")
 _WANTED = {
     Shape.NUMBER: "one value",
@@ -57,13 +61,14 @@ def _with_values(term: Term, reference: Reference) -> Term:
         return term
     if head(term) in (*PAIRS, "table", "pair", "set", "keyword") or is_law(term):
         return term.map(lambda part: _with_values(part, reference))
-    ground = valued(reference.network.terms.ground(term))
+    network = reference.network
+    ground = valued(network.terms.ground(in_symbols(network, term)))
     return _with_indicators(laws.plain(ground) if head(ground) == "Categorical" else ground)
 
 
 def _with_indicators(term: Term) -> Term:
     term = term.map(_with_indicators)
-    if head(term) not in ("add", "mul", "div", "neg", "pow"):
+    if head(term) not in _ARITHMETIC:
         return term
     return term.map(lambda part: call("if", part, ONE, ZERO) if head(part) in EVENTS else part)
 
@@ -74,6 +79,9 @@ def claim(term: Term, reference: Reference) -> Term:
     One new letter in a density is taken for its variable.
     """
     context, variable = reference.context, reference.variable
+    for name in {*reference.names.arguments, *reference.domains} - term.names - context.indexed:
+        if name.swapcase() not in context.names:  # y for the value of Y
+            term = substitute(term, {name.swapcase(): Name(name)})
     if context.is_distribution:
         term = _as_distribution(term, reference)
     elif reference.shape is Shape.INTERVAL:
@@ -89,16 +97,33 @@ def claim(term: Term, reference: Reference) -> Term:
     for part in _values(term, reference):
         if reference.is_limited:
             screen(part, reference)
-    return reference.network.terms.ground(term) if term.names & context.indexed else term
+    if term.names.isdisjoint(context.indexed):
+        return term
+    ground = reference.network.terms.ground(term)
+    if any(_is_list(part) for part in _operands(ground)):
+        raise InputError("a list stands where a number is needed", "Write its sum, or one item.")
+    return ground
+
+
+def _operands(term: Term) -> Iterator[Term]:
+    """The term, and all that stands in it as an operand or a parameter."""
+    if head(term) not in PAIRS:
+        yield term
+    for part in walk(term):
+        if head(part) in _ARITHMETIC or is_law(part):
+            yield from part.children
+
+
+def _is_list(term: Term) -> bool:
+    return head(term) == "list" or (isinstance(term, Over) and term.op == "each")
 
 
 def _as_distribution(term: Term, reference: Reference) -> Term:
     """exp(2) is a family, and exp(-x) a density. A discrete Uniform becomes its mass function."""
     context, kind = reference.context, head(term)
-    if is_restricted(term):
-        event, law, _ = term.children
-        inner = _as_distribution(law, reference)
-        return call("if", event, inner, ZERO)
+    if kind == "if":
+        event, *branches = term.children
+        return call("if", event, *(_as_distribution(branch, reference) for branch in branches))
     if kind in _AS_FUNCTION and not term.has("keyword"):
         parameters = context.names - reference.domains.keys()
         is_rate = kind == "Exponential" and isinstance(term.children[0], Name)

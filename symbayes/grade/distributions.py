@@ -81,6 +81,8 @@ class Distributions:
     def match(self, claim: Term, result: Term) -> Match:
         if is_restricted(claim):
             return self.restricted(claim.children[0], claim.children[1], result)
+        if any(map(_is_by_cases, (claim, result))):
+            return Match.UNDECIDED
         if head(result) == "table":
             return self.table(claim, result)
         if head(claim) == "table":
@@ -265,6 +267,12 @@ class Distributions:
             for key in mine
         }
         return min(self.cells(mine, masses), self.values.exact(plus(*masses.values()), ONE))
+
+
+def _is_by_cases(term: Term) -> bool:
+    """Whether it chooses among families or tables by a condition that is still open."""
+    branches = term.children[1:] if head(term) == "if" else ()
+    return any(is_law(b) or head(b) == "table" or _is_by_cases(b) for b in branches)
 
 
 def _in_wider_family(claim: Term, result: Term) -> Term:

@@ -15,6 +15,7 @@ from symbayes.core.terms import (
     TRUE,
     ZERO,
     Name,
+    Over,
     Term,
     call,
     head,
@@ -135,6 +136,8 @@ class Diagnosis:
         The network is a new one, so that the count owes nothing to what was asked before.
         """
         reference, left = self.reference, ALL_STEPS
+        if reference.cases and reference.context.is_distribution:
+            return
         asked = [
             t for t in dict.fromkeys(walk(reference.goal)) if "given" in QUESTIONS.get(head(t), ())
         ]
@@ -163,7 +166,8 @@ class Diagnosis:
         reference = self.reference
         network = Network(altered.statements) if altered.statements else network
         found = solved(network, replace(reference.goal, {question: altered.question}))
-        if found != reference.value and found.names <= reference.context.names:
+        is_usable = found.names <= reference.context.names and _dimensions(found) <= 1
+        if found != reference.value and is_usable:
             yield Slip(altered.code, altered.said, altered.topic, found)
 
     def _is_proportional(self, claim: Term) -> bool:
@@ -176,7 +180,7 @@ class Diagnosis:
         name = reference.variable
         if reference.shape is not Shape.DENSITY or name is None or name not in claim.names:
             return False
-        if any(map(is_law, walk(claim))):
+        if reference.cases or any(map(is_law, walk(claim))):
             return False
         members = laws.support(right) if is_law(right) else dict(reference.ranges)[name]
         if laws.is_set(members) and head(members) in ("[]", "[)"):
@@ -201,6 +205,12 @@ class Diagnosis:
             derivation = self.reference.derivation
             self._steps[topic] = step_on(derivation, topic) if derivation and topic else ""
         return self._steps[topic]
+
+
+def _dimensions(term: Term) -> int:
+    """Of the sums and integrals that are left in it. The digits of two or more take long."""
+    own = len(term.ranges) if isinstance(term, Over) and term.op == "sum" else 0
+    return own + max(map(_dimensions, term.children), default=0) if term.has(Over) else 0
 
 
 def _is_far(claim: Size, numeral: Numeral | None, other: Term) -> bool:

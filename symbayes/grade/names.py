@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from symbayes.core.errors import SymbayesError
-from symbayes.core.terms import Name, Num, Term, Var, call, head, substitute, walk
+from symbayes.core.terms import TWIN, Name, Num, Term, Var, call, head, substitute, walk
 from symbayes.model.lines import terms_of
 from symbayes.model.network import Network
 from symbayes.model.scope import Scope
@@ -44,6 +44,11 @@ class Names:
                 if not value.variables and head(value) != "list":
                     found[name] = value
         return found
+
+    @cached_property
+    def arguments(self) -> frozenset[str]:
+        """The variables of which the result is a function, as E(X | Y) is of Y."""
+        return frozenset(n.removesuffix(TWIN) for n in self.network.terms.lines if TWIN in n)
 
     def numbers(self, question: Term) -> frozenset[Fraction]:
         """Those that the problem states, and their complements. None of them is a rounding."""

@@ -8,10 +8,21 @@ from functools import cached_property
 
 from symbayes.core.derivation import Derivation, Recognise
 from symbayes.core.errors import SymbayesError
-from symbayes.core.terms import TRUE, Label, Range, Term, call, head, walk
+from symbayes.core.terms import (
+    TRUE,
+    Label,
+    Name,
+    Range,
+    Term,
+    call,
+    head,
+    negation,
+    substitute,
+    walk,
+)
 from symbayes.grade.compare import Comparison
 from symbayes.grade.distributions import PAIRS, is_law
-from symbayes.grade.match import Leeway, Match
+from symbayes.grade.match import Leeway, Match, worst
 from symbayes.grade.names import Names
 from symbayes.grade.values import Values
 from symbayes.model import laws
@@ -33,6 +44,7 @@ class Reference:
     network: Network
     ranges: tuple[Range, ...] = ()
     derivation: Derivation | None = None
+    cases: tuple[tuple[Term, Reference], ...] = ()  # if it was found case by case
     is_limited: bool = True  # whether the size of a claim limits the work that is done on it
 
     @property
@@ -68,6 +80,8 @@ class Reference:
         """Of a distribution: its variables, and all that each can be before any data."""
         if self.shape not in (Shape.TABLE, Shape.DENSITY):
             return {}
+        if self.cases:
+            return {name: s for _, case in self.cases for name, s in case.domains.items()}
         others = self.network.symbols if self.derivation else self.network.choices
         own = [(name, members) for name, members in self.ranges if name not in others]
         steps = self.derivation.main.steps if self.derivation else ()
@@ -95,6 +109,8 @@ class Reference:
 
     @property
     def _has_masses(self) -> bool:
+        if self.cases:
+            return all(case._has_masses for _, case in self.cases)
         if is_law(self.value):
             return not laws.is_continuous(self.value)
         sets = self.domains.values()
@@ -114,7 +130,7 @@ class Reference:
             for variable in network.terms.ground(self.goal.children[0]).variables:
                 labels |= {x for x in network.domain(variable).values or () if isinstance(x, str)}
         indexed = frozenset(x.name for x in network.facts.items)
-        names = {*network.symbols, *dict(self.ranges), *self.value.names, *indexed}
+        names = {*network.symbols, *dict(self.ranges), *self.domains, *self.value.names, *indexed}
         is_open = bool(labels) and self.derivation is None
         return Context(
             self.shape,
@@ -139,6 +155,8 @@ class Reference:
 
     def match(self, claim: Term, value: Term | None = None, *, is_strict: bool = False) -> Match:
         """With `value`, against that in place of the reference's own."""
+        if value is None and self.cases:
+            return worst(self._in_case(claim, *case, is_strict=is_strict) for case in self.cases)
         result = self.value if value is None else value
         is_number = not claim.names and not is_law(claim)
         leeway = Leeway(is_limited=self.is_limited) if is_strict else self.leeway
@@ -146,3 +164,19 @@ class Reference:
         if self.derivation is None and head(result) == "Beta" and is_number:  # the function
             return replace(compare, domains={})(claim, call("B", *result.children))
         return compare(claim, result)
+
+    def _in_case(self, claim: Term, test: Term, case: Reference, *, is_strict: bool) -> Match:
+        """A value at which there is no answer has no case, so any claim will do there."""
+        subject, value = test.children
+        if head(test) == "eq" and isinstance(subject, Name):
+            claim = substitute(claim, {subject.name: value})
+        while head(claim) == "if":
+            event, *branches = claim.children
+            sides = zip((event, negation(event)), branches, strict=True)
+            chosen = [branch for side, branch in sides if case.network.is_certain(side)]
+            if not chosen:
+                break
+            claim = chosen[0]
+        if case.is_limited != self.is_limited:
+            case = replace(case, is_limited=self.is_limited)
+        return case.match(claim, is_strict=is_strict)

@@ -25,13 +25,14 @@ from symbayes.core.terms import (
     substitute,
 )
 from symbayes.explain.planner import derive
-from symbayes.grade.alterations import FAILURES, STEPS, reopened
+from symbayes.grade.alterations import FAILURES, STEPS
 from symbayes.grade.carried import is_near
 from symbayes.grade.claims import is_number
 from symbayes.grade.equality import same_value, size
 from symbayes.grade.match import Match
 from symbayes.grade.reference import Reference
 from symbayes.model.network import Network
+from symbayes.model.questions import reopened
 from symbayes.model.vocabulary import has_question
 from symbayes.notation.typed import Link, Shape
 from symbayes.numeric.work import step_limit
@@ -105,6 +106,8 @@ class Steps:
     def _in_model(self, question: Term, *, is_implied: bool) -> Term | None:
         """A name may be in another case, and `data` is the evidence."""
         names = self.reference.names
+        if not question.names.isdisjoint(names.arguments):
+            return None
         known = {*names.network.terms.lines, *names.scope.propositions, *names.scope.labels}
         changes: dict[str, Term] = {}
         for name in question.names - known:

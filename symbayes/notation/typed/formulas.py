@@ -169,6 +169,9 @@ class _Arranger:
         body, variable, low = list(parts[at:end]), parts[end + 1 : end + 2], [ends.get("_")]
         if any(p.kind == sign and _kind(body, k - 1) == "/" for k, p in enumerate(body)):
             raise InputError(f"it is not clear where {sign} ends", "Use brackets.")
+        lists = [part for part in _flattened(body) if part.text in self.context.indexed]
+        if sign != "∫" and "^" not in ends and lists:
+            return self.over_items(sign, body, lists[0]), end
         if sign == "∫":
             end += 2
         elif "_" in ends and len(sides := separated(ends["_"].inner, "=")) == 2:
@@ -180,3 +183,21 @@ class _Arranger:
         limits = group(*variable, Item(","), low[0], Item(","), ends["^"])
         name = {"∑": "sum", "∏": "product", "∫": "integral"}[sign]
         return [Item("FUNCTION", name), group(*body, Item(","), limits)], end
+
+    @staticmethod
+    def over_items(sign: str, body: list[Item], items: Item) -> list[Item]:
+        """∑ y and ∑ y_i^2 run over all the items of y."""
+        if body == [items]:
+            return [Item("CALL", {"∑": "sum", "∏": "prod"}[sign]), group(items)]
+        indices = [part.inner for part in _flattened(body) if part.text == "[]"]
+        if not indices or [item.kind for item in indices[0]] != ["NAME"]:
+            raise InputError(f"{sign} needs its variable and both its limits")
+        ends = [Item(","), Item("NUMBER", "1"), Item(","), Item("CALL", "len"), group(items)]
+        name = {"∑": "sum", "∏": "product"}[sign]
+        return [Item("FUNCTION", name), group(*body, Item(","), group(*indices[0], *ends))]
+
+
+def _flattened(parts: Sequence[Item]) -> Iterator[Item]:
+    for part in parts:
+        yield part
+        yield from _flattened(part.inner)

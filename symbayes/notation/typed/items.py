@@ -163,7 +163,7 @@ class _Scanner:
 
     def is_whole_call(self, is_known: bool) -> bool:
         has_comma, end = self.call_ahead()
-        is_first = len(self.open) == 1 and not self.last.kind
+        is_first = len(self.open) == 1 and self.last.kind in ("", "else")
         is_last = end == len(self.text) or self.text.startswith(" if ", end)
         return is_first and is_last and (has_comma or not is_known)
 
@@ -190,7 +190,13 @@ class _Scanner:
         """A word as names that run together: ab, nlog, ln2. A new name is one letter."""
         if (found := self.atom(word)) is not None:
             return [found]
+        if (
+            whole := word.removesuffix("bar").rstrip("_")
+        ) != word and whole in self.context.indexed:
+            return [Item("CALL", "mean"), group(Item("NAME", whole))]
         stem, _, below = word.partition("_")
+        if not below and (stem := word.rstrip("0123456789")) != word:
+            below = word[len(stem) :] if stem in self.context.indexed else ""
         if stem in self.context.indexed and below:
             index = Item("NUMBER" if below.isdecimal() else "NAME", below)
             return [Item("NAME", stem), Item("GROUP", "[]", inner=[index])]
