@@ -86,6 +86,8 @@ def claim(term: Term, reference: Reference) -> Term:
         term = _as_distribution(term, reference)
     elif reference.shape is Shape.INTERVAL:
         term = _as_interval(term, reference)
+    if any(head(part) == "in" and not laws.is_set(part.children[1]) for part in walk(term)):
+        raise InputError("`in` is not followed by a set")
     strays = sorted(term.names - context.names)
     if len(strays) == 1 and variable and variable not in term.names and not is_law(term):
         term = substitute(term, {strays.pop(): Name(variable)})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from symbayes.core.errors import InputError, SymbayesError, Unsupported
@@ -81,9 +81,12 @@ def may_be_answer(typed: str) -> bool:
         whole = spelt(typed)
         texts = dict.fromkeys([whole, without_words(whole)[0]])
         words = frozenset(re.findall(r"[^\W\d]\w*", whole))
-        for text, shape, names in product(texts, Shape, [frozenset[str](), words]):
+        stems = frozenset(word.partition("_")[0] for word in words)
+        contexts = [Context(variable="x", names=names) for names in (frozenset[str](), words)]
+        contexts.append(Context(variable="x", names=stems, indexed=stems))
+        for text, shape, context in product(texts, Shape, contexts):
             with suppress(SymbayesError):
-                return bool(read_plain(text, Context(shape, names, variable="x")))
+                return bool(read_plain(text, replace(context, shape=shape)))
     return False
 
 

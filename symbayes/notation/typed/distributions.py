@@ -20,7 +20,7 @@ _TWO_WORDS = re.compile(
     re.IGNORECASE,
 )
 _SQUARED_SPREAD = re.compile(r"(?:σ|sigma)\^\(?2\)? ?=")
-_BRACKETED_ENDS = re.compile(r"\b(U|[Uu]nif(?:orm)?) ?(?:[(\[]([^()\[\]{}]*)[)\]]|(\{.*\}))$")
+_BRACKETED_ENDS = re.compile(r"\b(U|[Uu]nif(?:orm)?) ?(?:[(\[]([^()\[\]{}]+)[)\]]|(\{.*\}))$")
 
 _ELSEWHERE = re.compile(
     r"[,;]? \(?(?:and )?(?:is )?(?:0|zero),? (?:otherwise|elsewhere|else)\)?$", re.IGNORECASE
