@@ -6,8 +6,11 @@ from symbayes import Model, Unsupported
 from tests.oracles import seeds
 from tests.oracles.trials import GENERATORS
 
-COUNTS = {"finite": 30, "symbolic_chance": 10, "symbolic_size": 10, "point_masses": 8}
-MAY_REFUSE = ("symbolic_size",)  # most of its sums have no closed form
+COUNTS = {
+    **{"grammar": 30, "grammar_in_python": 12, "two_ways": 25},
+    **{"finite": 30, "symbolic_chance": 10, "symbolic_size": 10, "point_masses": 8},
+}
+MAY_REFUSE = ("symbolic_size", "grammar", "grammar_in_python", "two_ways")  # they ask anything
 
 
 @pytest.mark.parametrize(

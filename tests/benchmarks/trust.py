@@ -2,8 +2,8 @@
 
 Usage: python -m tests.benchmarks.trust [--models N] [--first SEED] [GENERATOR[=COUNT]...]
 
-A model counts under the worst outcome of its questions. The exit status is 1 if any disagreed,
-was rejected by the checker, or crashed.
+Each model is asked three questions. The exit status is 1 if an answer disagreed, was rejected by
+the checker, or crashed.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from symbayes import InputError, Model, Rejected, Unsupported
 from symbayes.core.collector import collect_less
 from symbayes.core.errors import OutOfTime
 from symbayes.numeric.work import time_limit
-from tests.oracles.trials import GENERATORS
+from tests.oracles.trials import GENERATORS, QUESTIONS
 
 OUTCOMES = ("agreed", "refused", "timed out", "rejected", "crashed", "disagreed")
 FAULTS = OUTCOMES[3:]
@@ -29,6 +29,9 @@ ERRORS = {
     Exception: "crashed",
 }
 SHARES = {  # the quick ones run most often; any other has a share of 1
+    "grammar": 130,
+    "grammar_in_python": 35,
+    "two_ways": 100,
     "finite": 40,
     "symbolic_chance": 12,
     "network": 10,
@@ -41,16 +44,17 @@ PATIENCE = 12  # times the limit, on the wall clock, before a worker is taken to
 
 
 def attempt(name, seed, seconds):
-    """The outcome and the message of each question that is not agreed, and the processor time."""
+    """Each question's outcome, with the message if it is not agreed, and the processor time."""
     start, found, model = time.process_time(), [], None
     text, tests = GENERATORS[name](seed)
-    with time_limit(seconds):
-        for question, agree in tests:
-            try:
+    for question, agree in tests:
+        try:
+            with time_limit(seconds):
                 agree(model := model or Model.parse(text))
-            except Exception as error:
-                outcome = next(word for kind, word in ERRORS.items() if isinstance(error, kind))
-                found.append((outcome, f"{question}: {type(error).__name__}: {error}"))
+            found.append(("agreed", ""))
+        except Exception as error:
+            outcome = next(word for kind, word in ERRORS.items() if isinstance(error, kind))
+            found.append((outcome, f"{question}: {type(error).__name__}: {error}"))
     return found, time.process_time() - start
 
 
@@ -67,7 +71,7 @@ def attempts(counts, first, seconds):
                 except multiprocessing.TimeoutError:
                     pool.terminate()
                     pool = start(1, collect_less, maxtasksperchild=1000)
-                    yield name, seed, [("timed out", "the worker was stopped")], seconds
+                    yield name, seed, [("timed out", "the worker was stopped")] * QUESTIONS, seconds
                 except Exception as error:
                     yield name, seed, [("crashed", f"the generator: {error!r}")], 0
     finally:
@@ -79,7 +83,7 @@ def main():
     parser.add_argument("generators", nargs="*", help=f"any of {', '.join(GENERATORS)}")
     parser.add_argument("--models", type=int, default=1000, help="shared among the generators")
     parser.add_argument("--first", type=int, default=0, help="the first seed of each generator")
-    parser.add_argument("--seconds", type=float, default=5, help="of processor time for a model")
+    parser.add_argument("--seconds", type=float, default=5, help="of processor time for a question")
     options = parser.parse_args()
     asked = dict(word.partition("=")[::2] for word in options.generators or GENERATORS)
     shares = {name: SHARES.get(name, 1) for name, count in asked.items() if not count}
@@ -90,22 +94,22 @@ def main():
     seeds, spent = defaultdict(list), defaultdict(float)
     for name, seed, found, seconds in attempts(counts, options.first, options.seconds):
         for outcome, message in found:
-            print(f"{outcome}: {name} {seed}: {message.splitlines()[0][:300]}", file=sys.stderr)
-        worst = max((outcome for outcome, _ in found), key=OUTCOMES.index, default="agreed")
-        seeds[name, worst].append(seed)
+            seeds[name, outcome].append(seed)
+            if message:
+                print(f"{outcome}: {name} {seed}: {message.splitlines()[0][:400]}", file=sys.stderr)
         spent[name] += seconds
     rows = [
-        (name, count, *(len(seeds[name, outcome]) for outcome in OUTCOMES), spent[name])
+        (name, count * QUESTIONS, *(len(seeds[name, outcome]) for outcome in OUTCOMES), spent[name])
         for name, count in counts.items()
     ]
     rows.append(("all", *map(sum, list(zip(*rows, strict=True))[1:])))
-    print("| " + " | ".join(["generator", "models", *OUTCOMES, "mean time"]) + " |")
+    print("| " + " | ".join(["generator", "questions", *OUTCOMES, "mean time"]) + " |")
     print("| --- " * len(rows[0]) + "|")
     for *cells, seconds in rows:
         print("| " + " | ".join(map(str, cells)) + f" | {seconds / cells[1]:.2f} s |")
     for (name, outcome), found in sorted(seeds.items()):
         if found and outcome != "agreed":
-            print(f"{name}, {outcome}:", *found)
+            print(f"{name}, {outcome}:", *dict.fromkeys(found))
     return any(seeds[name, outcome] for name in counts for outcome in FAULTS)
 
 

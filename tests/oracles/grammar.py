@@ -6,7 +6,7 @@ from math import inf
 
 import sympy
 
-from symbayes import InputError
+from symbayes import InputError, Unsupported
 from tests.oracles import exact
 from tests.oracles.exact import Undefined
 from tests.oracles.finite import RELATIONS, FiniteModel
@@ -50,6 +50,7 @@ QUANTITIES = {
     "over": 1.2,
 }
 EVENTS = {"relation": 6, "member": 0.6, "over": 0.5, "and": 1, "or": 1.5, "not": 0.7}
+DECIDED_BY_SYMPY = "there is no random variable|SymPy has already reduced"
 LABELS = {word: 1001 + k for k, word in enumerate(["red", "green", "blue", "wet", "dry"])}
 
 
@@ -228,9 +229,12 @@ class Grammar:
             return
         try:
             result = model.ask(question := spell(formula))
-        except InputError:
+        except InputError as error:
             if any(strict is Undefined for strict, _ in points.values()):
                 return
+            is_deep = depth(formula) > 2 and "has no value when" in error.cause
+            if is_deep or re.search(DECIDED_BY_SYMPY, error.cause):
+                raise Unsupported(error.cause) from None
             raise
         result.text()
         for at, (_, expected) in points.items():
@@ -247,6 +251,12 @@ def parts_of(formula):
     for part in formula:
         if isinstance(part, tuple) and part:
             yield from parts_of(part)
+
+
+def depth(formula):
+    """Of questions in questions. The third is worked out even where the first rules it out."""
+    inner = (depth(part) for part in formula if isinstance(part, tuple) and part)
+    return (formula[0] in QUESTIONS) + max(inner, default=0)
 
 
 def outermost_bare(formula):
