@@ -7,8 +7,13 @@ from tests.oracles import seeds
 from tests.oracles.trials import GENERATORS
 
 COUNTS = {
-    **{"grammar": 30, "grammar_in_python": 12, "two_ways": 25},
-    **{"finite": 30, "symbolic_chance": 10, "symbolic_size": 10, "point_masses": 8},
+    "grammar": 30,
+    "grammar_in_python": 12,
+    "two_ways": 25,
+    "finite": 30,
+    "symbolic_chance": 10,
+    "symbolic_size": 10,
+    "point_masses": 8,
 }
 MAY_REFUSE = ("symbolic_size", "grammar", "grammar_in_python", "two_ways")  # they ask anything
 
