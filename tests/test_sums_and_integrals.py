@@ -12,13 +12,15 @@ from sympy import S
 from symbayes.algebra.cases import equal
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.values import INDEX, Span, power
+from symbayes.checker.context import Context
 from symbayes.checker.factorisation import is_null
 from symbayes.checker.pieces import check_pieces
 from symbayes.checker.replay import check
+from symbayes.checker.substitution import check_algebra
 from symbayes.core import functions as fn
-from symbayes.core.derivation import Piece, SumOut
+from symbayes.core.derivation import Algebra, Piece, SumOut
 from symbayes.core.errors import Rejected, Unsupported
-from symbayes.core.terms import ZERO, Name, call
+from symbayes.core.terms import INF, ONE, ZERO, Name, call, num, summed
 from tests.oracles.derivations import nodes, parse, resolve, swapped
 
 SHOTS = "N ~ Binomial(3, 1/2); k ~ Binomial(N, 1/2)"
@@ -104,6 +106,20 @@ def test_a_value_that_divides_by_what_may_be_zero_is_rejected():
     assert check_pieces([piece], body, x, span, Facts().given(a, [1])) == total
     with pytest.raises(Rejected, match="may be zero"):
         check_pieces([piece], body, x, span, Facts().given(a, [0, 1]))
+
+
+@pytest.mark.parametrize("last", [num(3), INF])
+def test_algebra_cannot_bring_in_a_count_and_its_inverse(last):
+    x, context = Name("x"), Context(resolve(SHOTS, "P(k = 1)")[1])
+
+    def step(first):
+        ranges, term = (("x", call("range", first, last)),), ONE / num(2) ** x
+        padded = call("mul", term, x, call("div", ONE, x))
+        return check_algebra(Algebra(), summed(ranges, term), summed(ranges, padded), context)
+
+    assert step(ONE) == []
+    with pytest.raises(Rejected, match="may be zero"):
+        step(ZERO)
 
 
 def test_long_numerals_under_a_logarithm():

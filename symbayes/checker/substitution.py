@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from symbayes.algebra.arithmetic import as_term, assignments, lift, product, total
 from symbayes.algebra.cases import is_difference_defined, is_endless
 from symbayes.checker.context import Context, parts, plain, require, same_value
+from symbayes.checker.poles import check_poles
 from symbayes.core.derivation import Algebra, EachValue, Lemma, Tabulate
 from symbayes.core.functions import symbols_in
 from symbayes.core.terms import (
@@ -51,6 +52,7 @@ def check_algebra(rule: Algebra, before: Term, after: Term, context: Context) ->
     is_kept = all(context.network.formula(question) is not None for question in changed)
     require(is_kept, "what is not worked out, and may be 0 or infinite, is cancelled or brought in")
     require(context.same(left, right), "the two sides are not equal")
+    check_poles(left, right, context)
     return []
 
 
