@@ -19,7 +19,7 @@ from symbayes.checker.replay import check
 from symbayes.checker.substitution import check_algebra
 from symbayes.core import functions as fn
 from symbayes.core.derivation import Algebra, Piece, SumOut
-from symbayes.core.errors import Rejected, Unsupported
+from symbayes.core.errors import Rejected
 from symbayes.core.terms import INF, ONE, ZERO, Name, call, num, summed
 from tests.oracles.derivations import nodes, parse, resolve, swapped
 
@@ -92,9 +92,18 @@ def test_a_slope_that_is_sometimes_zero():
     assert value(f"{model}; symbol b in [0, 1]", "E(min(a T, b))", a=0, b=1) == 0
 
 
-def test_a_product_with_an_unbounded_count_is_not_taken_for_a_density():
-    with pytest.raises(Unsupported):
-        parse("K ~ Poisson(1); X ~ Exponential(1)").ask("E(K | K X = 0)")
+def test_a_product_with_a_count_has_a_mass_at_zero():
+    model = "K ~ Poisson(1); X ~ Normal(1, 1)"
+    assert value(model, "E(K | K X = 0)") == 0
+    assert value(model, "E(X | K X = 0)") == 1
+    model = "symbol c in (-inf, inf); X ~ Normal(1, 1)"
+    assert [value(model, "E(X | c X = 0)", c=c) for c in (-1, 0, 1)] == [0, 1, 0]
+
+
+def test_a_root_is_real_at_the_edge_of_its_support():
+    model = "h ~ Bernoulli(0.8); t | h ~ Laplace(1, 0.2); t | not h ~ Beta(20, 2.5)"
+    expected = 0.8 * stats.laplace.pdf(0.75, 1, 0.2) + 0.2 * stats.beta.pdf(0.75, 20, 2.5)
+    assert value(model, "Dist(t)", t="3/4") == near(expected)
 
 
 def test_a_value_that_divides_by_what_may_be_zero_is_rejected():

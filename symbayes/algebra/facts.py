@@ -183,6 +183,8 @@ class Facts:
             return _product([s := self.signs(args[0]), s]) - NEGATIVE
         if isinstance(expr, fn.Condition | fn.Impulse | fn.Observed):
             return NON_NEGATIVE
+        if isinstance(expr, sympy.Mod):
+            return self.signs(args[1]) | ZERO
         if isinstance(expr, fn.Max | fn.Min):
             pick = max if isinstance(expr, fn.Max) else min
             return frozenset(pick(a, b) for a in self.signs(args[0]) for b in self.signs(args[1]))

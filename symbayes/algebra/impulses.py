@@ -8,7 +8,7 @@ from sympy import S
 from symbayes.algebra import values
 from symbayes.algebra.cases import BRANCHING, guard, open_tests, settle
 from symbayes.algebra.divisors import vanishing_factors
-from symbayes.algebra.facts import Facts
+from symbayes.algebra.facts import ZERO, Facts
 from symbayes.algebra.isolate import zeros
 from symbayes.algebra.products import simplify
 from symbayes.algebra.values import holds_any
@@ -48,6 +48,11 @@ def spikes(expr: Expr, x: Expr, facts: Facts) -> list[tuple[Expr, Expr]]:
             return [pair for part in parts for pair in spikes(sympy.Mul(part, *others), x, facts)]
     bases = [f.as_base_exp()[0] for f in factors if has_spike(f, x)]
     first = min(bases, key=lambda base: (not isinstance(base, fn.Impulse), values.order(base)))
+    for factor in vanishing_factors(first.args[0], facts.assuming(expr)):
+        if isinstance(first, fn.Observed):  # n x = 0 is certain if n is 0, and else a point
+            parts = [guard(factor, ZERO) * (expr / first)]
+            parts += [guard(factor, frozenset([s])) * expr for s in facts.signs(factor) - ZERO]
+            return [pair for part in parts for pair in spikes(part, x, facts)]
     return [(first, expr / first)]
 
 

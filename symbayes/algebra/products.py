@@ -216,7 +216,7 @@ def _raised(form: Factored, exponent: Expr, facts: Knowledge) -> Factored:
     negative = form.coefficient < 0
     for base, count in form.powers.items():
         signs = frozenset([1]) if exponent.is_Integer else facts.plain_signs(base)
-        if 1 not in signs and count.is_Integer:
+        if 1 not in signs and count.is_Integer and (-1 in signs or negative):
             base, negative = -base, negative != bool(count % 2)
         elif whole:
             pass

@@ -181,7 +181,7 @@ def _by_cases(expr: Expr, facts: Facts) -> Expr:
             raise doubt("the question has a value in only some cases", case.guards[0][0])
     tree = _tree(found, 0, facts)
     # Which cases are seen to be impossible depends on the order in which they are taken.
-    return tree if len(found) <= 2 or equal(expr, tree, facts) else expr
+    return tree if len(found) < 2 or equal(expr, tree, facts) else expr
 
 
 def _tree(found: list[Case], depth: int, facts: Facts) -> Expr:
