@@ -51,7 +51,8 @@ def narrate(
     """What an `earlier` derivation in the same model has shown is quoted, under its name."""
     narrator = Narrator(derivation, network, report, detail, tuple(map(Decimal, decimals)))
     for name, other in reversed(earlier):
-        narrator.earlier |= {(lemma.goal, lemma.value): name for lemma in other.lemmas()}
+        for each in (other, *(inner.derivation for inner in other.inner)):
+            narrator.earlier |= {(lemma.goal, lemma.value): name for lemma in each.lemmas()}
     narrator.tell_whole()
     return abbreviated(tuple(narrator.blocks))
 
@@ -128,10 +129,11 @@ class Narrator:
         derivation, blocks = self.derivation, self.blocks
         for inner in inner_pages.told(derivation):
             value = inner.derivation.main.value
-            if (source := self.earlier.get((inner.derivation.main.goal, value))) is not None:
-                self.say(f"From {source}, ", Line(inner.question, value, rule="earlier"), ".")
-            else:
+            source = self.earlier.get((inner.derivation.main.goal, value))
+            if source is None:
                 self.aside(inner.derivation, inner.model).tell_whole()
+            else:
+                self.quote(source, inner.question, value)
         start = max(len(blocks) - 1, 0)
         self.tell(derivation.main, "")
         if derivation.inner:
@@ -150,6 +152,12 @@ class Narrator:
             self.blocks[-1] = Paragraph((*last.parts, " ", *parts))
         elif parts:
             self.blocks.append(Paragraph(parts))
+
+    def quote(self, source: str, goal: Term, value: Term) -> None:
+        if is_table(value) or length(value) > CLUMSY / 2:
+            self.say(goal, f" was found in {source}.")
+        else:
+            self.say(f"From {source}, ", Line(goal, value, rule="earlier"), ".")
 
     def line(self, step: Step, before: Term, left: Term | None) -> Line:
         rule, reason = phrases.reason(step, before)
@@ -220,10 +228,7 @@ class Narrator:
         is_main = lemma is self.derivation.main
         source = None if is_main else self.earlier.get((lemma.goal, lemma.value))
         if source is not None and not self.is_lookup(lemma):
-            if is_table(lemma.value) or length(lemma.value) > CLUMSY / 2:
-                self.say(lemma.goal, f" was found in {source}.")
-            else:
-                self.say(f"From {source}, ", Line(lemma.goal, lemma.value, rule="earlier"), ".")
+            self.quote(source, lemma.goal, lemma.value)
             return
         first = lemma.steps[0].rule if lemma.steps else None
         if isinstance(first, rules.Improper):

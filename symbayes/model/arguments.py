@@ -214,7 +214,7 @@ class _Symbols:
         domain = _domain(self.network, quantity)
         if domain.is_mixed:
             cause = f"{text(quantity)} may have both point masses and a density"
-            raise Unsupported(cause, "Give it a value after the bar, or give its case as well.")
+            raise Unsupported(cause, "Give it a value after the bar.")
         is_listed = _has_no_formula(self.network, self.question, quantity, domain)
         if not isinstance(quantity, Var) or len(quantity.variables) > 1:
             name = fresh("s", {*self.network.terms.lines, *self.question.names, *self.lines})

@@ -50,7 +50,7 @@ QUANTITIES = {
     "over": 1.2,
 }
 EVENTS = {"relation": 6, "member": 0.6, "over": 0.5, "and": 1, "or": 1.5, "not": 0.7}
-DECIDED_BY_SYMPY = "there is no random variable|SymPy has already reduced"
+DECIDED_BY_SYMPY = "there is no random variable|SymPy has already reduced|no question here"
 LABELS = {word: 1001 + k for k, word in enumerate(["red", "green", "blue", "wet", "dry"])}
 
 
