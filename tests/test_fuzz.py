@@ -20,7 +20,8 @@ from symbayes.core.errors import InputError, Unsupported
 from symbayes.model.scope import Scope
 from symbayes.model.vocabulary import CALLABLE
 from symbayes.notation.parse import parse_expression, parse_model
-from symbayes.notation.typed import Context, Shape, read_answer
+from symbayes.notation.typed import Context, Shape
+from symbayes.notation.typed.answers import read_answer
 from symbayes.problems.file import parse_problem
 
 TESTS = Path(__file__).parent

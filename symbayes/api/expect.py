@@ -18,8 +18,7 @@ def with_expect(result: Result, expect: Entry, model: Model, settings: Settings)
     The limits on the size of a typed answer do not bind an author. A text that the notation cannot
     read is an error in the file, unless it is a typed answer that can be judged.
     """
-    from symbayes.grade.judge import Judge
-    from symbayes.grade.readings import in_notation
+    from symbayes.grade import claims
 
     reference = replace(result.reference, is_limited=False)
     claim, fault = None, expect.fault if isinstance(expect, Unparsed) else None
@@ -27,19 +26,21 @@ def with_expect(result: Result, expect: Entry, model: Model, settings: Settings)
         term = None
         try:
             term = model.resolved(expect.term, settings, expect.place)[0]
-            claim = in_notation(term, reference)
-            if reference.match(claim).holds:
+            claim = claims.written(term, reference)
+            if reference.match(claim, is_strict=True).holds:  # as most do, with no need of a judge
                 return replace(result, expect_holds=True)
         except InputError as error:
             claim, fault = None, error if term is None else None
+    from symbayes.grade.judge import Judge
+
     judge = Judge(reference)
     verdict = judge.of_text(expect.text)
-    if verdict.is_right:
-        return replace(result, expect_holds=True)
     if verdict.verdict == "unreadable" and fault is not None:
         raise fault
     if verdict.verdict == "unreadable" and claim is not None:
         verdict = judge.of_claim(claim)
+    if verdict.is_right:
+        return replace(result, expect_holds=True)
     said = verdict.message.replace("You computed", "It is", 1).removeprefix(
         "This is not the result."
     )

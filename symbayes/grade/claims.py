@@ -33,6 +33,7 @@ from symbayes.model import families, laws
 from symbayes.model.arguments import in_symbols
 from symbayes.model.domains import valued
 from symbayes.model.nodes import Domain
+from symbayes.model.vocabulary import has_question
 from symbayes.notation.phrases import as_set
 from symbayes.notation.typed import Shape
 
@@ -52,6 +53,8 @@ _WANTED = {
 
 def written(term: Term, reference: Reference) -> Term:
     """The claim that a resolved term of the notation makes."""
+    if has_question(term):
+        raise InputError("it gives a probability's name and not its value")
     return claim(_with_values(term, reference), reference)
 
 

@@ -16,7 +16,8 @@ from symbayes.model.network import Network
 from symbayes.model.scope import Scope
 from symbayes.model.statements import Statement, Symbol
 from symbayes.notation.parse import Origin, parse_model
-from symbayes.notation.typed import Context, Shape, read_answer
+from symbayes.notation.typed import Context, Shape
+from symbayes.notation.typed.answers import read_answer
 from symbayes.notation.typed.latex import plain
 
 _SHAPES = {

@@ -21,7 +21,7 @@ from symbayes.grade.reference import Reference
 from symbayes.grade.steps import Steps
 from symbayes.grade.working import follow
 from symbayes.model.vocabulary import has_question
-from symbayes.notation.typed import Link
+from symbayes.notation.typed.answers import Link
 from symbayes.numeric import time_limit
 from symbayes.render.latex import latex
 from symbayes.render.text import printable, text

@@ -128,7 +128,7 @@ class Diagnosis:
             with suppress(*FAILURES):
                 for slip in source:
                     found.setdefault((slip.code, slip.value), slip)
-        return tuple(found.values())
+        return tuple(slip for slip in found.values() if _dimensions(slip.value) <= 1)
 
     def _derived(self) -> Iterator[Slip]:
         """Each question in the goal is altered in turn, until the steps are used up.
@@ -166,8 +166,7 @@ class Diagnosis:
         reference = self.reference
         network = Network(altered.statements) if altered.statements else network
         found = solved(network, replace(reference.goal, {question: altered.question}))
-        is_usable = found.names <= reference.context.names and _dimensions(found) <= 1
-        if found != reference.value and is_usable:
+        if found != reference.value and found.names <= reference.context.names:
             yield Slip(altered.code, altered.said, altered.topic, found)
 
     def _is_proportional(self, claim: Term) -> bool:

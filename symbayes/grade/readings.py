@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from symbayes.core.errors import InputError, SymbayesError
-from symbayes.core.terms import Term, substitute
+from symbayes.core.terms import substitute
 from symbayes.grade import claims
 from symbayes.grade.reference import Reference
 from symbayes.grade.rounding import as_numeral
 from symbayes.model.vocabulary import has_question
 from symbayes.notation.parse import parse_expression
-from symbayes.notation.typed import MAX_LENGTH, Context, Link, read_answer, read_plain, spelt
+from symbayes.notation.typed import Context
+from symbayes.notation.typed.answers import MAX_LENGTH, Link, read_answer, read_plain, spelt
 from symbayes.notation.typed.words import without_words
 
 _SAME_AGAIN = re.compile(r",? (?:or|i\.e\.,?) ")
@@ -62,13 +63,6 @@ def readings(typed: str, reference: Reference) -> Iterator[Reading]:
                 yield reading
     if fault is not None and all(reading.trust is not Trust.PLAIN for reading in seen):
         raise fault
-
-
-def in_notation(term: Term, reference: Reference) -> Term:
-    """The claim that a resolved term of the notation makes."""
-    if has_question(term):
-        raise InputError("it gives a probability's name and not its value")
-    return claims.written(term, reference)
 
 
 class _Reader:
@@ -123,7 +117,7 @@ class _Reader:
         is_guess = self.is_read or "+-" in self.typed
         if as_numeral(term := parse_expression(self.typed)):
             return None
-        link = Link("=", in_notation(self.reference.names.resolved(term), self.reference))
+        link = Link("=", claims.written(self.reference.names.resolved(term), self.reference))
         return Reading((link,), Trust.IF_RIGHT if is_guess else Trust.PLAIN)
 
     def restated(self) -> Reading | None:

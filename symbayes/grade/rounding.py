@@ -17,7 +17,7 @@ from symbayes.core.terms import Apply, Num, Term, call, head, num, whole
 from symbayes.grade.equality import same_value, size, value
 from symbayes.grade.match import Match
 from symbayes.model.vocabulary import numeral as read_exactly
-from symbayes.notation.typed.numerals import Unfinished
+from symbayes.notation.typed.context import Unfinished
 from symbayes.numeric import digits
 from symbayes.numeric.work import precision
 from symbayes.render.numerals import read_numeral

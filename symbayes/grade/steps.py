@@ -34,7 +34,8 @@ from symbayes.grade.reference import Reference
 from symbayes.model.network import Network
 from symbayes.model.questions import reopened
 from symbayes.model.vocabulary import has_question
-from symbayes.notation.typed import Link, Shape
+from symbayes.notation.typed import Shape
+from symbayes.notation.typed.answers import Link
 from symbayes.numeric.work import step_limit
 
 MOST_EVENTS = 8  # in an identity between probabilities

@@ -13,7 +13,7 @@ from symbayes.grade.equality import samples, size
 from symbayes.grade.match import Match
 from symbayes.grade.reference import Reference
 from symbayes.grade.rounding import as_numeral, is_within
-from symbayes.notation.typed import Link
+from symbayes.notation.typed.answers import Link
 
 _SIMPLE = 10  # the most parts in a simple fraction, which may be out by one part in as many
 

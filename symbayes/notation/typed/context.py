@@ -21,6 +21,10 @@ class Shape(Enum):
     DENSITY = auto()
 
 
+class Unfinished(str):
+    """The text of a numeral that was followed by dots, as in 2.3636…: it may be cut off."""
+
+
 @dataclass(frozen=True)
 class Context:
     """`indexed` are the symbols that take an index. With `any_label`, every new word is a label.

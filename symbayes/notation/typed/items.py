@@ -9,8 +9,8 @@ from symbayes.core.errors import InputError, Unsupported
 from symbayes.model.vocabulary import MAX_DIGITS, OF_LISTS, OVER_RANGES
 from symbayes.notation.signs import SIGNS
 from symbayes.notation.typed import functions
-from symbayes.notation.typed.context import MAX_NESTING, Context, Shape, too_nested
-from symbayes.notation.typed.numerals import NUMERAL, Unfinished, usual
+from symbayes.notation.typed.context import MAX_NESTING, Context, Shape, Unfinished, too_nested
+from symbayes.notation.typed.numerals import NUMERAL, usual
 from symbayes.render.names import GREEK
 
 _SPELT = {letter: name for name, letter in GREEK.items()}

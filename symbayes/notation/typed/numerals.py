@@ -28,10 +28,6 @@ _SURELY_POINT = re.compile(r"[0-9][.][0-9]|(?<![\w.])[.][0-9]")
 _SURELY_COMMA = re.compile(rf"(?<![\w.,])0[,{TIGHT_COMMA}][0-9]")
 
 
-class Unfinished(str):
-    """The text of a numeral that was followed by dots, as in 2.3636…: it may be cut off."""
-
-
 def usual(figures: str, whole_text: str, *, is_count: bool, is_divisor: bool) -> str:
     """The figures with a decimal point and nothing else between them.
 
