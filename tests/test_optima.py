@@ -53,6 +53,11 @@ COUNTS = np.arange(3000)
             "Argmax(E(5 min(k, c) - 2 c), c)",
             [5 * stats.poisson(20).sf(np.arange(c)).sum() - 2 * c for c in range(60)],
         ),
+        (
+            "symbol c in {1..inf}; k ~ Poisson(c)",
+            "Argmax(Phi(E(k) - 1) + 3 sqrt(E(k)) / (2 + E(k)), c)",
+            stats.norm.cdf(COUNTS - 1) + 3 * np.sqrt(COUNTS) / (2 + COUNTS),
+        ),
         (TRIALS, "Least(P(k >= 100) >= 0.99, n)", stats.binom.sf(99, COUNTS, 0.3) >= 0.99),
     ],
 )

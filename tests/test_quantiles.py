@@ -32,6 +32,13 @@ def highest_on_a_grid(density, level, low, high):
             0.5,
             (stats.gamma(3, scale=1 / 2).median(), 15),
         ),
+        (
+            mixture(0.8, "Normal(2.5, 0.5)", "Uniform(1, 3)"),
+            "HDI(x, 0.9)",
+            lambda x: 0.8 * stats.norm.pdf(x, 2.5, 0.5) + 0.2 * stats.uniform.pdf(x, 1, 2),
+            0.9,
+            (-2, 7),
+        ),
         ("b ~ LogNormal(0, 1/2)", "HDI(b, 0.8)", stats.lognorm(1 / 2).pdf, 0.8, (0, 20)),
         (UNIFORMS, "HDI(x + 2 y, 0.75)", stats.trapezoid(1 / 3, 2 / 3, 0, 3).pdf, 0.75, (0, 3)),
         (

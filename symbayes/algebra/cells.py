@@ -12,16 +12,22 @@ from itertools import pairwise
 
 from symbayes.algebra.enclosures import Cell, Enclosures
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.values import Span
+from symbayes.algebra.values import Span, is_infinite
 from symbayes.core.functions import Expr
 
 
 class Curve:
-    """A function on the inside of a span, in several `forms` that have the same sign."""
+    """A function on the inside of a span, in several `forms` that have the same sign.
 
-    def __init__(self, forms: Sequence[Expr], x: Expr, span: Span, facts: Facts) -> None:
-        self.forms, self.span = forms, span
+    If it is f(x + 1) - f(x), then f is its `total`. On a tail its slope is easier to bound.
+    """
+
+    def __init__(
+        self, forms: Sequence[Expr], x: Expr, span: Span, facts: Facts, total: Expr = None
+    ) -> None:
+        self.forms, self.span, self.total = forms, span, total
         self.bounds = Enclosures(x, span, facts)
+        self._on_reals = Enclosures(x, Span(span.low, span.high), facts)
 
     @property
     def key(self) -> tuple[Expr, Expr, Expr]:
@@ -35,6 +41,9 @@ class Curve:
         """The signs that it takes there, in order; None if the cell is too wide to tell."""
         if self.span.whole and cell[1] - cell[0] == 1:
             return ()
+        is_tail = self.total is not None and is_infinite(cell[1])
+        if is_tail and (rise := self._on_reals.trend(self.total, cell)):
+            return (rise,)
         for form in self.forms:
             if sign := self.bounds.sign(form, cell):
                 return (sign,)

@@ -49,13 +49,16 @@ class Chart:
     signs: list[int]
 
 
-def chart(forms: Sequence[Expr], x: Expr, span: Span, facts: Facts, survey: Survey) -> Chart:
+def chart(
+    forms: Sequence[Expr], x: Expr, span: Span, facts: Facts, survey: Survey, total: Expr = None
+) -> Chart:
     """The signs of a function that has one formula, strictly between the ends of the span.
 
     All the `forms` have its sign. The first is for algebra, and intervals try the last first.
+    If it is the step of a function of a count, `total` is that function.
     """
     found = _by_algebra(forms[0], x, span.low, span.high, facts, DERIVATIVES)
-    return found or _by_cells(forms[::-1], x, span, facts, survey)
+    return found or _by_cells(forms[::-1], x, span, facts, survey, total)
 
 
 def slope_chart(expr: Expr, x: Expr, span: Span, facts: Facts, survey: Survey) -> Chart:
@@ -219,7 +222,9 @@ def _short_of(end: Expr, point: Expr) -> Expr:
     return next((d for d in decimals if sign((end - d) * (d - point)) == 1), end)
 
 
-def _by_cells(forms: Sequence[Expr], x: Expr, span: Span, facts: Facts, survey: Survey) -> Chart:
+def _by_cells(
+    forms: Sequence[Expr], x: Expr, span: Span, facts: Facts, survey: Survey, total: Expr = None
+) -> Chart:
     forms = [unscaled(_in_gammas(form, x, span, facts), x, facts) for form in forms]
     forms = [form for form in dict.fromkeys(forms) if symbols_in(form) <= {x}]
     if not forms or symbols_in(span.low) or symbols_in(span.high):
@@ -227,7 +232,7 @@ def _by_cells(forms: Sequence[Expr], x: Expr, span: Span, facts: Facts, survey: 
         raise Unsupported("the equation for it cannot be solved while other symbols are free", mend)
     is_rough = values.holds_any(forms[0], fn.Zero, sympy.floor, sympy.ceiling, sympy.Mod)
     is_wavy = is_infinite(span.high - span.low) and values.holds_any(forms[0], sympy.sin, sympy.cos)
-    curve = Curve(forms, x, span, facts)
+    curve = Curve(forms, x, span, facts, total)
     try:
         cuts = survey(curve)
     except OutOfTime:

@@ -23,8 +23,9 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.limits import Unclear, limit
 from symbayes.algebra.products import is_zero, simplify
 from symbayes.algebra.shifts import aligned
+from symbayes.algebra.trends import is_special
 from symbayes.algebra.values import Span, is_infinite, is_undefined, put
-from symbayes.core.functions import Expr, Root, symbols_in
+from symbayes.core.functions import Choose, Expr, Gamma, Root, symbols_in
 
 
 @dataclass(frozen=True)
@@ -138,9 +139,10 @@ def _whole_peaks(part: Stretch, x: Expr, facts: Facts, survey: Survey) -> list[P
     if not at_most(low + 2, high, facts):
         spare = high - low - (0 if at_most(high, low + 1, facts) else 1)
         raise doubt("the range may have only one or two values", spare)
-    terms = sympy.Add.make_args(unscaled(formula, x, facts))
+    terms = sympy.Add.make_args(shape := unscaled(formula, x, facts))
     by_terms = [sympy.Add(*(_step(term, x, here) for term in terms))] if len(terms) > 1 else []
-    steps = chart([step, *by_terms], x, but_last, facts, survey)
+    is_elementary = not (is_special(shape) or shape.has(Gamma, Choose))
+    steps = chart([step, *by_terms], x, but_last, facts, survey, shape if is_elementary else None)
     if steps.signs == [0]:
         if is_infinite(low):
             return [Peak(low, formula, high)]

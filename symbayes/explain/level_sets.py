@@ -195,7 +195,8 @@ class Density:
     def _partner(self, lead: Descent, other: Descent, name: Expr, other_name: Expr) -> Expr:
         """The point of the other descent that is as high as `name` is on the leading one."""
         assert lead.leg is not None and other.leg is not None
-        scale = other.leg.formula.as_independent(self.x, as_Add=False)[0]
+        is_one_formula = other.leg.formula == lead.leg.formula  # whose constant factor cancels
+        scale = other.leg.formula.as_independent(self.x, as_Add=False)[0] if is_one_formula else 1
         gap = put(other.leg.formula / scale, {self.x: other_name})
         gap -= put(lead.leg.formula / scale, {self.x: name})
         facts = self.facts.within(name, Span(lead.leg.low, lead.leg.high, True, True))
