@@ -46,6 +46,7 @@ COUNTS = np.arange(3000)
             "Mode(x)",
             0.2 * stats.poisson(1000).pmf(COUNTS) + 0.8 * stats.geom(1 / 400).pmf(COUNTS),
         ),
+        ("N ~ Geometric(1/2)", "Mode(N^2)", stats.geom(1 / 2).pmf(np.sqrt(COUNTS))),
         (SKELLAM, "Mode(k - j)", stats.skellam(4, 2).pmf(COUNTS)),
         (SKELLAM, "Mode(k | mod(k, 2) = 1)", stats.poisson(4).pmf(COUNTS) * (COUNTS % 2)),
         (

@@ -86,7 +86,6 @@ def test_a_question_with_no_answer(model, question, cause):
     [
         ("N ~ Geometric(1/2)", "E((-2)^N / N)", "converge absolutely"),
         ("N ~ Geometric(1/2); y ~ InverseGamma(1, 1)", "E((5/2)^N - y)", "other way too"),
-        ("N ~ Geometric(1/2)", "Mode(N^2)", "jumps"),
         ("symbol c in (-inf, inf); x ~ Normal(c, 1)", "Solve(sin(E(x)) = 0, c)", "swings"),
         ("symbol p in [0, 1]; k ~ Binomial(4, p)", "Argmin(E(k | k > 0), p)", "probability 0"),
         ("symbol t in [0, 3]; k ~ Uniform({1, 2})", "Argmin(P(k <= t), t)", "lacks an end"),
