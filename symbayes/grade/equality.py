@@ -33,6 +33,7 @@ from symbayes.numeric import digits
 POINTS, MOST_LISTED, MOST_CASES, MOST_LANDMARKS = 12, 64, 24, 6
 DIGITS, MAX_DIGITS = 120, 2400  # of agreement, where equality cannot be proved
 INTEGRAL_DIGITS, TYPED_INTEGRAL_DIGITS, MAX_INTEGRAL_DIGITS = 15, 25, 150
+_FIRST_DIGITS = 4  # of an integral: they show most differences, and cost little
 _SHORT_BITS = 60_000
 _QUICK_POINTS = 4
 _PARTIAL = ("sqrt", "pow", "log", "Gamma", "factorial", "B", "binomial")
@@ -231,6 +232,8 @@ class _Pair:
             return Match.EQUAL if x == y else Match.DIFFERENT
         spread = max(found.spread if found else 0 for found in (mine, theirs))
         if holds_any(x - y, fn.Integral, fn.Series):
+            if digits.compare(x, y, _FIRST_DIGITS) is False:
+                return Match.DIFFERENT
             extra = int(spread * 0.3) if self.is_typed else 0
             needed = (TYPED_INTEGRAL_DIGITS if self.is_typed else INTEGRAL_DIGITS) + extra
             return self.by_digits(x, y, needed, MAX_INTEGRAL_DIGITS)
