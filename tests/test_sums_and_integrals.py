@@ -13,6 +13,7 @@ from symbayes.algebra.cases import equal
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.values import INDEX, Span, power
 from symbayes.checker.context import Context
+from symbayes.checker.distributions import may_change_sign
 from symbayes.checker.factorisation import is_null
 from symbayes.checker.pieces import check_pieces
 from symbayes.checker.replay import check
@@ -247,7 +248,17 @@ def test_a_censored_lifetime_adds_to_the_exposure_alone(question, shape, rate):
     assert value(model, f"E({question})") == near(shape / rate)
 
 
+def test_a_step_inside_the_support_is_not_proportional():
+    """No whole n lies between 0 and 1, so the condition weighs all of Y's values alike."""
+    model = "symbol n in {0..inf}; X ~ Exponential(1); Y ~ Beta(3, 2)"
+    result = parse(model).ask("Dist(Y | Y (X > 2) <= n)")
+    assert result.parameters == (3, 2)
+    y, n, unit = *sympy.symbols("y n"), Span(S.Zero, S.One)
+    assert may_change_sign(y - n, y, unit, Facts().given(n, [0, 1]))
+
+
 def test_cases_that_cannot_arise():
+    assert value("symbol n in {0..inf}; X ~ Binomial(n, 1/3)", "P(sqrt(X) > n)", n=1) == 0
     model = "symbol n in {0..inf}; X ~ Binomial(n, 1/2); Y ~ Exponential(1)"
     expected = (3 + exp(2 / 2 - 3 / 2)) / 4
     assert value(model, "P(X - Y < 1/2 | n Y > 2)", n=2) == near(expected)

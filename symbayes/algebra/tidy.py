@@ -33,9 +33,13 @@ def shortest(expr: Expr, facts: Facts) -> Expr:
     if expr.is_Atom:
         return expr
     expr = settle(expr, facts)
-    if holds_any(expr, fn.Condition, fn.If) and not holds_any(expr, fn.Impulse, fn.Observed):
-        return _by_cases(expr, facts)
-    return _shortest_formula(expr, facts)
+    if not holds_any(expr, fn.Condition, fn.If):
+        return _shortest_formula(expr, facts)
+    if holds_any(expr, fn.Impulse, fn.Observed):
+        if any(holds_any(p.base, fn.Condition, fn.If) for p in expr.atoms(sympy.Pow)):
+            _defined_cases(expr, facts)
+        return _shortest_formula(expr, facts)
+    return _by_cases(expr, facts)
 
 
 def _shortest_formula(expr: Expr, facts: Facts) -> Expr:
@@ -175,13 +179,19 @@ def _argument(expr: Expr, facts: Facts) -> Expr:
 
 def _by_cases(expr: Expr, facts: Facts) -> Expr:
     """One formula for each case, with neighbours that agree joined."""
+    found = _defined_cases(expr, facts)
+    tree = _tree(found, 0, facts)
+    # Which cases are seen to be impossible depends on the order in which they are taken.
+    return tree if len(found) < 2 or equal(expr, tree, facts) else expr
+
+
+def _defined_cases(expr: Expr, facts: Facts) -> list[Case]:
+    """Raises Undecided if one of them divides by zero."""
     found = list(cases(expr, facts))
     for case in found:
         if case.guards and values.is_undefined(case.value):
             raise doubt("the question has a value in only some cases", case.guards[0][0])
-    tree = _tree(found, 0, facts)
-    # Which cases are seen to be impossible depends on the order in which they are taken.
-    return tree if len(found) < 2 or equal(expr, tree, facts) else expr
+    return found
 
 
 def _tree(found: list[Case], depth: int, facts: Facts) -> Expr:

@@ -9,13 +9,14 @@ import sympy
 from sympy import S
 
 from symbayes.algebra.cases import cases, equal
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.isolate import isolated
 from symbayes.algebra.products import factorise, separated
-from symbayes.algebra.values import Span, put
+from symbayes.algebra.values import Span, linear, put
 from symbayes.checker.context import Context, is_probability, parts, require, same_value, values_of
 from symbayes.checker.factorisation import is_null
 from symbayes.core.derivation import Named, Recognise
-from symbayes.core.functions import symbols_in
+from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import Name, Term, both, call, head, operands
 from symbayes.model import laws
 from symbayes.model.domains import of_set
@@ -111,7 +112,15 @@ def _check_family(
     for multiple in (found / kernel, density / kernel):
         for case in cases(multiple, here):
             is_constant = not separated(factorise(case.value, case.facts), x)[1].powers
-            require(
-                is_constant and all(x not in symbols_in(g) for g, _ in case.guards),
-                "not proportional",
-            )
+            has_step = any(may_change_sign(g, x, own, context.facts) for g, _ in case.guards)
+            require(is_constant and not has_step, "not proportional")
+
+
+def may_change_sign(subject: Expr, x: Expr, support: Span, facts: Facts) -> bool:
+    """Whether the subject may change its sign as x goes through the support."""
+    if x not in symbols_in(subject):
+        return False
+    if (line := linear(subject, x)) is None or not facts.nonzero(line[0]):
+        return True
+    inside = replace(support, open_low=not support.whole, open_high=not support.whole)
+    return not equal(inside.contains(-line[1] / line[0]), S.Zero, facts)

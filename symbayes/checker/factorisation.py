@@ -298,7 +298,8 @@ def is_null(guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, facts:
 
 def _is_cramped(guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, facts: Facts) -> bool:
     """Whether the guards whose slopes in x have known signs leave it no room."""
-    lows, highs = [], []
+    lows: list[tuple[fn.Expr, bool]] = []  # each limit, and whether it is strict
+    highs: list[tuple[fn.Expr, bool]] = []
     for subject, signs in guards:
         line = linear(subject, x)
         direction = facts.signs(line[0]) if line is not None else ()
@@ -306,8 +307,12 @@ def _is_cramped(guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, fa
             return True
         if line is not None and len(direction) == 1 and 0 not in direction:
             above = {sign * min(direction) for sign in signs}
-            lows += [] if -1 in above else [(-line[1] / line[0], 0 not in above)]
-            highs += [] if 1 in above else [(-line[1] / line[0], 0 not in above)]
+            root, is_strict = -line[1] / line[0], 0 not in above
+            for side, ends in ((1, lows), (-1, highs)):
+                if -side not in above:
+                    ends.append((root, is_strict))
+                    if is_strict and x in facts.whole and facts.is_whole(root):
+                        ends.append((root + side, False))
     # With the guards on x among them, the facts may contradict, and then give any sign.
     apart = facts.within(x, Span(whole=x in facts.whole))
     return any(

@@ -284,7 +284,8 @@ def _bayes(chain: Chain, hypothesis: Var, data: Term, context: Term) -> Lemma:
             chain.planner.lemma(likelihood, chain.scope, partial(_each_value, variable=hypothesis))
     elif network.domain(hypothesis).values is None:
         try:
-            factors = (likelihood, prob(at_own(hypothesis), context))
+            prior = prob(at_own(hypothesis), context)  # a mixture may be a sum, left standing
+            factors = [likelihood] if network.is_conditional(prior) else [likelihood, prior]
             if not all(is_closed(general(chain, hypothesis, f), name) for f in factors):
                 outline = None
         except (Unsupported, Divergent):
