@@ -88,6 +88,11 @@ def test_the_pages_compile(compile_latex):
     assert "Overfull" not in log
 
 
+def test_facts_that_hold_at_special_values_are_not_called_contradictory():
+    lines = "symbol p, q in [0, 1]; P(A | not B) = p; P(A | B) = q; independent A, B"
+    assert model(lines).ask("P(A)", set={"p": "1/3", "q": "1/3"}).exact == sympy.Rational(1, 3)
+
+
 def test_a_symbolic_divisor_is_stated():
     lines = "symbol p in (0, 1); symbol q in (0, 1); P(A) = p; P(A | B) = q; P(A | not B) = 1/2"
     result = model(lines).ask("P(B)")

@@ -48,7 +48,7 @@ class Case:
 class Projection:
     def __init__(self, system: System) -> None:
         self._field, self._cases = system.field, 0
-        given = [(_cleared(row.vector), _SIGNS[row.kind]) for row in system.rows]
+        given = [(_cleared(row.vector, row.kind), _SIGNS[row.kind]) for row in system.rows]
         given += [(indicator(mask), POSITIVE) for mask in system.knowledge.possible]
         columns = {
             tuple(str(parts(form[k])) if k in form else "" for form, _ in given): k
@@ -137,11 +137,11 @@ class Projection:
         return rest, frozenset(sign * (lead or 1) for sign in row.signs)
 
 
-def _cleared(form: Vector) -> Vector:
-    """A multiple that is not negative, and has no symbol below the line."""
+def _cleared(form: Vector, kind: str) -> Vector:
+    """A multiple with no symbol below the line. That of an inequality is not negative."""
     for k in list(form):
         if not (bottom := parts(form[k])[1]).is_constant():
-            scale = Quotient(bottom * bottom, bottom**0)
+            scale = Quotient(bottom if kind == "eq" else bottom**2, bottom**0)
             form = {j: x * scale for j, x in form.items()}
     return form
 

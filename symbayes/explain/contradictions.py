@@ -90,9 +90,14 @@ def limits(system: System, term: Term) -> tuple[Expr, Expr] | None:
     return low, high
 
 
+def is_special(system: System) -> bool:
+    """Whether the facts contradict each other, unless their symbols satisfy some equation."""
+    return not system.is_numeric and not system.reduced(indicator(system.space.all))[0]
+
+
 def check_symbols(solver: Solver) -> None:
     """Refuse facts that could hold only for special values of their symbols."""
-    if not solver.system.is_numeric and not solver.system.reduced(indicator(solver.space.all))[0]:
+    if is_special(solver.system):
         raise InputError(
             "the facts cannot all hold, unless the symbols take special values",
             "Drop a fact, or write P(...) in place of a symbol that the facts fix.",

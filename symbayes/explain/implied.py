@@ -19,7 +19,7 @@ from symbayes.engine.examples import tables
 from symbayes.engine.linear_facts import System
 from symbayes.engine.projection import Condition, Projection
 from symbayes.engine.propagation import Known
-from symbayes.explain.contradictions import is_numerical, listing
+from symbayes.explain.contradictions import is_numerical, is_special, listing
 from symbayes.model.folding import fold
 from symbayes.model.knowledge import Knowledge, knowledge_of
 from symbayes.model.network import Network
@@ -62,7 +62,11 @@ def _implied(knowledge: Knowledge, group: tuple[Var, ...]) -> Implied:
         return replace(line, further=TRUE) if is_shown else line
     try:
         solver.saturate()
+        if is_special(solver.system):  # what it derived for other values means nothing
+            return line
         regions = [c.region for c in Projection(solver.system).cases(network.facts) if c.region]
+        if not regions and network.symbols and solver.system.known:
+            return line  # those values may have been found by dividing by something that is 0
         if not regions:
             raise InputError(_never(knowledge), "Check the facts and the ranges.", place)
         conditions = _common(regions, network.facts)
