@@ -147,6 +147,11 @@ def test_symbols_set_to_one_value_are_no_typed_repeat():
         model("symbol a in {1..9}; x ~ Uniform({a, 1, 2})").ask("E(x)", set={"a": "1"})
 
 
+def test_a_quotient_has_no_value_to_list_where_it_divides_by_zero():
+    share = model("N ~ Uniform({0..2}); k ~ Binomial(N, 1/2)").ask("Dist(k/N | N > 0)")
+    assert all(entry in repr(share) for entry in ("{0: 3/8", " 1/2: 1/4", " 1: 3/8"))
+
+
 def test_draws_without_replacement_need_no_long_check():
     drawn = (", ".join(f"x[{j}]" for j in range(1, i)) for i in range(2, 9))
     lines = [f"x[{i}] ~ Uniform({{1..10}} - {{{each}}})" for i, each in enumerate(drawn, 2)]

@@ -13,7 +13,7 @@ from symbayes.algebra.arithmetic import NUMBER, Members, Value, as_term, assignm
 from symbayes.algebra.cases import settle
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Style, Writer
-from symbayes.algebra.values import Span, is_infinite, linear, put, rational
+from symbayes.algebra.values import Span, is_infinite, is_undefined, linear, put, rational
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import Name, Term, Var, call, head, replace
@@ -114,7 +114,7 @@ def union(
             if found.without and found.count() is not None:
                 found = Members(tuple(found.each()))
             points += [x for x in found.listed if is_known(x)]
-            for x in (x for x in found.listed if not is_known(x)):
+            for x in (x for x in found.listed if not is_known(x) and not is_undefined(x)):
                 spans.append(_widened(Span(x, x, whole=here.is_whole(x)), rest, here))
                 has_atoms = True
             if found.span is not None:
