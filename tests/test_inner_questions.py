@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 import sympy
 
+import symbayes
 from symbayes import InputError, Model, Rejected, Unsupported
 from symbayes.checker.replay import check
 from symbayes.core.terms import num
@@ -128,3 +129,22 @@ def another(network, text):
 def test_a_forged_inner_question_is_rejected(text, change, fault):
     with pytest.raises(Rejected, match=fault):
         forged(text, change)
+
+
+STICKS = "X ~ Uniform(0, 1); Y ~ Uniform(0, X); Z ~ Uniform(Y, X); W ~ Uniform(0, Y)"
+SHARES = "w ~ Dirichlet([1, 2]); c ~ Multinomial(3, w)"
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "answer", "verdicts"),
+    [
+        (STICKS, "E(Z | X, Y)", "(X + Y)/2", ["exact"]),
+        (STICKS, "E(Z | X, Y)", "X/2", ["wrong"]),
+        (STICKS, "E(abs(X - W) | X, W)", "X - W", ["exact"]),
+        (STICKS, "E(abs(X - W) | X, W)", "W - X", ["wrong"]),
+        (SHARES, "E(w[1] | c)", "(c[1] + 1)/6", ["exact", "undecided"]),
+        (SHARES, "E(w[1] | c)", "(c[1] + 1)/5", ["wrong", "undecided"]),
+    ],
+)
+def test_an_answer_is_judged_only_at_values_that_can_happen(model, question, answer, verdicts):
+    assert symbayes.check(answer, parse(model).ask(question)).verdict in verdicts

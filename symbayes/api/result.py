@@ -103,7 +103,8 @@ class Result(Printable):
             (test, replace(self, derivation=case, network=self.network.meeting(test)[0]).reference)
             for test, case in (rule.cases if isinstance(rule, ByCases) else ())
         )
-        return Reference(self.value, self.network, self.ranges, self.derivation, cases)
+        provisos = tuple(self.report.provisos)
+        return Reference(self.value, self.network, self.ranges, self.derivation, cases, provisos)
 
     @property
     def support(self) -> Term | None:

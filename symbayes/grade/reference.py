@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from symbayes.algebra.values import holds_any
 from symbayes.core.derivation import Derivation, Recognise
 from symbayes.core.errors import SymbayesError
+from symbayes.core.functions import Expr, Item
 from symbayes.core.terms import (
     TRUE,
     Label,
@@ -24,6 +26,7 @@ from symbayes.grade.compare import Comparison
 from symbayes.grade.distributions import PAIRS, is_law
 from symbayes.grade.match import Leeway, Match, worst
 from symbayes.grade.names import Names
+from symbayes.grade.region import regions
 from symbayes.grade.values import Values
 from symbayes.model import laws
 from symbayes.model.domains import of_set
@@ -45,6 +48,7 @@ class Reference:
     ranges: tuple[Range, ...] = ()
     derivation: Derivation | None = None
     cases: tuple[tuple[Term, Reference], ...] = ()  # if it was found case by case
+    provisos: tuple[Term, ...] = ()
     is_limited: bool = True  # whether the size of a claim limits the work that is done on it
 
     @property
@@ -163,7 +167,19 @@ class Reference:
         compare = Comparison(self.network, self.ranges, self.domains, leeway)
         if self.derivation is None and head(result) == "Beta" and is_number:  # the function
             return replace(compare, domains={})(claim, call("B", *result.children))
-        return compare(claim, result)
+        found = compare(claim, result)
+        if found is not Match.DIFFERENT or value is not None or not self._regions:
+            return found
+        return worst(self._in_region(compare, claim, region) for region in self._regions)
+
+    @cached_property
+    def _regions(self) -> list[Expr]:
+        return regions(self.derivation, self.network, self.provisos) if self.derivation else []
+
+    def _in_region(self, compare: Comparison, claim: Term, region: Expr) -> Match:
+        found = replace(compare, network=self.network.assuming(region))(claim, self.value)
+        is_sampled_blindly = holds_any(region, Item)  # no sample of data is held to it
+        return Match.UNDECIDED if is_sampled_blindly and found is not Match.EQUAL else found
 
     def _in_case(self, claim: Term, test: Term, case: Reference, *, is_strict: bool) -> Match:
         """A value at which there is no answer has no case, so any claim will do there."""

@@ -15,6 +15,7 @@ from symbayes.algebra.arithmetic import as_term
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.terms import (
     EVENTS,
+    INTERVALS,
     QUESTIONS,
     TRUE,
     TWIN,
@@ -28,6 +29,7 @@ from symbayes.core.terms import (
     fresh,
     head,
     renamed_apart,
+    replace,
     walk,
 )
 from symbayes.model import laws
@@ -38,7 +40,7 @@ from symbayes.model.nodes import Domain
 from symbayes.model.plates import mentioned
 from symbayes.model.ranges import values_of_quantity
 from symbayes.model.rewriting import rewritten
-from symbayes.model.statements import Draw, Statement, Symbol
+from symbayes.model.statements import Assume, Draw, Statement, Symbol
 from symbayes.model.vocabulary import has_question
 from symbayes.render.text import text
 
@@ -166,7 +168,8 @@ def as_function(network: Network, question: Term, bare: Sequence[Term]) -> Funct
             return Var(term.name + TWIN, tuple(map(twinned, term.index)))
         return term.map(twinned) if term.variables else term
 
-    declared, known = tuple(symbols.lines.values()), _networks.setdefault(network, {})
+    declared = (*symbols.lines.values(), *symbols.ties())
+    known = _networks.setdefault(network, {})
     if declared not in known:
         lines = [rewritten(line, twinned) for line in network.statements]
         known[declared] = Network([*lines, *declared])
@@ -209,6 +212,23 @@ class _Symbols:
         if isinstance(quantity, Var) and quantity.index:
             quantity = ground if isinstance(ground, Var) else quantity
         return call("eq", quantity, self._value(quantity))
+
+    def ties(self) -> Iterator[Assume]:
+        """What is sure of one argument given others, as Y < X is if Y is Uniform(0, X)."""
+        own = {v: Name(name) for name, v in self.meanings.items() if not self.lines[name].plates}
+        for variable, symbol in own.items():
+            if symbol.name in self.listed or not self.network.is_drawn(variable):
+                continue
+            assert isinstance(variable, Var)
+            node, domain = self.network.node(variable), self.network.domain(variable)
+            members = node.supports[0]
+            is_plain = len(node.supports) == len(node.targets) == 1 and not members.has("if")
+            if is_plain and members.variables and own.keys() >= set(members.variables):
+                if head(members) in ("range", *INTERVALS):
+                    kind = "()" if domain.is_continuous else "range"
+                    ends = replace(call(kind, *members.children), dict(own))
+                    inside = laws.membership(symbol, ends, is_whole=not domain.is_continuous)
+                    yield Assume(inside, place=node.cases[0].place)
 
     def _value(self, quantity: Term) -> Term:
         domain = _domain(self.network, quantity)

@@ -16,6 +16,7 @@ from symbayes.algebra.evaluate import Evaluator
 from symbayes.algebra.facts import POSITIVE, Facts
 from symbayes.algebra.forms import Style
 from symbayes.core.errors import InputError, Unsupported
+from symbayes.core.functions import Expr
 from symbayes.core.terms import (
     COMPARISONS,
     FALSE,
@@ -107,6 +108,14 @@ class Network:
             inner._start()
             self._inner[ranges] = inner
         return self._inner[ranges]
+
+    def assuming(self, truth: Expr) -> Network:
+        """The same network, where a product of conditions on the symbols is known to hold."""
+        inner = copy(self)
+        inner.facts = self.facts.assuming(truth)
+        inner.terms = self.terms.under(inner.facts)
+        inner._start()
+        return inner
 
     def setting(self, values: Mapping[str, Term]) -> Network:
         """The network in which some symbols or constants have these values."""
