@@ -168,9 +168,10 @@ class Enclosures:
             return None
         shares = self._kept(("shares", total, largest), lambda: self._shares(terms, largest)) or ()
         parts = [self._tight(share, cell, is_whole, depth) for share in shares]
-        if not parts or None in parts:
+        known = [part for part in parts if part is not None]
+        if len(known) < len(terms):
             return None
-        side = reduce(operator.add, parts).sign
+        side = reduce(operator.add, known).sign
         return side and side * plain.sign
 
     def _terms(self, total: Expr) -> list[Expr]:
