@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import sympy
 
-from symbayes.algebra.cases import cases, guard
+from symbayes.algebra.cases import cases, equal, guard
 from symbayes.core.derivation import Derivation
 from symbayes.core.functions import Expr
 from symbayes.core.terms import ZERO, Label, Term, call
@@ -22,8 +22,6 @@ def regions(derivation: Derivation, network: Network, provisos: Iterable[Term]) 
         is_plain = not has_question(term) and not term.variables and not term.has(Label)
         if is_plain and term.names and not inside.listed(term):
             factors.append(network.written.expression(term))
-    found = list(cases(sympy.Mul(*factors), network.facts))
-    possible = [case for case in found if not case.is_zero]
-    if len(possible) == len(found):
-        return []
-    return [sympy.Mul(*(guard(*each) for each in case.guards)) for case in possible]
+    possible = (case for case in cases(sympy.Mul(*factors), network.facts) if not case.is_zero)
+    found = [sympy.Mul(*(guard(*each) for each in case.guards)) for case in possible]
+    return [] if equal(sympy.Add(*found), sympy.S.One, network.facts) else found
