@@ -22,6 +22,7 @@ from symbayes.core import functions as fn
 from symbayes.core.derivation import Algebra, Piece, SumOut
 from symbayes.core.errors import Rejected
 from symbayes.core.terms import INF, ONE, ZERO, Name, call, num, summed
+from symbayes.numeric.digits import evalf
 from tests.oracles.derivations import nodes, parse, resolve, swapped
 
 SHOTS = "N ~ Binomial(3, 1/2); k ~ Binomial(N, 1/2)"
@@ -211,6 +212,13 @@ def test_a_line_whose_slope_may_vanish_is_not_null():
     x, y = sympy.symbols("x y")
     assert is_null([(x * y - 1, frozenset([0]))], x, Facts())
     assert not is_null([(x * y - y, frozenset([0]))], x, Facts())
+
+
+def test_a_sum_that_telescopes_for_one_value_of_its_symbol():
+    model = parse("symbol n in {0..inf}; X ~ Uniform(0, 1); Y ~ Geometric(1/2)")
+    result = model.ask("P(X Y > n)")
+    at_one = result.network.written.expression(result.value, {"n": 1})
+    assert float(evalf(at_one, 12)) == near(sum((1 - 1 / y) / 2**y for y in range(1, 60)))
 
 
 def test_rounding():

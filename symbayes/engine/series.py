@@ -13,7 +13,7 @@ from sympy.functions.combinatorial.numbers import stirling
 from symbayes.algebra import values
 from symbayes.algebra.divisors import is_smooth
 from symbayes.algebra.limits import Unclear, limit
-from symbayes.algebra.products import simplify
+from symbayes.algebra.products import is_zero, simplify
 from symbayes.algebra.values import (
     beta_regularized,
     exp,
@@ -206,7 +206,9 @@ def _gosper(body: Expr, shape: Kernel) -> Expr | None:
         return None
     found = simplify(multiple * body, shape.here)
     wider = shape.facts.within(k, values.Span(shape.low, shape.high + 1, whole=True))
-    return found if is_smooth(found, k, wider) else None
+    # With a symbol in the term, SymPy may give what is an antidifference for one value of it only.
+    is_right = is_zero(put(found, {k: k + 1}) - found - body, shape.here)
+    return found if is_right and is_smooth(found, k, wider) else None
 
 
 def methods() -> Iterator[Method]:
