@@ -221,6 +221,12 @@ def test_a_sum_that_telescopes_for_one_value_of_its_symbol():
     assert float(evalf(at_one, 12)) == near(sum((1 - 1 / y) / 2**y for y in range(1, 60)))
 
 
+def test_a_condition_that_is_possible_for_some_values_of_a_symbol():
+    model = "symbol b in (0, inf); X ~ Uniform(0, b)"
+    assert value(model, "Var(X | X > 1)", b=4) == near(stats.uniform(1, 3).var())
+    assert parse(model).ask("Var(X | X > 1)").json()["conditions"]
+
+
 def test_rounding():
     model = "symbol r in (0, inf); symbol k in {0..inf}; T ~ Exponential(r)"
     assert parse(model).ask("Dist(ceil(T))").family == "Geometric"

@@ -229,9 +229,10 @@ def is_zero_here(expr: Expr, facts: Facts) -> bool:
     if is_zero(expr, facts) or any(not facts.bounds(e).signs() for e, _ in facts.constraints[-1:]):
         return True
     reduced = with_equalities(expr, facts)
-    if reduced == expr and holds_any(expr, sympy.Pow) and not values.is_undefined(expr):
+    if reduced == expr and holds_any(expr, sympy.Pow, fn.Binder) and not values.is_undefined(expr):
         reduced = sympy.Add(*(simplify(term, facts) for term in sympy.Add.make_args(expr)))
-        if not holds_any(reduced, fn.Abs):  # which the root of a square brings in
+        # The root of a square brings in an absolute value, and a sum may give up a condition.
+        if next(open_tests(reduced), None) is None:
             return False
     return reduced != expr and all(is_zero(c.value, c.facts) for c in cases(reduced, facts))
 

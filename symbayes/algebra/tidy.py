@@ -10,7 +10,7 @@ from sympy import S
 
 from symbayes.algebra import values
 from symbayes.algebra.calculus import doubt
-from symbayes.algebra.cases import Case, cases, equal, guard, is_endless, settle
+from symbayes.algebra.cases import BRANCHING, Case, cases, equal, guard, is_endless, settle
 from symbayes.algebra.divisors import new_divisors
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Style, Writer, length
@@ -33,13 +33,17 @@ def shortest(expr: Expr, facts: Facts) -> Expr:
     if expr.is_Atom:
         return expr
     expr = settle(expr, facts)
-    if not holds_any(expr, fn.Condition, fn.If):
-        return _shortest_formula(expr, facts)
-    if holds_any(expr, fn.Impulse, fn.Observed):
-        if any(holds_any(p.base, fn.Condition, fn.If) for p in expr.atoms(sympy.Pow)):
-            _defined_cases(expr, facts)
-        return _shortest_formula(expr, facts)
-    return _by_cases(expr, facts)
+    if holds_any(expr, fn.Condition, fn.If) and not holds_any(expr, fn.Impulse, fn.Observed):
+        return _by_cases(expr, facts)
+    if _divides_by_cases(expr):
+        _defined_cases(expr, facts)
+    return _shortest_formula(expr, facts)
+
+
+def _divides_by_cases(expr: Expr) -> bool:
+    """Whether a divisor has several formulas, of which one may be 0, as max(1, b) - 1 has."""
+    powers = expr.atoms(sympy.Pow) if holds_any(expr, *BRANCHING) else ()
+    return any(p.exp.is_negative and holds_any(p.base, *BRANCHING) for p in powers)
 
 
 def _shortest_formula(expr: Expr, facts: Facts) -> Expr:
