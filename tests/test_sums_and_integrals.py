@@ -227,6 +227,12 @@ def test_a_condition_that_is_possible_for_some_values_of_a_symbol():
     assert parse(model).ask("Var(X | X > 1)").json()["conditions"]
 
 
+@pytest.mark.parametrize("base", [2, 10])
+def test_a_power_of_a_number_is_inverted(base):
+    found = value("X ~ Exponential(1)", f"Density({base}^X = 3)")
+    assert found == near(exp(-log(3, base)) / (3 * log(base)))
+
+
 def test_rounding():
     model = "symbol r in (0, inf); symbol k in {0..inf}; T ~ Exponential(r)"
     assert parse(model).ask("Dist(ceil(T))").family == "Geometric"

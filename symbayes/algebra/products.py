@@ -164,6 +164,10 @@ def _factorise(expr: Expr, facts: Knowledge) -> Factored:
         return _oriented(add(tuple(factorise(arg, facts) for arg in expr.args)), facts)
     if isinstance(expr, sympy.exp):
         return _exponential(spread(expr.args[0], facts), facts)
+    if expr.is_Pow and _divides_by_log(expr.exp) and facts.plain_signs(expr.base) == {1}:
+        exponent = spread(expr.exp * sympy.log(expr.base), facts)  # 2^(log x / log 2) is x
+        if not _divides_by_log(exponent):
+            return _exponential(exponent, facts)
     if expr.is_Pow or isinstance(expr, fn.Power):
         return _raised(factorise(expr.args[0], facts), spread(expr.args[1], facts), facts)
     if isinstance(expr, fn.Product):
@@ -186,6 +190,11 @@ def _factorise(expr: Expr, facts: Knowledge) -> Factored:
         return factorise(opened, facts)
     is_small = isinstance(plain, fn.Gamma) and plain.args[0].is_Rational and plain.args[0] <= 12
     return written_out(_atom(plain)) if is_small else _atom(plain)
+
+
+def _divides_by_log(expr: Expr) -> bool:
+    powers = expr.atoms(sympy.Pow) if values.holds_any(expr, sympy.log) else ()
+    return any(p.exp.is_negative and values.holds_any(p.base, sympy.log) for p in powers)
 
 
 def _oriented(form: Factored, facts: Knowledge) -> Factored:
