@@ -16,6 +16,7 @@ from symbayes.explain.planner import derive
 from tests.oracles.derivations import resolve
 
 DICE = "X ~ Uniform({1..3}); Y ~ Uniform({1..3}); S = X + Y; coin ~ Bernoulli(1/2)"
+ABOVE = "symbol c in (0, inf); x ~ Uniform(0, 1)"
 TOSSES = "symbol n in {1..inf}; X ~ Binomial(n, 1/2)"
 
 
@@ -28,6 +29,9 @@ def parse(lines):
     [
         (DICE, "Var(E(X | coin))", r"`\| coin = 1` for the event, or `\| each coin`"),
         (DICE, "E(E(Y | S, X = 1))", "has no value when .*S.*, which can happen"),
+        (DICE, "E(Var(X | min(X - 1, 1)))", "may be an event or a variable"),
+        (DICE, "integral(Density(u) for u in (0, 1))", "not an event"),
+        ("x ~ Normal(0, 1); y ~ Uniform(0, 1)", "E(E(x | y, y < 1/2))", "which can happen"),
         (DICE, "E(X | X + Y)", "name it in the model"),
         (DICE, "P(X > Mode(Y))", "where one number is needed"),
         (DICE, "E(X - Dist(Y))", "is a distribution"),
@@ -47,7 +51,8 @@ def test_a_fault_is_named(model, question, words):
     [
         ("x ~ Pareto(1, 1)", "P(x > E(x))", "may be infinite"),
         (DICE, "sum(E((X - k)/(X - k)) / 2^k for k in {0..inf})", "has a value only where"),
-        ("x ~ Normal(0, 1); y ~ Uniform(0, 1)", "E(E(x | y, y < 1/2))", "has a value only where"),
+        ("x ~ Uniform(0, 1)", "integral(E(x | x > u) for u in (0, 2))", "has a value only where"),
+        (ABOVE, "Maximum(E((x - E(x | x > c))^2), c)", "has a value only where"),
     ],
 )
 def test_what_is_not_shown_to_have_a_value_is_refused(model, question, words):
@@ -80,6 +85,31 @@ def test_a_value_that_cannot_happen_is_left_out_and_said_to_be():
     result = parse("X ~ {1: 1/2, 2: 0, 4: 1/2}; Y ~ Binomial(X, 1/2)").ask("Dist(Y | X)")
     assert result.json()["conditions"] == ["X ≠ 2"]
     assert "This holds wherever X ≠ 2" in " ".join(result.text().split())
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "conditions"),
+    [
+        (ABOVE, "E(x | x > c)", ["c < 1"]),
+        ("(X, Y) ~ Proportional(1, 0 < X < Y < 1)", "Dist(X | Y)", ["Y > 0", "Y < 1"]),
+    ],
+)
+def test_a_result_keeps_to_where_its_evidence_can_happen(model, question, conditions):
+    result = parse(model).ask(question)
+    assert result.json()["conditions"] == conditions
+    assert f"holds wherever {conditions[0]}" in " ".join(result.text().split())
+
+
+def test_an_assumption_about_a_variable_is_rejected():
+    question, network = resolve(ABOVE, "E(x | x > c)")
+    derivation = derive(network, question)
+    with pytest.raises(Rejected, match="not an inequality among symbols"):
+        check(replace(derivation, assumed=(question.children[1],)), network, question)
+
+
+def test_a_function_knows_the_symbols_that_are_set():
+    model = parse("symbol n in {1..inf}; p ~ Uniform(0, 1); K ~ Binomial(n, p)")
+    assert symbayes.check("(K + 1)/(n + 2)", model.ask("E(p | K)", set={"n": 4})).verdict == "exact"
 
 
 def test_the_page_starts_from_the_question_that_was_asked():

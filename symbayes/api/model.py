@@ -29,7 +29,7 @@ from symbayes.core.errors import (
     explained,
 )
 from symbayes.core.functions import Expr
-from symbayes.core.terms import Over, Term, head, substitute, walk
+from symbayes.core.terms import TWIN, Over, Term, head, substitute, walk
 from symbayes.engine.definite import Divergent
 from symbayes.explain.planner import derive
 from symbayes.explain.soundness import check_value, examine
@@ -181,7 +181,7 @@ class Model:
                 value = substitute(self._scope.question(term, place=place), values)
                 if has_question(value):
                     result = _derived(self._network(values), value, "")
-                    if result.network is not self._network(values):
+                    if any(name.endswith(TWIN) for name in result.network.terms.lines):
                         raise InputError(f"{text(value)} is random, so it is no value for {name}")
                     if head(value := result.value) == "set":
                         raise InputError(f"{text(value)} is more than one value for {name}")
@@ -212,7 +212,7 @@ def _derived(network: Network, question: Term, shown: str) -> Result:
     function = as_a_whole(network, question)
     derivation = derive(function.network, function.question, function.listed)
     report = check(derivation, function.network, function.question)
-    return Result(shown, derivation, function.network, report)
+    return Result(shown, derivation, function.network.meeting_all(derivation.assumed), report)
 
 
 def _refuse_set_indices(question: Term, values: Mapping[str, Term]) -> None:

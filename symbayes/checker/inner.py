@@ -47,6 +47,8 @@ def passed_on(
         if function.is_about_arguments(proviso):
             continue
         proviso = function.in_variables(proviso)
+        if not has_question(proviso) and not proviso.names.isdisjoint(site.varied):
+            raise _unsure(site, proviso)
         for name, members in reversed(site.indices):
             if name not in proviso.names:
                 continue
@@ -54,7 +56,8 @@ def passed_on(
                 if not has_question(proviso):  # single points weigh nothing in an integral
                     break
             is_evidence = head(proviso) == "gt" and head(proviso.children[0]) == "P"
-            if not is_evidence and network.symbols.keys() <= dict(site.indices).keys():
+            free = network.symbols.keys() if has_question(proviso) else proviso.names
+            if not is_evidence and free <= dict(site.indices).keys():
                 raise _unsure(site, proviso)
             proviso = Over("all", ((name, members),), proviso)
         else:

@@ -59,8 +59,12 @@ class _Replay:
     def run(self, question: Term) -> None:
         main = self.derivation.main
         require(self.derivation.asked in (None, question), "it names another question")
-        goal = opening(self.network, self.from_inside(question))
-        require(main.goal == goal, "it starts from another question")
+        plain, assumed = self.from_inside(question), self.derivation.assumed
+        are_plain = all(head(each) in COMPARISONS and not each.variables for each in assumed)
+        require(are_plain, "what is assumed is not an inequality among symbols")
+        self.network = self.network.meeting_all(assumed)
+        self.provided(assumed)
+        require(main.goal == opening(self.network, plain), "it starts from another question")
         declared = {(name, domain.members) for name, domain in self.network.symbols.items()}
         for lemma in (main, *self.derivation.evidence, *self.derivation.safeguards):
             require(set(lemma.ranges) <= declared, "it holds only for some values of a symbol")

@@ -91,9 +91,9 @@ def _spelling(term: Term) -> Hashable:
     """Equal for terms that differ only in how they write numbers and values."""
     if head(term) == "P":
         return tuple(map(parts, term.children))
-    if term.variables or term.names:
-        return (head(term), *map(_spelling, term.children)) if head(term) else term
-    return plain(term)
+    if not term.variables and not term.names and not isinstance(value := plain(term), Term):
+        return value
+    return (head(term), *map(_spelling, term.children)) if head(term) else term
 
 
 def check_each_value(rule: EachValue, before: Term, after: Term, context: Context) -> None:

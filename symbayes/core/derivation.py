@@ -72,6 +72,7 @@ class Derivation:
     safeguards: tuple[Lemma, ...] = ()
     inner: tuple[Inner, ...] = ()
     asked: Term | None = None
+    assumed: tuple[Term, ...] = ()  # inequalities among the symbols, which the result states
 
     def lemmas(self) -> list[Lemma]:
         """The main lemma, and all that it rests on."""

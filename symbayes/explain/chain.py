@@ -169,8 +169,9 @@ class Chain:
                 map(self.shortened, operands(chosen(substitute(total.body, values)), "mul"))
             )
             tests = [f for f in each if head(f) in EVENTS and is_constant(f)]
-            if all(constant(test) == 1 for test in tests):
-                terms.append(times(*(f for f in each if f not in tests)))
+            truths = {test: constant(test) for test in tests}
+            if 0 not in truths.values():
+                terms.append(times(*(f for f in each if truths.get(f) != 1)))
         if len(terms) == 1:
             return terms[0]
         return call("add", *terms) if 1 < len(terms) <= 6 and len(terms) * width <= 12 else None

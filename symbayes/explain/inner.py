@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from symbayes.algebra.cases import settle
 from symbayes.checker.context import Context
 from symbayes.checker.replay import check
 from symbayes.core.derivation import Derivation, Inner
 from symbayes.core.errors import InputError, Unsupported
-from symbayes.core.terms import TRUE, ZERO, Range, Term, call, prob
+from symbayes.core.terms import TRUE, ZERO, Term, call, prob
 from symbayes.model.arguments import Function
 from symbayes.model.inner import Site, excluded, function_at, next_site, value_at, written_out
 from symbayes.model.network import Network
 from symbayes.model.vocabulary import has_question
 from symbayes.render.text import text
 
-Derive = Callable[[Network, Term, frozenset[str]], Derivation]
+Derive = Callable[[Network, Term, frozenset[str], frozenset[str]], Derivation]
 
 
 def from_inside(network: Network, question: Term, derive: Derive) -> tuple[list[Inner], Term]:
     """The inner questions in the order in which they are put in, and the question that is left."""
     found: list[Inner] = []
-    done: dict[tuple[Term, tuple[Range, ...]], tuple[Function, Derivation]] = {}
+    done: dict[Hashable, tuple[Function, Derivation]] = {}
     while (site := next_site(network, question := written_out(network, question))) is not None:
-        if (key := (site.question, site.indices)) not in done:
+        if (key := (site.question, site.indices, site.varied)) not in done:
             function = function_at(network, site)
-            done[key] = function, derive(function.network, function.question, function.listed)
+            bound = site.varied.union(dict(site.indices))
+            derivation = derive(function.network, function.question, function.listed, bound)
+            done[key] = function, derivation
         function, derivation = done[key]
         value = value_at(site, function, derivation.main.value)
         exceptions = tuple(
@@ -51,7 +53,9 @@ def _never(network: Network, site: Site, event: Term, derive: Derive) -> Derivat
     cause = f"{text(site.question)} has no value when {text(event)}"
     if not event.names.isdisjoint(dict(site.indices)):
         raise Unsupported(cause)
-    derivation = derive(network, prob(call("holds", event), site.given or TRUE), frozenset())
+    derivation = derive(
+        network, prob(call("holds", event), site.given or TRUE), frozenset(), site.varied
+    )
     chance = derivation.main.value
     if Context(network, derivation.main.ranges).same(chance, ZERO):
         return derivation

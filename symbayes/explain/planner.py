@@ -44,6 +44,7 @@ from symbayes.explain import (
 from symbayes.explain.chain import Chain, Scope, is_sum
 from symbayes.explain.hazards import safeguards
 from symbayes.explain.inner import from_inside
+from symbayes.explain.narrowing import Narrower, necessary
 from symbayes.explain.patterns import Case, straight_line
 from symbayes.model import laws
 from symbayes.model.names import name_of
@@ -70,14 +71,34 @@ MOST_SPLITS = 4
 _SHAPES = ("set", "[]", "table")
 
 
-def derive(network: Network, question: Term, listed: frozenset[str] = frozenset()) -> Derivation:
-    """The `listed` symbols are gone through value by value.
-
-    A long normalising constant is first left as a name, in the hope that it cancels.
-    """
+def derive(
+    network: Network,
+    question: Term,
+    listed: frozenset[str] = frozenset(),
+    varied: frozenset[str] = frozenset(),
+) -> Derivation:
+    """The `listed` symbols are gone through value by value. The `varied` keep all their range."""
     inner, plain = from_inside(network, question, derive)
-    goal = opening(network, plain)
-    planner = Planner(network, listed, names_constants=True)
+    assumed: list[Term] = []
+    while True:
+        try:
+            derivation = _plain(network.meeting_all(assumed), plain, listed, varied)
+        except Narrower as narrower:
+            if narrower.condition in assumed:
+                raise Unsupported(
+                    "the values at which the evidence can happen are not clear"
+                ) from None
+            assumed.append(narrower.condition)
+        else:
+            return replace(derivation, inner=tuple(inner), asked=question, assumed=tuple(assumed))
+
+
+def _plain(
+    network: Network, question: Term, listed: frozenset[str], varied: frozenset[str]
+) -> Derivation:
+    """A long normalising constant is first left as a name, in the hope that it cancels."""
+    goal = opening(network, question)
+    planner = Planner(network, listed, varied, names_constants=True)
     try:
         derivation = planner.derivation(goal)
         is_done = planner.named_totals.isdisjoint(derivation.main.value.names)
@@ -86,9 +107,14 @@ def derive(network: Network, question: Term, listed: frozenset[str] = frozenset(
             raise
         is_done = False
     if not is_done:
-        derivation = (planner := Planner(network, listed)).derivation(goal)
+        derivation = (planner := Planner(network, listed, varied)).derivation(goal)
     refusals.check_result(network, derivation, planner.improper)
-    return replace(derivation, inner=tuple(inner), asked=question)
+    return derivation
+
+
+def _varied_in(goal: Term) -> frozenset[str]:
+    varying = (part for part in walk(goal) if "symbol" in QUESTIONS.get(head(part), ()))
+    return frozenset().union(*(part.children[1].names for part in varying))
 
 
 @kept_on_term
@@ -109,10 +135,12 @@ class Planner:
         self,
         network: Network,
         listed: frozenset[str] = frozenset(),
+        varied: frozenset[str] = frozenset(),
         *,
         names_constants: bool = False,
     ) -> None:
         self.network, self.listed, self.names_constants = network, listed, names_constants
+        self.varied = varied
         self.improper: set[str] = set()  # the constants that stand for infinite totals
         self.by_cases: set[Term] = set()
         self._lemmas: dict[Hashable, Lemma] = {}
@@ -132,6 +160,7 @@ class Planner:
 
     def derivation(self, goal: Term) -> Derivation:
         self._given = [set(conjuncts(given)) for given in conditions(goal)]
+        self.varied |= _varied_in(goal) if self.network.symbols else frozenset()
         self._goal, nulls = goal, tuple[Lemma, ...]()
         if self.listed.isdisjoint(self.network.symbols):  # or else each case has its own
             apart = Planner(self.network)
@@ -191,13 +220,8 @@ class Planner:
             raise error
         test = next(open_tests(error.subject), (error.subject,))[0]
         base = next((b for b in factorise(test, known).powers if len(known.signs(b)) > 1), test)
-        varied = {
-            part.children[1] for part in walk(goal) if "symbol" in QUESTIONS.get(head(part), ())
-        }
         own = {x.name for x in symbols_in(base)}
-        if not own <= {*self.network.terms.lines} - {
-            name.name for name in varied if isinstance(name, Name)
-        }:
+        if not own <= self.network.terms.lines.keys() - _varied_in(goal):
             raise error
         side = 1 if 1 in known.signs(base) else -1
         first = Writer(known, self.network.style).event(Positive(side * base))
@@ -215,11 +239,12 @@ class Planner:
     def _cases(self, goal: Term, conditions: Sequence[Term], *, may_leave_out: bool) -> list[Case]:
         """A whole question that has no answer in some cases is answered in the others."""
         found, faults = [], []
+        varied = self.varied if may_leave_out else self.varied.union(self.network.symbols)
         for condition in conditions:
             try:
                 inner, known = self.network.meeting(condition)
                 question = substitute(reopened(goal), known)
-                found.append((condition, derive(inner, question, self.listed)))
+                found.append((condition, derive(inner, question, self.listed, varied)))
             except InputError as error:
                 if not may_leave_out:
                     raise
@@ -357,8 +382,11 @@ class Planner:
             raise refusals.improper(error.name, error.ends) from None
         if lemma not in self._evidence and not lemma.ranges:
             said = set(conjuncts(both(data, context)))
-            refusals.check_evidence(
-                self.network, lemma, is_given=any(said <= given for given in self._given)
-            )
+            is_given = any(said <= given for given in self._given)
+            if is_given and self._goal is not None:
+                free = self.network.symbols.keys() - self.varied - self.network.choices.keys()
+                if (condition := necessary(self.network, lemma.value, free)) is not None:
+                    raise Narrower(condition)
+            refusals.check_evidence(self.network, lemma, is_given=is_given)
             self._evidence[lemma] = None
         return lemma

@@ -20,6 +20,7 @@ from symbayes.core.terms import (
     INF,
     QUESTIONS,
     TRUE,
+    TWIN,
     Over,
     Term,
     Var,
@@ -157,7 +158,8 @@ def _check_deferred(network: Network, goal: Term) -> None:
     if not network.deferred:
         return
     needed = {v.name for v in needed_by(network, goal)}
-    for pending in [pending for pending in network.deferred if pending[0] in needed]:
+    own = {name.replace(TWIN, "") for name in needed}
+    for pending in [pending for pending in network.deferred if pending[0] in own]:
         pending[1]()
         network.deferred.remove(pending)
 

@@ -127,7 +127,7 @@ def arguments(network: Network, question: Term, *, is_inner: bool) -> list[Term]
     for part in (part for given in _bars(question) for part in conjuncts(given)):
         if stands_bare(network, part):
             found.append(part)
-        elif is_inner and _is_drawn(network, part):
+        elif is_inner and _is_a_number(network, part):
             raise InputError(
                 f"{text(part)} is 0 or 1, so in an inner question it may be an event or a variable",
                 f"Write `| {_typed(part)} = 1` for the event, or `| each {_typed(part)}` for a "
@@ -137,7 +137,7 @@ def arguments(network: Network, question: Term, *, is_inner: bool) -> list[Term]
 
 
 def _typed(part: Term) -> str:
-    return name_of(part) if isinstance(part, Var) and not part.names else text(part)
+    return name_of(part) if isinstance(part, Var) and not part.names else "(…)"
 
 
 def _bars(term: Term) -> Iterator[Term]:
@@ -148,9 +148,14 @@ def _bars(term: Term) -> Iterator[Term]:
             yield from _bars(child)
 
 
-def _is_drawn(network: Network, part: Term) -> bool:
-    lines = network.terms.lines.get(part.name, ()) if isinstance(part, Var) else ()
-    return any(isinstance(line, Draw) for line in lines)
+def _is_a_number(network: Network, part: Term) -> bool:
+    """Whether it is a drawn variable or a formula, and not a proposition or a relation."""
+    ground = network.terms.ground(part)
+    if head(part) in EVENTS or head(ground) in EVENTS or not ground.variables:
+        return False
+    if isinstance(ground, Var):
+        return any(isinstance(line, Draw) for line in network.terms.lines.get(ground.name, ()))
+    return not isinstance(ground, Over) or ground.op not in ("all", "any")
 
 
 def as_function(network: Network, question: Term, bare: Sequence[Term]) -> Function:
@@ -172,7 +177,7 @@ def as_function(network: Network, question: Term, bare: Sequence[Term]) -> Funct
     known = _networks.setdefault(network, {})
     if declared not in known:
         lines = [rewritten(line, twinned) for line in network.statements]
-        known[declared] = Network([*lines, *declared])
+        known[declared] = network.restated([*lines, *declared])
     asked = twinned(_with_events(question, events))
     return Function(known[declared], asked, symbols.meanings, frozenset(symbols.listed))
 

@@ -76,7 +76,7 @@ def _faults(term: Term) -> list[Term]:
 
 
 def faults_of(network: Network, term: Term, guard: Term) -> Iterator[tuple[Term, Term]]:
-    """Each part that may fail where the guard holds, with the event in which it does."""
+    """Each part that may fail where the guard holds, inner ones first, and when it does."""
     if head(term) in QUESTIONS or not may_fail(network, term):
         return
     if head(term) == "and" and not is_risky(term) and not term.has(Over):  # as a list of data is
@@ -84,6 +84,9 @@ def faults_of(network: Network, term: Term, guard: Term) -> Iterator[tuple[Term,
         events = (event for v in term.variables for event in absences(network, v))
         if all(is_ruled_out_by_guard(network, both(known, event)) for event in events):
             return
+    for k, child in enumerate(() if isinstance(term, Over) else term.children):
+        if may_fail(network, child):
+            yield from faults_of(network, child, both(guard, *_guards(network, term, k)))
     for event in _faults(term):
         if has_question(event) or not _is_ruled_out(network, event):
             yield term, both(guard, event)
@@ -92,9 +95,6 @@ def faults_of(network: Network, term: Term, guard: Term) -> Iterator[tuple[Term,
     for event in absences(network, term):
         if not is_ruled_out_by_guard(network, both(guard, event)):
             yield term, both(guard, event)
-    for k, child in enumerate(() if isinstance(term, Over) else term.children):
-        if may_fail(network, child):
-            yield from faults_of(network, child, both(guard, *_guards(network, term, k)))
 
 
 def _beside_items(network: Network, event: Term) -> Term:

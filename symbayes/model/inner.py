@@ -54,12 +54,14 @@ class Site:
 
     `indices` are those of the sums round it. `given` holds wherever its value matters, and is None
     if it is not inside a quantity or an event. `put` gives the whole with a term in its place.
+    The symbols `varied` are those of the optima, roots and limits round it.
     """
 
     question: Term
     indices: tuple[Range, ...]
     given: Term | None
     put: Callable[[Term], Term]
+    varied: frozenset[str] = frozenset()
 
 
 def written_out(network: Network, term: Term) -> Term:
@@ -96,12 +98,14 @@ def _sites(
     """Inner ones first. A question `is_needed` where only its value can stand."""
     term = at.question
     roles = QUESTIONS.get(head(term), ())
+    varied = at.varied
     if "symbol" in roles:
+        varied |= term.children[1].names
         at = replace(at, indices=_outside(at.indices, term.children[1].names))
     for k, child in enumerate(term.children):
         if not has_question(child):
             continue
-        here = replace(at, question=child, put=_putting(at, k))
+        here = replace(at, question=child, put=_putting(at, k), varied=varied)
         if isinstance(term, Over):
             indices = _outside(at.indices, dict(term.ranges[:k])) + term.ranges[:k]
             here, needs = replace(here, indices=indices), True
@@ -215,7 +219,7 @@ def _with_index(network: Network, name: str, members: Term, question: Term) -> N
     lines = list(network.statements)
     if name in network.symbols:
         lines = _untied(network, name, members, question)
-    return Network([*lines, Symbol(Name(name), members)])
+    return network.restated([*lines, Symbol(Name(name), members)])
 
 
 def _untied(network: Network, name: str, members: Term, question: Term) -> list[Statement]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace as changed
-from functools import cached_property
+from functools import cached_property, reduce
 
 import sympy
 from sympy import S
@@ -73,6 +73,7 @@ class Network:
             len(line.targets) > 1 or line.distribution.head in VECTORS for line in draws
         )
         self.has_thresholds = any(line.case.has(*COMPARISONS, "in") for line in draws)
+        self._meeting: dict[Term, Network] = {}
         self._draws = Draws()
         self._nodes: dict[Var, Node] = {}
         self._domains: dict[Var, Domain] = {}
@@ -127,9 +128,11 @@ class Network:
 
     def adding(self, implied: Sequence[Implied]) -> Network:
         """The same model, in which what its facts imply is known."""
-        if not implied:
-            return self
-        network = Network([*self.statements, *implied])
+        return self.restated([*self.statements, *implied]) if implied else self
+
+    def restated(self, statements: Sequence[Statement]) -> Network:
+        """The same model in other lines: it keeps its settings, and the checks that it is owed."""
+        network = Network(statements)
         network.settings, network.deferred = self.settings, self.deferred
         return network
 
@@ -137,8 +140,15 @@ class Network:
         """The network in which a condition on the symbols holds, and the value that it sets."""
         left, right = condition.children
         if head(condition) == "eq" and isinstance(left, Name):
-            return self.setting({left.name: right}), {left.name: right}
-        return Network([*self.statements, Assume(condition)]), {}
+            network = self.setting({left.name: right})
+            network.deferred = self.deferred
+            return network, {left.name: right}
+        if condition not in self._meeting:
+            self._meeting[condition] = self.restated([*self.statements, Assume(condition)])
+        return self._meeting[condition], {}
+
+    def meeting_all(self, inequalities: Iterable[Term]) -> Network:
+        return reduce(lambda network, each: network.meeting(each)[0], inequalities, self)
 
     def _declared_facts(self) -> Facts:
         facts, items = Facts(), {}

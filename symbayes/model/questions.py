@@ -8,8 +8,10 @@ from symbayes.algebra.values import is_undefined
 from symbayes.core.errors import InputError
 from symbayes.core.terms import (
     EVENTS,
+    ONE,
     QUESTIONS,
     TWIN,
+    ZERO,
     Apply,
     Label,
     Over,
@@ -22,7 +24,7 @@ from symbayes.core.terms import (
 )
 from symbayes.model.definedness import with_lengths
 from symbayes.model.equalities import marked
-from symbayes.model.folding import constant, fold, is_constant
+from symbayes.model.folding import fold, is_constant
 from symbayes.model.network import Network
 from symbayes.model.vocabulary import has_question
 from symbayes.render.text import text
@@ -30,7 +32,7 @@ from symbayes.render.text import text
 
 def opening(network: Network, term: Term) -> Term:
     """Constants are put in, and Density becomes P, so that P marks its own equalities as events."""
-    _refuse_undefined_factors(term)
+    _refuse_undefined_numbers(network, term)
     if head(term) not in QUESTIONS:
         if has_question(term):
             return term.map(lambda child: opening(network, child))
@@ -48,6 +50,8 @@ def opening(network: Network, term: Term) -> Term:
             arg = opening(network, arg)
         elif role != "symbol":
             arg = _with_constants(network, arg)
+            for part in conjuncts(arg) if role == "event" else ():
+                _refuse_number_as_event(network, part)
             arg = both(*dict.fromkeys(conjuncts(arg))) if role in ("event", "given") else arg
         args.append(arg)
     if "given" in QUESTIONS[term.head]:
@@ -56,18 +60,32 @@ def opening(network: Network, term: Term) -> Term:
     return Apply("P" if term.head == "Density" else term.head, tuple(args))
 
 
-def _refuse_undefined_factors(term: Term) -> None:
-    """Zero times 1/0 is not zero. An event or an `if` may guard it, and x log x is 0 at 0."""
-    if not term.has("mul") or head(term) == "if" or isinstance(term, Over):
+def _refuse_undefined_numbers(network: Network, term: Term) -> None:
+    """Algebra would take 0 times 1/0 for 0. An event or an `if` may guard it; 0 log 0 is 0."""
+    is_guarded = head(term) in ("if", "and", "or") or isinstance(term, Over)
+    is_guarded |= head(term) == "mul" and any(head(factor) in EVENTS for factor in term.children)
+    if is_guarded or not term.has("div", "pow", "sqrt", "mod"):
         return
-    if head(term) == "mul" and not any(head(factor) in EVENTS for factor in term.children):
-        for factor in (f for f in term.children if f.children and head(f) != "log"):
-            is_number = is_constant(factor) and not has_question(factor)
-            if is_number and is_undefined(constant.expression(factor)):
-                cause = f"{text(factor)} is not defined"
-                raise InputError(cause, "It divides by zero, or is not real.")
     for child in term.children:
-        _refuse_undefined_factors(child)
+        _refuse_undefined_numbers(network, child)
+    if head(term) in ("div", "mod") and _is_number(term.children[1]):
+        is_faulty = network.written(term.children[1]) == 0
+    else:
+        is_faulty = head(term) in ("pow", "sqrt") and _is_number(term)
+        is_faulty = is_faulty and is_undefined(network.written.expression(term))
+    if is_faulty:
+        raise InputError(f"{text(term)} is not defined", "It divides by zero, or is not real.")
+
+
+def _is_number(term: Term) -> bool:
+    return is_constant(term) and not has_question(term)
+
+
+def _refuse_number_as_event(network: Network, part: Term) -> None:
+    if not part.variables and part.names and head(part) not in EVENTS and not part.has(Over):
+        if not network.is_certain(call("in", part, call("set", ZERO, ONE))):
+            cause = f"{text(part)} is not random, and is not 0 or 1, so it is not an event"
+            raise InputError(cause, f"Compare a variable with it, as in X = {text(part)}.")
 
 
 def reopened(goal: Term) -> Term:

@@ -257,7 +257,7 @@ class Resolver:
 
     def _arguments(self, term: Apply) -> Term:
         roles = QUESTIONS[term.head]
-        by_role = {"event": self.event, "given": self._given, "relation": self.event}
+        by_role = {"event": self._subject, "given": self._given, "relation": self.event}
         by_role |= {"level": self.number, "symbol": self._symbol, "quantity": self._quantity}
         pairs = zip(roles, term.args, strict=True)
         return call(term.head, *(by_role.get(role, self.value)(arg) for role, arg in pairs))
@@ -271,8 +271,24 @@ class Resolver:
         if head(term) == "mul" and term.children[0] == Name("each") and not self._has_name("each"):
             term = call("each", times(*term.children[1:]))
         if head(term) == "each":
-            return call("each", self._quantity(term.children[0]))
-        return self.value(term) if self._depth(term) else self.event(term)
+            return self._at_index(term.children[0]) or call(
+                "each", self._quantity(term.children[0])
+            )
+        return self._at_index(term) or (self.value(term) if self._depth(term) else self.event(term))
+
+    def _subject(self, term: Term) -> Term:
+        if head(term) == "and":
+            return term.map(self._subject)
+        return self._at_index(term) or self.event(term)
+
+    def _at_index(self, term: Term) -> Term | None:
+        """In a sum over H, a bare H says that the variable has that value: P(D | H) P(H)."""
+        if not isinstance(term, Name) or term.name not in self.bound:
+            return None
+        declared = self.known.names.get(term.name)
+        if declared is None or declared.depth or self.known.is_fixed(term.name):
+            return None
+        return call("eq", Var(term.name), term)
 
     def _refuse_idle_index(self, term: Over) -> None:
         """An index that is spelt as a constant or a variable does not vary it."""
@@ -316,6 +332,8 @@ class Resolver:
             return TRUE if name.lower() == "true" else FALSE
         others = [*sorted(self.bound), *self.introduced]
         mend = undeclared.mend(term, self.known, others, may_be_label=bool(self.inside))
+        if name == "each":
+            mend = "After a bar, write `each Y`, or with a formula, `each (X + Y)`."
         raise self.fault(term, f"{name} is not declared", mend)
 
     def _index(self, term: Apply) -> Term:

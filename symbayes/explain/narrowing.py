@@ -1,0 +1,55 @@
+"""If the evidence can happen for only some values of the symbols, the question keeps to those."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from symbayes.algebra.cases import cases, open_tests, settle
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.forms import Writer
+from symbayes.algebra.values import holds_any
+from symbayes.core.errors import OutOfTime, Unsupported
+from symbayes.core.functions import Binder, Expr, Item, NonNegative, Positive, symbols_in
+from symbayes.core.terms import COMPARISONS, Term, head
+from symbayes.model.network import Network
+
+_SIDES = (  # the stricter first: a condition on side * subject, and the signs that it rules out
+    (Positive, frozenset([-1, 0])),
+    (NonNegative, frozenset([-1])),
+)
+
+
+class Narrower(Exception):
+    """The derivation is to start again, in the model that meets the condition."""
+
+    def __init__(self, condition: Term) -> None:
+        self.condition = condition
+
+
+def necessary(network: Network, evidence: Term, symbols: Collection[str]) -> Term | None:
+    """An inequality among these symbols, without which the evidence has probability 0."""
+    if not evidence.names or evidence.variables:
+        return None
+    facts = network.facts
+    value = settle(network.written.expression(evidence), facts)
+    for subject in dict.fromkeys(test for test, _ in open_tests(value)):
+        is_own = all(x.name in symbols for x in symbols_in(subject))
+        if not is_own or holds_any(subject, Item, Binder) or next(open_tests(subject), None):
+            continue
+        for kind, excluded in _SIDES:
+            for gap in (subject, -subject):
+                signs = facts.signs(gap)
+                if 1 in signs and signs & excluded and _vanishes(value, facts.given(gap, excluded)):
+                    condition = Writer(facts, network.style).event(kind(gap))
+                    if head(condition) in COMPARISONS:
+                        return condition
+    return None
+
+
+def _vanishes(value: Expr, facts: Facts) -> bool:
+    try:
+        return all(case.is_zero for case in cases(value, facts))
+    except OutOfTime:
+        raise
+    except Unsupported:
+        return False
