@@ -207,3 +207,9 @@ def test_it_imports_neither_engine_nor_checker():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120).split()
     assert "symbayes.simulation.trials" in loaded
     assert {f"symbayes.{name}" for name in ("engine", "checker", "explain")}.isdisjoint(loaded)
+
+
+def test_a_quantity_that_no_trial_moves_has_no_error_to_give():
+    result = symbayes.Model.parse("x ~ Exponential(1)").ask("E(x if x > 30 else 0)")
+    with pytest.raises(Unsupported, match="too few trials differ"):
+        result.simulate(1000)

@@ -197,9 +197,11 @@ class _Estimator:
         sizes = (w * abs(x) for w, x in zip(sample.weights, terms, strict=True))
         if _is_heavy_tailed(sizes, sample.effective):
             raise Unsupported(f"{cause}: a few trials rule it, as when the variance is infinite")
-        for column in sample.columns:
+        observed = self._network.assignments(given)[0].keys()
+        for quantity, column in zip(quantities, sample.columns, strict=True):
             usual = sorted(column[:: len(column) // 50])[25]
-            if 0 < _hits(sample, [float(x != usual) for x in column]) < MIN_HITS:
+            may_vary = not observed >= set(self._network.terms.variables(quantity))
+            if may_vary and _hits(sample, [float(x != usual) for x in column]) < MIN_HITS:
                 raise Unsupported(f"{cause}: too few trials differ from the rest", _MORE)
         if kind == "E":
             return means[0]
