@@ -23,7 +23,7 @@ results        set(a, ...) for ties,  [](low, high),  table(...),  sim(quantity,
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
@@ -485,24 +485,6 @@ def replace(term: Term, changes: Mapping[Term, Term]) -> Term:
         return done[node]
 
     return visit(term) if changes else term
-
-
-def renamed_apart(
-    term: Term, taken: Collection[str], keeps: Callable[[Over, str], bool] = lambda *_: False
-) -> Term:
-    """The same term, in which no index has one of the `taken` names, but those that it `keeps`."""
-    if not term.has(Over):
-        return term
-    if isinstance(term, Over):
-        for k, (name, members) in enumerate(term.ranges):
-            if name in taken and not keeps(term, name):
-                new = fresh(name, {*taken, *term.body.names, *term.names, *dict(term.ranges)})
-                later = term.ranges[k + 1 :]
-                inside = substitute(Over(term.op, later, term.body), {name: Name(new)})
-                assert isinstance(inside, Over)
-                ranges = (*term.ranges[:k], (new, members), *inside.ranges)
-                return renamed_apart(Over(term.op, ranges, inside.body), taken, keeps)
-    return term.map(lambda child: renamed_apart(child, taken, keeps))
 
 
 def fresh(name: str, taken: Iterable[str]) -> str:

@@ -28,7 +28,6 @@ from symbayes.core.terms import (
     conjuncts,
     fresh,
     head,
-    renamed_apart,
     replace,
     walk,
 )
@@ -39,7 +38,7 @@ from symbayes.model.network import Network
 from symbayes.model.nodes import Domain
 from symbayes.model.plates import mentioned
 from symbayes.model.ranges import values_of_quantity
-from symbayes.model.rewriting import rewritten
+from symbayes.model.rewriting import renamed_apart, rewritten
 from symbayes.model.statements import Assume, Draw, Statement, Symbol
 from symbayes.model.vocabulary import has_question
 from symbayes.render.text import text

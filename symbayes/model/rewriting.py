@@ -1,4 +1,4 @@
-"""One change made to every term of a line."""
+"""Changes to every term of a line, and the renaming that keeps indices apart from other names."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import fields, replace
 from typing import Any
 
-from symbayes.core.terms import Name, Over, Term, call, renamed_apart, substitute
+from symbayes.core.terms import Name, Over, Term, call, fresh, substitute
 from symbayes.model.lines import terms_of
 from symbayes.model.statements import Statement
 
@@ -18,6 +18,24 @@ def rewritten(line: Statement, change: Callable[[Term], Term]) -> Statement:
         return change(part) if isinstance(part, Term) else part
 
     return replace(line, **{field.name: visit(getattr(line, field.name)) for field in fields(line)})
+
+
+def renamed_apart(
+    term: Term, taken: Collection[str], keeps: Callable[[Over, str], bool] = lambda *_: False
+) -> Term:
+    """The same term, in which no index has one of the `taken` names, but those that it `keeps`."""
+    if not term.has(Over):
+        return term
+    if isinstance(term, Over):
+        for k, (name, members) in enumerate(term.ranges):
+            if name in taken and not keeps(term, name):
+                new = fresh(name, {*taken, *term.body.names, *term.names, *dict(term.ranges)})
+                later = term.ranges[k + 1 :]
+                inside = substitute(Over(term.op, later, term.body), {name: Name(new)})
+                assert isinstance(inside, Over)
+                ranges = (*term.ranges[:k], (new, members), *inside.ranges)
+                return renamed_apart(Over(term.op, ranges, inside.body), taken, keeps)
+    return term.map(lambda child: renamed_apart(child, taken, keeps))
 
 
 def with_indices_apart(line: Statement, declared: Collection[str]) -> Statement:

@@ -13,13 +13,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from symbayes.core.errors import Place
-from symbayes.core.terms import Name, Over, Term, Var, head, renamed_apart
+from symbayes.core.terms import Name, Over, Term, Var, head
 from symbayes.model.declarations import Declarations
 from symbayes.model.joint import independently
 from symbayes.model.lines import targets_of, terms_of
 from symbayes.model.repeats import counted
 from symbayes.model.resolve import Resolver
-from symbayes.model.rewriting import rewritten, with_indices_apart
+from symbayes.model.rewriting import renamed_apart, rewritten, with_indices_apart
 from symbayes.model.shorthand import written_out
 from symbayes.model.statements import (
     Assume,

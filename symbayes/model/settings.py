@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
 from typing import Any
 
 from symbayes.core.terms import Term, Var, substitute
 from symbayes.model.laws import membership
 from symbayes.model.lines import targets_of
 from symbayes.model.names import split_target
+from symbayes.model.rewriting import rewritten
 from symbayes.model.statements import Assume, Define, Statement, Symbol
 
 
@@ -18,7 +18,7 @@ def with_values(statements: Sequence[Statement], values: Mapping[str, Term]) -> 
     for position, line in enumerate(statements):
         name = split_target(targets_of(line)[0])[0] if isinstance(line, Define | Symbol) else ""
         if name not in values:
-            changed[position] = _substituted(line, values)
+            changed[position] = rewritten(line, lambda term: substitute(term, values))
         elif isinstance(line, Define):
             changed[name] = Define(Var(name), values[name], place=line.place)
         elif isinstance(line, Symbol) and not line.plates and not values[name].names:
@@ -26,14 +26,3 @@ def with_values(statements: Sequence[Statement], values: Mapping[str, Term]) -> 
                 inside = membership(values[name], members, is_whole=True)
                 changed[position] = Assume(inside, place=line.place)
     return list(changed.values())
-
-
-def _substituted(line: Statement, values: Mapping[str, Term]) -> Statement:
-    free = {name: value for name, value in values.items() if name not in dict(line.plates)}
-
-    def put(part: Any) -> Any:
-        if isinstance(part, tuple):
-            return tuple(map(put, part))
-        return substitute(part, free) if isinstance(part, Term) else part
-
-    return replace(line, **{field.name: put(getattr(line, field.name)) for field in fields(line)})
