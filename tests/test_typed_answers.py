@@ -6,11 +6,17 @@ is either of the two verdicts that leave it for one.
 
 import json
 from functools import cache
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 import symbayes
 from symbayes import InputError, Model, check
+from symbayes.api import expect
+from symbayes.core.errors import OutOfTime
+from symbayes.grade.judge import Judge
+from symbayes.numeric import work
 
 SCREENING = "P(ill) = 1%\nP(positive | ill) = 95%\nP(positive | not ill) = 5%"
 ACCIDENTS = "a = 14\nb = 5\nn = 10\ns = 24\ntheta ~ Gamma(a, b)\nS ~ Poisson(n theta)"
@@ -23,7 +29,107 @@ theta ~ Gamma(a, b)
 y[i] ~ Poisson(theta) for i in {1..n}
 """
 
-ANSWERS = {
+FLAT = "theta ~ Proportional(1, (-inf, inf))\nx ~ Normal(theta, 1)"
+SAMPLE = """
+symbol n in {1..inf}
+symbol sigma in (0, inf)
+theta ~ Proportional(1, (-inf, inf))
+x[i] ~ Normal(theta, sigma) for i in {1..n}
+"""
+FOUR_COUNTS = "t ~ Gamma(3, 2)\nX[i] ~ Poisson(t) for i in {1..4}"
+UNIFORMS = "X, Y ~ Uniform(0, 1)\nT = X + Y\nM = max(X, Y)"
+SQUARE = "symbol y in (0, 4)\nX ~ Uniform(-1, 2)\nY = X^2"
+THINNED = "symbol lam in (0, inf)\nsymbol p in (0, 1)\nN ~ Poisson(lam)\nX ~ Binomial(N, p)"
+
+OF_VARIABLES = {
+    (FLAT, "Interval(theta, 0.95 | x)"): """
+        rounded  x ± 1.96
+        rounded  (x - 1.959964, x + 1.959964)
+        wrong    x ± 1.64
+        wrong    1.01 x ± 1.96
+        wrong    [x - 1.96, x + 1.97]
+        wrong    [-1.96, 1.96]
+    """,
+    (FLAT, "Quantile(theta, 0.95 | x)"): """
+        rounded  x + 1.645
+        rounded  x + 1.64
+        person   x + 1.65
+        person   x + 1.645 + x^2/10^9
+        person   x + 1.645 if x < 1000 else 0
+        wrong    x + 1.66
+        wrong    abs(x) + 1.645
+        wrong    sqrt(x)^2 + 1.645
+    """,
+    (SAMPLE, "Interval(theta, 0.95 | x)"): r"""
+        rounded  mean(x) ± 1.96 sigma/sqrt(n)
+        rounded  \bar{x} \pm 1.96\sqrt{\sigma^2/n}
+        wrong    mean(x) ± 1.96 sigma/n
+        wrong    x[1] ± 1.96 sigma/sqrt(n)
+    """,
+    ("symbol m in (-inf, inf)\nX ~ Normal(m, 100)", "Interval(X, 0.95)"): """
+        rounded  m ± 1.96*100
+        person   m ± 196
+        wrong    m ± 197
+    """,
+    (FOUR_COUNTS, "E(t | X)"): r"""
+        exact    (3 + \sum x_i)/6
+        exact    (2/3) \bar{x} + 1/2
+        rounded  0.667 mean(X) + 0.5
+        rounded  0.167 (x1 + x2 + x3 + x4 + 3)
+        wrong    0.677 mean(X) + 0.5
+        wrong    0.667 mean(X) + 0.6
+        wrong    0.667 X1 + 0.5
+    """,
+    ("t ~ Gamma(3, 2)\nX ~ Poisson(t)", "E(t | X)"): """
+        exact    (x + 3)/3 for x = 0, 1, 2, ...
+        rounded  0.333X + 1
+        person   (x + 3)/3 for x > 0
+        wrong    0.335X + 1
+        wrong    0.3X + 1
+        wrong    X/3 + 1 if X > 0 else 0
+    """,
+    ("p ~ Uniform(0, 1)\nX ~ Binomial(2, p)", "E(p | X)"): """
+        exact    1/4 if X = 0, 1/2 if X = 1, 3/4 if X = 2
+        person   1/4 if X = 0, 1/2 if X = 1
+        wrong    0 if x = 0, 1/2 if x = 1, 1 if x = 2
+    """,
+    (UNIFORMS, "Dist(X | T)"): """
+        exact    Uniform(max(0, T - 1), min(1, T))
+        exact    Uniform(0, T) if T < 1 else Uniform(T - 1, 1)
+        wrong    Uniform(0, min(1, T))
+        wrong    Uniform(0, T) if T < 1 else Uniform(0, 1)
+    """,
+    (UNIFORMS, "E(X | T)"): """
+        exact    E(X | T = t) = t/2, 0 < t < 2
+        person   t/2 for 0 < t < 1
+        wrong    t/3 for 0 < t < 2
+    """,
+    (UNIFORMS, "P(X > Y | X, Y)"): "exact 1 if X >= Y else 0",
+    (UNIFORMS, "E(Y | X, M)"): """
+        exact    M if M > X else X/2
+        wrong    M if M >= X else X/2
+        wrong    M
+    """,
+    (SQUARE, "E(X | Y)"): """
+        exact    sqrt(Y) if Y > 1 else 0
+        exact    0 for 0 < Y < 1, sqrt(Y) for Y > 1
+        wrong    sqrt(Y)
+        wrong    sqrt(Y) if floor(Y) > 1 else 0
+        wrong    5 if sqrt(Y^2) - Y = 0 else (sqrt(Y) if Y > 1 else 0)
+    """,
+    (SQUARE, "E(X | Y = y)"): "exact sqrt(y) if y > 1 else 0",
+    ("symbol c in (0, 4)\nX ~ Exactly(1)", "P(X <= c)"): "wrong 1 if c > 1 else 0",
+    ("X ~ Uniform(0, 1)\nY ~ Uniform(0, X)", "Var(Y | X)"): """
+        exact    E(Y^2|X) - E(Y|X)^2 = X^2/3 - X^2/4 = X^2/12
+        wrong    E(Y^2|X) + E(Y|X)^2 = X^2/12
+    """,
+    (THINNED, "E(N | X)"): """
+        exact    x + λ(1 - p)
+        wrong    x + λ p
+    """,
+}
+
+ANSWERS = OF_VARIABLES | {
     (SCREENING, "P(ill | positive)"): r"""
         exact    P(ill|positive) = 19/118
         exact    P(ill|positive) = P(positive|ill) P(ill) / P(positive) = 19/118
@@ -387,6 +493,38 @@ def test_an_expect_holds_just_where_the_answer_is_right(tmp_path, model, ask, ve
         assert verdict == "person"
     else:
         assert holds == (verdict in ("exact", "rounded"))
+
+
+def stop_the_clock_at(monkeypatch, reading):
+    """From that reading of the processor's clock on, any limit on time is past."""
+    readings = count()
+    clock = SimpleNamespace(
+        monotonic=count().__next__, thread_time=lambda: 1e6 * max(0, next(readings) - reading)
+    )
+    monkeypatch.setattr(work, "time", clock)
+
+
+@pytest.mark.parametrize(
+    ("model", "ask", "answer"),
+    [
+        ("t ~ Uniform(0, 1)\ny ~ Cauchy(t^2, 1)", "E(t | y = 0)", "0.45"),
+        (FLAT, "Interval(theta, 0.95 | x)", "x ± 1.96"),
+    ],
+)
+def test_running_out_of_time_is_no_verdict_against(tmp_path, monkeypatch, model, ask, answer):
+    problem = with_expect(tmp_path, model, ask, answer)
+    (part,), verdicts, refusals = problem.parts, set(), 0
+    found = problem.model.ask(ask)
+    for reading in (0, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 10**9):
+        stop_the_clock_at(monkeypatch, reading)
+        verdicts.add(Judge(found.reference)(answer).verdict)
+        stop_the_clock_at(monkeypatch, reading)
+        try:
+            assert expect.with_expect(found, part.expect, problem.model, {}).expect_holds
+        except OutOfTime:
+            refusals += 1
+    assert refusals
+    assert verdicts - {"exact", "rounded"} == {"undecided"} != verdicts
 
 
 POINT_NULL = """

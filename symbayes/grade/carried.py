@@ -6,11 +6,16 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
+import sympy
 from flint import arb
 
 from symbayes.algebra.arithmetic import lift
+from symbayes.algebra.cases import is_endless
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.points import at
+from symbayes.algebra.values import is_undefined, rational
 from symbayes.core.errors import OutOfTime, Unsupported
+from symbayes.core.functions import Expr
 from symbayes.core.terms import Num, Over, Term, replace, walk
 from symbayes.grade.equality import samples, size, value
 from symbayes.grade.match import Match
@@ -21,7 +26,8 @@ from symbayes.numeric.work import precision
 
 NEAR = 50  # two values are near if they differ by less than one part in this
 MOST_ROUNDED = 12  # numerals in one formula
-_POINTS, _DIGITS = 4, 10
+_POINTS, _DIGITS, _FORMULA_DIGITS = 4, 10, 20
+_NO_FACTS = Facts()
 _TAILS = ("BetaRegularized", "GammaRegularized")
 
 
@@ -32,13 +38,13 @@ def carried(claim: Term, result: Term, facts: Facts, givens: Collection[Fraction
     symbols, which is tried at a few points only.
     """
     points = samples(claim.names | result.names, facts)[:_POINTS]
-    if not _meet(claim, _rounded(claim, givens, 2), result, {}, points):
+    if not _meet(claim, _rounded(claim, givens, 2), result, {}, points, facts):
         return Match.DIFFERENT
     if claim.names or result.names:
-        balls = [(_ball(claim, point), _ball(result, point)) for point in points]
+        balls = [(_ball(claim, point, facts), _ball(result, point, facts)) for point in points]
         is_seen = any(a is not None and b is not None and not a.overlaps(b) for a, b in balls)
         return Match.CLOSE if is_seen else Match.DIFFERENT
-    is_tight = _meet(claim, _rounded(claim, givens, 3), result, {}, points)
+    is_tight = _meet(claim, _rounded(claim, givens, 3), result, {}, points, facts)
     return Match.ROUNDED if is_tight and is_near(claim, result) else Match.CLOSE
 
 
@@ -48,13 +54,13 @@ def may_be_equal(a: Term, b: Term, facts: Facts, givens: Collection[Fraction]) -
     of_a, of_b = _rounded(a, givens, 2), _rounded(b, givens, 2)
     shared = of_a.keys() & of_b.keys()  # a numeral that is only copied explains no change
     of_a, of_b = ({n: half for n, half in own.items() if n not in shared} for own in (of_a, of_b))
-    return _meet(a, of_a, b, of_b, points)
+    return _meet(a, of_a, b, of_b, points, facts)
 
 
 def is_near(a: Term, b: Term, parts: int = NEAR) -> bool:
     if a.names or b.names:
         return False
-    x, y = _ball(a, ()), _ball(b, ())
+    x, y = _ball(a, (), _NO_FACTS), _ball(b, (), _NO_FACTS)
     with precision(128):
         return x is not None and y is not None and bool(abs(x - y) * parts <= abs(y))
 
@@ -70,24 +76,32 @@ def _rounded(term: Term, givens: Collection[Fraction], figures: int) -> dict[Num
 
 
 def _meet(
-    a: Term, of_a: dict[Num, Fraction], b: Term, of_b: dict[Num, Fraction], points: Sequence[At]
+    a: Term,
+    of_a: dict[Num, Fraction],
+    b: Term,
+    of_b: dict[Num, Fraction],
+    points: Sequence[At],
+    facts: Facts,
 ) -> bool:
     if not points or not (of_a or of_b):
         return False
     for point in points:
-        mine, theirs = _reach(a, of_a, point), _reach(b, of_b, point)
+        mine, theirs = _reach(a, of_a, point, facts), _reach(b, of_b, point, facts)
         if mine is None or theirs is None or mine[1] < theirs[0] or theirs[1] < mine[0]:
             return False
     return True
 
 
-def _reach(term: Term, halves: dict[Num, Fraction], point: At) -> tuple[arb, arb] | None:
+def _reach(
+    term: Term, halves: dict[Num, Fraction], point: At, facts: Facts
+) -> tuple[arb, arb] | None:
     """The least and greatest values, as each numeral moves to the end that lowers or raises it."""
 
     def moved(steps: dict[Num, Fraction]) -> arb | None:
-        return _ball(replace(term, {n: Num(n.value + step) for n, step in steps.items()}), point)
+        changes: dict[Term, Term] = {n: Num(n.value + step) for n, step in steps.items()}
+        return _ball(replace(term, changes), point, facts)
 
-    if (middle := _ball(term, point)) is None:
+    if (middle := _ball(term, point, facts)) is None:
         return None
     raising = {}
     for numeral, half in halves.items():
@@ -98,21 +112,26 @@ def _reach(term: Term, halves: dict[Num, Fraction], point: At) -> tuple[arb, arb
     return None if low is None or high is None else (low, high)
 
 
-def _ball(term: Term, point: At) -> arb | None:
+def _ball(term: Term, point: At, facts: Facts) -> arb | None:
     found = size(term, point)
-    if found is None or found.ball is not None or term.names or not term.has(Over, *_TAILS):
+    if found is None or found.ball is not None or not term.has(Over, "index", *_TAILS):
         return None if found is None else found.ball
-    return _by_digits(term)
+    if not term.names:
+        return _by_digits(lift(value(term)), _DIGITS)
+    if not found.is_affordable:
+        return None
+    there = at(lift(value(term)), {sympy.Symbol(name): rational(x) for name, x in point}, facts)
+    return None if is_undefined(there) or is_endless(there) else _by_digits(there, _FORMULA_DIGITS)
 
 
 @lru_cache(maxsize=256)
-def _by_digits(term: Term) -> arb | None:
-    """For a root, an integral or a tail, of which the quick look gives no ball."""
+def _by_digits(number: Expr, count: int) -> arb | None:
+    """For a root, an integral, a tail or a list of data, of which the quick look gives no ball."""
     try:
-        shown = digits.decimal(lift(value(term)), _DIGITS)
+        shown = digits.decimal(number, count)
     except OutOfTime:
         raise
     except Unsupported:
         return None
     with precision(128):
-        return arb(shown) * arb(1, 10.0 ** (1 - _DIGITS))
+        return arb(shown) * arb(1, 10.0 ** (1 - count))

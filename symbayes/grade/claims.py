@@ -83,8 +83,9 @@ def claim(term: Term, reference: Reference) -> Term:
     """
     context, variable = reference.context, reference.variable
     for name in {*reference.names.arguments, *reference.domains} - term.names - context.indexed:
-        if name.swapcase() not in context.names:  # y for the value of Y
-            term = substitute(term, {name.swapcase(): Name(name)})
+        other = name[0].swapcase() + name[1:]
+        if other not in context.names:  # y for the value of Y
+            term = substitute(term, {other: Name(name)})
     if context.is_distribution:
         term = _as_distribution(term, reference)
     elif reference.shape is Shape.INTERVAL:

@@ -82,7 +82,7 @@ class Distributions:
         if is_restricted(claim):
             return self.restricted(claim.children[0], claim.children[1], result)
         if any(map(_is_by_cases, (claim, result))):
-            return Match.UNDECIDED
+            return self.by_cases(claim, result)
         if head(result) == "table":
             return self.table(claim, result)
         if head(claim) == "table":
@@ -90,6 +90,18 @@ class Distributions:
         if head(claim) in (*PAIRS, "set"):
             return Match.DIFFERENT
         return self.law(claim, result) if is_law(claim) else self.formula(claim, result)
+
+    def by_cases(self, claim: Term, result: Term) -> Match:
+        """Families that a condition chooses among are compared by their densities."""
+        if len(self.domains) != 1 or claim.has("table") or result.has("table"):
+            return Match.UNDECIDED
+        is_continuous, x = of_set(self.domains[self.name]).is_continuous, Name(self.name)
+        mine = _branches(claim)
+        if x.name in claim.names or not all(map(is_law, mine)):
+            return Match.UNDECIDED
+        if any(laws.is_continuous(law) != is_continuous for law in mine):
+            return Match.UNDECIDED
+        return self.values.match(_masses(claim, x), _masses(result, x))
 
     def restricted(self, event: Term, law: Term, result: Term) -> Match:
         """The support may only repeat the family's own. A smaller one truncates the family."""
@@ -273,6 +285,19 @@ def _is_by_cases(term: Term) -> bool:
     """Whether it chooses among families or tables by a condition that is still open."""
     branches = term.children[1:] if head(term) == "if" else ()
     return any(is_law(b) or head(b) == "table" or _is_by_cases(b) for b in branches)
+
+
+def _branches(term: Term) -> list[Term]:
+    return (
+        [b for side in term.children[1:] for b in _branches(side)] if head(term) == "if" else [term]
+    )
+
+
+def _masses(term: Term, x: Term) -> Term:
+    """A choice among families, as a formula in x."""
+    if head(term) == "if":
+        return call("if", term.children[0], *(_masses(side, x) for side in term.children[1:]))
+    return mass(term, x) if is_law(term) else term
 
 
 def _in_wider_family(claim: Term, result: Term) -> Term:

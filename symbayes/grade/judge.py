@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from symbayes.core import limits
 from symbayes.core.errors import InputError, OutOfTime, SymbayesError, Unsupported
 from symbayes.core.terms import QUESTIONS, Over, Term, head
 from symbayes.core.watch import bounded, piece
@@ -23,6 +24,7 @@ from symbayes.grade.working import follow
 from symbayes.model.vocabulary import has_question
 from symbayes.notation.typed.answers import Link
 from symbayes.numeric import time_limit
+from symbayes.numeric.work import tick
 from symbayes.render.latex import latex
 from symbayes.render.text import printable, text
 
@@ -95,16 +97,17 @@ class Judge:
         self.reference = reference
         self.diagnosis = Diagnosis(reference)
         self._steps = Steps(reference)
-        self._verdicts: dict[str, Verdict] = {}
+        self._verdicts: dict[tuple[str, float], Verdict] = {}
         self._is_open = reference.value.has(Over)
 
     def __call__(self, typed: str) -> Verdict:
+        key = typed, limits.current().seconds
         with _lock:
-            if typed not in self._verdicts:
+            if key not in self._verdicts:
                 if len(self._verdicts) >= _MOST_REMEMBERED:
                     self._verdicts.clear()
-                self._verdicts[typed] = self._in_time(typed)
-            return self._verdicts[typed]
+                self._verdicts[key] = self._in_time(typed)
+            return self._verdicts[key]
 
     def _in_time(self, typed: str) -> Verdict:
         try:
@@ -114,7 +117,7 @@ class Judge:
             return Verdict("undecided", "", False, f"This was not judged: {error.cause}.")
 
     def of_text(self, typed: str) -> Verdict:
-        """The verdict, within a piece of work that is already bounded."""
+        """The verdict, within a piece of work that is already bounded. Raises OutOfTime."""
         with _lock:
             return self._judge(typed)
 
@@ -136,6 +139,8 @@ class Judge:
                 elif reading.trust is not Trust.PLAIN:
                     continue
                 kept = kept or found
+        except OutOfTime:
+            raise
         except SymbayesError as error:
             if kept is None:
                 return unreadable(error)
@@ -165,11 +170,13 @@ class Judge:
             return replace(found, message=f"{_OUTCOMES[Match.CLOSE][2]} {remark}".strip())
         return found
 
-    def _bounded(self, links: Sequence[Link]) -> AbstractContextManager[None]:
-        """The digits of the reference's own integrals take what they take, and are kept."""
+    @contextmanager
+    def _bounded(self, links: Sequence[Link]) -> Iterator[None]:
+        """The digits of the reference's own integrals have the whole time limit, and are kept."""
         has_own = any(link.term.has(Over) for link in links)
         is_free = (self._is_open and not has_own) or not self.reference.is_limited
-        return nullcontext() if is_free else time_limit(SECONDS)
+        with _conclusive(None if is_free else SECONDS):
+            yield
 
     def _finding(self, reading: Reading) -> _Finding:
         try:
@@ -180,9 +187,9 @@ class Judge:
                     if why := doubt(last, self.reference, has_words=reading.has_unit):
                         found = replace(found, match=Match.UNDECIDED, message=why)
             if found.match is not Match.DIFFERENT and reading.links != reading.values:
-                with time_limit():
+                with _conclusive():
                     return self._of_probabilities(reading.links) or found
-        except InputError:
+        except (InputError, OutOfTime):
             raise
         except (SymbayesError, RecursionError, OverflowError, ValueError):
             # SymPy raises the last two on very long numbers.
@@ -265,6 +272,16 @@ _OUTCOMES: dict[Match, tuple[Kind, bool, str]] = {
         "This was shown neither to equal the result nor to differ.",
     ),
 }
+
+
+@contextmanager
+def _conclusive(seconds: float | None = None) -> Iterator[None]:
+    """A time limit, after which nothing that was found inside stands: a test may have given up."""
+    with time_limit(seconds):
+        try:
+            yield
+        finally:
+            tick("comparing the answer with the result")
 
 
 def _step(links: Sequence[Link], number: int) -> str:

@@ -29,12 +29,14 @@ class Leeway:
 
     With `zeros`, the last zeros of 1230 may only hold places. Unless `givens` is None, a decimal
     inside a formula may be a rounded one, if it is not among these numbers of the problem. Unless
-    `is_limited` is false, no work is done on a claim that its size does not allow.
+    `is_limited` is false, no work is done on a claim that its size does not allow. A claim
+    need only be right for almost all values of the `continuous` names.
     """
 
     zeros: bool = False
     givens: frozenset[Fraction] | None = None
     is_limited: bool = True
+    continuous: frozenset[str] = frozenset()
 
 
 STRICT = Leeway()

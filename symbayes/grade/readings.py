@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from symbayes.core.errors import InputError, SymbayesError
+from symbayes.core.errors import InputError, OutOfTime, SymbayesError
 from symbayes.core.terms import substitute
 from symbayes.grade import claims
 from symbayes.grade.reference import Reference
 from symbayes.grade.rounding import as_numeral
 from symbayes.model.vocabulary import has_question
 from symbayes.notation.parse import parse_expression
-from symbayes.notation.typed import Context
+from symbayes.notation.typed import Context, Shape
 from symbayes.notation.typed.answers import MAX_LENGTH, Link, read_answer, read_plain, spelt
+from symbayes.notation.typed.distributions import in_pieces
 from symbayes.notation.typed.words import without_words
 
 _SAME_AGAIN = re.compile(r",? (?:or|i\.e\.,?) ")
@@ -44,6 +45,7 @@ def readings(typed: str, reference: Reference) -> Iterator[Reading]:
     reader, fault = _Reader(typed, reference), None
     seen: list[Reading] = []
     ways: list[Callable[[], Reading | None]] = [
+        reader.with_range,
         reader.as_typed,
         reader.within_words,
         reader.with_constants,
@@ -53,6 +55,8 @@ def readings(typed: str, reference: Reference) -> Iterator[Reading]:
     for way in ways:
         try:
             reading = way()
+        except OutOfTime:
+            raise
         except SymbayesError as error:
             fault = fault or error
         except RecursionError:
@@ -119,6 +123,20 @@ class _Reader:
             return None
         link = Link("=", claims.written(self.reference.names.resolved(term), self.reference))
         return Reading((link,), Trust.IF_RIGHT if is_guess else Trust.PLAIN)
+
+    def with_range(self) -> Reading | None:
+        """`y/2 for 0 < y < 1` is an answer, if its pieces leave out no value of the symbols."""
+        context = self.reference.context
+        if context.shape is not Shape.NUMBER or not self.reference.value.names:
+            return None
+        text = spelt(self.typed)
+        zero, one = (in_pieces(text, context, elsewhere=number) for number in "01")
+        if zero == text:
+            return None
+        links, other = (self.claimed(read_plain(each, context)) for each in (zero, one))
+        if zero != one and not self.reference.values.exact(links[-1].term, other[-1].term).holds:
+            raise InputError("it leaves out some values of the symbols", "Give every case.")
+        return Reading(links)
 
     def restated(self) -> Reading | None:
         """`1/6 or 0.167` is one answer, if each part of it is right."""

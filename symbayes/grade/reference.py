@@ -26,6 +26,7 @@ from symbayes.grade.compare import Comparison
 from symbayes.grade.distributions import PAIRS, is_law
 from symbayes.grade.match import Leeway, Match, worst
 from symbayes.grade.names import Names
+from symbayes.grade.observed import continuous_values
 from symbayes.grade.region import regions
 from symbayes.grade.values import Values
 from symbayes.model import laws
@@ -145,13 +146,21 @@ class Reference:
             frozenset(network.terms.lines),
             self.variable,
             self._has_masses,
+            self.names.arguments,
         )
 
     @cached_property
     def leeway(self) -> Leeway:
         """With no problem behind the value, a rounded decimal cannot be told from a given one."""
         givens = self.names.numbers(self.goal) if self.derivation else None
-        return Leeway(self.discrete is None, givens, self.is_limited)
+        return Leeway(self.discrete is None, givens, self.is_limited, self._continuous)
+
+    @cached_property
+    def _continuous(self) -> frozenset[str]:
+        """The names in which the result is defined only almost everywhere."""
+        domains = {name: of_set(members) for name, members in self.domains.items()}
+        own = {name for name, d in domains.items() if d.is_continuous and not d.is_mixed}
+        return frozenset(own) | continuous_values(self.network, self.goal)
 
     @property
     def values(self) -> Values:
@@ -163,7 +172,7 @@ class Reference:
             return worst(self._in_case(claim, *case, is_strict=is_strict) for case in self.cases)
         result = self.value if value is None else value
         is_number = not claim.names and not is_law(claim)
-        leeway = Leeway(is_limited=self.is_limited) if is_strict else self.leeway
+        leeway = replace(self.leeway, zeros=False, givens=None) if is_strict else self.leeway
         compare = Comparison(self.network, self.ranges, self.domains, leeway)
         if self.derivation is None and head(result) == "Beta" and is_number:  # the function
             return replace(compare, domains={})(claim, call("B", *result.children))

@@ -16,7 +16,9 @@ from symbayes.model.vocabulary import has_question
 
 def regions(derivation: Derivation, network: Network, provisos: Iterable[Term]) -> list[Expr]:
     """Products of conditions, one of which holds where the result does. Empty if it always does."""
-    evidence = {call("gt", lemma.goal, ZERO): lemma.value for lemma in derivation.evidence}
+    evidence: dict[Term, Term] = {
+        call("gt", lemma.goal, ZERO): lemma.value for lemma in derivation.evidence
+    }
     inside, factors = network.within(derivation.main.ranges), []
     for term in (evidence.get(proviso, proviso) for proviso in provisos):
         is_plain = not has_question(term) and not term.variables and not term.has(Label)

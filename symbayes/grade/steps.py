@@ -14,6 +14,7 @@ from symbayes.core.terms import (
     BLANK,
     QUESTIONS,
     TRUE,
+    TWIN,
     Name,
     Num,
     Term,
@@ -105,10 +106,17 @@ class Steps:
         return asked[0].children[-1] if asked and "given" in QUESTIONS[head(asked[0])] else TRUE
 
     def _in_model(self, question: Term, *, is_implied: bool) -> Term | None:
-        """A name may be in another case, and `data` is the evidence."""
+        """A name may be in another case, `data` is the evidence, and `| X` gives X its value."""
         names = self.reference.names
-        if not question.names.isdisjoint(names.arguments):
+        *subjects, given = question.children
+        bare = {p.name for p in conjuncts(given) if isinstance(p, Name)} & names.arguments
+        if not question.names & names.arguments <= bare:
             return None
+        observed = [event for event in conjuncts(self._evidence) if event.names & bare]
+        if bare:
+            rest = (p for p in conjuncts(given) if not (isinstance(p, Name) and p.name in bare))
+            twins = {name: Name(name + TWIN) for name in bare}
+            question = substitute(call(head(question), *subjects, both(*rest)), twins)
         known = {*names.network.terms.lines, *names.scope.propositions, *names.scope.labels}
         changes: dict[str, Term] = {}
         for name in question.names - known:
@@ -122,7 +130,7 @@ class Steps:
         except FAILURES:
             return None
         *subjects, given = asked.children
-        events = [*conjuncts(given), *conjuncts(self._evidence if is_implied else TRUE)]
+        events = [*observed, *conjuncts(given), *conjuncts(self._evidence if is_implied else TRUE)]
         return call(head(asked), *subjects, both(*dict.fromkeys(events)))
 
     def _solved(self, question: Term) -> Term | None:

@@ -8,7 +8,9 @@ from symbayes.algebra.arithmetic import as_term, lower
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.values import rational
 from symbayes.core.terms import ONE, Label, Name, Term, call, head, substitute, times, whole
+from symbayes.grade.almost import same_off_edges
 from symbayes.grade.carried import carried
+from symbayes.grade.coefficients import by_coefficients
 from symbayes.grade.equality import same_value, samples, size
 from symbayes.grade.match import Leeway, Match
 from symbayes.grade.rounding import Numeral, as_numeral, is_truncated, is_within, rounds
@@ -23,7 +25,12 @@ class Values:
     leeway: Leeway
 
     def exact(self, claim: Term, result: Term) -> Match:
-        return same_value(claim, result, self.facts, is_typed=self.leeway.is_limited)
+        is_typed, continuous = self.leeway.is_limited, self.leeway.continuous
+        found = same_value(claim, result, self.facts, is_typed=is_typed)
+        if found.holds or continuous.isdisjoint(claim.names | result.names):
+            return found
+        almost = same_off_edges(claim, result, self.facts, continuous, is_typed=is_typed)
+        return found if almost is None else almost
 
     def match(self, claim: Term, result: Term, place: int | None = None) -> Match:
         """`place` is that to which its neighbours are rounded, in an interval or a table."""
@@ -36,9 +43,12 @@ class Values:
         found = self.exact(claim, result)
         if found is not Match.DIFFERENT or numeral or self.leeway.givens is None:
             return found
-        found = max(
-            _in_so_many(claim, result), carried(claim, result, self.facts, self.leeway.givens)
-        )
+        givens = self.leeway.givens
+        if claim.names or result.names:
+            found = by_coefficients(claim, result, self.facts, givens, self.numeral)
+            if found.holds:
+                return found
+        found = max(found, _in_so_many(claim, result), carried(claim, result, self.facts, givens))
         return max(found, self.by_factor(claim, result)) if found is Match.CLOSE else found
 
     def by_factor(self, claim: Term, result: Term) -> Match:

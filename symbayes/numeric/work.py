@@ -121,10 +121,10 @@ def tick(activity: str) -> None:
             raise Unsupported(f"it takes more than {count.most:,} steps, the limit")
     if (clock := _clock.get()) is None or (now := time.monotonic()) < clock.next_look:
         return
-    clock.next_look = now + _LOOK_EVERY
     spent = time.thread_time() - clock.start
     if spent > clock.seconds:
-        raise limits.out_of_time(clock.seconds, activity)
+        raise limits.out_of_time(clock.seconds, activity)  # and so will the next tick
+    clock.next_look = now + _LOOK_EVERY
     if spent >= clock.reported + _REPORT_EVERY and (listener := _listener.get()) is not None:
         clock.reported = spent
         listener(activity, spent)

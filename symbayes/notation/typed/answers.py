@@ -107,7 +107,7 @@ def read_plain(text: str, context: Context) -> tuple[Link, ...]:
     if context.shape is Shape.TABLE and (table := _entries(text, context)):
         text = table
     elif context.is_distribution:
-        text = distributions.with_support(distributions.as_call(text), context)
+        text = distributions.in_pieces(distributions.as_call(text), context)
     *working, last = _sides(text)
     if len(working) >= MAX_LINKS:
         raise Unsupported(f"it has more than {MAX_LINKS} steps, the limit")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
 from symbayes.core.errors import Unsupported
+from symbayes.render.names import GREEK
 
 MAX_NESTING = 40
 
@@ -30,7 +32,8 @@ class Context:
     """`indexed` are the symbols that take an index. With `any_label`, every new word is a label.
 
     `declared` are all the names of the model. Of a distribution, `variable` is the name of
-    its one variable, and `is_discrete` says whether it has masses.
+    its one variable, and `is_discrete` says whether it has masses. The result is a function of the
+    variables in `arguments`.
     """
 
     shape: Shape = Shape.NUMBER
@@ -41,6 +44,7 @@ class Context:
     declared: frozenset[str] = frozenset()
     variable: str | None = None
     is_discrete: bool = False
+    arguments: frozenset[str] = frozenset()
 
     @property
     def is_collection(self) -> bool:
@@ -52,14 +56,26 @@ class Context:
 
     @cached_property
     def spellings(self) -> dict[str, str]:
-        """Each name, under the ways of writing its subscript: tau0, tau_0."""
+        """Each name, under the ways of writing its subscript, as tau0 and tau_0, and λ for lam."""
         found = {}
+        for letter in GREEK.keys() - self.declared:
+            short = [name for name in self.names if len(name) > 2 and letter.startswith(name)]
+            if len(short) == 1:
+                found[letter] = short[0]
         for name in sorted(self.names | self.indexed):
             stem = name.rstrip("0123456789")
             found[name.replace("_", "")] = name
             if stem != name and not stem.endswith("_"):
                 found[f"{stem}_{name[len(stem) :]}"] = name
         return found | {name: name for name in self.names | self.indexed}
+
+    def in_own_case(self, word: str) -> str:
+        """x, x_i and xbar, for the items X[i] of which the result is a function."""
+        found = re.fullmatch(r"([A-Za-z])(_?bar|_\w+|\d*)", word)
+        if found is None or word in self.spellings or found[1] in self.names | self.declared:
+            return word
+        name = found[1].swapcase()
+        return name + found[2] if name in self.arguments & self.indexed else word
 
     def label(self, words: str) -> str | None:
         """The one label that these words spell, whatever their case and spacing."""

@@ -30,6 +30,7 @@ _NEXT_PIECE = re.compile(r"(?:[,;] (?:and )?| and )(?=[^,;<>≤≥]+ (?:for|if|w
 _INDICATOR = re.compile(r"(.+?)(?: ?\*? ?(?<![\w.^])[I1]_?| )[({]([^(){}]*[<>≤≥][^(){}]*)[)}]")
 _INEQUALITIES = re.compile(r"(?:[^,;<>≤≥=]+[<>≤≥]=? ?){1,3}[^,;<>≤≥=]+")
 _MEMBER = re.compile(r"(?:([^\W\d]\w*) ?(?:∈| in ) ?)?([(\[].+[,;].+[)\]]|\{.+\})")
+_ONE_VALUE = re.compile(r"([^\W\d]\w*) ?= ?-?\d+")
 _LISTED = re.compile(r"([^\W\d]\w*) ?= ?([^=]*(?:,|\.\.)[^=]*)")
 
 
@@ -53,8 +54,8 @@ def _argument(words: str) -> str:
     return f"{found[1]} = {found[2]}" if found and found[1] else words
 
 
-def with_support(text: str, context: Context) -> str:
-    """`f for x > 2` and its kin, in the form `f if x > 2 else 0`."""
+def in_pieces(text: str, context: Context, *, elsewhere: str = "0") -> str:
+    """`f for x > 2` and its kin, as `f if x > 2 else 0`. It is `elsewhere` that goes unsaid."""
     stated = _ELSEWHERE.sub("", text)
     if " else " in stated:
         return text
@@ -62,7 +63,8 @@ def with_support(text: str, context: Context) -> str:
     cases = [_case(piece, context) for piece in pieces]
     if None in cases:
         cases = [_case(stated, context)]
-    return text if None in cases else " else ".join([*filter(None, cases), "0"])
+    last = elsewhere if stated == text else "0"
+    return text if None in cases else " else ".join([*filter(None, cases), last])
 
 
 def _case(text: str, context: Context) -> str | None:
@@ -82,6 +84,8 @@ def _event(clause: str, context: Context) -> str | None:
     clause = clause.replace("…", "...").strip()
     if all(map(_INEQUALITIES.fullmatch, parts := re.split(r",? and |, ", clause))):
         return " and ".join(parts)
+    if (one := _ONE_VALUE.fullmatch(clause)) and {one[1], one[1].swapcase()} & context.arguments:
+        return clause
     if listed := _LISTED.fullmatch(clause):
         return f"{listed[1]} in {_spaced('{' + listed[2] + '}')}"
     if (member := _MEMBER.fullmatch(clause)) and (name := member[1] or context.variable):

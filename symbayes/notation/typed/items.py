@@ -87,7 +87,8 @@ class _Scanner:
                 self.numeral(found)
             elif found := _WORD.match(self.text, self.at):
                 self.at = found.end()
-                self.word("".join(_SPELT.get(letter, letter) for letter in found[0]), found[0])
+                word = "".join(_SPELT.get(letter, letter) for letter in found[0])
+                self.word(self.context.in_own_case(word), found[0])
             elif found := _SIGN.match(self.text, self.at):
                 self.at = found.end()
                 self.sign(found[0])
