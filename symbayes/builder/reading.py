@@ -49,6 +49,7 @@ _HEADS = {
     sympy.factorial: "factorial",
     sympy.binomial: "binomial",
     sympy.gamma: "Gamma",
+    sympy.digamma: "digamma",
     sympy.beta: "B",
     sympy.erf: "erf",
     sympy.sin: "sin",
@@ -272,6 +273,8 @@ class Reader:
                 return call("and", *links) if len(links) > 1 else links[0]
             case sympy.KroneckerDelta:
                 return call("eq", *args[:2])
+            case sympy.polygamma if args[0] == ZERO:  # what `simplify` makes of a digamma
+                return call("digamma", args[1])
             case sympy.betainc:
                 return times(call("B", *args[:2]), SYMPY_FUNCTIONS["betainc_regularized"][1](*args))
         if type(expr).__name__ in SYMPY_FUNCTIONS and not isinstance(expr, AppliedUndef):

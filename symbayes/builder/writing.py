@@ -9,6 +9,7 @@ import sympy
 from sympy.functions.special.beta_functions import betainc_regularized
 
 from symbayes.builder.forms import Expr
+from symbayes.builder.integrals import Integral
 from symbayes.builder.lambdas import for_lambdify
 from symbayes.builder.roots import Root, algebraic_root
 from symbayes.core.errors import Unsupported
@@ -222,7 +223,7 @@ class _Writer:
         else:
             limits = (x, *map(self.number, domain.children))
             if term.op == "sum":
-                return (sympy.Integral if kind in INTERVALS else sympy.Sum)(body, limits)
+                return (Integral if kind in INTERVALS else sympy.Sum)(body, limits)
             if term.op == "prod":
                 return sympy.Product(body, limits)
             if term.op in ("all", "any"):
