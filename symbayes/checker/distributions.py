@@ -51,10 +51,14 @@ def check_recognise(rule: Recognise, before: Term, after: Term, context: Context
         )
     if head(after) == "table":
         require(rule.kernel is None, "a table is not normalised")
-        keys = list(product(*(domain.values or () for domain in domains)))
-        cells = {constant(pair.children[0]): pair.children[1] for pair in after.children}
-        require(list(cells) == [key if count > 1 else key[0] for key in keys], "rows are missing")
-        for key, cell in zip(keys, cells.values(), strict=True):
+        keys = list(product(*(domain.outcomes or () for domain in domains)))
+        require(len(after.children) == len(keys) > 0, "rows are missing")
+        for key, row in zip(keys, after.children, strict=True):
+            label, cell = row.children
+            shown = label.children if count > 1 else (label,)
+            require(len(shown) == count, "rows are missing")
+            pairs = zip(map(constant, shown), key, strict=True)
+            require(all(same_value(a, b, context.facts) for a, b in pairs), "rows are missing")
             mass = inner.network.numbers(function.value, dict(zip(dict(ranges), key, strict=True)))
             require(
                 same_value(mass, context.network.numbers(cell), context.facts), "a cell is wrong"

@@ -52,9 +52,10 @@ def at_every_value(
     require(is_probability(function.goal, [event], [given]), "wrong lemma")
     domain = values_of_quantity(context.network, quantity, given)
     require(among == domain.members, "the lemma misses some values")
-    require(relation != "eq" or not domain.is_mixed, "a mass is compared with a density")
+    is_one_kind = not domain.is_mixed or domain.points is not None
+    require(relation != "eq" or is_one_kind, "a mass is compared with a density")
     require(context.is_fresh(name, quantity, given), "the name is in use")
-    return name, of_set(among)
+    return name, replace(of_set(among), points=domain.points)
 
 
 def _function(
@@ -83,9 +84,9 @@ def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -
         require(kind in ("Maximum", "Argmax", "Minimum", "Argmin"), "not an optimum")
         name, domain, facts = _function(rule, subject, other, context)
     network, survey = context.within(rule.function.ranges).network, given_cuts(rule.cuts)
-    if domain.values is not None:
+    if (few := domain.outcomes) is not None:
         function = network.numbers.compile(rule.function.value)
-        found = [Peak(v, side * lift(function({name: v})), v) for v in domain.values]
+        found = [Peak(v, side * lift(function({name: v})), v) for v in few]
     elif rule.window is not None:
         require(kind == "Mode" and domain.span and domain.span.whole, "those are not masses")
         mass = network.written.expression(rule.function.value)

@@ -19,6 +19,7 @@ from symbayes.algebra.isolate import isolated
 from symbayes.algebra.limits import Unclear, divergences, limit, may_only_cancel
 from symbayes.algebra.products import is_zero
 from symbayes.algebra.sequences import by_residue
+from symbayes.algebra.steps import by_steps
 from symbayes.algebra.values import Span, is_infinite, is_undefined, put
 from symbayes.checker.context import require
 from symbayes.checker.factorisation import is_null
@@ -38,6 +39,8 @@ def check_pieces(pieces: Sequence[Piece], body: Expr, x: Expr, span: Span, facts
         require(len(pieces) == 1 and len(pieces[0].parameters) == len(sums), "a residue is lost")
         parts = zip(pieces[0].parameters, sums, strict=True)
         return sympy.Add(*(check_pieces(part, b, x, s, facts) for part, (b, s) in parts))
+    if not span.whole:
+        body = by_steps(body, x, here)
     terms = spikes(body, x, here)
     points = [piece for piece in pieces if piece.identity == "point"]
     masses = [(spike, rest) for spike, rest in terms if spike is not S.One]

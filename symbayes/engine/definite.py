@@ -24,6 +24,7 @@ from symbayes.algebra.impulses import positions, spikes
 from symbayes.algebra.limits import Unclear, divergences, may_only_cancel
 from symbayes.algebra.products import SHORT_SUM, simplify
 from symbayes.algebra.sequences import by_residue
+from symbayes.algebra.steps import by_steps
 from symbayes.algebra.tidy import collected
 from symbayes.algebra.values import Span, holds_any, is_infinite, put
 from symbayes.core import functions as fn
@@ -56,6 +57,8 @@ def integrate(body: Expr, x: Expr, span: Span, facts: Facts, *, may_stand: bool)
         parts = tuple(tuple(integrate(b, x, s, facts, may_stand=may_stand)) for b, s in sums)
         value = sympy.Add(*(total(part) for part in parts))
         return [Piece(S.One, span.low, span.high, body, value, "residues", parts)]
+    if not span.whole:
+        body = by_steps(body, x, facts.within(x, span))
     pieces, smooth = [], []
     for spike, rest in spikes(body, x, facts.within(x, span)):
         if spike is S.One:

@@ -45,9 +45,8 @@ def masses(chain: Chain, quantities: tuple[Term, ...]) -> tuple[Lemma, dict[str,
     for quantity in quantities:
         name = name_of(quantity) if isinstance(quantity, Var) else unused(chain, *domains)
         domains[name] = values_of_quantity(chain.network, quantity, chain.goal.children[-1])
-        if domains[name].is_mixed:
-            cause = f"{text(quantity)} may have both point masses and a density"
-            raise Unsupported(cause, "Ask for P, E or a Quantile of it, or condition on its case.")
+        if domains[name].is_mixed and domains[name].points is None:
+            raise _no_masses(chain.network, quantity)
     if len(domains) < len(quantities):
         raise InputError("a variable is listed twice")
     event = both(*(call("eq", q, Name(name)) for q, name in zip(quantities, domains, strict=True)))
@@ -57,12 +56,20 @@ def masses(chain: Chain, quantities: tuple[Term, ...]) -> tuple[Lemma, dict[str,
     ), domains
 
 
+def _no_masses(network: Network, quantity: Term) -> Unsupported:
+    if any(network.domain(v).is_continuous for v in network.terms.ground(quantity).variables):
+        cause = f"{text(quantity)} may have both point masses and a density"
+        return Unsupported(cause, "Ask for P, E or a Quantile of it, or condition on its case.")
+    cause = f"the values of {text(quantity)} cannot be listed, and may not be whole numbers"
+    return Unsupported(cause, "Ask for P or E of it, or for the Dist of its variables.")
+
+
 def distribution(chain: Chain) -> Lemma:
     quantities = chain.goal.children[0].children
     function, domains = masses(chain, quantities)
     network = chain.planner.network.within(function.ranges)
-    if all(domain.values is not None for domain in domains.values()):
-        keys = list(product(*(domain.values or () for domain in domains.values())))
+    if all(domain.outcomes is not None for domain in domains.values()):
+        keys = list(product(*(domain.outcomes or () for domain in domains.values())))
         if len(keys) > MAX_TABLE:
             raise Unsupported(f"the table would have more than the limit of {MAX_TABLE:,} entries")
         mass, rows = (
@@ -74,6 +81,8 @@ def distribution(chain: Chain) -> Lemma:
             cell = chain.write(lift(mass(dict(zip(domains, key, strict=True)))))
             rows.append(call("pair", shown[0] if len(key) == 1 else call("list", *shown), cell))
         return chain.add(Recognise(function), call("table", *rows)).lemma
+    if any(domain.points for domain in domains.values()):
+        raise Unsupported("a joint distribution with irrational values needs few values of each")
     if len(domains) == 1 and (named := _named(chain, function, *domains.items())) is not None:
         return named
     if any(domain.span is None for domain in domains.values()):

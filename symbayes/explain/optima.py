@@ -79,9 +79,9 @@ def optimum(chain: Chain) -> Lemma:
         name, (function, domain, facts) = _symbol(chain), _varied(chain, subject)
     network, survey, slope = chain.planner.network.within(function.ranges), Subdivision(), None
     window = None
-    if domain.values is not None:
+    if (few := domain.outcomes) is not None:
         compiled = network.numbers.compile(function.value)
-        found = [Peak(x, side * lift(compiled({name: x})), x) for x in domain.values]
+        found = [Peak(x, side * lift(compiled({name: x})), x) for x in few]
     else:
         assert domain.span is not None
         span, is_density = domain.span, kind == "Mode"

@@ -44,7 +44,8 @@ if TYPE_CHECKING:
     from symbayes.model.network import Network
 
 WIDTH = Name("ε")  # of the interval round an observed value, where a point mass competes with it
-_KINKED = ("if", "select", "index", "abs", "min", "max", "floor", "ceil", "mod", *EVENTS)
+_STEPPED = ("select", "index", "floor", "ceil", "mod")
+_KINKED = ("if", "abs", "min", "max", *_STEPPED, *EVENTS)
 
 
 def conditional(network: Network, event: Term, given: Term) -> Term | None:
@@ -205,13 +206,38 @@ def may_have_mass(network: Network, event: Term) -> bool:
             and not (is_fold and is_continuous)
             and not part.names.isdisjoint(domains)
         ):
-            return True
+            if not is_continuous or difference.has(*_STEPPED):
+                return True
+            facts = _in_regions(network, event.variables, knowing(network.facts, domains))
+            return not _slopes_in_each_case(constant.expression(difference), [*domains], facts)
     if is_continuous:
         is_folded = difference.has(*_KINKED)
         return is_folded and _is_flat_somewhere(constant.expression(difference), frozenset(domains))
     value = constant.expression(difference)
     lines = (linear(value, sympy.Symbol(n)) for n, d in domains.items() if d.is_continuous)
     return not any(line is not None and line[0].is_Rational for line in lines)
+
+
+def _in_regions(network: Network, variables: Sequence[Var], facts: Facts) -> Facts:
+    """The facts, with each jointly drawn variable inside its region."""
+    drawn = (network.node(v) for v in variables if not v.names and network.is_drawn(v))
+    for node in dict.fromkeys(drawn):
+        law = node.cases[0].law
+        if len(node.cases) == 1 and head(law) == "Proportional" and head(law.children[1]) in EVENTS:
+            facts = facts.assuming(constant.expression(valued(law.children[1])))
+    return facts
+
+
+def _slopes_in_each_case(value: Expr, names: Sequence[str], facts: Facts) -> bool:
+    """Whether each case that is more than a point is a line or a curve in some variable."""
+    variables = [sympy.Symbol(name) for name in names]
+    for case in cases(Inert(value), facts):
+        lines = (linear(base, x) for base, signs in case.guards if signs == {0} for x in variables)
+        is_point = any(line and case.facts.nonzero(line[0]) for line in lines)
+        formula = simplify(case.value.args[0], case.facts)
+        if not is_point and symbols_in(formula).isdisjoint(variables):
+            return False
+    return True
 
 
 @lru_cache(maxsize=1000)

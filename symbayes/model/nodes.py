@@ -178,12 +178,22 @@ class Domain:
     """The values that a variable may take: listed if they are few, and as a set in any case.
 
     A variable with a span that is not whole is continuous. It is mixed if it has point masses.
+    A quantity of few values, of which some are irrational, has them in order as `points` of a span.
     """
 
     members: Term
     values: tuple[Value, ...] | None = None
     span: Span | None = None
     is_mixed: bool = False
+    points: tuple[Value, ...] | None = None
+
+    @property
+    def outcomes(self) -> tuple[Value, ...] | None:
+        """All the values if they are few, as the rows of a table: numbers are in order."""
+        if self.values is None:
+            return self.points
+        is_kept = self.is_binary or any(isinstance(x, str) for x in self.values)
+        return self.values if is_kept else tuple(sorted(self.values))
 
     @property
     def is_continuous(self) -> bool:

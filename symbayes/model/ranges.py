@@ -3,27 +3,30 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from math import prod
 
 import sympy
 
-from symbayes.algebra.arithmetic import Value, lift
+from symbayes.algebra.arithmetic import Value, assignments, lift, lower
 from symbayes.algebra.calculus import doubt, in_order
 from symbayes.algebra.cases import equal, guard, open_tests, settle
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.isolate import same_sign, zeros
 from symbayes.algebra.products import simplify
-from symbayes.algebra.values import Span, is_infinite, linear, put
+from symbayes.algebra.values import Span, is_infinite, is_undefined, linear, put
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import ZERO, Over, Term, Var, call, head
 from symbayes.model import domains, laws
 from symbayes.model.densities import may_have_mass
 from symbayes.model.folding import constant
+from symbayes.model.names import name_of
 from symbayes.model.network import Network
 from symbayes.model.nodes import Domain
 from symbayes.model.plates import plate, statistics
 from symbayes.model.statements import Assume
 
+MOST_POINTS = 400
 SIGNS = {"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
 
 
@@ -46,8 +49,24 @@ def values_of_quantity(network: Network, quantity: Term, given: Term) -> Domain:
     if domain.span is None or not domain.is_continuous:
         return domain
     has_density = any(network.domain(v).is_continuous for v in ground.variables)
-    is_mixed = not has_density or may_have_mass(network, call("eq", ground, ZERO))
-    return domains.spanned(domain.span, is_mixed=is_mixed)
+    if not has_density:
+        hull = domains.spanned(domain.span, is_mixed=True)
+        return replace(hull, points=_points(network, ground))
+    return domains.spanned(domain.span, is_mixed=may_have_mass(network, call("eq", ground, ZERO)))
+
+
+def _points(network: Network, quantity: Term) -> tuple[Value, ...] | None:
+    """In order, the values of a function of variables that have few."""
+    choices = {name_of(v): network.domain(v).values or () for v in quantity.variables}
+    if quantity.names or not 0 < prod(map(len, choices.values())) <= MOST_POINTS:
+        return None
+    function = constant.compile(domains.valued(quantity))
+    found = dict.fromkeys(lift(function(known)) for known in assignments(choices))
+    real = [x for x in found if not is_undefined(x) and not is_infinite(x)]
+    try:
+        return tuple(map(lower, in_order(real, -sympy.oo, sympy.oo, network.facts)))
+    except Unsupported:  # two of them cannot be told apart
+        return None
 
 
 def free_symbol(network: Network, name: str, *terms: Term) -> tuple[Domain, Facts]:
