@@ -22,7 +22,7 @@ from symbayes.checker.context import (
     values_of,
 )
 from symbayes.core import functions as fn
-from symbayes.core.derivation import Factorise
+from symbayes.core.derivation import Factorise, Lemma
 from symbayes.core.terms import (
     COMPARISONS,
     ONE,
@@ -42,7 +42,7 @@ from symbayes.model.domains import of_set
 from symbayes.model.folding import folded
 from symbayes.model.names import name_of
 from symbayes.model.network import Network
-from symbayes.model.plates import Plate, mentioned, plate, statistics, with_stand_ins
+from symbayes.model.plates import Plate, mentioned, observations, plate, statistics, with_stand_ins
 
 
 def _above(network: Network, start: Iterable[Var], fixed: Mapping[Term, Term]) -> set[Var]:
@@ -120,6 +120,8 @@ def check_factorise(rule: Factorise, before: Term, after: Term, context: Context
     }
     ground, size = (with_stand_ins(network, term, groups) for term in (event, quantity or ONE))
     require(not statistics(call("list", ground, size)), "a statistic is left unexplained")
+    is_mixed = any(group.domain.is_mixed for group in groups)
+    require(not (is_mixed and observations(network, event)), "a point mass is taken for a density")
     named = (v for t in (ground, size, *(c.children[1] for c in conditionals)) for v in t.variables)
     origins = [v for v in dict.fromkeys(named) if v not in stand_ins.values()]
     asked = call("list", ground, size, *fixed).variables
@@ -136,16 +138,22 @@ def check_factorise(rule: Factorise, before: Term, after: Term, context: Context
     require(
         all(forced.get(stand_ins[g.statistic]) == ONE for g in groups if g.has_density), "a density"
     )
-    domains = _check_ranges(network, drawn, forced, ranges)
+    domains = _check_ranges(network, drawn, forced, ranges, [*stand_ins.values()])
     wanted = [*weight(network, ground, values), *operands(folded(size, values), "mul")]
     others = [factor for factor in factors if head(factor) != "P"]
     require(same_weights(context, domains, wanted, others), "the sum is over the wrong values")
     if quantity is not None and not is_tame(network, size):
-        square = call("E", call("pow", quantity, num(2)), before.children[1])
-        require(rule.square is not None and rule.square.goal == square, "it may not converge")
-        assert rule.square is not None
-        require(set(rule.square.ranges) <= set(context.ranges), "the lemma has further conditions")
-        require(is_finite(network.written.expression(rule.square.value)), "it may diverge")
+        check_square(rule.square, before, context)
+
+
+def check_square(square: Lemma | None, mean: Term, context: Context) -> None:
+    """A finite mean square lets the sums and integrals of a mean be done in any order."""
+    quantity, given = mean.children
+    goal = call("E", call("pow", quantity, num(2)), given)
+    require(square is not None and square.goal == goal, "it may not converge")
+    assert square is not None
+    require(set(square.ranges) <= set(context.ranges), "the lemma has further conditions")
+    require(is_finite(context.network.written.expression(square.value)), "it may diverge")
 
 
 def _check_conditionals(
@@ -217,8 +225,12 @@ def _check_ranges(
     drawn: Mapping[Term, Term],
     forced: Mapping[Term, Term],
     ranges: Mapping[str, Term],
+    stand_ins: Sequence[Var],
 ) -> dict[str, tuple[Term, Term]]:
-    """Each variable is summed over or has its observed value. Gives each index's two ranges."""
+    """Each variable is summed over or has its observed value. Gives each index's two ranges.
+
+    A point mass is a delta function at a variable's own name, and at any index of a statistic.
+    """
     domains = {}
     for subject, value in drawn.items():
         require(isinstance(subject, Var), "not a variable")
@@ -226,7 +238,8 @@ def _check_ranges(
         if isinstance(value, Name) and value.name in ranges:
             domain = network.domain(subject)
             require(value.name not in domains, "two variables share an index")
-            require(value.name == name_of(subject) or not domain.is_mixed, "a point mass is lost")
+            is_own = value.name == name_of(subject) or subject in stand_ins
+            require(is_own or not domain.is_mixed, "a point mass is lost")
             domains[value.name] = (domain.members, ranges[value.name])
         else:
             require(forced.get(subject) == value, "a value was not observed")

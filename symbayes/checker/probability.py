@@ -13,7 +13,7 @@ from symbayes.algebra.cases import cases, equal
 from symbayes.algebra.limits import Unclear, coefficient_at_zero, limit
 from symbayes.algebra.values import linear
 from symbayes.checker.context import Context, is_probability, parts, require
-from symbayes.checker.factorisation import is_screened, same_weights
+from symbayes.checker.factorisation import check_square, is_screened, same_weights
 from symbayes.core.derivation import Bayes, Marginalise, ProductRule
 from symbayes.core.functions import Inert, symbols_in
 from symbayes.core.terms import (
@@ -140,7 +140,8 @@ def check_marginalise(rule: Marginalise, before: Term, after: Term, context: Con
             both(at, given)
         )
         require(is_tower and members == domain.members, "wrong conditional mean")
-        require(is_tame_total(network, subject), "it may not converge")
+        if not is_tame_total(network, subject):
+            check_square(rule.square, before, context)
         return
     if head(before) == "P" and len(first) == 1 and head(first[0]) == "P":
         require(members == domain.members and parts(rule.dropped) <= parts(given), "wrong range")

@@ -17,6 +17,7 @@ from symbayes.core.functions import symbols_in
 from symbayes.core.terms import (
     INF,
     ZERO,
+    Name,
     Over,
     Term,
     Var,
@@ -28,11 +29,11 @@ from symbayes.core.terms import (
     replace,
     substitute,
 )
-from symbayes.model import laws
 from symbayes.model.chains import COUNTING, STEPS, transitions
 from symbayes.model.families import FAMILIES
 from symbayes.model.folding import constant, folded, is_constant
 from symbayes.model.plates import peeled, plate, random_totals, up_to
+from symbayes.model.totals import moments, quadratic
 
 
 def check_repeated(before: Term, after: Term, context: Context) -> None:
@@ -65,8 +66,8 @@ def check_repeated(before: Term, after: Term, context: Context) -> None:
             value, Over("prod", found.statistic.ranges, prob(body, given))
         )
     elif found.totals:
-        cases = [(case, laws.mass(law, (), [value], laws.contains)) for case, law in found.totals]
-        mass = folded(laws.by_cases(cases), dict(fixed))
+        require(found.has_law_at(value, network), "a point mass is taken for a density")
+        mass = folded(found.mass_of_total(value), dict(fixed))
     elif found.values:
         each = [call("eq", item, as_term(x)) for x in found.values]
         mass = call(
@@ -84,6 +85,23 @@ def check_repeated(before: Term, after: Term, context: Context) -> None:
             chance("le" if op == "max" else "ge") ** n - chance("lt" if op == "max" else "gt") ** n
         )
     require(after == mass, "that is not the law of the statistic")
+
+
+def check_moments(before: Term, after: Term, context: Context) -> None:
+    require(head(before) == "E", "not a mean")
+    found = quadratic(context.network, *before.children)
+    require(found is not None and not found.unknown, "the items are not independent")
+    assert found is not None
+    names = Name("#mean"), Name("#variance")
+    claimed = replace(
+        after, dict(zip(moments(found.total, before.children[1]), names, strict=True))
+    )
+    require(not claimed.variables, "those are not the moments of the total")
+    mean, variance = (sympy.Symbol(name.name) for name in names)
+    powers = zip(found.factors, (1, mean, variance + mean**2), strict=False)
+    wanted = sympy.Add(*(factor * power for factor, power in powers))
+    is_right = equal(context.network.written.expression(claimed), wanted, context.facts)
+    require(is_right, "that is another quantity")
 
 
 def check_truncate(rule: Truncate, before: Term, after: Term, context: Context) -> None:

@@ -135,6 +135,8 @@ class _Replay:
             case rules.ProductRule():
                 probability.check_product_rule(rule, before, after)
             case rules.Marginalise():
+                if rule.square is not None:
+                    self.lemma(rule.square)
                 probability.check_marginalise(rule, before, after, context)
             case rules.Factorise():
                 if rule.square is not None:
@@ -142,6 +144,8 @@ class _Replay:
                 check_factorise(rule, before, after, context)
             case rules.Repeated():
                 repetition.check_repeated(before, after, context)
+            case rules.Moments():
+                repetition.check_moments(before, after, context)
             case rules.Truncate():
                 repetition.check_truncate(rule, before, after, context)
             case rules.Peel():

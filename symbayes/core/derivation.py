@@ -114,11 +114,13 @@ class Marginalise(Rule):
     """P(A | C) = the sum over x of P(A | x, C) P(x | C), or of P(A, x | C); likewise E(f | C).
 
     Where x alone decides A or f, its value stands in place of the first factor. Where x screens A
-    off from `dropped`, a part of C, that part is left out of the first factor.
+    off from `dropped`, a part of C, that part is left out of the first factor. Where f may take
+    either sign, `square` shows its mean square to be finite.
     """
 
     variable: Term
     dropped: Term = TRUE
+    square: Lemma | None = None
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,11 @@ class Factorise(Rule):
 @dataclass(frozen=True)
 class Linearity(Rule):
     """The mean of a sum is the sum of the means, and constant factors come out."""
+
+
+@dataclass(frozen=True)
+class Moments(Rule):
+    """The mean of a quadratic in a total of independent items, whose variances add."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,15 @@ from symbayes.algebra.arithmetic import assignments
 from symbayes.algebra.calculus import doubt
 from symbayes.algebra.cases import is_difference_defined, is_endless, is_finite, open_tests
 from symbayes.algebra.values import linear
-from symbayes.core.derivation import Algebra, Definition, Factorise, Lemma, Linearity, Marginalise
+from symbayes.core.derivation import (
+    Algebra,
+    Definition,
+    Factorise,
+    Lemma,
+    Linearity,
+    Marginalise,
+    Moments,
+)
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import symbols_in
 from symbayes.core.terms import (
@@ -21,10 +29,12 @@ from symbayes.core.terms import (
     Num,
     Over,
     Term,
+    Var,
     both,
     call,
     head,
     num,
+    plus,
     prob,
     replace,
     substitute,
@@ -42,6 +52,7 @@ from symbayes.model.domains import valued
 from symbayes.model.folding import folded
 from symbayes.model.names import at_own, name_of
 from symbayes.model.plates import is_tame_total, mentioned, statistics, with_stand_ins
+from symbayes.model.totals import moments, quadratic
 from symbayes.render.text import text
 
 FEW_TERMS = 3
@@ -66,14 +77,9 @@ def _expectation(chain: Chain) -> Lemma:
         raise Unsupported("an expectation needs facts that are a table of priors and likelihoods")
     truncate(chain, network.assignments(chain.goal.children[1])[0])
     quantity, given = chain.term.children
-    if (
-        (count := random_size(network, quantity)) is not None
-        and not given.variables
-        and is_tame_total(network, quantity)
-    ):
-        at, members = at_own(count), network.domain(count).members
-        tower = Over("sum", ((name_of(count), members),), call("E", quantity, at) * prob(at))
-        return chain.add(Marginalise(count), tower).finish()
+    count = random_size(network, quantity)
+    if count is not None and (tower := _by_tower(chain, count)) is not None:
+        return tower
     if (terms := _item_by_item(chain, quantity, given)) is not None:
         return chain.add(Linearity(), terms).finish()
     ground = network.terms.ground(quantity)
@@ -96,6 +102,9 @@ def _expectation(chain: Chain) -> Lemma:
     square = None
     groups = plates(network, network.terms.unfold(call("list", quantity, data)), fixed)
     size = with_stand_ins(network, quantity, groups)
+    is_awkward = statistics(size) or any(group.domain.is_mixed for group in groups)
+    if is_awkward and (found := _by_moments(chain)) is not None:
+        return found
     if not statistics(size) and not is_tame(network, size):
         square = planner.lemma(call("E", quantity**2, given), chain.scope)
         cells = assignments(network.listed(square.value))
@@ -104,6 +113,39 @@ def _expectation(chain: Chain) -> Lemma:
     top = factorised(network, data, fixed, quantity)
     after = top if data == TRUE else call("div", top, prob(data, context))
     return chain.add(Factorise(data, context, square), after).finish()
+
+
+def _by_tower(chain: Chain, x: Var) -> Lemma | None:
+    """The mean given x, averaged over x, where that is shown to converge absolutely."""
+    network, (quantity, given) = chain.network, chain.term.children
+    if network.assignments(given)[1] or name_of(x) in chain.term.names:
+        return None
+    square = None
+    if not is_tame_total(network, quantity):
+        square = chain.planner.lemma(call("E", quantity**2, given), chain.scope)
+        if not is_finite(network.written.expression(square.value)):
+            return None
+    at, members = at_own(x), network.domain(x).members
+    body = call("E", quantity, both(at, given)) * prob(at, given)
+    tower = Over("sum", ((name_of(x), members),), body)
+    return chain.add(Marginalise(x, square=square), tower).finish()
+
+
+def _by_moments(chain: Chain) -> Lemma | None:
+    """A quadratic in a total whose distribution is not known."""
+    quantity, given = chain.term.children
+    if (found := quadratic(chain.network, quantity, given)) is None:
+        return None
+    if found.unknown:
+        return _by_tower(chain, found.unknown[0])
+    mean, variance = moments(found.total, given)
+    inner = within(chain.scope, found.total.ranges)
+    square = chain.planner.lemma(call("E", found.total.body**2, given), inner)
+    if not is_finite(chain.planner.network.within(inner).written.expression(square.value)):
+        raise Unsupported(f"{text(found.total.body)} is not shown to have a finite variance")
+    powers = zip(found.factors, (ONE, mean, variance + mean**2), strict=False)
+    terms = (times(chain.write(factor), power) for factor, power in powers if factor != 0)
+    return chain.add(Moments(), plus(*terms)).finish()
 
 
 def _by_linearity(chain: Chain, quantity: Term, given: Term) -> Term | None:
@@ -132,6 +174,8 @@ def _item_by_item(chain: Chain, quantity: Term, given: Term) -> Term | None:
         lifted.children[0] if head(lifted) == "div" and not lifted.children[1].variables else lifted
     )
     if not isinstance(total, Over) or total.op != "sum" or head(total.ranges[0][1]) != "range":
+        return None
+    if total.ranges[0][1].variables:
         return None
     inner = chain.network.within(total.ranges)
     try:

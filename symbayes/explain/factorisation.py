@@ -38,7 +38,7 @@ from symbayes.model.lengths import lengths_of
 from symbayes.model.names import name_of, value_of
 from symbayes.model.network import Network
 from symbayes.model.nodes import Domain
-from symbayes.model.plates import Plate, mentioned, plate, statistics, with_stand_ins
+from symbayes.model.plates import Plate, mentioned, observations, plate, statistics, with_stand_ins
 from symbayes.render.text import text
 
 Values = Mapping[Term, Term]
@@ -156,6 +156,10 @@ def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ON
     for statistic in statistics(call("list", ground, size)):
         mend = "Give the number of items a value with `set`."
         raise Unsupported(f"{text(statistic)} cannot be worked out for so many items", mend)
+    for group in groups:
+        if group.domain.is_mixed and observations(network, event):
+            cause = f"{text(group.statistic)} is given a density, and may have no items"
+            raise Unsupported(cause, "Draw the number of items so that it is at least 1.")
     observed = network.assignments(ground)[0]
     stand_ins = {network.stand_in(group.statistic, group.domain): group for group in groups}
     named = [v for v in (*ground.variables, *size.variables) if v not in stand_ins]

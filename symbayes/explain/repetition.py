@@ -54,6 +54,8 @@ def repeated(chain: Chain, fixed: Values) -> Lemma | None:
         return None
     if not network.has_member(groups[0].domain.members, value):
         return None
+    if not groups[0].has_law_at(value, network):
+        return None
     if not network.facts.nonnegative(network.written.expression(groups[0].size)):
         raise Unsupported(f"the range of {text(statistic)} may run backwards", "Narrow its ends.")
     return chain.add(Repeated(), _law(groups[0], value, context, fixed)).finish()
@@ -65,10 +67,7 @@ def _law(group: Plate, value: Term, context: Term, fixed: Values) -> Term:
         every = Over("prod", statistic.ranges, prob(statistic.body, context))
         return FAMILIES["Bernoulli"].density(value, every)
     if group.totals:
-        masses = (
-            (event, laws.mass(law, (), [value], laws.contains)) for event, law in group.totals
-        )
-        return folded(laws.by_cases(list(masses)), dict(fixed))
+        return folded(group.mass_of_total(value), dict(fixed))
     i, extent = statistic.ranges[0]
     item = substitute(statistic.body, {i: extent.children[0]})
     if group.values:

@@ -22,6 +22,7 @@ from symbayes.core.terms import (
     head,
     kept_on_term,
     negation,
+    num,
     replace,
     substitute,
 )
@@ -43,6 +44,7 @@ class Plate:
     Given the `shared` variables the items are independent: each depends only on variables with its
     own index, whose names are `private`. If `are_alike`, they have one distribution. A sum either
     counts events, is a convolution over an item's `values`, or has the distributions `totals`.
+    A total of continuous items is mixed if there may be none. It is then never an observed value.
     """
 
     statistic: Over
@@ -65,6 +67,21 @@ class Plate:
             or len(variable.index) != 1
             or not network.is_certain(negation(call("in", variable.index[0], extent)))
         )
+
+    def mass_of_total(self, value: Term) -> Term:
+        """By the cases of `totals`. Beside a density, the total of no items is a delta function."""
+        cases = [
+            (event, call("delta", value))
+            if self.domain.is_mixed and head(law) == "Exactly"
+            else (event, laws.mass(law, (), [value], laws.contains))
+            for event, law in self.totals
+        ]
+        return laws.by_cases(cases)
+
+    def has_law_at(self, value: Term, network: Network) -> bool:
+        """A delta function is of use only under an integral, and so at an index."""
+        is_index = isinstance(value, Name) and value.name not in network.symbols
+        return is_index or not self.domain.is_mixed
 
     @property
     def size(self) -> Term:
@@ -109,6 +126,7 @@ def _plate(network: Network, statistic: Over, fixed: Mapping[Term, Term]) -> Pla
     domain = of_set(call("set", ONE, ZERO))
     if head(item) not in EVENTS:
         domain = inner.domain(item) if isinstance(item, Var) else inner.values([call("set", item)])
+    is_item_mixed = domain.is_mixed
     totals: tuple[tuple[Term, Term], ...] = ()
     values: tuple[int, ...] = ()
     if statistic.op == "sum" and domain.is_binary:
@@ -121,14 +139,15 @@ def _plate(network: Network, statistic: Over, fixed: Mapping[Term, Term]) -> Pla
         totals = tuple(
             (c.event, total) for c in cases if (total := _total(c.law, laws.size(extent)))
         )
-        if len(totals) < len(cases) or not network.facts.positive(
-            network.written.expression(laws.size(extent))
-        ):
+        count = network.written.expression(laws.size(extent))
+        if len(totals) < len(cases) or not network.facts.nonnegative(count):
             return None
+        if not network.facts.positive(count):
+            totals = ((call("eq", laws.size(extent), ZERO), call("Exactly", ZERO)), *totals)
         domain = network.values(laws.support(law) for _, law in totals)
     elif statistic.op == "sum" or (statistic.op == "all" and not domain.is_binary):
         return None
-    if domain.is_mixed or (statistic.op != "all" and not are_alike):
+    if is_item_mixed or (statistic.op != "all" and not are_alike):
         return None
     has_density = any(is_observation(inner, part) for part in conjuncts(item))
     return Plate(statistic, private, tuple(shared), domain, are_alike, has_density, totals, values)
@@ -236,8 +255,10 @@ def random_totals(network: Network, event: Term) -> list[Over]:
 
 
 def is_tame_total(network: Network, quantity: Term) -> bool:
-    """Whether it adds up a random number of items that have one sign, or are bounded and few."""
+    """Whether it is a square, or adds up items that have one sign, or are bounded and few."""
     total = network.terms.unfold(quantity)
+    if head(total) == "pow" and total.children[1] == num(2):
+        return True
     if not isinstance(total, Over) or total.op != "sum":
         return False
     inner = network.within((i, call("range", s.children[0], INF)) for i, s in total.ranges)
