@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from symbayes.algebra.cases import cases, open_tests, settle
+from sympy import Add, Mul, S
+
+from symbayes.algebra.cases import cases, equal, guard, open_tests, settle
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Writer
 from symbayes.algebra.values import holds_any
@@ -44,6 +46,15 @@ def necessary(network: Network, evidence: Term, symbols: Collection[str]) -> Ter
                     if head(condition) in COMPARISONS:
                         return condition
     return None
+
+
+def has_gaps(network: Network, evidence: Term) -> bool:
+    """Whether some condition on the symbols makes the evidence impossible."""
+    if not evidence.names or evidence.variables:
+        return False
+    possible = cases(network.written.expression(evidence), network.facts)
+    regions = (Mul(*(guard(*each) for each in c.guards)) for c in possible if not c.is_zero)
+    return not equal(Add(*regions), S.One, network.facts)
 
 
 def _vanishes(value: Expr, facts: Facts) -> bool:

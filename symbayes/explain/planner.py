@@ -44,7 +44,7 @@ from symbayes.explain import (
 from symbayes.explain.chain import Chain, Scope, is_sum
 from symbayes.explain.hazards import safeguards
 from symbayes.explain.inner import from_inside
-from symbayes.explain.narrowing import Narrower, necessary
+from symbayes.explain.narrowing import Narrower, has_gaps, necessary
 from symbayes.explain.patterns import Case, straight_line
 from symbayes.model import laws
 from symbayes.model.names import name_of
@@ -52,6 +52,7 @@ from symbayes.model.network import Network
 from symbayes.model.plates import mentioned, observations, stated
 from symbayes.model.questions import conditions, opening, reopened
 from symbayes.model.statements import Assume
+from symbayes.render.text import text
 
 Outline = Callable[[Chain], Lemma]
 OUTLINES: Mapping[str, Outline] = {
@@ -362,6 +363,16 @@ class Planner:
             and network.has_member(members, value)
         )
 
+    def _keep_to_possible(self, evidence: Lemma) -> None:
+        """Narrow the symbols to where the evidence can happen, or else go through their values."""
+        network = self.network
+        free = network.symbols.keys() - self.varied - network.choices.keys()
+        if (condition := necessary(network, evidence.value, free)) is not None:
+            raise Narrower(condition)
+        counts = (len(network.symbols[name].values or ()) for name in free & evidence.value.names)
+        if any(0 < count <= FEW_CASES for count in counts) and has_gaps(network, evidence.value):
+            raise Unsupported(f"{text(evidence.goal)} is 0 for some values of the symbols")
+
     def evidence(
         self, data: Term, context: Term, scope: Scope, outline: Outline | None = None
     ) -> Lemma:
@@ -384,9 +395,7 @@ class Planner:
             said = set(conjuncts(both(data, context)))
             is_given = any(said <= given for given in self._given)
             if is_given and self._goal is not None:
-                free = self.network.symbols.keys() - self.varied - self.network.choices.keys()
-                if (condition := necessary(self.network, lemma.value, free)) is not None:
-                    raise Narrower(condition)
+                self._keep_to_possible(lemma)
             refusals.check_evidence(self.network, lemma, is_given=is_given)
             self._evidence[lemma] = None
         return lemma

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from symbayes.algebra.arithmetic import as_term
-from symbayes.algebra.cases import equal, is_endless
+from symbayes.algebra.cases import equal, is_endless, open_tests
 from symbayes.core.derivation import (
     Algebra,
     Bayes,
@@ -216,7 +216,8 @@ def summed_over(chain: Chain, variable: Var, *, is_evidence: bool = False) -> Le
         cells = [cell for _, cell in found]
         rows.append((value, *cells, chain.write(evaluate(call("mul", *cells)))))
     whole = chain.write(evaluate(plus(*(row[-1] for row in rows))))
-    if evaluate(whole) == 0 or is_endless(evaluate(whole)):
+    goes_by_cases = next(open_tests(evaluate(whole)), None) is not None  # and so would each share
+    if evaluate(whole) == 0 or is_endless(evaluate(whole)) or goes_by_cases:
         return chain.finish()
     shares = (chain.write(evaluate(row[-1]) / evaluate(whole)) for row in rows)
     table = tuple((*row, share) for row, share in zip(rows, shares, strict=True))
