@@ -34,6 +34,7 @@ def parse(lines):
         ("x ~ Normal(0, 1); y ~ Uniform(0, 1)", "E(E(x | y, y < 1/2))", "which can happen"),
         (DICE, "E(X | X + Y)", "name it in the model"),
         (DICE, "P(X > Mode(Y))", "where one number is needed"),
+        (DICE, "P(X > 3) Mode(Y)", "where one number is needed"),
         (DICE, "E(X - Dist(Y))", "is a distribution"),
         (DICE, "E(X + each Y)", "each is not declared"),
         (TOSSES, "sum(P(X = 0) for n in {0..3})", "rename the index"),

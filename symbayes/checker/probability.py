@@ -140,7 +140,7 @@ def check_marginalise(rule: Marginalise, before: Term, after: Term, context: Con
             both(at, given)
         )
         require(is_tower and members == domain.members, "wrong conditional mean")
-        if not is_tame_total(network, subject):
+        if not is_tame_total(network, subject, given):
             check_square(rule.square, before, context)
         return
     if head(before) == "P" and len(first) == 1 and head(first[0]) == "P":

@@ -59,6 +59,7 @@ from symbayes.engine.product import Product
 from symbayes.model.densities import WIDTH
 from symbayes.model.domains import of_set
 from symbayes.model.folding import chosen, constant, is_constant
+from symbayes.model.inner import check_is_one_value
 from symbayes.model.network import Network
 from symbayes.numeric.work import tick
 from symbayes.render.text import text
@@ -219,6 +220,8 @@ class Chain:
         def visit(term: Term, scope: Scope) -> Term:
             if is_wanted(term, scope):
                 lemma, value = self.planner.instance(term, scope)
+                if self.goal.has("mul") and head(self.goal) not in QUESTIONS:
+                    check_is_one_value(term, value)  # or 0 times it would be 0
                 used[lemma] = None
                 return value
             if isinstance(term, Over):

@@ -121,7 +121,7 @@ def _by_tower(chain: Chain, x: Var) -> Lemma | None:
     if network.assignments(given)[1] or name_of(x) in chain.term.names:
         return None
     square = None
-    if not is_tame_total(network, quantity):
+    if not is_tame_total(network, quantity, given):
         square = chain.planner.lemma(call("E", quantity**2, given), chain.scope)
         if not is_finite(network.written.expression(square.value)):
             return None

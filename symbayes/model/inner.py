@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
 from symbayes.algebra.arithmetic import as_term
-from symbayes.core.errors import InputError, Unsupported
+from symbayes.core.errors import InputError, SymbayesError, Unsupported
 from symbayes.core.terms import (
     INF,
     QUESTIONS,
@@ -31,7 +31,6 @@ from symbayes.core.terms import (
     times,
     walk,
 )
-from symbayes.model import laws
 from symbayes.model.arguments import Function, arguments, as_function, stands_bare
 from symbayes.model.declarations import branches
 from symbayes.model.folding import constant, is_constant
@@ -40,7 +39,7 @@ from symbayes.model.names import split_target
 from symbayes.model.network import Network
 from symbayes.model.questions import conditions
 from symbayes.model.statements import Assume, Statement, Symbol
-from symbayes.model.vocabulary import has_question
+from symbayes.model.vocabulary import has_question, is_distribution
 from symbayes.render.text import text
 
 MAX_WRITTEN_OUT = 500
@@ -249,12 +248,18 @@ def _untied(network: Network, name: str, members: Term, question: Term) -> list[
     return kept
 
 
+def check_is_one_value(
+    question: Term, value: Term, fault: type[SymbayesError] = InputError
+) -> None:
+    """Refuse a tie, an interval or a distribution."""
+    for leaf in branches(value):
+        if head(leaf) in ("set", "[]") or is_distribution(leaf):
+            raise fault(f"{text(question)} may be {text(leaf)}, where one number is needed")
+
+
 def value_at(site: Site, function: Function, value: Term) -> Term:
     """What takes the inner question's place, if its derivation ends in this value."""
-    for leaf in branches(value):
-        if head(leaf) in ("set", "[]", "table") or laws.is_named(leaf):
-            cause = f"{text(site.question)} may be {text(leaf)}, where one number is needed"
-            raise Unsupported(cause) if function.meanings else InputError(cause)
+    check_is_one_value(site.question, value, Unsupported if function.meanings else InputError)
     meant = function.in_variables(value)
     if site.given is not None and _is_infinite(meant):
         raise Unsupported(f"{text(site.question)} may be infinite, and is inside another question")

@@ -254,7 +254,7 @@ def random_totals(network: Network, event: Term) -> list[Over]:
     return found
 
 
-def is_tame_total(network: Network, quantity: Term) -> bool:
+def is_tame_total(network: Network, quantity: Term, given: Term) -> bool:
     """Whether it is a square, or adds up items that have one sign, or are bounded and few."""
     total = network.terms.unfold(quantity)
     if head(total) == "pow" and total.children[1] == num(2):
@@ -266,9 +266,10 @@ def is_tame_total(network: Network, quantity: Term) -> bool:
         return False
     facts = knowing(inner.facts, {name_of(v): inner.domain(v) for v in item.variables})
     sizes = [v for _, members in total.ranges for v in members.variables]
-    return all(_has_mean(network, size) for size in sizes) or not facts.signs(
-        constant.expression(valued(item))
-    ) >= {-1, 1}
+    if not facts.signs(constant.expression(valued(item))) >= {-1, 1}:
+        return True
+    # An observed density could make their number's mean infinite. An event cannot.
+    return all(_has_mean(network, size) for size in sizes) and not observations(network, given)
 
 
 def _has_mean(network: Network, count: Var) -> bool:

@@ -134,7 +134,7 @@ class Meaning:
             each = {j: self.value(operands[0], names | {"j": j}, world) for j in self.worlds}
             return _best(kind, each)
         if kind == "*" and not self.is_strict:
-            guards = [part for part in operands if part[0] == "indicator"]
+            guards = [part for part in operands if part[0] in ("indicator", "variable")]
             if any(self.attempt(guard, names, world) == 0 for guard in guards):
                 return 0
         return OPERATIONS[kind](*(self.value(part, names, world) for part in operands))
