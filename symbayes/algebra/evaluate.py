@@ -310,9 +310,17 @@ def _choice(test: Compiled, then: Compiled, otherwise: Compiled) -> Compiled:
 
 
 def _cell(table: Table, known: Environment) -> Value:
-    cell = table.cells.get(tuple(known[name] for name in table.scope), 0)
+    """At a key that is in symbols, it is each cell under the condition that the key is that one."""
+    key = tuple(known[name] for name in table.scope)
     given = {sympy.Symbol(name): lift(known[name]) for name in table.free if name in known}
-    return lower(values.put(cell, given)) if given and isinstance(cell, sympy.Basic) else cell
+
+    def filled(cell: Value) -> Value:
+        return lower(values.put(cell, given)) if given and isinstance(cell, sympy.Basic) else cell
+
+    if not any(isinstance(part, sympy.Basic) for part in key):
+        return filled(table.cells.get(key, 0))
+    rows = ([*map(arithmetic.equals, key, own), filled(x)] for own, x in table.cells.items())
+    return arithmetic.total([arithmetic.product(row) for row in rows])
 
 
 def _argument(known: Environment, name: str) -> Expr:

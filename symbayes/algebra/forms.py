@@ -195,6 +195,8 @@ class Writer:
         if not isinstance(truth, fn.Condition):
             return call("eq", self(truth), ONE)
         difference = truth.args[0]
+        if values.is_undefined(difference):
+            return self(difference)  # which refuses it
         names = ("eq", "eq") if isinstance(truth, fn.Zero) else ("gt", "lt")
         names = ("ge", "le") if isinstance(truth, fn.NonNegative) else names
         for x in sorted(symbols_in(difference), key=self._rank, reverse=True):

@@ -29,7 +29,7 @@ from symbayes.core.derivation import (
     Rule,
     Step,
 )
-from symbayes.core.errors import InputError
+from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr
 from symbayes.core.terms import (
     EVENTS,
@@ -69,6 +69,7 @@ if TYPE_CHECKING:
 
 Scope = tuple[Range, ...]
 MANY = 12
+FEW_CASES = 12  # a symbol with no more values is gone through, where a formula in it fails
 _FORMULA = ("add", "neg", "mul", "div", "pow", "and", *RELATIONS, *FUNCTIONS)
 SEPARATE_MOVES = 4  # up to this many integrals each get a line of their own
 
@@ -117,6 +118,10 @@ class Chain:
     def write(self, value: Expr) -> Term:
         """The value in its shortest form."""
         if is_undefined(value):
+            if head(self.goal) == "P" and self.planner.is_aside(self.goal):
+                raise Unsupported(
+                    f"the derivation would need {text(self.goal)}, which has no value"
+                )
             raise InputError(
                 f"{text(self.goal)} is not defined", "It divides by zero, or is not real."
             )

@@ -29,6 +29,7 @@ from symbayes.core.terms import (
     replace,
     summed,
     times,
+    whole,
 )
 from symbayes.engine.regions import Stuck, regions
 from symbayes.model import domains
@@ -160,7 +161,7 @@ def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ON
         if group.domain.is_mixed and observations(network, event):
             cause = f"{text(group.statistic)} is given a density, and may have no items"
             raise Unsupported(cause, "Draw the number of items so that it is at least 1.")
-    observed = network.assignments(ground)[0]
+    observed = {v: x for v, x in network.assignments(ground)[0].items() if _can_be(network, v, x)}
     stand_ins = {network.stand_in(group.statistic, group.domain): group for group in groups}
     named = [v for v in (*ground.variables, *size.variables) if v not in stand_ins]
     named += [variable for group in groups for variable in group.shared]
@@ -200,6 +201,13 @@ def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ON
     by_name = [list(run) for _, run in groupby(factors, lambda f: f.children[0].variables[0].name)]
     ordered = factors if len(by_name) > 4 else [factor for run in by_name[::-1] for factor in run]
     return summed(members.items(), times(folded(size, values), *tests, *ordered))
+
+
+def _can_be(network: Network, variable: Term, value: Term) -> bool:
+    """A 0/1 variable may serve as an event, so no other number is put in its place."""
+    if whole(value) in (0, 1) or not isinstance(variable, Var) or not is_constant(value):
+        return True
+    return not network.domain(variable).is_binary or constant(value) in (0, 1)
 
 
 def _shared(network: Network, group: Plate, certain: Values) -> list[Var]:

@@ -17,6 +17,7 @@ from symbayes.model.vocabulary import has_question
 from symbayes.render.text import text
 
 Derive = Callable[[Network, Term, frozenset[str], frozenset[str]], Derivation]
+_RULE_OUT = "Rule that out, by a plain event after the outer question's bar."
 
 
 def from_inside(network: Network, question: Term, derive: Derive) -> tuple[list[Inner], Term]:
@@ -59,8 +60,11 @@ def _never(network: Network, site: Site, event: Term, derive: Derive) -> Derivat
     chance = derivation.main.value
     if Context(network, derivation.main.ranges).same(chance, ZERO):
         return derivation
-    if derivation.main.ranges or not network.facts.positive(
-        settle(network.written.expression(chance), network.facts)
+    size = None if derivation.main.ranges else network.written.expression(chance)
+    if (
+        site.is_all_given
+        and size is not None
+        and network.facts.positive(settle(size, network.facts))
     ):
-        raise Unsupported(f"{cause}, which may happen", "Give the symbols values with `set`.")
-    raise InputError(f"{cause}, which can happen", "Rule that out after the outer question's bar.")
+        raise InputError(f"{cause}, which can happen", _RULE_OUT)
+    raise Unsupported(f"{cause}, which may happen", _RULE_OUT)

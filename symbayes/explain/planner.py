@@ -41,7 +41,7 @@ from symbayes.explain import (
     quantiles,
     refusals,
 )
-from symbayes.explain.chain import Chain, Scope, is_sum
+from symbayes.explain.chain import FEW_CASES, Chain, Scope, is_sum
 from symbayes.explain.hazards import safeguards
 from symbayes.explain.inner import from_inside
 from symbayes.explain.narrowing import Narrower, has_gaps, necessary
@@ -67,7 +67,6 @@ OUTLINES: Mapping[str, Outline] = {
     **dict.fromkeys(["Solve", "Least", "Greatest"], optima.solve),
     "Limit": optima.limit_of,
 }
-FEW_CASES = 12
 MOST_SPLITS = 4
 _SHAPES = ("set", "[]", "table")
 
@@ -155,6 +154,10 @@ class Planner:
     def named_totals(self) -> set[str]:
         """The names that may stand for the finite totals of priors."""
         return set(self.network.constants.values()) - self.improper
+
+    def is_aside(self, goal: Term) -> bool:
+        """Whether it is the plan's, and no part of the question."""
+        return self._goal is not None and goal not in walk(self._goal)
 
     def table_name(self) -> str:
         return f"g{next(self._tables)}"

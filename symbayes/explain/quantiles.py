@@ -28,7 +28,7 @@ from symbayes.core.derivation import Invert, Lemma, Narrowest
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, symbols_in
 from symbayes.core.terms import Name, call, fresh, prob
-from symbayes.explain.chain import Chain, within
+from symbayes.explain.chain import FEW_CASES, Chain, within
 from symbayes.explain.distributions import MAX_TABLE, masses
 from symbayes.explain.level_sets import Density, scattered
 from symbayes.explain.optima import highest, require_proper
@@ -72,6 +72,11 @@ def _cumulative(chain: Chain, domain: Domain) -> tuple[Lemma, Expr, Expr]:
 def quantile(chain: Chain) -> Lemma:
     quantity, level, facts = chain.goal.children[0], _level(chain), chain.network.facts
     domain = values_of_quantity(chain.network, quantity, chain.goal.children[-1])
+    own = chain.network.terms.ground(quantity)
+    are_few = all(chain.network.domain(v).values for v in own.variables if not v.names)
+    symbols = (domain for name, domain in chain.network.symbols.items() if name in own.names)
+    if are_few and any(0 < len(each.values or ()) <= FEW_CASES for each in symbols):
+        raise Unsupported("the order of its values depends on a symbol")  # so each is tried
     if domain.values is not None:
         if any(isinstance(value, str) for value in domain.values):
             raise InputError(

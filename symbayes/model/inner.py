@@ -61,6 +61,7 @@ class Site:
     given: Term | None
     put: Callable[[Term], Term]
     varied: frozenset[str] = frozenset()
+    is_all_given: bool = False  # or else the outer question has further conditions
 
 
 def written_out(network: Network, term: Term) -> Term:
@@ -109,7 +110,11 @@ def _sites(
             indices = _outside(at.indices, dict(term.ranges[:k])) + term.ranges[:k]
             here, needs = replace(here, indices=indices), True
         elif "given" in roles:
-            here, needs = replace(here, given=_surely_given(network, term)), True
+            given = _surely_given(network, term, k)
+            is_all = head(term) != "BayesFactor" and conjuncts(given) == conjuncts(
+                term.children[-1]
+            )
+            here, needs = replace(here, given=given, is_all_given=is_all), True
         else:
             needs = roles[k] == "value" if roles else is_needed
         yield from _sites(network, here, (*around, term), is_needed=needs)
@@ -134,10 +139,12 @@ def _putting(at: Site, k: int) -> Callable[[Term], Term]:
     return put
 
 
-def _surely_given(network: Network, question: Term) -> Term:
-    """The plain events among its conditions."""
+def _surely_given(network: Network, question: Term, position: int) -> Term:
+    """What holds wherever that argument of it matters: the plain events among its conditions."""
     if head(question) == "BayesFactor":
-        return TRUE
+        either = call("or", *question.children[:2])
+        is_plain = not has_question(either) and either.names <= network.terms.lines.keys()
+        return either if position == 2 and is_plain else TRUE
     plain = (
         part
         for part in conjuncts(question.children[-1])

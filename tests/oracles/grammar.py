@@ -187,6 +187,8 @@ class Grammar:
         value = self.random.choice(self.seen[name])
         is_label = isinstance(value, str)
         sign = self.random.choice(["=", "=", "!=", *([] if is_label else RELATIONS)])
+        if self.has_symbol and not is_label and self.random.random() < 0.2:
+            return (sign, ("variable", name), ("name", "j"))
         return (sign, ("variable", name), ("label", value) if is_label else number(value))
 
     def event(self, indices, *, is_random=True):
@@ -232,8 +234,7 @@ class Grammar:
         except InputError as error:
             if any(strict is Undefined for strict, _ in points.values()):
                 return
-            is_deep = depth(formula) > 2 and "has no value when" in error.cause
-            if is_deep or re.search(DECIDED_BY_SYMPY, error.cause):
+            if re.search(DECIDED_BY_SYMPY, error.cause):
                 raise Unsupported(error.cause) from None
             raise
         result.text()
@@ -251,12 +252,6 @@ def parts_of(formula):
     for part in formula:
         if isinstance(part, tuple) and part:
             yield from parts_of(part)
-
-
-def depth(formula):
-    """Of questions in questions. The third is worked out even where the first rules it out."""
-    inner = (depth(part) for part in formula if isinstance(part, tuple) and part)
-    return (formula[0] in QUESTIONS) + max(inner, default=0)
 
 
 def outermost_bare(formula):
