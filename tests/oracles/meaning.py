@@ -131,8 +131,8 @@ class Meaning:
         if kind in QUESTIONS:
             return self.remembered(formula, names, world)
         if kind in VARYING:
-            each = {j: self.value(operands[0], names | {"j": j}, world) for j in self.worlds}
-            return _best(kind, each)
+            each = {j: self.attempt(operands[0], names | {"j": j}, world) for j in self.worlds}
+            return _best(kind, {j: x for j, x in each.items() if x is not Undefined})
         if kind == "*" and not self.is_strict:
             guards = [part for part in operands if part[0] in ("indicator", "variable")]
             if any(self.attempt(guard, names, world) == 0 for guard in guards):
@@ -207,6 +207,8 @@ class Meaning:
 
 
 def _best(kind, values):
+    if not values:
+        raise Undefined
     if kind in ("Solve", "Least", "Greatest"):
         found = {j for j, holds in values.items() if holds}
         if not found:
