@@ -53,6 +53,11 @@ def test_a_fault_is_named(model, question, words):
         ("x ~ Pareto(1, 1)", "P(x > E(x))", "may be infinite"),
         (DICE, "sum(E((X - k)/(X - k)) / 2^k for k in {0..inf})", "has a value only where"),
         ("x ~ Uniform(0, 1)", "integral(E(x | x > u) for u in (0, 2))", "has a value only where"),
+        (
+            "symbol j in {1..3}; b ~ Binomial(2, 1/2); a ~ Binomial(b, 1/2)",
+            "Greatest(P(a >= Var(a | b = j)) >= 0, j)",
+            "has a value only where",
+        ),
         (ABOVE, "Maximum(E((x - E(x | x > c))^2), c)", "has a value only where"),
     ],
 )

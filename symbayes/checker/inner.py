@@ -47,8 +47,8 @@ def passed_on(
         if function.is_about_arguments(proviso):
             continue
         proviso = function.in_variables(proviso)
-        if not has_question(proviso) and not proviso.names.isdisjoint(site.varied):
-            raise _unsure(site, proviso)
+        if proviso.names & site.varied or (site.varied and has_question(proviso)):
+            raise _unsure(site, proviso)  # the optimum may lie just where it fails
         for name, members in reversed(site.indices):
             if name not in proviso.names:
                 continue

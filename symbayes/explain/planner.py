@@ -372,7 +372,8 @@ class Planner:
         free = network.symbols.keys() - self.varied - network.choices.keys()
         if (condition := necessary(network, evidence.value, free)) is not None:
             raise Narrower(condition)
-        counts = (len(network.symbols[name].values or ()) for name in free & evidence.value.names)
+        own = (network.symbols.keys() & evidence.value.names) - _varied_in(self._goal or TRUE)
+        counts = (len(network.symbols[name].values or ()) for name in own)
         if any(0 < count <= FEW_CASES for count in counts) and has_gaps(network, evidence.value):
             raise Unsupported(f"{text(evidence.goal)} is 0 for some values of the symbols")
 
