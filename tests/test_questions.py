@@ -43,6 +43,8 @@ FLAT_ITEMS += "y ~ Normal(m[1] if H else m[2], 1)"
         (UNIFORM, "P(x > 1) * (1 / P(x < 0))", "has no value, as P.x < 0. = 0"),
         (UNIFORM, "P(x > 1) sqrt(E(x) - 1)", "not defined"),
         (UNIFORM, "E(x + P(x > 1) * (1 / P(x < 0)))", "not defined"),
+        ("a ~ Binomial(3, 1/2)", "Median(a + a | a = 4)", "probability 0"),
+        ("a ~ Binomial(3, 1/2)", "P(max(a / 0, 1) < 2 or a = 1)", "not defined"),
         (UNIFORM, "P(x)", "not an event"),
         (UNIFORM, "Quantile(x, 95)", "between 0 and 1"),
         (UNIFORM, "x + P(x > 0)", "is random"),

@@ -27,7 +27,7 @@ from symbayes.core import functions as fn
 from symbayes.core.derivation import Invert, Lemma, Narrowest
 from symbayes.core.errors import InputError, Unsupported
 from symbayes.core.functions import Expr, symbols_in
-from symbayes.core.terms import Name, call, fresh, prob
+from symbayes.core.terms import TRUE, Name, call, fresh, prob
 from symbayes.explain.chain import FEW_CASES, Chain, within
 from symbayes.explain.distributions import MAX_TABLE, masses
 from symbayes.explain.level_sets import Density, scattered
@@ -90,7 +90,9 @@ def quantile(chain: Chain) -> Lemma:
             reached = arithmetic.total([reached, mass(dict.fromkeys(domains, value))])
             if compare(lift(reached), level, facts) >= 0:
                 return chain.add(Invert(function), chain.value(value)).lemma
-    assert domain.span is not None
+        chain.planner.evidence(chain.goal.children[-1], TRUE, chain.scope)  # it may be impossible
+    if domain.span is None:
+        raise Unsupported(f"the masses of {text(quantity)} do not reach that level")
     function, cdf, t = _cumulative(chain, domain)
     point, stretch = _inverse(chain, cdf, t, domain.span, level)
     return chain.add(Invert(function, stretch.low, stretch.high), chain.write(point)).lemma

@@ -62,8 +62,9 @@ def opening(network: Network, term: Term) -> Term:
 
 def _refuse_undefined_numbers(network: Network, term: Term) -> None:
     """Algebra would take 0 times 1/0 for 0. An event or an `if` may guard it; 0 log 0 is 0."""
-    is_guarded = head(term) in ("if", "and", "or") or isinstance(term, Over)
-    is_guarded |= head(term) == "mul" and any(head(factor) in EVENTS for factor in term.children)
+    guards = (part for part in term.children if head(part) in EVENTS)
+    is_guarded = head(term) == "if" or (head(term) == "mul" and any(guards))
+    is_guarded |= head(term) in ("and", "or") and any(map(_is_number, term.children))
     if is_guarded or not term.has("div", "pow", "sqrt", "mod"):
         return
     for child in term.children:
