@@ -17,30 +17,30 @@ if TYPE_CHECKING:
     from symbayes.api.proof import Proof as Proof
     from symbayes.api.result import Result as Result
     from symbayes.api.variants import variant as variant
-    from symbayes.builder import *  # noqa: F403
-    from symbayes.core.errors import InputError as InputError
-    from symbayes.core.errors import Rejected as Rejected
-    from symbayes.core.errors import SymbayesError as SymbayesError
-    from symbayes.core.errors import Unsupported as Unsupported
-    from symbayes.core.limits import limits as limits
-    from symbayes.grade.judge import Verdict as Verdict
-    from symbayes.marking.marks import Marks as Marks
-    from symbayes.sheets.sheet import Sheet as Sheet
+    from symbayes.classroom.marking.marks import Marks as Marks
+    from symbayes.classroom.sheets.sheet import Sheet as Sheet
+    from symbayes.grading.judge import Verdict as Verdict
+    from symbayes.kernel.errors import InputError as InputError
+    from symbayes.kernel.errors import Rejected as Rejected
+    from symbayes.kernel.errors import SymbayesError as SymbayesError
+    from symbayes.kernel.errors import Unsupported as Unsupported
+    from symbayes.language.builder import *  # noqa: F403
+    from symbayes.runtime.limits import limits as limits
 
 _MODULES = {
-    "InputError": "core.errors",
-    "Marks": "marking.marks",
+    "InputError": "kernel.errors",
+    "Marks": "classroom.marking.marks",
     "Model": "api.model",
     "Problem": "api.problem",
     "Proof": "api.proof",
-    "Rejected": "core.errors",
+    "Rejected": "kernel.errors",
     "Result": "api.result",
-    "Sheet": "sheets.sheet",
-    "SymbayesError": "core.errors",
-    "Unsupported": "core.errors",
-    "Verdict": "grade.judge",
+    "Sheet": "classroom.sheets.sheet",
+    "SymbayesError": "kernel.errors",
+    "Unsupported": "kernel.errors",
+    "Verdict": "grading.judge",
     "check": "api.checking",
-    "limits": "core.limits",
+    "limits": "runtime.limits",
     "load": "api.problem",
     "mark": "api.marking",
     "variant": "api.variants",
@@ -48,7 +48,7 @@ _MODULES = {
 
 
 def __dir__() -> list[str]:
-    return [*_MODULES, *import_module("symbayes.builder").__all__]
+    return [*_MODULES, *import_module("symbayes.language.builder").__all__]
 
 
 def __getattr__(name: str) -> Any:
@@ -56,4 +56,4 @@ def __getattr__(name: str) -> Any:
         return __dir__()
     if name not in _MODULES and (name.startswith("_") or name not in __dir__()):
         raise AttributeError(f"module 'symbayes' has no attribute {name!r}")
-    return getattr(import_module(f"symbayes.{_MODULES.get(name, 'builder')}"), name)
+    return getattr(import_module(f"symbayes.{_MODULES.get(name, 'language.builder')}"), name)

@@ -4,9 +4,9 @@ import os
 import time
 from pathlib import Path
 
-from symbayes.core import limits, output
-from symbayes.core.errors import Unsupported
-from symbayes.core.watch import bounded, piece
+from symbayes.kernel.errors import Unsupported
+from symbayes.runtime import limits, output
+from symbayes.runtime.watch import bounded, piece
 
 
 def spin():

@@ -31,8 +31,8 @@ from mdit_py_plugins.anchors import anchors_plugin
 from nbclient import NotebookClient
 
 from symbayes.cli.main import main
+from tests.paths import ROOT
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NOTEBOOKS = sorted((ROOT / "derivations").glob("*.ipynb"))
 MARKDOWN = MarkdownIt().enable("table").use(anchors_plugin, max_level=6)

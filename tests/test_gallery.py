@@ -1,15 +1,14 @@
 """Every problem of derivations/ is solved, meets its `expect`, and compiles."""
 
 from functools import cache
-from pathlib import Path
 
 import pytest
 
 import symbayes
-from symbayes.render.page import Heading
-from symbayes.render.writers import as_latex_document
+from symbayes.pages.formats.writers import as_latex_document
+from symbayes.pages.page import Heading
+from tests.paths import GALLERY
 
-GALLERY = Path(__file__).parent.parent / "derivations"
 TOPICS = sorted(p.name for p in GALLERY.iterdir() if p.is_dir() and p.name != "sheets")
 pytestmark = pytest.mark.parametrize(
     "topic", [pytest.param(t, marks=pytest.mark.xdist_group(t)) for t in TOPICS]

@@ -13,12 +13,12 @@ import sympy
 from symbayes.api.model import placed
 from symbayes.api.problem import Problem
 from symbayes.api.result import Result
-from symbayes.builder import to_statements, to_term
-from symbayes.core.errors import InputError, OutOfTime, Unsupported
-from symbayes.core.watch import bounded
-from symbayes.grade import given
-from symbayes.grade.judge import Judge, Verdict
-from symbayes.problems.file import Part
+from symbayes.grading import given
+from symbayes.grading.judge import Judge, Verdict
+from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
+from symbayes.language.builder import to_statements, to_term
+from symbayes.language.problems.file import Part
+from symbayes.runtime.watch import bounded
 
 _judges: WeakKeyDictionary[Result, Judge] = WeakKeyDictionary()
 

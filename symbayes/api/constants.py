@@ -9,20 +9,20 @@ from fractions import Fraction
 from functools import lru_cache
 
 from symbayes.api.model import Model, Settings, placed
-from symbayes.core.errors import InputError, Place
-from symbayes.core.terms import Label, Name, Num, Term, call, head, num, walk
-from symbayes.model.folding import constant, is_constant
-from symbayes.model.statements import Define
-from symbayes.model.vocabulary import has_question
-from symbayes.notation.parse import Origin, parse_expression
-from symbayes.problems.choices import Choices
-from symbayes.problems.exhibits import Exhibit
-from symbayes.problems.file import ProblemFile, Setting
-from symbayes.problems.schema import VALUES
-from symbayes.render.latex import latex
-from symbayes.render.numerals import digits
-from symbayes.render.prose.latex import maths_spans
-from symbayes.render.text import text
+from symbayes.kernel.errors import InputError, Place
+from symbayes.kernel.model.folding import constant, is_constant
+from symbayes.kernel.terms import Label, Name, Num, Term, call, head, num, walk
+from symbayes.language.notation.parse import Origin, parse_expression
+from symbayes.language.problems.choices import Choices
+from symbayes.language.problems.exhibits import Exhibit
+from symbayes.language.problems.file import ProblemFile, Setting
+from symbayes.language.problems.schema import VALUES
+from symbayes.language.resolution.statements import Define
+from symbayes.language.resolution.vocabulary import has_question
+from symbayes.pages.prose.latex import maths_spans
+from symbayes.printing.latex import latex
+from symbayes.printing.numerals import digits
+from symbayes.printing.text import text
 
 _VAR = re.compile(r"\\var\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _MOST_PLACES = 30

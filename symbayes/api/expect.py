@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from symbayes.api.model import Model, Settings
 from symbayes.api.result import Result
-from symbayes.core.errors import InputError
-from symbayes.problems.reader import Entry, Unparsed
+from symbayes.kernel.errors import InputError
+from symbayes.language.problems.reader import Entry, Unparsed
 
 UNDECIDED = "The verdict on it is undecided."
 
@@ -18,7 +18,7 @@ def with_expect(result: Result, expect: Entry, model: Model, settings: Settings)
     The limits on the size of a typed answer do not bind an author. A text that the notation cannot
     read is an error in the file, unless it is a typed answer that can be judged.
     """
-    from symbayes.grade import claims
+    from symbayes.grading import claims
 
     reference = replace(result.reference, is_limited=False)
     claim, fault = None, expect.fault if isinstance(expect, Unparsed) else None
@@ -31,7 +31,7 @@ def with_expect(result: Result, expect: Entry, model: Model, settings: Settings)
                 return replace(result, expect_holds=True)
         except InputError as error:
             claim, fault = None, error if term is None else None
-    from symbayes.grade.judge import Judge
+    from symbayes.grading.judge import Judge
 
     judge = Judge(reference)
     verdict = judge.of_text(expect.text)

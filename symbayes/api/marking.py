@@ -10,15 +10,15 @@ from pathlib import Path
 from symbayes.api.paper import paper_of, tasks_of
 from symbayes.api.problem import Problem
 from symbayes.api.selection import Selection, select
-from symbayes.core import limits
-from symbayes.core.errors import Failed, InputError, SymbayesError
-from symbayes.core.output import require_writable, save
-from symbayes.marking import reports
-from symbayes.marking.columns import Layout, Wanted, find_layout
-from symbayes.marking.marks import Marks, Progress, Responses, mark_rows
-from symbayes.marking.paper import Paper
-from symbayes.marking.responses import read_responses
-from symbayes.marking.tables import openpyxl, read_rows
+from symbayes.classroom.marking import reports
+from symbayes.classroom.marking.columns import Layout, Wanted, find_layout
+from symbayes.classroom.marking.marks import Marks, Progress, Responses, mark_rows
+from symbayes.classroom.marking.paper import Paper
+from symbayes.classroom.marking.responses import read_responses
+from symbayes.classroom.marking.tables import openpyxl, read_rows
+from symbayes.kernel.errors import Failed, InputError, SymbayesError
+from symbayes.runtime import limits
+from symbayes.runtime.output import require_writable, save
 
 File = str | PathLike[str]
 

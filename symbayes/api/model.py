@@ -12,15 +12,8 @@ import sympy
 
 from symbayes.api.proof import Proof, prove
 from symbayes.api.result import Result
-from symbayes.builder import (
-    check_assumptions,
-    check_subjects,
-    same_statements,
-    to_statements,
-    to_term,
-)
-from symbayes.checker.replay import check
-from symbayes.core.errors import (
+from symbayes.kernel.balls import time_limit
+from symbayes.kernel.errors import (
     InputError,
     Place,
     SymbayesError,
@@ -28,19 +21,26 @@ from symbayes.core.errors import (
     did_you_mean,
     explained,
 )
-from symbayes.core.functions import Expr
-from symbayes.core.terms import TWIN, Over, Term, head, substitute, walk
-from symbayes.engine.definite import Divergent
-from symbayes.explain.planner import derive
-from symbayes.explain.soundness import check_value, examine
-from symbayes.model.inner import as_a_whole
-from symbayes.model.network import Network
-from symbayes.model.scope import Scope
-from symbayes.model.statements import Define
-from symbayes.model.vocabulary import has_question, plain_name
-from symbayes.notation.parse import Origin, parse_expression, parse_model
-from symbayes.numeric import time_limit
-from symbayes.render.text import text
+from symbayes.kernel.functions import Expr
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.replay import check
+from symbayes.kernel.terms import TWIN, Over, Term, head, substitute, walk
+from symbayes.language.builder import (
+    check_assumptions,
+    check_subjects,
+    same_statements,
+    to_statements,
+    to_term,
+)
+from symbayes.language.notation.parse import Origin, parse_expression, parse_model
+from symbayes.language.questions.inner import as_a_whole
+from symbayes.language.resolution.scope import Scope
+from symbayes.language.resolution.statements import Define
+from symbayes.language.resolution.vocabulary import has_question, plain_name
+from symbayes.printing.text import text
+from symbayes.solvers.integration.definite import Divergent
+from symbayes.tactics.planner import derive
+from symbayes.tactics.soundness import check_value, examine
 
 Settings = Mapping[str, tuple[Term, Place | None]]
 

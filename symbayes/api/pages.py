@@ -5,12 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import Any
 
-from symbayes.core.errors import InputError
-from symbayes.core.watch import bounded
-from symbayes.explain.narrate import DETAILS, Detail
-from symbayes.render import writers
-from symbayes.render.background import with_background
-from symbayes.render.page import Page
+from symbayes.kernel.errors import InputError
+from symbayes.pages.background import with_background
+from symbayes.pages.formats import writers
+from symbayes.pages.narration.narrate import DETAILS, Detail
+from symbayes.pages.page import Page
+from symbayes.runtime.watch import bounded
 
 DIGITS = 4
 

@@ -15,15 +15,15 @@ from symbayes.api.result import Result
 from symbayes.api.selection import Selection
 from symbayes.api.variants import variant as variant_of
 from symbayes.api.wording import prompt, statement
-from symbayes.core.errors import SymbayesError, naming
-from symbayes.core.functions import Expr
-from symbayes.core.terms import Label, Num, head, walk
-from symbayes.core.watch import piece
-from symbayes.grade.judge import Judge
-from symbayes.marking.paper import Asked, Paper, Task, Variant, candidates
-from symbayes.marking.quiz_text import Numerals, fingerprint_of_html, numerals
-from symbayes.marking.targets import Ungradable
-from symbayes.render.page_html import HtmlWriter
+from symbayes.classroom.marking.paper import Asked, Paper, Task, Variant, candidates
+from symbayes.classroom.marking.quiz_text import Numerals, fingerprint_of_html, numerals
+from symbayes.classroom.marking.targets import Ungradable
+from symbayes.grading.judge import Judge
+from symbayes.kernel.errors import SymbayesError, naming
+from symbayes.kernel.functions import Expr
+from symbayes.kernel.terms import Label, Num, head, walk
+from symbayes.pages.formats.html import HtmlWriter
+from symbayes.runtime.watch import piece
 
 NOT_NUMBERS = {"set": "its answer is several values", "[]": "its answer is an interval"}
 _IN_NUMERALS = ("neg", "div", "set", "list")  # terms that are written with no word

@@ -12,11 +12,11 @@ from symbayes.api.expect import UNDECIDED, with_expect
 from symbayes.api.model import Model, Settings, placed
 from symbayes.api.proof import Proof
 from symbayes.api.result import Result
-from symbayes.core.errors import ExpectFails, InputError, did_you_mean
-from symbayes.core.terms import Term
-from symbayes.core.watch import bounded
-from symbayes.problems.file import Part, ProblemFile, read_problem
-from symbayes.render.text import text
+from symbayes.kernel.errors import ExpectFails, InputError, did_you_mean
+from symbayes.kernel.terms import Term
+from symbayes.language.problems.file import Part, ProblemFile, read_problem
+from symbayes.printing.text import text
+from symbayes.runtime.watch import bounded
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,21 +8,21 @@ from typing import Any
 import sympy
 
 from symbayes.api.pages import Printable
-from symbayes.checker.proofs import check_counter_example, check_proof
-from symbayes.core.deductions import CounterExample
-from symbayes.core.derivation import Lemma
-from symbayes.core.errors import Unsupported
-from symbayes.core.functions import Expr
-from symbayes.core.terms import Term, conjuncts, head, substitute
-from symbayes.explain.narrate import Detail
-from symbayes.explain.proof_pages import proof_page, refutation_page
-from symbayes.explain.proofs import counter_example, proof_of
-from symbayes.model.claims import opened
-from symbayes.model.knowledge import knowledge_of
-from symbayes.model.network import Network
-from symbayes.render.page import Page
-from symbayes.render.sympy_syntax import sympy_syntax
-from symbayes.render.text import text
+from symbayes.facts.proofs import counter_example, proof_of
+from symbayes.kernel.derivation import Lemma
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.facts.knowledge import knowledge_of
+from symbayes.kernel.functions import Expr
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.facts.proofs import check_counter_example, check_proof
+from symbayes.kernel.rules.facts.witnesses import CounterExample
+from symbayes.kernel.terms import Term, conjuncts, head, substitute
+from symbayes.language.questions.claims import opened
+from symbayes.pages.narration.narrate import Detail
+from symbayes.pages.narration.proof_pages import proof_page, refutation_page
+from symbayes.pages.page import Page
+from symbayes.printing.sympy_syntax import sympy_syntax
+from symbayes.printing.text import text
 
 
 @dataclass(frozen=True, eq=False, repr=False)

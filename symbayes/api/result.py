@@ -9,29 +9,30 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy
 
-from symbayes.algebra.tidy import tidy
-from symbayes.algebra.values import Span
 from symbayes.api.pages import DIGITS, Printable
-from symbayes.builder import density_to_sympy, to_sympy
-from symbayes.checker.replay import Report
-from symbayes.core.derivation import ByCases, Derivation, Recognise
-from symbayes.core.errors import InputError
-from symbayes.core.functions import Expr
-from symbayes.core.terms import ONE, TRUE, ZERO, Label, Name, Num, Range, Term, both, call, head
-from symbayes.explain import endings
-from symbayes.explain.distributions import narrowest_range
-from symbayes.explain.narrate import Detail, narrate
-from symbayes.model import families, laws
-from symbayes.model.names import name_of
-from symbayes.model.network import Network
-from symbayes.numeric import digits as numeric
-from symbayes.render.latex import latex
-from symbayes.render.page import Page
-from symbayes.render.sympy_syntax import sympy_syntax
-from symbayes.render.text import text
+from symbayes.kernel import families
+from symbayes.kernel.algebra.values import Span
+from symbayes.kernel.balls import digits as numeric
+from symbayes.kernel.derivation import ByCases, Derivation, Recognise
+from symbayes.kernel.errors import InputError
+from symbayes.kernel.functions import Expr
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.replay import Report
+from symbayes.kernel.terms import ONE, TRUE, ZERO, Label, Name, Num, Range, Term, both, call, head
+from symbayes.language.builder import density_to_sympy, to_sympy
+from symbayes.pages.narration import endings
+from symbayes.pages.narration.narrate import Detail, narrate
+from symbayes.pages.page import Page
+from symbayes.printing.latex import latex
+from symbayes.printing.sympy_syntax import sympy_syntax
+from symbayes.printing.text import text
+from symbayes.solvers.forms.tidy import tidy
+from symbayes.tactics.distributions import narrowest_range
 
 if TYPE_CHECKING:  # these are imported where they are used, as most results never need them
-    from symbayes.grade.reference import Reference
+    from symbayes.grading.reference import Reference
     from symbayes.simulation import Estimate
 
 T = TypeVar("T")
@@ -96,7 +97,7 @@ class Result(Printable):
     @property
     def reference(self) -> Reference:
         """What typed answers are judged against."""
-        from symbayes.grade.reference import Reference
+        from symbayes.grading.reference import Reference
 
         rule = self.derivation.main.steps[0].rule if self.derivation.main.steps else None
         cases = tuple(

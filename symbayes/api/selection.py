@@ -11,12 +11,12 @@ from typing import Any
 
 from symbayes.api.model import placed
 from symbayes.api.problem import Problem, from_file, load
-from symbayes.core.errors import Failed, InputError, Place, SymbayesError, naming
-from symbayes.core.watch import bounded, piece
-from symbayes.problems.file import parse_problem
-from symbayes.problems.files import read_text
-from symbayes.problems.reader import Reader
-from symbayes.problems.sheet import ListedProblem, is_sheet, read_sheet
+from symbayes.kernel.errors import Failed, InputError, Place, SymbayesError, naming
+from symbayes.language.problems.file import parse_problem
+from symbayes.language.problems.files import read_text
+from symbayes.language.problems.reader import Reader
+from symbayes.language.problems.sheet import ListedProblem, is_sheet, read_sheet
+from symbayes.runtime.watch import bounded, piece
 
 Source = str | os.PathLike[str] | Problem
 

@@ -15,17 +15,17 @@ from threading import Lock
 from symbayes.api.constants import Options, depends_on, fixed, options
 from symbayes.api.model import Model, placed
 from symbayes.api.problem import Problem, from_file
-from symbayes.core import limits
-from symbayes.core.errors import InputError, SymbayesError
-from symbayes.core.terms import Name, Term, head
-from symbayes.core.watch import bounded
-from symbayes.model.folding import constant
-from symbayes.model.statements import Define, Statement
-from symbayes.model.vocabulary import has_question
-from symbayes.numeric import sign
-from symbayes.problems.choices import Choices, Variation
-from symbayes.problems.file import Entry, Part, ProblemFile
-from symbayes.render.text import text
+from symbayes.kernel.balls import sign
+from symbayes.kernel.errors import InputError, SymbayesError
+from symbayes.kernel.model.folding import constant
+from symbayes.kernel.terms import Name, Term, head
+from symbayes.language.problems.choices import Choices, Variation
+from symbayes.language.problems.file import Entry, Part, ProblemFile
+from symbayes.language.resolution.statements import Define, Statement
+from symbayes.language.resolution.vocabulary import has_question
+from symbayes.printing.text import text
+from symbayes.runtime import limits
+from symbayes.runtime.watch import bounded
 
 _PATIENCE = 1000  # candidates passed over in a row, before earlier numbers may come again
 _SIGNS = {"eq": (0,), "ne": (-1, 1), "lt": (-1,), "le": (-1, 0), "gt": (1,), "ge": (0, 1)}

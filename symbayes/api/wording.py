@@ -9,16 +9,16 @@ from contextlib import suppress
 from symbayes.api.constants import as_settings, defined, fixed
 from symbayes.api.model import placed
 from symbayes.api.problem import Problem
-from symbayes.core.errors import InputError, Place
-from symbayes.core.terms import Apply, Name, Term, Var, call, head
-from symbayes.model.scope import Scope
-from symbayes.model.vocabulary import has_question
-from symbayes.problems.file import Part, ProblemFile
-from symbayes.render.background import with_background
-from symbayes.render.page import Block, Equations, Line, Page, Paragraph, Prose, separated
-from symbayes.render.prose.blocks import Fault
-from symbayes.render.prose.read import read
-from symbayes.render.writer import Writer
+from symbayes.kernel.errors import InputError, Place
+from symbayes.kernel.terms import Apply, Name, Term, Var, call, head
+from symbayes.language.problems.file import Part, ProblemFile
+from symbayes.language.resolution.scope import Scope
+from symbayes.language.resolution.vocabulary import has_question
+from symbayes.pages.background import with_background
+from symbayes.pages.formats.writer import Writer
+from symbayes.pages.page import Block, Equations, Line, Page, Paragraph, Prose, separated
+from symbayes.pages.prose.blocks import Fault
+from symbayes.pages.prose.read import read
 
 LONG_MODEL = 30  # lines; worked solutions show only the ends of a longer one
 _TELLING = 60  # characters that are enough to find something by

@@ -9,7 +9,7 @@ import click
 from symbayes.cli.limits import limit_option
 from symbayes.cli.outcome import Outcome
 from symbayes.cli.running import finish, run, show
-from symbayes.core.errors import InputError
+from symbayes.kernel.errors import InputError
 
 if TYPE_CHECKING:
     from symbayes.api.result import Result

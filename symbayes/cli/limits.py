@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import click
 
-from symbayes.core.errors import InputError
-from symbayes.core.limits import Limits, limits
+from symbayes.kernel.errors import InputError
+from symbayes.runtime.limits import Limits, limits
 
 
 def _apply(context: click.Context, _: click.Parameter, settings: tuple[str, ...]) -> None:

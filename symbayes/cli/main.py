@@ -19,7 +19,7 @@ from symbayes.cli.sheet import sheet
 from symbayes.cli.solve import solve
 
 if TYPE_CHECKING:
-    from symbayes.core.worker import Worker
+    from symbayes.runtime.worker import Worker
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports them
 
@@ -67,7 +67,7 @@ def program() -> None:
 
         @cache
         def worker() -> Worker:
-            from symbayes.core.worker import Worker
+            from symbayes.runtime.worker import Worker
 
             return stack.enter_context(Worker())
 

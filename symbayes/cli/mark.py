@@ -47,7 +47,7 @@ def mark(paths: tuple[str, ...], responses: str, output: str, **options: Any) ->
 
 def write(outcome: Outcome, paths: list[str], responses: str, output: str, **options: Any) -> None:
     from symbayes.api import marking
-    from symbayes.marking.reports import summary
+    from symbayes.classroom.marking.reports import summary
 
     with _progress() as progress:
         marks = marking.mark(

@@ -9,7 +9,7 @@ import click
 
 from symbayes.cli.outcome import Outcome, outcome_of
 from symbayes.cli.running import finish, show
-from symbayes.core.errors import InputError
+from symbayes.kernel.errors import InputError
 
 
 @click.command()
@@ -22,7 +22,7 @@ def new(file: Path) -> None:
 def write(outcome: Outcome, file: Path) -> None:
     from importlib.resources import files
 
-    from symbayes.core.output import save
+    from symbayes.runtime.output import save
 
     if os.path.lexists(file):
         raise InputError(f"{file} exists already", "Choose another name.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any
 
-from symbayes.core.errors import naming
+from symbayes.kernel.errors import naming
 
 
 class Outcome:

@@ -12,7 +12,7 @@ import click
 from symbayes.cli.limits import limit_option
 from symbayes.cli.outcome import Outcome, outcome_of
 from symbayes.cli.running import finish, run, show
-from symbayes.core.errors import InputError
+from symbayes.kernel.errors import InputError
 
 
 class _Progress:
@@ -43,8 +43,8 @@ def _copy_templates(context: click.Context, _: click.Parameter, folder: Path | N
 
 
 def copy_templates(outcome: Outcome, folder: Path) -> None:
-    from symbayes.core import output
-    from symbayes.sheets import templating
+    from symbayes.classroom.sheets import templating
+    from symbayes.runtime import output
 
     files = {folder / name: data for name, data in templating.built_in().items()}
     if taken := [path for path in files if path.exists()]:
@@ -107,7 +107,7 @@ def write(
     jobs: int | None,
     **settings: Any,
 ) -> None:
-    from symbayes.sheets.sheet import Sheet
+    from symbayes.classroom.sheets.sheet import Sheet
 
     progress = _Progress()
 

@@ -16,15 +16,15 @@ from symbayes.api.problem import Problem, failure, load
 from symbayes.api.result import Result
 from symbayes.api.wording import faults
 from symbayes.cli.outcome import Outcome
-from symbayes.core.errors import InputError, Place, Unsupported, explained
-from symbayes.core.watch import bounded, piece
-from symbayes.explain.narrate import Detail
-from symbayes.model.vocabulary import plain_name
-from symbayes.notation.parse import Origin, parse_expression
-from symbayes.numeric import progress
-from symbayes.problems.file import Entry, Part
-from symbayes.render import writers
-from symbayes.render.page import Block, Decimal, Heading, Inline, Paragraph, Prose
+from symbayes.kernel.balls import progress
+from symbayes.kernel.errors import InputError, Place, Unsupported, explained
+from symbayes.language.notation.parse import Origin, parse_expression
+from symbayes.language.problems.file import Entry, Part
+from symbayes.language.resolution.vocabulary import plain_name
+from symbayes.pages.formats import writers
+from symbayes.pages.narration.narrate import Detail
+from symbayes.pages.page import Block, Decimal, Heading, Inline, Paragraph, Prose
+from symbayes.runtime.watch import bounded, piece
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,15 @@ from itertools import accumulate, product
 from random import Random
 from typing import Any
 
-from symbayes.core import limits
-from symbayes.core.errors import Unsupported
-from symbayes.core.terms import TRUE, Term, Var, head
-from symbayes.model import families, laws
-from symbayes.model.families import FAMILIES, vectors
-from symbayes.model.families.floats import log
-from symbayes.model.families.record import Sampler
-from symbayes.model.names import name_of
+from symbayes.kernel import families
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.families import FAMILIES, vectors
+from symbayes.kernel.families.floats import log
+from symbayes.kernel.families.record import Sampler
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.names import name_of
+from symbayes.kernel.terms import TRUE, Term, Var, head
+from symbayes.runtime import limits
 from symbayes.simulation.formulas import Compiler, Formula, World, applied
 
 DRAWS_PER_TRIAL = 15  # times the limit on trials, this is the limit on draws

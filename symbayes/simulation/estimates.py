@@ -14,9 +14,11 @@ from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
 
-from symbayes.core import limits
-from symbayes.core.errors import InputError, Unsupported
-from symbayes.core.terms import (
+from symbayes.kernel import families
+from symbayes.kernel.errors import InputError, Unsupported
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.terms import (
     FUNCTIONS,
     QUESTIONS,
     TRUE,
@@ -26,10 +28,9 @@ from symbayes.core.terms import (
     call,
     head,
 )
-from symbayes.model import families, laws
-from symbayes.model.network import Network
-from symbayes.model.vocabulary import has_question
-from symbayes.render.text import text
+from symbayes.language.resolution.vocabulary import has_question
+from symbayes.printing.text import text
+from symbayes.runtime import limits
 from symbayes.simulation.formulas import OPERATIONS, Compiler, require_values
 from symbayes.simulation.trials import MIN_HITS, Game, Sample, effective_size
 

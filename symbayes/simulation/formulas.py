@@ -15,8 +15,10 @@ from typing import Any
 
 import mpmath
 
-from symbayes.core.errors import Unsupported
-from symbayes.core.terms import (
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.families.floats import log, log_beta, log_choose
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.terms import (
     EVENTS,
     INTERVALS,
     Label,
@@ -28,8 +30,6 @@ from symbayes.core.terms import (
     num,
     substitute,
 )
-from symbayes.model.families.floats import log, log_beta, log_choose
-from symbayes.model.network import Network
 from symbayes.simulation.sets import Difference, Integers, Interval, Listed
 
 World = dict[int, Any]  # the value of each variable, under its slot

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from symbayes.core.errors import Unsupported
+from symbayes.kernel.errors import Unsupported
 
 MAX_LISTED = 1_000_000
 

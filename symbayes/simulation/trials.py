@@ -9,14 +9,14 @@ from functools import cached_property
 from random import Random
 from typing import Any
 
-from symbayes.core.errors import Unsupported
-from symbayes.core.terms import TRUE, Over, Term, Var, call, conjuncts, head
-from symbayes.model import laws
-from symbayes.model.densities import is_observation
-from symbayes.model.names import name_of
-from symbayes.model.network import Network
-from symbayes.model.nodes import Case, Node, as_assignment
-from symbayes.render.text import text
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.densities import is_observation
+from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.model.nodes import Case, Node, as_assignment
+from symbayes.kernel.terms import TRUE, Over, Term, Var, call, conjuncts, head
+from symbayes.printing.text import text
 from symbayes.simulation.draws import Law, Laws
 from symbayes.simulation.formulas import Compiler, Formula, World, scheduled
 

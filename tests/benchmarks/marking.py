@@ -13,8 +13,8 @@ from pathlib import Path
 from symbayes.api.checking import check, solved
 from symbayes.api.marking import mark
 from symbayes.api.problem import load
-from symbayes.render.latex import latex
-from symbayes.render.text import text
+from symbayes.printing.latex import latex
+from symbayes.printing.text import text
 
 ROOT = Path(__file__).parents[2]
 PROBLEMS = [

@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import symbayes
-from symbayes.core.collector import collect_less
+from symbayes.runtime.collector import collect_less
 
 
 def main(folders):

@@ -4,9 +4,9 @@ from dataclasses import fields, is_dataclass, replace
 from functools import cache
 
 import symbayes
-from symbayes.core.derivation import Derivation, Lemma
-from symbayes.core.terms import Term
-from symbayes.notation.parse import Origin, parse_expression
+from symbayes.kernel.derivation import Derivation, Lemma
+from symbayes.kernel.terms import Term
+from symbayes.language.notation.parse import Origin, parse_expression
 
 DOORS = "prize ~ Uniform({1..3}); opened ~ Uniform({1..3} - {1, prize})"
 COIN = "p ~ Beta(2, 3); k ~ Binomial(10, p)"

@@ -1,1 +1,0 @@
-"""Exact algebra under stated ranges: values, signs, equality and case analysis."""

@@ -1,0 +1,103 @@
+"""A sheet as its templates see it. Every string is already written in the sheet's own format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal
+
+from symbayes.api.constants import numeral
+from symbayes.printing.text import text
+
+Show = Literal["questions", "answers", "solutions"]
+SHOWS = ("questions", "answers", "solutions")
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A table has a `body`. A figure has `images` by form, and `body` is its code or address."""
+
+    is_figure: bool
+    number: int
+    caption: str
+    description: str = ""  # the caption as plain words, for those who cannot see the figure
+    body: str = ""
+    images: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    width: float = 0  # inches
+
+
+@dataclass(frozen=True)
+class Part:
+    """`steps` are the worked solution or the answer; a question sheet has none."""
+
+    label: str
+    prompt: str
+    marks: Fraction | None
+    space: float  # points
+    steps: tuple[str, ...] = ()
+    exhibits: tuple[Exhibit, ...] = ()
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`values` says which numbers a variant has, in a key."""
+
+    number: int
+    title: str
+    source: str
+    statement: str
+    values: str
+    parts: tuple[Part, ...]
+
+    @property
+    def marks(self) -> Fraction | None:
+        return _total(part.marks for part in self.parts)
+
+
+@dataclass(frozen=True)
+class Copy:
+    """The problems of one variant, or of a sheet that has none."""
+
+    variant: int | None
+    problems: tuple[Problem, ...]
+
+    @property
+    def marks(self) -> Fraction | None:
+        return _total(problem.marks for problem in self.problems)
+
+
+@dataclass(frozen=True)
+class Document:
+    """`seed` is None on a question sheet, and where there are no variants."""
+
+    title: str
+    course: str
+    date: str
+    instructions: str
+    show: Show
+    paper: str
+    seed: int | None
+    copies: tuple[Copy, ...]
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for copy in self.copies for each in copy.problems for part in each.parts]
+
+    @property
+    def has_figures(self) -> bool:
+        return any(exhibit.is_figure for part in self.parts for exhibit in part.exhibits)
+
+    @property
+    def has_space(self) -> bool:
+        return any(part.space for part in self.parts)
+
+
+def _total(marks: Iterable[Fraction | None]) -> Fraction | None:
+    given = [each for each in marks if each is not None]
+    return sum(given, Fraction()) if given else None
+
+
+def in_words(marks: Fraction | None) -> str:
+    """As in `1 mark` or `2.5 marks`."""
+    return "" if marks is None else f"{text(numeral(marks))} mark{'s' * (marks != 1)}"

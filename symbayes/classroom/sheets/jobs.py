@@ -1,0 +1,130 @@
+"""The work of a sheet, one problem of one variant at a time, on any executor.
+
+A job and its result hold only text and numbers, so that they can go to another process or machine.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from symbayes.api.problem import Problem, from_file
+from symbayes.api.variants import Picks, describe, with_picks
+from symbayes.classroom.sheets.content import Layout
+from symbayes.classroom.sheets.pool import Workers, cores
+from symbayes.kernel.errors import Failed, SymbayesError, naming
+from symbayes.language.problems.file import parse_problem
+from symbayes.runtime.limits import Limits, current, limits
+from symbayes.runtime.watch import piece
+
+Progress = Callable[[str, int, int], object]  # what is being done, how many are done, of how many
+_ALONE = 1.0  # seconds of work before workers are started, which takes about as long
+
+
+@dataclass(frozen=True)
+class Job:
+    """With no `picks`, the problem has the numbers of its file."""
+
+    task: Callable[[Problem, Layout], Any]
+    text: str
+    path: str
+    layout: Layout
+    picks: Picks | None = None
+    variant: int | None = None
+    limits: Limits = field(default_factory=current)
+
+
+Settled = Callable[[Job, Future[Any] | None], Any]  # with no future, the job is done here
+
+
+@lru_cache(maxsize=32)
+def _problem(text: str, path: str) -> Problem:
+    return from_file(parse_problem(text, path))
+
+
+def do(job: Job) -> Any:
+    with limits(**job.limits._asdict()), piece((job.layout.number, job.picks)):
+        return _do(job)
+
+
+def _do(job: Job) -> Any:
+    problem = _problem(job.text, job.path)
+    try:
+        problem = problem if job.picks is None else with_picks(problem, job.picks)
+        return job.task(problem, job.layout)
+    except SymbayesError as error:
+        if job.picks:
+            numbers = f", with {describe(problem.values)}" if problem.values else ""
+            error.cause = f"in variant {job.variant}{numbers}: {error.cause}"
+        raise
+
+
+def run(
+    jobs: Sequence[Job], executor: Executor | int | None, progress: Progress, failed: Failed | None
+) -> list[Any]:
+    """The results in order. A number is the most cores to use.
+
+    The first error is raised, unless `failed` is given. It is then told of the first error of each
+    problem, which stands as the result of that job and of the problem's later ones.
+    """
+    errors: dict[int, SymbayesError] = {}
+
+    def settled(job: Job, future: Future[Any] | None) -> Any:
+        if job.layout.number not in errors:
+            try:
+                return do(job) if future is None else future.result()
+            except Exception as error:
+                if failed is None:
+                    raise
+                errors[job.layout.number] = naming(job.path, error)
+                failed(errors[job.layout.number])
+        if future is not None:
+            future.cancel()
+        return errors[job.layout.number]
+
+    progress("Solving", 0, len(jobs))
+    if isinstance(executor, Executor):
+        return _on(executor, jobs, settled, progress)
+    return _with_helpers((executor or cores()) - 1, jobs, settled, progress)
+
+
+def _on(executor: Executor, jobs: Sequence[Job], settled: Settled, progress: Progress) -> list[Any]:
+    futures, found = [executor.submit(do, job) for job in jobs], []
+    try:
+        for job, future in zip(jobs, futures, strict=True):
+            found.append(settled(job, future))
+            progress("Solving", len(found), len(jobs))
+    finally:
+        for future in futures:
+            future.cancel()
+    return found
+
+
+def _with_helpers(
+    helpers: int, jobs: Sequence[Job], settled: Settled, progress: Progress
+) -> list[Any]:
+    """This process works from the front, and the workers from the back until they meet it."""
+    found, start = [], time.monotonic()
+    workers = Workers(max(helpers, 1))
+    shared: dict[int, Future[Any]] = {}
+    ended: list[Future[Any]] = []
+    own = taken_back = 0
+    try:
+        for k, job in enumerate(jobs):
+            if helpers and not shared and time.monotonic() - start > _ALONE:
+                shared = {n: workers.submit(do, jobs[n]) for n in range(len(jobs) - 1, k, -1)}
+                for future in shared.values():
+                    future.add_done_callback(ended.append)
+            is_own = k not in shared or shared[k].cancel()
+            found.append(settled(job, None if is_own else shared[k]))
+            if is_own:
+                own, taken_back = own + 1, taken_back + (k in shared)
+                progress("Solving", min(own + len(ended) - taken_back, len(jobs) - 1), len(jobs))
+    finally:
+        workers.shutdown(cancel_futures=True)
+    progress("Solving", len(jobs), len(jobs))
+    return found

@@ -1,0 +1,244 @@
+"""A sheet: problems and settings, from which any of the formats can be written."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from symbayes.api.constants import shown_names
+from symbayes.api.pages import DIGITS
+from symbayes.api.problem import Problem
+from symbayes.api.selection import Source, select
+from symbayes.api.variants import picks
+from symbayes.api.wording import faults
+from symbayes.classroom.exhibits import figures
+from symbayes.classroom.exhibits.figures import Restyle
+from symbayes.classroom.sheets import content, jobs, quiz, templating
+from symbayes.classroom.sheets.document import SHOWS, Copy, Document, Show
+from symbayes.classroom.sheets.formats import FORMATS, Files
+from symbayes.kernel.errors import Failed, InputError
+from symbayes.language.problems.sheet import sheet_settings
+from symbayes.pages.page import Prose
+from symbayes.pages.prose.read import read
+from symbayes.runtime import output
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+EACH = "{n}"  # in the name of the output: one file for each variant
+_ROOM = {"a4": 41, "letter": 42}  # ems in a line
+_FRAGMENT_ROOM, _INDENT = 32, 2.5
+
+
+class Sheet:
+    """Problems, problem files and sheet files, in order. The keywords are a sheet file's settings.
+
+    Of several sheet files, the first to give a setting decides it, unless a keyword does.
+    A problem that fails stops the sheet, unless `failed` is given: it is then told of each, and the
+    others are written beside the output, with `.partial` in the name.
+    """
+
+    def __init__(
+        self, *sources: Source | Iterable[Source], failed: Failed | None = None, **settings: Any
+    ) -> None:
+        found = select(*sources, failed=failed)
+        self._failed, self._is_whole = failed, not found.errors
+        self.items, self._inputs = found.items, found.inputs
+        given = {key: value for key, value in settings.items() if value is not None}
+        if "templates" in given:
+            given["templates"] = os.fspath(given["templates"])
+        for item in self.items:
+            if item.problem.original is not None:
+                mend = "Give the sheet the problem itself, with variants=N and seed=S."
+                raise InputError(f"this is already one variant of {item.problem.file.path}", mend)
+        if not self.items:
+            raise InputError("the sheet has no problems", "Name a problem file or a sheet file.")
+        self.settings = sheet_settings(found.settings | given)
+        self._inputs += templating.own(self.settings)
+
+    def __repr__(self) -> str:
+        return f"<Sheet of {len(self.items)} problems>"
+
+    def warnings(self) -> list[str]:
+        """A message for each image in the words, in place of which the sheet has a notice."""
+        found = [
+            f"in the instructions, {fault.cause}"
+            for fault in read(self.settings.instructions).faults
+        ]
+        for item in self.items:
+            file = item.problem.file
+            parts = (file.parts[number - 1] for number in item.parts)
+            words = [(file.statement, file.place), *((x.prompt, x.place) for x in parts)]
+            words += [
+                (x.caption, x.place) for x in content.shown_exhibits(item.problem, item.parts)
+            ]
+            for each, key in words:
+                found += (str(error) for x, error in faults(file, each, key) if not x.is_fatal)
+        return found
+
+    def figures(self, style: Mapping[str, Any] | None = None) -> list[Figure]:
+        """The matplotlib figures of the solutions, for the files' own numbers."""
+        digits = self.settings.digits or DIGITS
+        with figures.styled(style or {}):
+            return [
+                figures.figure(item.problem.model, exhibit, digits)
+                for item in self.items
+                for exhibit in content.shown_exhibits(item.problem, item.parts)
+                if exhibit.kind != "table"
+            ]
+
+    def write(
+        self,
+        out: str | os.PathLike[str],
+        show: Show = "solutions",
+        *,
+        executor: Executor | int | None = None,
+        progress: jobs.Progress | None = None,
+        style: Mapping[str, Any] | None = None,
+        restyle: Restyle | None = None,
+        left_out: Callable[[str], object] | None = None,
+    ) -> list[Path]:
+        """Write the sheet in the format that `out` ends in, and return the files written.
+
+        `executor` runs the problems; a number is the most processes to use. `style` holds
+        matplotlib's settings, and `restyle` is called on each figure before it is saved. A quiz
+        refuses parts that cannot be graded, unless `left_out` is given: it is then told of each.
+        """
+        path, report = Path(out), progress or (lambda *_: None)
+        suffix = self._checked(path, show)
+        layouts = self._layouts(suffix, show, dict(style or {}), restyle)
+        if restyle is not None and not isinstance(executor, Executor):
+            executor = 1  # another process could not call it
+        task = quiz.questions if suffix in quiz.PLATFORMS else content.written
+        copies = self._solved(task, layouts, executor, report)
+        if not self._is_whole or any(len(copy) < len(self.items) for copy in copies.values()):
+            path = path.with_suffix(f".partial{path.suffix}")
+        groups = {path: copies}
+        if EACH in path.name:
+            places = len(str(len(copies)))
+            names = {n: path.name.replace(EACH, f"{n:0{places}}") for n in copies}
+            groups = {path.with_name(names[n]): {n: copies[n]} for n in copies}
+        files: Files = {}
+        for done, (name, group) in enumerate(groups.items()):
+            report("Writing", done, len(groups))
+            if suffix in quiz.PLATFORMS:
+                files[name] = quiz.exported(suffix, group, self.settings, left_out)
+            else:
+                document = self._document(suffix, show, group, layouts[0].room)
+                files |= FORMATS[suffix].build(document, self.settings, name)
+        output.save(files, self._inputs)
+        report("Writing", len(groups), len(groups))
+        return list(files)
+
+    def _checked(self, path: Path, show: str) -> str:
+        """The format, once all that can be refused before the work begins has been."""
+        suffix, settings = path.suffix.lower(), self.settings
+        output.require_writable(path, self._inputs)
+        if suffix not in (known := [*FORMATS, *quiz.PLATFORMS]):
+            mend = f"End its name in one of {', '.join(known)}."
+            raise InputError(f"the format of {path} is not known", mend)
+        if show not in SHOWS:
+            raise InputError(f"a sheet cannot show {show}", f"Choose from {', '.join(SHOWS)}.")
+        for fault in read(settings.instructions).faults:
+            if fault.is_fatal:
+                raise InputError(f"in the sheet's instructions, {fault.cause}", fault.mend)
+        if EACH in path.name and not settings.variants:
+            raise InputError(f"{EACH} in {path.name} needs variants", "Add --variants N.")
+        if suffix in FORMATS:
+            FORMATS[suffix].require()
+        elif show == "questions":
+            mend = "Choose answers, to leave out the worked solutions."
+            raise InputError("a quiz must hold its answers, to grade by them", mend)
+        if settings.variants and not any(item.problem.has_variants for item in self.items):
+            mend = "Give a problem a [variants] table, of constants and their values."
+            raise InputError("there is nothing to vary, so all the variants would be alike", mend)
+        for file in (item.problem.written for item in self.items if settings.variants):
+            for name, choices in file.variation.choices.items() if file.variation else ():
+                if name not in shown_names(file):
+                    mend = f"Write \\var{{{name}}} in the statement or in a prompt."
+                    raise InputError(f"{name} varies, but is never shown", mend, choices.place)
+        return suffix
+
+    def _layouts(
+        self, suffix: str, show: Show, style: dict[str, Any], restyle: Restyle | None
+    ) -> list[content.Layout]:
+        settings, layouts = self.settings, []
+        is_fragment = settings.fragment and suffix == ".tex"
+        room = settings.width or (_FRAGMENT_ROOM if is_fragment else _ROOM[settings.paper])
+        kinds: list[str] = []
+        for number, item in enumerate(self.items, settings.start):
+            own = item.listed
+            layout = content.Layout(
+                suffix=suffix,
+                show=show,
+                number=number,
+                parts=item.parts,
+                numbering=settings.numbering,
+                detail=own.detail or settings.detail,
+                digits=settings.digits,
+                background=settings.background if own.background is None else own.background,
+                space=own.space or settings.space,
+                room=room - _INDENT,
+                tables_before=kinds.count("table"),
+                figures_before=len(kinds) - kinds.count("table"),
+                style=style,
+                restyle=restyle,
+            )
+            layouts.append(layout)
+            kinds += (each.kind for each in content.shown_exhibits(item.problem, item.parts))
+        return layouts
+
+    def _solved(
+        self,
+        task: Callable[[Problem, content.Layout], Any],
+        layouts: Sequence[content.Layout],
+        executor: Executor | int | None,
+        progress: jobs.Progress,
+    ) -> dict[int | None, list[Any]]:
+        """What the task gives for each problem, by variant. The same numbers are solved once."""
+        count = self.settings.variants or 0
+        work: dict[object, jobs.Job] = {}
+        keys: dict[int | None, list[object]] = {}
+        for k, (item, layout) in enumerate(zip(self.items, layouts, strict=True)):
+            file = item.problem.file
+            job = jobs.Job(task, file.text, file.path, layout)
+            if not count:
+                work[k] = job
+                keys.setdefault(None, []).append(k)
+                continue
+            progress("Choosing numbers", k, len(layouts))
+            if item.problem.has_variants:  # an `expect` may be for the file's own numbers alone
+                work[k] = replace(job, task=content.verified)
+            for number, chosen in enumerate(picks(item.problem, self.settings.seed, count), 1):
+                work.setdefault((k, chosen), replace(job, picks=chosen, variant=number))
+                keys.setdefault(number, []).append((k, chosen))
+        found = jobs.run(list(work.values()), executor, progress, self._failed)
+        results = dict(zip(work, found, strict=True))
+        errors = {
+            work[key].layout.number: x for key, x in results.items() if isinstance(x, Exception)
+        }
+        if len(errors) == len(self.items):
+            raise next(iter(errors.values()))
+        return {
+            number: [results[key] for key in each if work[key].layout.number not in errors]
+            for number, each in keys.items()
+        }
+
+    def _document(
+        self, suffix: str, show: Show, copies: Mapping[int | None, list[Any]], room: float
+    ) -> Document:
+        settings, writer = self.settings, FORMATS[suffix].writer(room)
+        return Document(
+            title=writer.words(settings.title or "Problem sheet"),
+            course=writer.words(settings.course),
+            date=writer.words(settings.date),
+            instructions="" if show == "answers" else writer.page([Prose(settings.instructions)]),
+            show=show,
+            paper=settings.paper,
+            seed=settings.seed if settings.variants and show != "questions" else None,
+            copies=tuple(Copy(number, tuple(problems)) for number, problems in copies.items()),
+        )

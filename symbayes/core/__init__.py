@@ -1,1 +1,0 @@
-"""Terms, derivations and errors: the data that every other package shares."""

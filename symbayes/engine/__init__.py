@@ -1,1 +1,0 @@
-"""The engine: it sums and integrates a product of factors."""

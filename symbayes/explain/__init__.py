@@ -1,1 +1,0 @@
-"""The plan of a derivation, as a textbook would lay it out."""

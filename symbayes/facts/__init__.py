@@ -1,0 +1,1 @@
+"""The search for what follows from stated facts."""

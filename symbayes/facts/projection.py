@@ -1,0 +1,188 @@
+"""The values of the symbols at which linear facts can hold, by Fourier-Motzkin elimination.
+
+The cells of the joint table are eliminated one by one. Where the sign of a coefficient depends on
+the symbols, each sign is taken in turn.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import prod
+
+from flint import fmpq
+
+from symbayes.facts.linear_facts import System, indicator
+from symbayes.facts.quotients import Number, Quotient, parts
+from symbayes.facts.simplex import Vector, subtract
+from symbayes.kernel.algebra.assumptions import NON_NEGATIVE, POSITIVE, ZERO, Facts, Signs
+from symbayes.kernel.balls.work import tick
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.functions import Expr
+
+MOST_ROWS = 400  # inequalities at one time
+MOST_CASES = 300  # choices of a sign, in all
+_CONSTANT = -1  # the column of the term with no cell in it
+_SIGNS = {"eq": ZERO, "ge": NON_NEGATIVE, "gt": POSITIVE}
+
+Condition = tuple[Expr, Signs]
+
+
+@dataclass(frozen=True)
+class _Row:
+    """The form has one of the signs. It is a sum of multiples of the inequalities `sources`."""
+
+    form: Vector
+    signs: Signs
+    sources: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Case:
+    """Where the symbols satisfy `facts`, there is a table just if they satisfy `region`."""
+
+    facts: Facts
+    region: Facts | None
+
+
+class Projection:
+    def __init__(self, system: System) -> None:
+        self._field, self._cases = system.field, 0
+        given = [(_cleared(row.vector, row.kind), _SIGNS[row.kind]) for row in system.rows]
+        given += [(indicator(mask), POSITIVE) for mask in system.knowledge.possible]
+        columns = {
+            tuple(str(parts(form[k])) if k in form else "" for form, _ in given): k
+            for k in range(system.space.size)
+        }
+        kept = sorted(columns.values())  # cells that no fact tells apart count as one
+        forms = [({k: form[k] for k in kept if k in form}, signs) for form, signs in given]
+        forms += [({k: fmpq(1)}, NON_NEGATIVE) for k in kept]
+        forms.append(({**dict.fromkeys(kept, fmpq(1)), _CONSTANT: fmpq(-1)}, ZERO))
+        self._rows = [_Row(*pair, frozenset([k])) for k, pair in enumerate(forms)]
+
+    def cases(self, facts: Facts) -> list[Case]:
+        """Cases that cover all the values which these facts allow the symbols."""
+        self._cases = 0
+        return list(self._eliminated(self._rows, facts))
+
+    def _eliminated(self, rows: list[_Row], facts: Facts) -> Iterator[Case]:
+        while columns := {k for row in rows for k in row.form} - {_CONSTANT}:
+            tick("checking the facts")
+            column = min(columns, key=lambda k: _cost(rows, k))
+            equations = [row for row in rows if row.signs == ZERO and column in row.form]
+            equations.sort(key=lambda row: isinstance(row.form[column], Quotient))
+            signs = {}
+            for row in equations[:1] or [row for row in rows if column in row.form]:
+                if (factor := self._undecided(row.form[column], facts)) is not None:
+                    yield from self._by_sign(rows, factor, facts)
+                    return
+                signs[row.sources] = self._sign(row.form[column], facts)
+            if 0 in signs.values():
+                rows = [_without(r, column) if signs.get(r.sources) == 0 else r for r in rows]
+            elif equations:
+                rows = _substituted(rows, equations[0], column)
+            else:
+                rows = _paired(rows, column, signs)
+        yield Case(facts, self._where(rows, facts))
+
+    def _by_sign(self, rows: list[_Row], factor: Expr, facts: Facts) -> Iterator[Case]:
+        for sign in sorted(facts.signs(factor)):
+            self._cases += 1
+            if self._cases > MOST_CASES:
+                raise Unsupported("the facts have too many cases")
+            yield from self._eliminated(rows, facts.given(factor, [sign]))
+
+    def _factors(self, number: Number) -> tuple[int, list[tuple[Expr, int]]]:
+        """The sign of the constant factor, and the others with their powers."""
+        if not isinstance(number, Quotient):
+            return (number > 0) - (number < 0), []
+        (above, top), (below, bottom) = number.top.factor(), number.bottom.factor()
+        one = parts(fmpq(1))[1]
+        found = [(self._field.expression(Quotient(f, one)), int(n)) for f, n in (*top, *bottom)]
+        return 1 if above * below > 0 else -1, found
+
+    def _undecided(self, number: Number, facts: Facts) -> Expr | None:
+        """A factor whose sign has to be known before that of the number is."""
+        signs = {factor: facts.signs(factor) for factor, _ in self._factors(number)[1]}
+        if ZERO in signs.values():
+            return None
+        return next((factor for factor, found in signs.items() if len(found) > 1), None)
+
+    def _sign(self, number: Number, facts: Facts) -> int:
+        lead, factors = self._factors(number)
+        signs = [(facts.signs(factor), power) for factor, power in factors]
+        if any(found <= ZERO for found, _ in signs):
+            return 0
+        return lead * int(prod(min(found) ** power for found, power in signs))
+
+    def _where(self, rows: list[_Row], facts: Facts) -> Facts | None:
+        """What is left once no cell is: conditions on the symbols, the simplest first."""
+        conditions = (self._condition(row, facts) for row in rows)
+        for expr, signs in sorted(conditions, key=lambda pair: pair[0].count_ops()):
+            if facts.signs(expr).isdisjoint(signs):
+                return None
+            if not facts.signs(expr) <= signs:
+                facts = facts.given(expr, signs)
+        return facts
+
+    def _condition(self, row: _Row, facts: Facts) -> Condition:
+        """With the factors whose sign is known taken out."""
+        lead, factors = self._factors(row.form.get(_CONSTANT, fmpq(0)))
+        rest = self._field.expression(fmpq(abs(lead)))
+        for factor, power in factors:
+            if len(signs := facts.signs(factor)) == 1 and signs != ZERO:
+                lead *= min(signs) ** power
+            else:
+                rest *= factor**power
+        return rest, frozenset(sign * (lead or 1) for sign in row.signs)
+
+
+def _cleared(form: Vector, kind: str) -> Vector:
+    """A multiple with no symbol below the line. That of an inequality is not negative."""
+    for k in list(form):
+        if not (bottom := parts(form[k])[1]).is_constant():
+            scale = Quotient(bottom if kind == "eq" else bottom**2, bottom**0)
+            form = {j: x * scale for j, x in form.items()}
+    return form
+
+
+def _cost(rows: Sequence[_Row], column: int) -> tuple[int, int, int]:
+    """Equations are used first, numbers before symbols, and then the fewest new rows are made."""
+    entries = [(row.signs == ZERO, row.form[column]) for row in rows if column in row.form]
+    if pivots := [isinstance(x, Quotient) for is_equation, x in entries if is_equation]:
+        return 0, min(pivots), column
+    numbers = [x for _, x in entries if not isinstance(x, Quotient)]
+    pairs = sum(x > 0 for x in numbers) * sum(x < 0 for x in numbers)
+    return 1 + len(entries) - len(numbers), pairs, column
+
+
+def _without(row: _Row, column: int) -> _Row:
+    return _Row({k: x for k, x in row.form.items() if k != column}, row.signs, row.sources)
+
+
+def _less(row: _Row, other: _Row, column: int) -> Vector:
+    """The row, less the multiple of the other that takes the column out."""
+    form = dict(row.form)
+    subtract(form, row.form[column] / other.form[column], other.form)
+    return form
+
+
+def _substituted(rows: list[_Row], equation: _Row, column: int) -> list[_Row]:
+    return [
+        _Row(_less(row, equation, column), row.signs, row.sources) if column in row.form else row
+        for row in rows
+        if row is not equation
+    ]
+
+
+def _paired(rows: list[_Row], column: int, signs: dict[frozenset[int], int]) -> list[_Row]:
+    """Each lower bound with each upper one. A sum that holds another's sources adds nothing."""
+    kept = [row for row in rows if column not in row.form]
+    above, below = ([row for row in rows if signs.get(row.sources) == side] for side in (1, -1))
+    pairs = [(a.sources | b.sources, a, b) for a in above for b in below]
+    for sources, a, b in sorted(pairs, key=lambda pair: len(pair[0])):
+        if not any(row.sources <= sources for row in kept):
+            kept.append(_Row(_less(a, b, column), a.signs & b.signs, sources))
+            if len(kept) > MOST_ROWS:
+                raise Unsupported("the facts give too many inequalities")
+    return kept

@@ -1,0 +1,201 @@
+"""Equations solved one after another, each for its one unknown, the shortest chains first."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from heapq import heappop, heappush
+from itertools import count
+
+import sympy
+from flint import fmpq
+
+from symbayes.facts.instances import Equation, Instances, Monomial
+from symbayes.facts.quotients import Field, Number, Quotient, has_unknown, parts
+from symbayes.kernel.derivation import Lemma, Step
+from symbayes.kernel.facts.sample_space import Quantity, probabilities
+from symbayes.kernel.rules.facts.witnesses import Put, Rearranged
+from symbayes.kernel.terms import ONE, Name, Term, head, minus, ratio, replace, times, walk
+from symbayes.solvers.forms.tidy import tidy
+from symbayes.solvers.forms.writer import Writer
+
+Effort = Mapping[object, int]  # the steps that a result rests on, and what each costs a reader
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """`build` is None for a probability that stands as the unknown, or is only supposed."""
+
+    value: Number
+    effort: Effort
+    build: Callable[[], Lemma] | None = None
+
+    @cached_property
+    def lemma(self) -> Lemma:
+        assert self.build is not None
+        return self.build()
+
+
+def lemmas_of(inputs: Iterable[Known]) -> tuple[Lemma, ...]:
+    return tuple(known.lemma for known in inputs if known.build is not None)
+
+
+def effort_of(equation: Equation, known: Mapping[Quantity, Known]) -> dict[object, int]:
+    size = len(equation.quantities)
+    own = 1 if size == 1 else 6 if equation.kind == "sum" and size == 2 else 10 + size
+    found: dict[object, int] = {equation: own}
+    for quantity in equation.quantities:
+        found.update(known[quantity].effort if quantity in known else ())
+    return found
+
+
+def _total(monomials: Iterable[Monomial], known: Mapping[Quantity, Known]) -> Number:
+    total = fmpq(0)
+    for value, quantities in monomials:
+        for quantity in quantities:
+            value = value * known[quantity].value
+        total = total + value
+    return total
+
+
+def excess(equation: Equation, known: Mapping[Quantity, Known]) -> Number:
+    return _total(equation.left, known) - _total(equation.right, known)
+
+
+def isolated(
+    equation: Equation, subject: Quantity
+) -> tuple[Monomial, list[Monomial], list[Monomial]]:
+    """The subject's divisor, the terms on the other side, and the other terms on its own."""
+    own, other = equation.left, equation.right
+    if not any(subject in factors for _, factors in own):
+        own, other = other, own
+    factor, factors = next(term for term in own if subject in term[1])
+    rest = [term for term in own if subject not in term[1]]
+    divisor = tuple(q for q in factors if q != subject)
+    if isinstance(factor, int) and factor < 0:
+        return (1, divisor), rest, list(other)
+    return (factor, divisor), list(other), rest
+
+
+def formula(
+    rules: Instances, equation: Equation, subject: Quantity, write: Callable[[Number], Term]
+) -> Term:
+    """The equation, solved for the subject."""
+    sides = equation.source.children if equation.source is not None else ()
+    for side, other in (sides, sides[::-1]) if sides else ():
+        if head(side) == "P" and rules.space.quantity(side) == subject:
+            return other
+    divisor, added, taken = isolated(equation, subject)
+    top = rules.side(added, write)
+    for term in taken:
+        top = minus(top, rules.side([term], write))
+    return ratio(top, rules.side([divisor], write))
+
+
+def put_in(term: Term, values: Mapping[Term, Term]) -> Term:
+    """With each probability's value, and without the factors of 1 that this would leave."""
+    found = replace(term, values)
+    idle = {t: times(*t.children) for t in walk(found) if head(t) == "mul" and ONE in t.children}
+    return replace(found, idle)
+
+
+class Propagation:
+    """`unknown` is the probability, if any, in terms of which the others are worked out."""
+
+    def __init__(
+        self,
+        rules: Instances,
+        field: Field,
+        known: Mapping[Quantity, Known],
+        unknown: Quantity | None = None,
+    ) -> None:
+        self.rules, self.field, self.known, self.unknown = rules, field, dict(known), unknown
+
+    def run(self, equations: Iterable[Equation]) -> Iterator[Quantity | Equation]:
+        """Each probability as it is found, and each equation that is left with none to find."""
+        known, order = self.known, count()
+        waiting: dict[Quantity, list[Equation]] = defaultdict(list)
+        missing: dict[Equation, int] = {}
+        ready: list[tuple[int, int, Equation]] = []
+
+        def offer(equation: Equation) -> None:
+            heappush(ready, (sum(effort_of(equation, known).values()), next(order), equation))
+
+        for equation in equations:
+            unknowns = [q for q in equation.quantities if q not in known]
+            missing[equation] = len(unknowns)
+            for quantity in unknowns:
+                waiting[quantity].append(equation)
+            if len(unknowns) <= 1:
+                offer(equation)
+        while ready:
+            equation = heappop(ready)[-1]
+            subject = next((q for q in equation.quantities if q not in known), None)
+            if subject is None:
+                yield equation
+            elif (value := self._solved(equation, subject)) is not None:
+                inputs = {q: known[q] for q in equation.quantities if q != subject}
+                build = partial(self._lemma, equation, subject, inputs, value)
+                known[subject] = Known(value, effort_of(equation, known), build)
+                yield subject
+                for other in waiting[subject]:
+                    missing[other] -= 1
+                    is_closed = missing[other] == 0 and self.unknown is not None
+                    if other is not equation and (missing[other] == 1 or is_closed):
+                        offer(other)
+
+    def _solved(self, equation: Equation, subject: Quantity) -> Number | None:
+        if equation.occurrences.count(subject) > 1:
+            return None
+        is_possible = self.rules.knowledge.is_possible
+        is_restored = equation.kind == "independence" and subject.given != equation.context
+        if is_restored and not is_possible(equation.context):
+            return None
+        divisor, added, taken = isolated(equation, subject)
+        bottom = _total([divisor], self.known)
+        if not bottom:
+            return None
+        top = _total(added, self.known) - _total(taken, self.known)
+        is_own = equation.kind in ("product", "bayes") and not has_unknown(top / bottom)
+        is_own = is_own and divisor[1] == (Quantity(subject.given, equation.context),)
+        if has_unknown(bottom) and not is_own and not all(is_possible(q.joint) for q in divisor[1]):
+            is_plain = len(self.field.generators) == 1 or not isinstance(top, Quotient)
+            is_apart = is_plain and parts(top)[0].gcd(parts(bottom)[0]).is_constant()
+            if not (is_apart and is_possible(equation.context)):
+                return None
+        return top / bottom
+
+    def write(self, value: Number) -> Term:
+        network, expr = self.rules.space.network, self.field.expression(value)
+        if expr.is_Rational:
+            return Writer(network.facts, network.style)(expr)
+        if self.unknown is None:
+            return tidy(expr, network.facts, network.style)
+        top, bottom = sympy.fraction(sympy.cancel(expr))
+        x = self.field.generators[0]
+        if bottom.has(x) and (size := bottom.xreplace({x: sympy.S.Half})).is_Rational and size < 0:
+            term = ratio(*(tidy(-part, network.facts, network.style) for part in (top, bottom)))
+        else:
+            term = tidy(expr, network.facts, network.style)
+        return replace(term, {Name(self.field.generators[0].name): self.rules.term(self.unknown)})
+
+    def _lemma(
+        self, equation: Equation, subject: Quantity, inputs: dict[Quantity, Known], value: Number
+    ) -> Lemma:
+        rules, used = self.rules, lemmas_of(inputs.values())
+        term = formula(rules, equation, subject, self.write)
+        steps = [Step(Rearranged(used, rules.instance(equation)), term)]
+        if inputs:
+            values = {rules.space.quantity(lemma.goal): lemma.value for lemma in used}
+            found = {p: values.get(rules.space.quantity(p), p) for p in probabilities(term)}
+            steps.append(Step(Put(used), put_in(term, found)))
+        short = self.write(value)
+        if short != steps[-1].after and (inputs or not _is_numeral(term)):
+            steps.append(Step(Put(()), short))
+        return Lemma(rules.term(subject), tuple(steps))
+
+
+def _is_numeral(term: Term) -> bool:
+    return not any(part.children for part in (term.children if head(term) == "div" else (term,)))

@@ -1,0 +1,324 @@
+"""The search for a proof: probabilities are rewritten, by the two rules, until the sides agree.
+
+Whether they agree is first judged by their values at random numbers modulo a prime.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from heapq import heappop, heappush
+from itertools import count, islice, permutations
+from operator import ne, or_
+from random import Random
+
+from symbayes.facts.instances import Equation, Instances
+from symbayes.facts.propagation import formula
+from symbayes.kernel.facts.knowledge import Knowledge
+from symbayes.kernel.facts.sample_space import Quantity, probabilities
+from symbayes.kernel.rules.facts.witnesses import Instance
+from symbayes.kernel.terms import (
+    ONE,
+    Name,
+    Num,
+    Over,
+    Term,
+    both,
+    call,
+    head,
+    prob,
+    replace,
+    walk,
+    whole,
+)
+from symbayes.language.questions.claims import covers, is_meaningful
+
+PRIME = 2**61 - 1
+MOST_STATES = 2500
+MOST_MOVES = 80
+MOST_ORDERS = 120
+_PRIMITIVE = ("sum", "marginalisation", "product", "independence")
+
+
+@dataclass(frozen=True)
+class Move:
+    """A probability, or a sum of them, is replaced by a formula."""
+
+    subject: Term
+    formula: Term
+    instance: Instance
+
+
+class Search:
+    def __init__(self, knowledge: Knowledge, claim: Term) -> None:
+        self.knowledge, self.space = knowledge, knowledge.space
+        self.rules, self.network = Instances(knowledge), knowledge.space.network
+        self.sides = tuple(map(self.canonical, claim.children))
+        self._indices = {  # for each sum over the values of a variable, its event
+            (name, members, event)
+            for total in walk(claim)
+            if isinstance(total, Over)
+            for name, members in total.ranges
+            for event in self.space.axes
+            if head(event) == "eq" and event.children[1] == Name(name)
+            if covers(self.network, event.children[0], members)
+        }
+        self._rng, self._numbers = Random(0), dict[object, int]()
+        self._moves: dict[Term, list[tuple[Move, int]]] = {}
+        self._atoms: dict[Term, frozenset[Term]] = {}
+
+    def canonical(self, term: Term) -> Term:
+        """With one spelling of each probability."""
+        changes = {}
+        for atom in probabilities(term):
+            q = self.rules.read(atom)
+            changes[atom] = (ONE if q.joint else ONE - 1) if q.is_trivial else self.rules.term(q)
+        return replace(term, changes)
+
+    def _random(self, key: object) -> int:
+        if key not in self._numbers:
+            self._numbers[key] = self._rng.randrange(PRIME)
+        return self._numbers[key]
+
+    def _value(self, term: Term, bound: Mapping[str, int]) -> int:
+        """A sum over a range is taken over three stand-in values."""
+        if isinstance(term, Num):
+            return term.value.numerator * pow(term.value.denominator, -1, PRIME) % PRIME
+        if isinstance(term, Over):
+            name = term.ranges[0][0]
+            return sum(self._value(term.body, {**bound, name: k}) for k in range(3)) % PRIME
+        kind, power = head(term), whole(term.children[-1]) if term.children else None
+        if kind not in ("add", "neg", "mul", "div") and not (kind == "pow" and power is not None):
+            at = tuple(bound.get(name) for name in sorted(term.names)) if bound else ()
+            return self._random((term, at if any(k is not None for k in at) else ()))
+        first, *rest = (self._value(child, bound) for child in term.children)
+        if kind == "mul":
+            for factor in rest:
+                first = first * factor % PRIME
+            return first
+        if kind in ("div", "pow"):
+            found = (
+                first * pow(rest[0], -1, PRIME) if kind == "div" else pow(first, power or 0, PRIME)
+            )
+            return found % PRIME
+        return (-first if kind == "neg" else first + sum(rest)) % PRIME
+
+    def _gap(self, sides: Sequence[Term]) -> int | None:
+        if all(logarithms := [_exponential(side) for side in sides]):
+            sides = [side for side in logarithms if side]
+        try:
+            return (self._value(sides[0], {}) - self._value(sides[1], {})) % PRIME
+        except ValueError:  # it divides by zero
+            return None
+
+    def _subjects(self, term: Term) -> frozenset[Term]:
+        if term not in self._atoms:
+            self._atoms[term] = frozenset(probabilities(term))
+        return self._atoms[term]
+
+    def _solved(self, equation: Equation, subject: Quantity) -> Move | None:
+        term, instance = self.rules.term(subject), self.rules.instance(equation)
+        found = formula(self.rules, equation, subject, lambda _: ONE)
+        is_split = equation.kind != "marginalisation" or cut(self.knowledge, instance.relation)
+        atoms = probabilities(instance.relation)
+        if is_split and found.names <= term.names | self.network.symbols.keys():
+            if all(is_meaningful(self.network, atom) for atom in atoms):
+                return Move(term, found, instance)
+        return None
+
+    def _over_values(self, atom: Term) -> Iterator[Move]:
+        event, given = atom.children
+        for name, members, axis in sorted(self._indices, key=lambda index: index[0]):
+            if name not in atom.names and axis.children[0] not in atom.variables:
+                body = self.canonical(prob(both(event, axis), given))
+                total = Over("sum", ((name, members),), body)
+                yield Move(atom, total, Instance("marginalisation", call("eq", atom, total)))
+
+    def _about(self, atom: Term) -> list[tuple[Move, int]]:
+        """The moves for it, and for the others in its equations. Each has the cost of its rule."""
+        if atom not in self._moves:
+            found = [(move, 3) for move in self._over_values(atom)]
+            for equation in self.rules.about(self.rules.read(atom)):
+                if equation.kind in _PRIMITIVE:
+                    cost = {"marginalisation": 4, "independence": 1}.get(equation.kind, 2)
+                    moves = (self._solved(equation, q) for q in equation.quantities)
+                    found += [(move, cost) for move in moves if move]
+            self._moves[atom] = found
+        return self._moves[atom]
+
+    def _normalised(self, sides: Sequence[Term]) -> Iterator[Move]:
+        for total in (part for side in sides for part in walk(side)):
+            if isinstance(total, Over) and head(total.body) == "P":
+                (name, members), (event, given) = total.ranges[0], total.body.children
+                if (name, members, event) in self._indices and name not in given.names:
+                    yield Move(total, ONE, Instance("sum", call("eq", total, ONE)))
+
+    def proof(self) -> list[Move] | None:
+        """By as few of the rules as will do."""
+        if self._gap(self.sides) == 0:
+            return []
+        has_independence = bool(self.knowledge.separations)
+        found = self._through_joints() or self._shortest(("product",), MOST_STATES // 8)
+        if found is None and has_independence:
+            found = self._shortest(("product", "independence"), MOST_STATES // 4)
+        found = found or self._shortest(_PRIMITIVE, MOST_STATES)
+        for axes in islice(permutations(self.space.axes), MOST_ORDERS if has_independence else 1):
+            found = found or self._by_chain(axes)
+        return found and self._arranged(found)
+
+    def _through_joints(self) -> list[Move] | None:
+        """Each conditional as a quotient of joint probabilities, and then a sum or two."""
+        atoms = {p: self.rules.read(p) for side in self.sides for p in probabilities(side)}
+        context = reduce(or_, (q.given for q in atoms.values()), 0)
+        moves = [
+            move
+            for atom, q in atoms.items()
+            for move, _ in self._about(atom)
+            if move.subject == atom
+            and move.instance.kind == "product"
+            and list(map(self.space.quantity, probabilities(move.formula)))
+            == [(q.joint, context), (q.given, context)]
+        ]
+        sides = self._after(moves)
+        if self._gap(sides) == 0:
+            return moves if all(map(ne, sides, self.sides)) else None
+        rest = self._shortest(("marginalisation",), MOST_STATES // 50, sides) if moves else None
+        return moves + rest if rest and len(rest) <= 2 else None
+
+    def _after(self, moves: Sequence[Move]) -> tuple[Term, ...]:
+        sides = self.sides
+        for move in moves:
+            sides = tuple(replace(side, {move.subject: move.formula}) for side in sides)
+        return sides
+
+    def _closes(self, moves: Sequence[Move]) -> bool:
+        return self._gap(self._after(moves)) == 0
+
+    def _arranged(self, moves: list[Move]) -> list[Move]:
+        """Without the moves that are not needed, and with those by one rule side by side."""
+        for k in reversed(range(len(moves))):
+            if self._closes(shorter := moves[:k] + moves[k + 1 :]):
+                moves = shorter
+        left, found = list(dict.fromkeys(moves)), list[Move]()
+        while left:
+            awaited = {part for move in left for part in walk(move.formula)}
+            ready = [move for move in left if move.subject not in awaited] or left[:1]
+            found += (run := [m for m in ready if m.instance.kind == ready[0].instance.kind])
+            left = [move for move in left if move not in run]
+        return found if self._closes(found) else moves
+
+    def _shortest(
+        self, kinds: Sequence[str], most: int, start: tuple[Term, ...] = ()
+    ) -> list[Move] | None:
+        """Best first: few moves so far, and few probabilities left."""
+        start = start or self.sides
+        order, seen = count(), {self._gap(start)}
+        queue: list[tuple[int, int, int, tuple[Term, ...], list[Move]]] = [(0, 0, 0, start, [])]
+        for _ in range(most):
+            if not queue:
+                break
+            _, _, spent, sides, moves = heappop(queue)
+            if moves:
+                sides = tuple(
+                    replace(side, {moves[-1].subject: moves[-1].formula}) for side in sides
+                )
+                if (gap := self._gap(sides)) == 0:
+                    return moves
+                if gap is None or gap in seen:
+                    continue
+                seen.add(gap)
+            atoms = list(dict.fromkeys(p for side in sides for p in probabilities(side)))
+            live, gone = set(atoms), {move.subject for move in moves}
+            options = [option for atom in atoms for option in self._about(atom)]
+            for move, cost in (*options, *((move, 1) for move in self._normalised(sides))):
+                new = self._subjects(move.formula)
+                is_there = move.subject in live or isinstance(move.subject, Over)
+                if is_there and move.instance.kind in kinds and gone.isdisjoint(new):
+                    left = len(live | new) - 1
+                    entry = (spent + cost + 3 * left, next(order), spent + cost)
+                    heappush(queue, (*entry, sides, [*moves, move]))
+        return None
+
+    def _by_chain(self, axes: Sequence[Term]) -> list[Move] | None:
+        """Write everything in the probability of each variable given those before it."""
+        sides, moves = self.sides, list[Move]()
+        while (gap := self._gap(sides)) and len(moves) < MOST_MOVES:
+            atoms = dict.fromkeys(p for side in sides for p in probabilities(side))
+            steps = [step for atom in atoms if (step := self._towards(atom, axes))]
+            if not steps:
+                return None
+            moves.append(min(steps, key=lambda step: step[0])[1])
+            sides = tuple(replace(side, {moves[-1].subject: moves[-1].formula}) for side in sides)
+        return moves if gap == 0 else None
+
+    def _towards(self, atom: Term, axes: Sequence[Term]) -> tuple[int, Move] | None:
+        """The next move for one probability, and how early it should come."""
+        space, q = self.space, self.rules.read(atom)
+        options = [move for move, _ in self._about(atom) if move.subject == atom]
+
+        def pick(kind: str, *wanted: Quantity) -> Move | None:
+            for move in options:
+                parts = set(map(space.quantity, probabilities(move.formula)))
+                if move.instance.kind == kind and parts >= set(wanted):
+                    return move
+            return None
+
+        def fixed(mask: int) -> dict[Term, int]:
+            return {a: m for a in axes for m in space.axes[a].values() if mask & m == mask}
+
+        own, given = fixed(q.joint), fixed(q.given)
+        new = [axis for axis in own if axis not in given]
+        is_box = all(set(space.support(m)) == set(f) for m, f in zip(q, (own, given), strict=True))
+        if is_box and len(new) == 1 and new[0] == list(own)[-1]:
+            earlier = axes[: axes.index(new[0])]
+            if all(a in given or self._is_idle(own[new[0]], a, q.given) for a in earlier):
+                if (move := pick("independence")) is not None and len(
+                    probabilities(move.formula)
+                ) == 1:
+                    return 3, move
+                is_last = own[new[0]] == list(space.axes[new[0]].values())[-1]
+                others = [Quantity(m & q.given, q.given) for m in space.axes[new[0]].values()]
+                move = pick("sum", *(other for other in others if other != q)) if is_last else None
+                return (4, move) if move else None
+        if q.given != space.all:
+            move = pick("product", Quantity(q.joint, space.all), Quantity(q.given, space.all))
+            return (0, move) if move else None
+        last = max(map(axes.index, space.support(q.joint)))
+        for axis in axes[: last + 1]:
+            if axis not in own:
+                pieces = (q.joint & m for m in space.axes[axis].values())
+                move = pick("marginalisation", *(Quantity(m, space.all) for m in pieces if m))
+                return (1, move) if move else None
+        before = space.all
+        for axis in axes[:last]:
+            before &= own[axis]
+        move = pick("product", Quantity(q.joint, before), Quantity(before, space.all))
+        return (2, move) if move else None
+
+    def _is_idle(self, event: int, axis: Term, given: int) -> bool:
+        masks = self.space.axes[axis].values()
+        return all(self.knowledge.is_independent(event, mask, given) for mask in masks)
+
+
+def _exponential(term: Term) -> Term | None:
+    """The quantity of which a sum of logarithms is the logarithm."""
+    if head(term) == "log":
+        return term.children[0]
+    parts = [_exponential(child) for child in term.children if head(term) in ("add", "neg")]
+    if not parts or not all(parts):
+        return None
+    found = call("mul", *filter(None, parts))
+    return call("div", ONE, found) if head(term) == "neg" else found
+
+
+def cut(knowledge: Knowledge, relation: Term) -> list[Term] | None:
+    """The values of the one variable over which a marginalisation runs."""
+    space, (left, right) = knowledge.space, relation.children
+    joint = space.quantity(left).joint
+    pieces = [space.quantity(p).joint for p in probabilities(right)]
+    for axis, masks in space.axes.items():
+        held = {mask & joint: space.literal(axis, x) for x, mask in masks.items() if mask & joint}
+        if set(held) == set(pieces):
+            return [held[piece] for piece in pieces]
+    return None

@@ -1,0 +1,1 @@
+"""Whether a claim is a result."""

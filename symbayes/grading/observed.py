@@ -1,0 +1,65 @@
+"""The symbols that stand for the value of a continuous quantity, as y does in E(X | Y = y)."""
+
+from __future__ import annotations
+
+from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.model.nodes import Domain
+from symbayes.kernel.model.ranges import values_of_quantity
+from symbayes.kernel.terms import QUESTIONS, TRUE, Name, Term, Var, conjuncts, head, replace, walk
+from symbayes.language.resolution.lines import terms_of
+from symbayes.language.resolution.statements import Assume, Symbol
+
+
+def continuous_values(network: Network, question: Term) -> frozenset[str]:
+    """Those in which the answer is defined only almost everywhere. They serve for nothing else.
+
+    There are none unless they have a joint density: X = max(X, Y) has probability 1/2.
+    """
+    bars = (t.children[-1] for t in walk(question) if "given" in QUESTIONS.get(head(t), ()))
+    events = {event for given in bars for event in conjuncts(given) if event.has("eq")}
+    observed = {event for event in events if _observes(network, event)}
+    if not observed:
+        return frozenset()
+    equations = (part for event in events for part in walk(event) if head(part) == "eq")
+    fixed = {side for equation in equations for side in equation.children if side.variables}
+    fixed = {quantity for quantity in fixed if not _is_discrete(network, quantity)}
+    if len(fixed) > 1 and not all(_has_density(network, quantity) for quantity in fixed):
+        return frozenset()
+    lines = (line for line in network.statements if not isinstance(line, Symbol | Assume))
+    others = [term for line in lines for term in terms_of(line)]
+    others += [replace(question, dict.fromkeys(observed, TRUE)), *fixed]
+    names = frozenset(name for event in observed for name in event.children[1].names)
+    return names.difference(*(term.names for term in others))
+
+
+def _observes(network: Network, event: Term) -> bool:
+    if head(event) != "eq" or not isinstance(symbol := event.children[1], Name):
+        return False
+    if (own := network.symbols.get(symbol.name)) is None or not own.is_continuous:
+        return False
+    domain = _values(network, event.children[0])
+    return domain is not None and domain.is_continuous and not domain.is_mixed
+
+
+def _is_discrete(network: Network, quantity: Term) -> bool:
+    domain = _values(network, quantity)
+    return domain is not None and not domain.is_continuous and not domain.is_mixed
+
+
+def _has_density(network: Network, quantity: Term) -> bool:
+    """Whether it is drawn from a continuous family, whatever its parents are."""
+    if not isinstance(quantity, Var) or quantity.index or network.terms.depth(quantity.name):
+        return False
+    cases = network.node(quantity).cases if network.is_drawn(quantity) else ()
+    return bool(cases) and all(laws.is_named(c.law) and laws.is_continuous(c.law) for c in cases)
+
+
+def _values(network: Network, quantity: Term) -> Domain | None:
+    try:
+        return values_of_quantity(network, quantity, TRUE)
+    except OutOfTime:
+        raise
+    except (InputError, Unsupported):
+        return None

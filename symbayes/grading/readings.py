@@ -1,0 +1,150 @@
+"""The ways in which one text may be meant. It is right if any of them is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from symbayes.grading import claims
+from symbayes.grading.comparison.rounding import as_numeral
+from symbayes.grading.reference import Reference
+from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError
+from symbayes.kernel.terms import substitute
+from symbayes.language.answers import Context, Shape
+from symbayes.language.answers.answers import MAX_LENGTH, Link, read_answer, read_plain, spelt
+from symbayes.language.answers.distributions import in_pieces
+from symbayes.language.answers.words import without_words
+from symbayes.language.notation.parse import parse_expression
+from symbayes.language.resolution.vocabulary import has_question
+
+_SAME_AGAIN = re.compile(r",? (?:or|i\.e\.,?) ")
+
+
+class Trust(Enum):
+    PLAIN = auto()  # it is what the text says, right or wrong
+    IF_RIGHT = auto()  # a guess, which only its being right bears out
+    DOUBTFUL = auto()  # even its being right does not
+
+
+@dataclass(frozen=True)
+class Reading:
+    links: tuple[Link, ...]
+    trust: Trust = Trust.PLAIN
+    has_unit: bool = False
+
+    @property
+    def values(self) -> tuple[Link, ...]:
+        """The links that are not written in probabilities."""
+        return tuple(link for link in self.links if not has_question(link.term))
+
+
+def readings(typed: str, reference: Reference) -> Iterator[Reading]:
+    """The likeliest first. If none is PLAIN, why the text cannot be read is raised at the end."""
+    reader, fault = _Reader(typed, reference), None
+    seen: list[Reading] = []
+    ways: list[Callable[[], Reading | None]] = [
+        reader.with_range,
+        reader.as_typed,
+        reader.within_words,
+        reader.with_constants,
+        reader.in_notation,
+        reader.restated,
+    ]
+    for way in ways:
+        try:
+            reading = way()
+        except OutOfTime:
+            raise
+        except SymbayesError as error:
+            fault = fault or error
+        except RecursionError:
+            fault = fault or InputError("it is nested too deeply")
+        else:
+            if reading is not None and all(reading.links != other.links for other in seen):
+                seen.append(reading)
+                yield reading
+    if fault is not None and all(reading.trust is not Trust.PLAIN for reading in seen):
+        raise fault
+
+
+class _Reader:
+    def __init__(self, typed: str, reference: Reference) -> None:
+        self.typed, self.reference = typed, reference
+        self.is_read = False  # as it stands
+
+    def claimed(self, links: tuple[Link, ...]) -> tuple[Link, ...]:
+        return tuple(
+            link
+            if has_question(link.term)
+            else replace(link, term=claims.claim(link.term, self.reference))
+            for link in links
+        )
+
+    def as_typed(self) -> Reading:
+        links = self.claimed(read_answer(self.typed, self.reference.context))
+        self.is_read = True
+        return Reading(links)
+
+    def within_words(self) -> Reading | None:
+        """After a formula, or where it names a constant, a word may be a factor and no unit."""
+        whole = spelt(self.typed)
+        text, unit = without_words(whole)
+        if self.is_read or text == whole:
+            return None
+        links = self.claimed(read_plain(spelt(text), self.reference.context))
+        trust = Trust.IF_RIGHT if unit and self.reference.value.names else Trust.PLAIN
+        if not self.reference.names.constants.keys().isdisjoint(unit):
+            trust = Trust.DOUBTFUL
+        return Reading(links, trust, has_unit=bool(unit))
+
+    def with_constants(self) -> Reading | None:
+        """In a line of working, the writer's a and b need not be the model's."""
+        reference = self.reference
+        constants = reference.names.constants
+        if not constants or not re.search(r"[^\W\d]", self.typed):
+            return None
+        context: Context = replace(reference.context, names=reference.context.names | {*constants})
+        links = tuple(
+            link
+            if has_question(link.term)
+            else replace(link, term=substitute(link.term, constants))
+            for link in read_answer(self.typed, context)
+        )
+        return Reading(self.claimed(links), Trust.IF_RIGHT if links[1:] else Trust.PLAIN)
+
+    def in_notation(self) -> Reading | None:
+        """What an author would write in a problem file."""
+        if len(self.typed) > MAX_LENGTH or re.search(r"#.*\d", self.typed):
+            return None
+        is_guess = self.is_read or "+-" in self.typed
+        if as_numeral(term := parse_expression(self.typed)):
+            return None
+        link = Link("=", claims.written(self.reference.names.resolved(term), self.reference))
+        return Reading((link,), Trust.IF_RIGHT if is_guess else Trust.PLAIN)
+
+    def with_range(self) -> Reading | None:
+        """`y/2 for 0 < y < 1` is an answer, if its pieces leave out no value of the symbols."""
+        context = self.reference.context
+        if context.shape is not Shape.NUMBER or not self.reference.value.names:
+            return None
+        text = spelt(self.typed)
+        zero, one = (in_pieces(text, context, elsewhere=number) for number in "01")
+        if zero == text:
+            return None
+        links, other = (self.claimed(read_plain(each, context)) for each in (zero, one))
+        if zero != one and not self.reference.values.exact(links[-1].term, other[-1].term).holds:
+            raise InputError("it leaves out some values of the symbols", "Give every case.")
+        return Reading(links)
+
+    def restated(self) -> Reading | None:
+        """`1/6 or 0.167` is one answer, if each part of it is right."""
+        parts = _SAME_AGAIN.split(spelt(self.typed))
+        if self.is_read or len(parts) != 2 or self.reference.context.is_collection:
+            return None
+        links = self.claimed(read_plain(" = ".join(parts), self.reference.context))
+        values = [link.term for link in links if not has_question(link.term)]
+        if len(values) < 2 or not all(self.reference.match(term).holds for term in values[-2:]):
+            return None
+        return Reading(links, Trust.IF_RIGHT)

@@ -1,0 +1,1 @@
+"""Exact algebra under assumptions: values, signs, equality, case analysis and limits."""

@@ -1,0 +1,156 @@
+"""Derivatives, and the order of values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cmp_to_key
+from typing import TypeVar
+
+import sympy
+from flint import fmpz
+from sympy import S
+
+from symbayes.kernel import functions as fn
+from symbayes.kernel.algebra import values
+from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.values import is_infinite, power, put
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.functions import Expr, symbols_in
+
+MOST_EVALUATIONS = 5000
+T = TypeVar("T")
+
+
+class Undecided(Unsupported):
+    """The way on depends on the sign of `subject`."""
+
+    def __init__(self, cause: str, mend: str, subject: Expr) -> None:
+        super().__init__(cause, mend)
+        self.subject = subject
+
+
+def doubt(cause: str, subject: Expr) -> Unsupported:
+    """A refusal. If it hangs on the sign of a subject, each sign can be tried in turn."""
+    if subject is None or not symbols_in(subject):
+        return Unsupported(cause)
+    return Undecided(cause, "Give the symbols values with `set`, or narrow their ranges.", subject)
+
+
+def derivative(expr: Expr, x: Expr) -> Expr:
+    if x not in symbols_in(expr):
+        return S.Zero
+    if expr == x:
+        return S.One
+    args = expr.args
+    if expr.is_Add:
+        return sympy.Add(*(derivative(arg, x) for arg in args))
+    if expr.is_Mul:
+        parts = (sympy.Mul(*args[:k], derivative(a, x), *args[k + 1 :]) for k, a in enumerate(args))
+        return sympy.Add(*parts)
+    if expr.is_Pow:
+        base, exponent = args
+        steady = exponent * power(base, exponent - 1) * derivative(base, x)
+        return steady + (
+            expr * sympy.log(base) * derivative(exponent, x) if x in symbols_in(exponent) else 0
+        )
+    if isinstance(expr, fn.Integral | fn.Series):
+        body, t, low, high = args
+        inside = (
+            expr.func(derivative(body, x), t, low, high) if x in symbols_in(body) - {t} else S.Zero
+        )
+        moving = [(end, side) for end, side in ((high, 1), (low, -1)) if x in symbols_in(end)]
+        if not moving or isinstance(expr, fn.Integral):
+            return inside + sum(
+                side * put(body, {t: end}) * derivative(end, x) for end, side in moving
+            )
+    varying = [k for k, arg in enumerate(args) if x in symbols_in(arg)]
+    slope = _slope(expr, varying[0]) if len(varying) == 1 else None
+    if slope is None:
+        raise Unsupported(f"no derivative is known of {expr.func.__name__} in that argument")
+    return slope * derivative(args[varying[0]], x)
+
+
+def _slope(expr: Expr, position: int) -> Expr:
+    u = expr.args[position]
+    if isinstance(expr, sympy.exp | sympy.log | sympy.sin | sympy.cos | sympy.atan):
+        return expr.fdiff()
+    if isinstance(expr, fn.Gamma):
+        return expr * fn.Digamma(u)
+    if isinstance(expr, fn.Shortfall) and position == 1:
+        return -fn.Shortfall(expr.args[0] + 1, u)
+    if isinstance(expr, fn.Phi):
+        return sympy.exp(-(u**2) / 2) / sympy.sqrt(2 * sympy.pi)
+    if isinstance(expr, fn.BetaRegularized) and position == 0:
+        a, b = expr.args[1:]
+        return power(u, a - 1) * power(1 - u, b - 1) / values.beta(a, b)
+    if isinstance(expr, fn.GammaRegularized) and position == 1:
+        return -power(u, expr.args[0] - 1) * sympy.exp(-u) / values.gamma(expr.args[0])
+    return None
+
+
+def compare(a: Expr, b: Expr, facts: Facts) -> int:
+    """The sign of a - b, or Unsupported."""
+    if a.is_Rational and b.is_Rational:  # SymPy would first reduce their difference
+        left, right = fmpz(a.p) * b.q, fmpz(b.p) * a.q
+        return int(left > right) - int(left < right)
+    if a == b or is_infinite(a) or is_infinite(b):
+        return 0 if a == b else 1 if a is S.Infinity or b is S.NegativeInfinity else -1
+    signs = facts.signs(a - b)
+    if len(signs) == 1:
+        return min(signs)
+    names = " and ".join(sorted(x.name for x in symbols_in(a - b)))
+    if not names:
+        raise Unsupported("two values agree too closely to tell which is larger")
+    found = for_each_value([a, b], facts, lambda pair: compare(pair[0], pair[1], facts))
+    if found is not None:
+        return found
+    raise _in_cases(names, a - b)
+
+
+def _in_cases(names: str, subject: Expr) -> Undecided:
+    cause = f"the answer takes different forms for different values of {names}"
+    return Undecided(cause, "Give them values with `set`, or narrow their ranges.", subject)
+
+
+def for_each_value(
+    formulas: Sequence[Expr], facts: Facts, outcome: Callable[[list[Expr]], T]
+) -> T | None:
+    """The outcome, if the formulas are in one count that has few values; otherwise None.
+
+    If it differs from one value to the next, that is where the cases are to be split.
+    """
+    symbols = frozenset().union(*map(symbols_in, formulas))
+    if len(symbols) != 1 or not symbols <= facts.whole:
+        return None
+    (x,) = symbols
+    low, high = (bounds := facts.bounds(x)).low, bounds.high
+    if low is None or high is None or (high - low + 1) * len(formulas) > MOST_EVALUATIONS:
+        return None
+    found = None
+    for k in map(sympy.Integer, range(int(low), int(high) + 1)):
+        numbers = [put(formula, {x: k}) for formula in formulas]
+        if any(map(values.is_undefined, numbers)):
+            return None
+        if (new := outcome(numbers)) != found and found is not None:
+            raise _in_cases(x.name, x - k + 1)
+        found = new
+    return found
+
+
+def at_most(a: Expr, b: Expr, facts: Facts) -> bool:
+    """Whether a <= b is proved."""
+    if is_infinite(a) or is_infinite(b):
+        return bool(a == b or a is S.NegativeInfinity or b is S.Infinity)
+    return facts.nonnegative(b - a)
+
+
+def in_order(points: list[Expr], low: Expr, high: Expr, facts: Facts) -> list[Expr]:
+    """Those of the points that lie strictly inside the interval, in order and once each."""
+    inside = [
+        p
+        for p in points
+        if not (at_most(p, low, facts) or at_most(high, p, facts))
+        and compare(low, p, facts) < 0 > compare(p, high, facts)
+    ]
+    inside.sort(key=cmp_to_key(lambda a, b: compare(a, b, facts)))
+    return [p for k, p in enumerate(inside) if not k or compare(inside[k - 1], p, facts)]

@@ -1,0 +1,251 @@
+"""Case analysis: conditions settled by the facts, and split on where they are not."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import sympy
+from sympy import S
+
+from symbayes.kernel import functions as fn
+from symbayes.kernel.algebra import values
+from symbayes.kernel.algebra.assumptions import ZERO, Facts, Signs
+from symbayes.kernel.algebra.products import factorise, is_zero, simplify
+from symbayes.kernel.algebra.values import HOLDS_FOR, descend, holds_any, linear, put
+from symbayes.kernel.balls.digits import sign
+from symbayes.kernel.balls.work import tick
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.functions import Expr, symbols_in
+
+BRANCHING = (fn.Condition, fn.If, fn.Max, fn.Min, fn.Abs)
+MAX_CASES = 3000
+_UNKNOWN = sympy.Symbol("#x")
+_INFINITIES = (type(S.Infinity), type(S.NegativeInfinity))
+
+
+@dataclass(frozen=True)
+class Case:
+    """Where each guard has one of its signs, which is what `facts` adds, the value is `value`."""
+
+    guards: tuple[tuple[Expr, Signs], ...]
+    facts: Facts
+    value: Expr
+
+    @property
+    def is_zero(self) -> bool:
+        """Whether the value is shown to vanish, or the case never to arise."""
+        return is_zero_here(self.value, self.facts) or any(map(self._is_refuted, self.guards[:-1]))
+
+    def _is_refuted(self, own: tuple[Expr, Signs]) -> bool:
+        """Whether the later guards rule out one that was possible when it was taken."""
+        others = replace(
+            self.facts, constraints=tuple(c for c in self.facts.constraints if c != own)
+        )
+        return others.signs(own[0]).isdisjoint(own[1])
+
+
+def is_endless(expr: Expr) -> bool:
+    """Whether the value may be infinite. An infinite limit of a sum or integral does not count."""
+    if not holds_any(expr, *_INFINITIES) or isinstance(expr, fn.Binder):
+        return False
+    return values.is_infinite(expr) or any(map(is_endless, expr.args))
+
+
+def is_finite(expr: Expr, *, by_digits: bool = True) -> bool:
+    """Whether the value is known to be finite; an integral left standing has to be evaluated."""
+    if is_endless(expr):
+        return False
+    standing = [*expr.atoms(fn.Integral), *(s for s in expr.atoms(fn.Series) if s.has(S.Infinity))]
+    return not standing or (by_digits and not symbols_in(expr) and sign(expr) is not None)
+
+
+def is_difference_defined(parts: Sequence[Expr]) -> bool:
+    """Whether at most one of them may be infinite. Beside an infinity, digits are not trusted."""
+    doubtful = [part for part in parts if not is_finite(part, by_digits=False)]
+    if len(doubtful) < 2 or any(map(is_endless, doubtful)):
+        return len(doubtful) < 2
+    return all(map(is_finite, doubtful[1:]))
+
+
+def without_constant(body: Expr, x: Expr) -> tuple[Expr, Expr]:
+    """A plain factor that is free of x, and the rest. Conditions stay with what they guard."""
+    if holds_any(body, *BRANCHING, fn.Impulse, fn.Observed, *_INFINITIES):
+        return S.One, body
+    inner = [factor for factor in sympy.Mul.make_args(body) if x in symbols_in(factor)]
+    outer = [factor for factor in sympy.Mul.make_args(body) if x not in symbols_in(factor)]
+    return sympy.Mul(*outer), sympy.Mul(*inner)
+
+
+def guard(expr: Expr, signs: Signs) -> Expr:
+    """1 where `expr` has one of the signs, else 0."""
+    if signs == ZERO or (0 not in signs and len(signs) == 2):
+        zero = values.condition(fn.Zero, expr)
+        return zero if signs == ZERO else 1 - zero
+    kind = fn.NonNegative if 0 in signs else fn.Positive
+    return values.condition(kind, expr if 1 in signs else -expr)
+
+
+def _test(expr: Expr) -> tuple[Expr, Signs] | None:
+    """The comparison on which a function's formula depends."""
+    if isinstance(expr, fn.Condition):
+        return expr.args[0], frozenset(HOLDS_FOR[expr.func])
+    if isinstance(expr, fn.Max | fn.Min | fn.Abs):
+        return expr.args[0] - sum(expr.args[1:]), frozenset([0, 1])
+    return None
+
+
+def settle(expr: Expr, facts: Facts) -> Expr:
+    """`expr` without the conditions, maxima and absolute values that the facts decide."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(node: Expr) -> Expr:
+        if isinstance(node, fn.Integral | fn.Series) and holds_any(node, fn.If):
+            return node.func(settle(node.args[0], facts.inside(node)), *node.args[1:])
+        if not holds_any(node, *BRANCHING, fn.Observed, *_INFINITIES) or isinstance(
+            node, fn.Binder
+        ):
+            return node
+        if node not in done:
+            done[node] = _decided(descend(node, visit), facts)
+        return done[node]
+
+    return visit(expr)
+
+
+def _decided(expr: Expr, facts: Facts) -> Expr:
+    if expr.is_Mul and values.is_infinite(expr.args[0]):
+        signs = facts.signs(sympy.Mul(*expr.args[1:]))
+        return expr.args[0] * min(signs) if len(signs) == 1 and signs != ZERO else expr
+    if expr.is_Add and values.is_infinite(end := expr.args[0]):
+        rest = sympy.Add(*expr.args[1:])  # a sum that is left standing may be infinite too
+        is_harmless = is_finite(rest, by_digits=False) or facts.nonnegative(sympy.sign(end) * rest)
+        if not is_endless(rest) and is_harmless:
+            return end
+    if isinstance(expr, fn.Observed) and symbols_in(expr.args[0]).isdisjoint(facts.varying):
+        expr = values.condition(fn.Zero, expr.args[0])
+    test = _test(expr)
+    if test is None or holds_any(test[0], *BRANCHING[:2]):
+        return expr
+    subject, wanted = test
+    signs = facts.plain_signs(subject)
+    if not signs <= wanted and signs & wanted:
+        signs = facts.signs(subject)
+    if isinstance(expr, fn.Condition):
+        return S.One if signs <= wanted else expr if signs & wanted else S.Zero
+    if signs >= {-1, 1}:
+        return expr
+    if isinstance(expr, fn.Abs):
+        return -subject if -1 in signs else subject
+    return expr.args[int((-1 in signs) == isinstance(expr, fn.Max))]
+
+
+def open_tests(expr: Expr) -> Iterator[tuple[Expr, Signs]]:
+    """The comparisons in `expr`, innermost first; those that guard a product before the rest."""
+    if not holds_any(expr, *BRANCHING) or isinstance(expr, fn.Binder):
+        return
+    args = expr.args
+    if expr.is_Mul:
+        args = sorted(args, key=lambda arg: not isinstance(arg, fn.Condition))
+    for arg in args:
+        yield from open_tests(arg)
+    if (test := _test(expr)) is not None:
+        yield test
+
+
+def _split(subject: Expr, wanted: Signs, facts: Facts) -> list[tuple[Expr, Signs]]:
+    """Exhaustive guards, on one irreducible factor, that help to decide a comparison."""
+    form = factorise(subject, facts)
+    unknown = [base for base in form.powers if len(facts.plain_signs(base)) > 1]
+    if not unknown:
+        base, halves = subject, [wanted, frozenset([-1, 0, 1]) - wanted]
+    else:
+        base = min(unknown, key=values.order)
+        others = facts.given(base, [1]).signs(subject)
+        if len(unknown) == 1 and form.powers[base] == 1 and wanted != ZERO and len(others) == 1:
+            side = frozenset(each * min(others) for each in wanted)
+            halves = [side, frozenset([-1, 0, 1]) - side]
+        else:
+            halves = [frozenset([each]) for each in (-1, 0, 1)]
+    possible = facts.plain_signs(base)
+    return [(base, half & possible) for half in halves if half & possible]
+
+
+def cases(
+    expr: Expr, facts: Facts, prepare: Callable[[Expr, Facts], Expr] = settle
+) -> Iterator[Case]:
+    """Disjoint cases, free of conditions, that cover every point at which `expr` is not zero.
+
+    `prepare` settles the conditions before each split, and may rewrite those that are left.
+    """
+    stack = [Case((), facts, expr)]
+    for _ in range(MAX_CASES):
+        if not stack:
+            return
+        tick("splitting into cases")
+        case = stack.pop()
+        value = prepare(case.value, case.facts)
+        if (test := next(open_tests(value), None)) is None:
+            if value is not S.Zero:
+                yield Case(case.guards, case.facts, value)
+            continue
+        for base, signs in reversed(_split(*test, case.facts)):
+            if not symbols_in(base) or (base, signs) in case.guards:
+                raise Unsupported("two quantities are too close to tell which is larger")
+            stack.append(Case((*case.guards, (base, signs)), case.facts.given(base, signs), value))
+    raise Unsupported(f"the problem splits into more than the limit of {MAX_CASES} cases")
+
+
+def reaches_infinity(expr: Expr, facts: Facts) -> bool:
+    """Whether it is infinite in some case that its conditions do not rule out."""
+    return is_endless(expr) and any(is_endless(case.value) for case in cases(expr, facts))
+
+
+def with_equalities(expr: Expr, facts: Facts) -> Expr:
+    """`expr` with a symbol eliminated for each equation that the facts state or force."""
+    waiting = [
+        e for e, signs in facts.constraints if 0 in signs and facts.bounds(e).signs() == ZERO
+    ]
+    waiting += [
+        x - values.rational(bounds.low)
+        for x in sorted(symbols_in(expr) & facts.whole, key=values.order)
+        if (bounds := facts.bounds(x)).low is not None and bounds.low == bounds.high
+    ]
+    while waiting:
+        equation = waiting.pop(0)
+        unknowns = {*symbols_in(equation), *equation.atoms(fn.Largest, fn.Series, fn.Item)}
+        unknowns |= {root for root in equation.atoms(sympy.Pow) if not root.exp.is_Integer}
+        for x in sorted(unknowns, key=values.order, reverse=True):
+            line = linear(put(equation, {x: _UNKNOWN}), _UNKNOWN)
+            if line is not None and facts.nonzero(line[0]):
+                solution = {x: -line[1] / line[0]}
+                expr, waiting = put(expr, solution), [put(other, solution) for other in waiting]
+                break
+    return expr
+
+
+def is_zero_here(expr: Expr, facts: Facts) -> bool:
+    """True if an expression with no open conditions is shown to vanish under the facts."""
+    if is_zero(expr, facts) or any(not facts.bounds(e).signs() for e, _ in facts.constraints[-1:]):
+        return True
+    reduced = with_equalities(expr, facts)
+    if reduced == expr and holds_any(expr, sympy.Pow, fn.Binder) and not values.is_undefined(expr):
+        reduced = sympy.Add(*(simplify(term, facts) for term in sympy.Add.make_args(expr)))
+        # The root of a square brings in an absolute value, and a sum may give up a condition.
+        if next(open_tests(reduced), None) is None:
+            return False
+    return reduced != expr and all(is_zero(c.value, c.facts) for c in cases(reduced, facts))
+
+
+def equal(a: Expr, b: Expr, facts: Facts) -> bool:
+    """True if a = b is proved wherever the facts hold. False says only that it was not."""
+    if a == b:
+        return not values.is_undefined(a)
+    if is_endless(a) or is_endless(b):
+        pairs = ((case.value.args, case.facts) for case in cases(fn.Inert(a, b), facts))
+        return all(
+            x == y and values.is_infinite(x) if is_endless(x) or is_endless(y) else equal(x, y, f)
+            for (x, y), f in pairs
+        )
+    difference = sympy.Add(a, -b)
+    return all(case.is_zero for case in cases(difference, facts))

@@ -1,0 +1,1 @@
+"""Where a function of one symbol is positive, rises and falls, as a witness shows it."""

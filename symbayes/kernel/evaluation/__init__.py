@@ -1,0 +1,1 @@
+"""The value of a term, and tables of values."""

@@ -1,0 +1,1 @@
+"""What stated facts say of a joint table."""

@@ -1,0 +1,41 @@
+"""The functions that densities are written with. Each leaves out what a person would."""
+
+from __future__ import annotations
+
+from symbayes.kernel.terms import ONE, ZERO, Term, call, head, num, whole
+
+TWO, PI = num(2), call("pi")
+
+
+def exp(x: Term) -> Term:
+    return ONE if x == -ZERO else call("exp", x)
+
+
+def factorial(n: Term) -> Term:
+    return ONE if whole(n) in (0, 1) else call("factorial", n)
+
+
+def gamma(x: Term) -> Term:
+    return ONE if whole(x) in (1, 2) else call("Gamma", x)
+
+
+def choose(n: Term, k: Term) -> Term:
+    return ONE if k in (ZERO, n) else call("binomial", n, k)
+
+
+def beta(a: Term, b: Term) -> Term:
+    return ONE if a == b == ONE else call("B", a, b)
+
+
+def square(x: Term) -> Term:
+    if head(x) == "div":
+        return square(x.children[0]) / square(x.children[1])
+    return x.children[0] if head(x) == "sqrt" else x**2
+
+
+def sqrt(x: Term) -> Term:
+    return call("sqrt", x)
+
+
+def reciprocal(x: Term) -> Term:
+    return ONE / x

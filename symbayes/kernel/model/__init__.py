@@ -1,0 +1,1 @@
+"""A model as a graph of draws: their parents, domains, densities and plates."""

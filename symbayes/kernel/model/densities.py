@@ -1,0 +1,297 @@
+"""The density of one draw at given values, and the weight that an event puts on values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import sympy
+
+from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.cases import cases, settle
+from symbayes.kernel.algebra.products import simplify
+from symbayes.kernel.algebra.values import is_infinite, linear
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.evaluation.arithmetic import as_term, assignments, lift
+from symbayes.kernel.functions import Expr, Inert, symbols_in
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.domains import knowing, valued
+from symbayes.kernel.model.folding import constant, fold, folded, is_constant
+from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.nodes import Node, as_assignment
+from symbayes.kernel.terms import (
+    EVENTS,
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Label,
+    Name,
+    Over,
+    Term,
+    Var,
+    call,
+    conjuncts,
+    head,
+    plus,
+    times,
+    walk,
+    whole,
+)
+
+if TYPE_CHECKING:
+    from symbayes.kernel.model.network import Network
+
+WIDTH = Name("ε")  # of the interval round an observed value, where a point mass competes with it
+_STEPPED = ("select", "index", "floor", "ceil", "mod")
+_KINKED = ("if", "abs", "min", "max", *_STEPPED, *EVENTS)
+
+
+def conditional(network: Network, event: Term, given: Term) -> Term | None:
+    """The formula for P(event | given), if the event is one draw and `given` fixes its parents."""
+    if event.variables and network.is_drawn(event.variables[0]):
+        own = network.node(event.variables[0])
+        if len(event.variables) > len(own.targets) or len(given.variables) > len(own.parents):
+            return None
+    if any(network.terms.ground(v) != v for v in (*event.variables, *given.variables)):
+        return None
+    (values, rest), (known, others) = network.assignments(event), network.assignments(given)
+    if rest or others or not values:
+        return None
+    full = network.node(event.variables[0])
+    at_once = (*full.targets, *full.parents)
+    is_whole = values.keys() == set(full.targets) and known.keys() == set(full.parents)
+    if not is_whole or event.names or full.step or any(v.names for v in at_once):
+        return _conditional(network, full, values, known)
+    each = map({**values, **known}.get, at_once)
+    key = (
+        full.pattern,
+        id(network.domain(full.targets[0])),
+        *each,
+    )  # like items often have like data
+    if key not in network.observed:
+        network.observed[key] = _conditional(network, full, values, known)
+    return network.observed[key]
+
+
+def _conditional(
+    network: Network, full: Node, values: Mapping[Term, Term], known: Mapping[Term, Term]
+) -> Term | None:
+    node = full.under(known)
+    targets = [target for target in node.targets if target in values]
+    is_complete = len(targets) == len(node.targets) or node.is_separable
+    if node.parents or node.step or len(targets) < len(values) or not is_complete:
+        return None
+    if not set(known) <= set(full.parents):
+        return None
+    at = [values[target] for target in targets]
+    keys = [case.key for case in full.cases]
+    if len(node.cases) > 8 and all(key and key.keys() == (keys[0] or {}).keys() for key in keys):
+        return _by_row(network, full, known, targets, at)
+    return laws.by_cases([(c.event, _density(network, c.law, targets, at)) for c in node.cases])
+
+
+def _by_row(
+    network: Network, node: Node, known: Mapping[Term, Term], targets: list[Var], at: list[Term]
+) -> Term:
+    """A long table of cases, as one look-up."""
+    parents = list(node.cases[0].key or ())
+    rows = []
+    for case in node.cases:
+        key = call("list", *((case.key or {})[parent] for parent in parents))
+        rows.append(call("pair", key, _density(network, folded(case.law, known), targets, at)))
+    return call("select", call("list", *(known[parent] for parent in parents)), *rows)
+
+
+def _density(network: Network, law: Term, targets: Sequence[Var], at: Sequence[Term]) -> Term:
+    domain, x = network.domain(targets[0]), at[0]
+    choices = [arg for arg in law.children if head(arg) == "if"] if laws.is_named(law) else []
+    if len(choices) == 1:  # a density for each choice of the parameter, so each is worked out once
+        test, *branches = choices[0].children
+        each = (law.map(lambda arg, b=b: b if arg is choices[0] else arg) for b in branches)  # type: ignore[misc]
+        return call("if", test, *(_density(network, one, targets, at) for one in each))
+    is_own = x == Name(name_of(targets[0]))
+    own = {
+        name_of(t): network.domain(t)
+        for t, v in zip(targets, at, strict=True)
+        if v == Name(name_of(t))
+    }
+
+    def inside(value: Term, members: Term) -> Term:
+        """The event that the value is in the set, less what is known already."""
+        is_own_value = isinstance(value, Name) and value.name in own
+        if is_own_value and members == own[value.name].members:  # type: ignore[attr-defined]
+            return TRUE
+        if head(members) in ("set", "setminus") or (is_constant(value) and is_constant(members)):
+            return fold(call("in", value, members))
+        if is_own_value and domain.values and domain.span is None:
+            return call("in", value, members)
+        facts = knowing(network.facts, own)
+        is_whole = facts.is_whole(constant.expression(value))
+        tests = conjuncts(laws.membership(value, members, is_whole=is_whole))
+        return fold(call("and", *(test for test in tests if not _is_certain(test, network, facts))))
+
+    is_joint = len(targets) > 1 and head(law) == "Proportional"
+    if is_joint and any(network.domain(t).is_mixed for t in targets):
+        if not all(laws.is_continuous(law, t) for t in targets):
+            raise Unsupported("a jointly drawn variable is discrete in only some of its cases")
+    if not domain.is_mixed:
+        return laws.mass(law, targets, at, inside)
+    if laws.is_continuous(law):
+        return times(laws.mass(law, targets, at, inside), ONE if is_own else WIDTH)
+    if len(targets) > 1 and head(law) == "Exactly":
+        gaps = (x - point for x, point in zip(at, laws.entries(law.children[0]), strict=True))
+        return times(
+            *(call("delta", gap) if is_own else call("observed", gap, WIDTH) for gap in gaps)
+        )
+    members = laws.support(law)
+    if head(members) != "set":
+        if not is_constant(members) or constant(members).count() is None:
+            raise Unsupported(f"{name_of(targets[0])} mixes a density with an unbounded count")
+        members = call("set", *map(as_term, constant(members).each()))
+    atoms = []
+    for k, point in enumerate(members.children):
+        is_first = fold(call("not", fold(call("in", point, call("set", *members.children[:k])))))
+        weight = ONE if head(law) == "Exactly" else laws.mass(law, targets, [point], inside)
+        spike: Term = call("delta", x - point) if is_own else call("observed", x - point, WIDTH)
+        if is_constant(spike.children[0]):
+            spike = laws.guarded(fold(call("eq", x, point)), ONE)
+        atoms.append(
+            laws.guarded(is_first if k else TRUE, weight * spike if spike != ZERO else ZERO)
+        )
+    return plus(*atoms)
+
+
+def _is_certain(test: Term, network: Network, facts: Facts) -> bool:
+    if not test.names.isdisjoint(network.choices) or any(
+        head(t) in _KINKED[:2] or isinstance(t, Label) for t in walk(test)
+    ):
+        return False
+    return bool(settle(lift(constant(test)), facts) == 1)
+
+
+def is_observation(network: Network, event: Term) -> bool:
+    """Whether a ground event is an equality on a continuous quantity, so that it has a density."""
+    if head(event) != "eq" or event.has(Over):
+        return False
+    return any(network.domain(v).is_continuous for v in _numerically_used(event.children))
+
+
+def _numerically_used(terms: Sequence[Term]) -> list[Var]:
+    """The variables whose values reach the result, rather than only choosing between cases."""
+    found = []
+    for term in terms:
+        if isinstance(term, Var):
+            found.append(term)
+        elif head(term) not in (*EVENTS, "floor", "ceil"):
+            found += _numerically_used(term.children[1:] if head(term) == "if" else term.children)
+    return found
+
+
+def may_have_mass(network: Network, event: Term) -> bool:
+    """Whether an observed value may also be a point mass, so that its WIDTH has to be kept."""
+    domains = {name_of(v): network.domain(v) for v in event.variables}
+    if any(domain.is_mixed for domain in domains.values()):
+        return True
+    difference = valued(event.children[0] - event.children[1])
+    is_continuous = all(domain.is_continuous for domain in domains.values())
+    for part in walk(difference):
+        sides = laws.entries(part.children[0]) if len(part.children) == 1 else part.children
+        is_fold = head(part) in ("abs", "min", "max") and all(
+            not o.names.isdisjoint(domains) for o in sides
+        )
+        if (
+            head(part) in _KINKED
+            and not (is_fold and is_continuous)
+            and not part.names.isdisjoint(domains)
+        ):
+            if not is_continuous or difference.has(*_STEPPED):
+                return True
+            facts = _in_regions(network, event.variables, knowing(network.facts, domains))
+            return not _slopes_in_each_case(constant.expression(difference), [*domains], facts)
+    if is_continuous:
+        is_folded = difference.has(*_KINKED)
+        return is_folded and _is_flat_somewhere(constant.expression(difference), frozenset(domains))
+    value = constant.expression(difference)
+    lines = (linear(value, sympy.Symbol(n)) for n, d in domains.items() if d.is_continuous)
+    return not any(line is not None and line[0].is_Rational for line in lines)
+
+
+def _in_regions(network: Network, variables: Sequence[Var], facts: Facts) -> Facts:
+    """The facts, with each jointly drawn variable inside its region."""
+    drawn = (network.node(v) for v in variables if not v.names and network.is_drawn(v))
+    for node in dict.fromkeys(drawn):
+        law = node.cases[0].law
+        if len(node.cases) == 1 and head(law) == "Proportional" and head(law.children[1]) in EVENTS:
+            facts = facts.assuming(constant.expression(valued(law.children[1])))
+    return facts
+
+
+def _slopes_in_each_case(value: Expr, names: Sequence[str], facts: Facts) -> bool:
+    """Whether each case that is more than a point is a line or a curve in some variable."""
+    variables = [sympy.Symbol(name) for name in names]
+    for case in cases(Inert(value), facts):
+        lines = (linear(base, x) for base, signs in case.guards if signs == {0} for x in variables)
+        is_point = any(line and case.facts.nonzero(line[0]) for line in lines)
+        formula = simplify(case.value.args[0], case.facts)
+        if not is_point and symbols_in(formula).isdisjoint(variables):
+            return False
+    return True
+
+
+@lru_cache(maxsize=1000)
+def _is_flat_somewhere(value: Expr, names: frozenset[str]) -> bool:
+    """Whether its variables cancel on one side of a fold, as in min(x, y) - y."""
+    uses = [x for x in sympy.preorder_traversal(value) if x.is_Symbol and x.name in names]
+    if len(set(uses)) == len(uses):
+        return False
+    for case in cases(Inert(value), Facts()):
+        if symbols_in(simplify(case.value.args[0], case.facts)).isdisjoint(uses):
+            inside = Facts(tuple((base, signs - {0}) for base, signs in case.guards))
+            if all(signs and inside.bounds(base).signs() for base, signs in inside.constraints):
+                return True
+    return False
+
+
+def weight(network: Network, event: Term, values: Mapping[Term, Term]) -> list[Term]:
+    """The factors by which an event weighs the values of its variables."""
+    factors: list[Term] = []
+    known = dict(values)
+    for part in conjuncts(event):
+        pair = as_assignment(part)
+        is_trivial = head(part) == "eq" and part.children[0] == part.children[1]
+        if is_trivial or (pair is not None and known.get(pair[0]) == pair[1]):
+            continue
+        if is_observation(network, part):
+            width = WIDTH if may_have_mass(network, part) else ONE
+            left, right = (folded(side, known) for side in part.children)
+            factors.append(call("observed", left - right, width))
+            continue
+        test = folded(part, known)
+        if test not in (TRUE, ONE):
+            factors.append(
+                ZERO if test == FALSE else test if head(test) in EVENTS else call("holds", test)
+            )
+    return factors
+
+
+def is_tame(network: Network, quantity: Term) -> bool:
+    """Whether a quantity is bounded or has one sign, so that its sums may be done in any order."""
+    domains = {name_of(v): network.domain(v) for v in quantity.variables}
+    finite = {name: d.values for name, d in domains.items() if d.values is not None}
+    if len(finite) == len(domains):
+        return True
+    facts = knowing(network.facts, domains)
+    labelled = {name: values for name, values in finite.items() if domains[name].span is None}
+    sizes = [lift(constant(valued(quantity), known)) for known in assignments(labelled)]
+    if all(map(facts.nonnegative, sizes)) or all(facts.nonnegative(-size) for size in sizes):
+        return True
+    ends = (end for d in domains.values() if d.span for end in (d.span.low, d.span.high))
+    is_singular = any(
+        head(t) in ("log", "Gamma", "factorial", "B")
+        or (head(t) == "div" and t.children[1].variables)
+        or (head(t) == "pow" and t.variables and (whole(t.children[1]) or -1) < 0)
+        for t in walk(quantity)
+    )
+    return not is_singular and not any(map(is_infinite, ends))

@@ -1,0 +1,224 @@
+"""A draw: its variables, and its distribution in each case."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from symbayes.kernel.algebra.values import Span
+from symbayes.kernel.caching import remembered
+from symbayes.kernel.errors import Place
+from symbayes.kernel.evaluation.arithmetic import Value, is_known
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.folding import constant, folded
+from symbayes.kernel.model.names import at_own
+from symbayes.kernel.terms import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    Var,
+    both,
+    conjuncts,
+    head,
+    kept_on_term,
+    prob,
+)
+from symbayes.kernel.terms import replace as replaced
+
+
+@dataclass(frozen=True)
+class Case:
+    event: Term
+    law: Term
+    place: Place | None = field(compare=False)
+    is_otherwise: bool = False
+    constant: str | None = None  # the name for a Proportional's total weight
+
+    @remembered
+    def key(self) -> dict[Term, Term] | None:
+        """The values that the event gives to variables, if that is all that it does."""
+        pairs = [as_assignment(part) for part in conjuncts(self.event)]
+        found = dict(pair for pair in pairs if pair is not None and not pair[1].names)
+        return found if len(found) == len(pairs) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """The cases are in order: an `otherwise` comes last, with the event TRUE.
+
+    An item of a chain at a symbolic index has no density of its own. Its parents are the `origin`:
+    the start of the chain, and what all the steps share. `step` is its draw from the item before.
+    """
+
+    targets: tuple[Var, ...]
+    cases: tuple[Case, ...]
+    step: Node | None = None
+    origin: tuple[Var, ...] = ()
+
+    @remembered
+    def parents(self) -> tuple[Var, ...]:
+        if self.step is not None:
+            return self.origin
+        named = (v for case in self.cases for t in (case.event, case.law) for v in t.variables)
+        return tuple(v for v in dict.fromkeys(named) if v not in self.targets)
+
+    @remembered
+    def is_separable(self) -> bool:
+        """Whether the density is known of any of the targets without the others."""
+        return all(head(case.law) == "Multinomial" for case in self.cases)
+
+    @remembered
+    def conditional(self) -> Term:
+        """P(targets | parents), with each variable at its own value."""
+        return prob(both(*map(at_own, self.targets)), both(*map(at_own, self.parents)))
+
+    @remembered
+    def rows(self) -> dict[tuple[Value, ...], Case] | None:
+        """The case for each list of the parents' values, if each case is just one such list."""
+        found = {}
+        for case in self.cases if self.step is None else ():
+            if case.key is None or len(case.key) != len(self.parents) or case.law.variables:
+                return None
+            found[tuple([constant(case.key.get(v, TRUE)) for v in self.parents])] = case
+        is_plain = all(map(is_known, {x for row in found for x in row}))
+        is_own = all(v not in self.targets for case in self.cases for v in case.key or ())
+        return found if is_plain and is_own and len(found) == len(self.cases) else None
+
+    @remembered
+    def supports(self) -> tuple[Term, ...]:
+        return tuple(dict.fromkeys(laws.support(case.law) for case in self.cases))
+
+    def supports_of(self, target: Var) -> tuple[Term, ...]:
+        if len(self.targets) == 1:
+            return self.supports
+        return tuple(dict.fromkeys(laws.support(case.law, target) for case in self.cases))
+
+    @property
+    def pattern(self) -> Node:
+        """The draw of which this is a copy in other variables, or else itself."""
+        return self
+
+    def renamed(self, names: Mapping[Var, Var]) -> Node:
+        return _Renamed(self, names)
+
+    @remembered
+    def may_be_certain(self) -> bool:
+        return any(case.law.head == "Exactly" for case in self.cases)
+
+    def parents_under(self, values: Mapping[Term, Term]) -> tuple[Var, ...]:
+        """The parents that still matter, once some have values."""
+        if values.keys().isdisjoint(self.parents):
+            return self.parents
+        rest = tuple([v for v in self.parents if v not in values])
+        return self.under(values).parents if rest and self.pattern.rows is None else rest
+
+    def under(self, values: Mapping[Term, Term]) -> Node:
+        """The draw once some of its parents have values."""
+        known: dict[Term, Term] = {v: values[v] for v in self.parents if v in values}
+        if not known:
+            return self
+        if self.step is not None:
+            return replace(self, origin=tuple(v for v in self.origin if v not in known))
+        cases, candidates = [], self.cases
+        if self.rows is not None:
+            row = [
+                constant(x) if (x := known.get(v)) and not x.names else None for v in self.parents
+            ]
+            fixed = [(k, x) for k, x in enumerate(row) if is_known(x)]
+            candidates = tuple(
+                case for key, case in self.rows.items() if all(key[k] == x for k, x in fixed)
+            )
+        for case in candidates:
+            event = folded(case.event, known)
+            if event not in (FALSE, ZERO):
+                event = TRUE if event == ONE else event
+                cases.append(replace(case, event=event, law=folded(case.law, known)))
+            if event == TRUE:
+                break
+        return Node(self.targets, tuple(cases))
+
+    def point(self, target: Var) -> Term | None:
+        """The one value that the draw takes, if it is certain."""
+        first = self.cases[0] if self.cases and self.step is None else None
+        if first is None or first.event != TRUE or head(first.law) != "Exactly":
+            return None
+        value = first.law.children[0]
+        value = value.children[self.targets.index(target)] if head(value) == "list" else value
+        return None if value.variables else value
+
+
+class _Renamed(Node):
+    """Its cases are written only if they are wanted: a table of numbers is the pattern's."""
+
+    pattern: Node = None  # type: ignore[assignment]
+    _names: dict[Term, Term]
+
+    def __init__(self, pattern: Node, names: Mapping[Var, Var]) -> None:
+        vars(self).update(
+            pattern=pattern,
+            _names=names,
+            targets=tuple([names[v] for v in pattern.targets]),
+            parents=tuple([names[v] for v in pattern.parents]),
+            is_separable=pattern.is_separable,
+            may_be_certain=pattern.may_be_certain,
+        )
+
+    @remembered
+    def cases(self) -> tuple[Case, ...]:
+        return tuple(
+            replace(c, event=replaced(c.event, self._names), law=replaced(c.law, self._names))
+            for c in self.pattern.cases
+        )
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The values that a variable may take: listed if they are few, and as a set in any case.
+
+    A variable with a span that is not whole is continuous. It is mixed if it has point masses.
+    A quantity of few values, of which some are irrational, has them in order as `points` of a span.
+    """
+
+    members: Term
+    values: tuple[Value, ...] | None = None
+    span: Span | None = None
+    is_mixed: bool = False
+    points: tuple[Value, ...] | None = None
+
+    @property
+    def outcomes(self) -> tuple[Value, ...] | None:
+        """All the values if they are few, as the rows of a table: numbers are in order."""
+        if self.values is None:
+            return self.points
+        is_kept = self.is_binary or any(isinstance(x, str) for x in self.values)
+        return self.values if is_kept else tuple(sorted(self.values))
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.span is not None and not self.span.whole
+
+    @remembered
+    def is_binary(self) -> bool:
+        return self.values is not None and len(self.values) <= 2 and set(self.values) <= {0, 1}
+
+
+@kept_on_term
+def as_assignment(event: Term) -> tuple[Term, Term] | None:
+    """The variable and its value, if the event says no more."""
+    return value_given(event, Var)
+
+
+def value_given(event: Term, subject: type[Term]) -> tuple[Term, Term] | None:
+    """The same, of any kind of subject."""
+    kind, args = event.head, event.children
+    if isinstance(event, subject):
+        return event, ONE
+    if kind == "not" and isinstance(args[0], subject):
+        return args[0], ZERO
+    if kind == "eq":
+        side, value = args if args[0].variables else args[::-1]
+        if isinstance(side, subject) and side.variables and not value.variables:
+            return side, value
+    return None

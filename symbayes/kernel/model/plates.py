@@ -1,0 +1,309 @@
+"""Statistics of many like draws, taken as one variable without writing the draws out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from symbayes.kernel import families
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.evaluation.arithmetic import Value, as_term
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.densities import is_observation, is_tame, may_have_mass
+from symbayes.kernel.model.domains import knowing, of_set, valued
+from symbayes.kernel.model.folding import constant, is_constant
+from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.model.nodes import Domain, as_assignment, value_given
+from symbayes.kernel.terms import (
+    EVENTS,
+    INF,
+    ONE,
+    ZERO,
+    Label,
+    Name,
+    Over,
+    Term,
+    Var,
+    call,
+    conjuncts,
+    head,
+    kept_on_term,
+    negation,
+    num,
+    replace,
+    substitute,
+)
+
+WIDEST_ITEM = 100
+
+
+@dataclass(frozen=True)
+class Plate:
+    """`statistic` is that all the items have a property, their sum, or their largest or least.
+
+    Given the `shared` variables the items are independent: each depends only on variables with its
+    own index, whose names are `private`. If `are_alike`, they have one distribution. A sum either
+    counts events, is a convolution over an item's `values`, or has the distributions `totals`.
+    A total of continuous items is mixed if there may be none. It is then never an observed value.
+    """
+
+    statistic: Over
+    private: frozenset[str]
+    shared: tuple[Var, ...]
+    domain: Domain
+    are_alike: bool
+    has_density: bool
+    totals: tuple[tuple[Term, Term], ...] = ()
+    values: tuple[int, ...] = ()
+
+    def holds(self, variable: Term, network: Network) -> bool:
+        """Whether a variable may be one of the items, or private to one."""
+        if not isinstance(variable, Var) or variable.name not in self.private:
+            return False
+        extent = self.statistic.ranges[0][1]
+        is_typical = not variable.names <= {*network.symbols, *network.ranges}
+        return (
+            is_typical
+            or len(variable.index) != 1
+            or not network.is_certain(negation(call("in", variable.index[0], extent)))
+        )
+
+    def mass_of_total(self, value: Term) -> Term:
+        """By the cases of `totals`. Beside a density, the total of no items is a delta function."""
+        cases = [
+            (event, call("delta", value))
+            if self.domain.is_mixed and head(law) == "Exactly"
+            else (event, laws.mass(law, (), [value], laws.contains))
+            for event, law in self.totals
+        ]
+        return laws.by_cases(cases)
+
+    def has_law_at(self, value: Term, network: Network) -> bool:
+        """A delta function is of use only under an integral, and so at an index."""
+        is_index = isinstance(value, Name) and value.name not in network.symbols
+        return is_index or not self.domain.is_mixed
+
+    @property
+    def size(self) -> Term:
+        return laws.size(self.statistic.ranges[0][1])
+
+
+def plate(network: Network, statistic: Term, fixed: Mapping[Term, Term]) -> Plate | None:
+    if not isinstance(statistic, Over) or statistic.op not in ("all", "sum", "max", "min"):
+        return None
+    (_, extent), *more = statistic.ranges
+    if more or extent.variables or head(extent) != "range":
+        return None
+    try:
+        return _plate(network, statistic, fixed)
+    except Unsupported:
+        return None
+
+
+def _plate(network: Network, statistic: Over, fixed: Mapping[Term, Term]) -> Plate | None:
+    (i, extent), inner = statistic.ranges[0], network.within(statistic.ranges)
+    item = inner.terms.ground(statistic.body)
+    reached: list[Var] = []
+    shared: dict[Var, None] = {}
+    waiting = list(item.variables)
+    while waiting:
+        variable = waiting.pop(0)
+        if i not in variable.names:
+            shared[variable] = None
+        elif Name(i) not in variable.index or inner.node(variable).step is not None:
+            return None
+        elif variable not in reached:
+            reached.append(variable)
+            waiting += inner.node(variable).parents_under(fixed)
+    private = frozenset(v.name for v in reached)
+    positions = {(v.name, v.index.index(Name(i))) for v in reached}
+    if statistics(item) or not reached or len(positions) > len(private):
+        return None
+    if any(v.name in private for v in shared):
+        return None
+    parts = [item, *(t for v in reached for c in inner.node(v).cases for t in (c.event, c.law))]
+    are_alike = all(i not in replace(t, dict.fromkeys(t.variables, ONE)).names for t in parts)
+    domain = of_set(call("set", ONE, ZERO))
+    if head(item) not in EVENTS:
+        domain = inner.domain(item) if isinstance(item, Var) else inner.values([call("set", item)])
+    is_item_mixed = domain.is_mixed
+    totals: tuple[tuple[Term, Term], ...] = ()
+    values: tuple[int, ...] = ()
+    if statistic.op == "sum" and domain.is_binary:
+        domain = of_set(call("range", ZERO, laws.size(extent)))
+    elif statistic.op == "sum" and _is_convolved(inner, extent, domain, [*reached, *shared]):
+        values, n = domain.values or (), constant(laws.size(extent))
+        domain = of_set(call("range", as_term(n * min(values)), as_term(n * max(values))))
+    elif statistic.op == "sum" and reached == [item] and are_alike:
+        cases = inner.node(reached[0]).under(fixed).cases
+        totals = tuple(
+            (c.event, total) for c in cases if (total := _total(c.law, laws.size(extent)))
+        )
+        count = network.written.expression(laws.size(extent))
+        if len(totals) < len(cases) or not network.facts.nonnegative(count):
+            return None
+        if not network.facts.positive(count):
+            totals = ((call("eq", laws.size(extent), ZERO), call("Exactly", ZERO)), *totals)
+        domain = network.values(laws.support(law) for _, law in totals)
+    elif statistic.op == "sum" or (statistic.op == "all" and not domain.is_binary):
+        return None
+    if is_item_mixed or (statistic.op != "all" and not are_alike):
+        return None
+    has_density = any(is_observation(inner, part) for part in conjuncts(item))
+    return Plate(statistic, private, tuple(shared), domain, are_alike, has_density, totals, values)
+
+
+def _is_convolved(network: Network, extent: Term, item: Domain, variables: list[Var]) -> bool:
+    """Whether the items are small integers, and depend on no symbol or continuous variable."""
+    values: Sequence[Value] = item.values or [""]
+    cases = (case for variable in variables for case in network.node(variable).cases)
+    is_small = all(isinstance(x, int) for x in values) and max(values) - min(values) <= WIDEST_ITEM
+    is_numeric = all((c.event.names | c.law.names).isdisjoint(network.symbols) for c in cases)
+    return (
+        is_small
+        and is_numeric
+        and is_constant(extent)
+        and all(network.domain(v).values for v in variables)
+    )
+
+
+def _total(law: Term, count: Term) -> Term | None:
+    family = families.FAMILIES[head(law)] if laws.is_named(law) else None
+    if family is None or family.total is None:
+        return None
+    return family.total(count, *families.standard(law))
+
+
+@kept_on_term
+def stated(event: Term) -> tuple[Term, Term] | None:
+    """The variable or statistic, and its value, if the event says no more than that."""
+    return as_assignment(event) or value_given(event, Over)
+
+
+def mentioned(network: Network, term: Term, fixed: Mapping[Term, Term]) -> list[Var]:
+    """The drawn variables of a term and their ancestors; of a symbolic plate, a typical item's."""
+    ground = network.terms.ground(term)
+    if not (sums := statistics(ground)):
+        return network.ancestors(ground.variables, fixed)
+    found = network.ancestors(replace(ground, dict.fromkeys(sums, ONE)).variables, fixed)
+    for part in sums:
+        ranges = [
+            (i, call("range", s.children[0], INF) if s.variables else s) for i, s in part.ranges
+        ]
+        found += mentioned(network.within(ranges), part.body, fixed)
+        found += mentioned(network, call("list", *(s for _, s in part.ranges)), fixed)
+    return found
+
+
+def statistics(term: Term) -> list[Over]:
+    """The outermost sums, products and extremes of random variables."""
+    if isinstance(term, Over):
+        return [term] if term.variables else []
+    if Over not in term.kinds:
+        return []
+    return list(
+        dict.fromkeys(s for child in term.children if child.variables for s in statistics(child))
+    )
+
+
+def with_stand_ins(network: Network, term: Term, groups: Iterable[Plate]) -> Term:
+    """The ground term, with a variable of its own in place of each plate's statistic."""
+    changes: dict[Term, Term] = {
+        g.statistic: network.stand_in(g.statistic, g.domain) for g in groups
+    }
+    return network.terms.ground(replace(network.terms.unfold(term), changes))
+
+
+def observations(network: Network, event: Term) -> list[tuple[Term, bool]]:
+    """The equalities that have a density, each with whether it may meet a point mass instead."""
+    found: list[tuple[Term, bool]] = []
+    ground = network.terms.ground(event)
+    if not ground.has(Over) and not any(network.domain(v).is_continuous for v in _compared(ground)):
+        return found
+    for part in conjuncts(ground):
+        if isinstance(part, Over) and part.op == "all" and not part.ranges[0][1].variables:
+            found += observations(network.within(part.ranges), part.body)
+            continue
+        if random_totals(network, part):
+            found.append((part, False))
+            continue
+        groups = [g for s in statistics(part) if (g := plate(network, s, {})) is not None]
+        if is_observation(network, part := with_stand_ins(network, part, groups)):
+            found.append((part, may_have_mass(network, part)))
+    return found
+
+
+def _compared(event: Term) -> list[Var]:
+    """The variables of those of its equalities that are not with a label."""
+    equalities = (part for part in conjuncts(event) if head(part) == "eq")
+    return [
+        v for part in equalities if Label not in map(type, part.children) for v in part.variables
+    ]
+
+
+def random_totals(network: Network, event: Term) -> list[Over]:
+    """The statistics of a random number of continuous items, to which the event gives values."""
+    found = []
+    equalities = (part for part in conjuncts(network.terms.ground(event)) if head(part) == "eq")
+    for total in (total for part in equalities if part.has(Over) for total in statistics(part)):
+        i, extent = total.ranges[0]
+        if extent.variables and total.op != "all":
+            inner = network.within([(i, call("range", extent.children[0], INF))])
+            if is_observation(inner, call("eq", inner.terms.ground(total.body), ZERO)):
+                found.append(total)
+    return found
+
+
+def is_tame_total(network: Network, quantity: Term, given: Term) -> bool:
+    """Whether it is a square, or adds up items that have one sign, or are bounded and few."""
+    total = network.terms.unfold(quantity)
+    if head(total) == "pow" and total.children[1] == num(2):
+        return True
+    if not isinstance(total, Over) or total.op != "sum":
+        return False
+    inner = network.within((i, call("range", s.children[0], INF)) for i, s in total.ranges)
+    if statistics(item := inner.terms.ground(total.body)) or not is_tame(inner, item):
+        return False
+    facts = knowing(inner.facts, {name_of(v): inner.domain(v) for v in item.variables})
+    sizes = [v for _, members in total.ranges for v in members.variables]
+    if not facts.signs(constant.expression(valued(item))) >= {-1, 1}:
+        return True
+    # An observed density could make their number's mean infinite. An event cannot.
+    return all(_has_mean(network, size) for size in sizes) and not observations(network, given)
+
+
+def _has_mean(network: Network, count: Var) -> bool:
+    """Every named family of counts has one, and so has a mixture of finitely many of them."""
+    node = network.node(count)
+    is_named = all(laws.is_named(case.law) for case in node.cases)
+    is_few = all(network.domain(v).values for v in node.parents)
+    return bool(network.domain(count).values) or (is_named and is_few)
+
+
+def peeled(statistic: Over, *, is_first: bool) -> Term:
+    """A total or a conjunction, as one end item and the others."""
+    (i, extent), (low, high) = statistic.ranges[0], statistic.ranges[0][1].children
+    item = substitute(statistic.body, {i: low if is_first else high})
+    others = Over(
+        statistic.op,
+        ((i, call(head(extent), *((low + 1, high) if is_first else (low, high - 1)))),),
+        statistic.body,
+    )
+    return call("add" if statistic.op == "sum" else "and", item, others)
+
+
+def up_to(term: Term, size: Var, last: Term, *, is_exact: bool) -> Term:
+    """Statistics of a random number of items, written for `last` items: exactly, or at most."""
+    if not term.variables:
+        return term
+    if not isinstance(term, Over) or term.ranges[0][1].children[1:] != (size,):
+        return term.map(lambda child: up_to(child, size, last, is_exact=is_exact))
+    (i, extent), body = term.ranges[0], term.body
+    first = substitute(body, {i: extent.children[0]})
+    if term.op in ("max", "min") and is_constant(gap := last - extent.children[0]):
+        if constant(gap) < 0:  # no items: the question has been shown not to depend on this case
+            return first
+    idle = {"sum": ZERO, "prod": ONE, "all": call("true")}.get(term.op, first)
+    body = body if is_exact else call("if", call("le", Name(i), size), body, idle)
+    return Over(term.op, ((i, call("range", extent.children[0], last)), *term.ranges[1:]), body)

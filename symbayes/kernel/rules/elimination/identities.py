@@ -1,0 +1,249 @@
+"""The identities that are taken on trust. Each gives its kernel, and the kernel's total.
+
+An identity demands its conditions first. The tests compare every one with numerical integration.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import sympy
+from sympy import S, oo, pi
+
+from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.calculus import at_most
+from symbayes.kernel.algebra.cases import equal
+from symbayes.kernel.algebra.values import (
+    beta,
+    beta_regularized,
+    choice,
+    exp,
+    fresh_symbol,
+    gamma,
+    gamma_regularized,
+    is_infinite,
+    less,
+    phi,
+    power,
+)
+from symbayes.kernel.context import require
+from symbayes.kernel.functions import Expr, Series
+
+Instance = tuple[Expr, Expr]
+
+
+@dataclass(frozen=True)
+class Limits:
+    x: Expr
+    low: Expr
+    high: Expr
+    facts: Facts
+
+    def positive(self, *quantities: Expr) -> None:
+        require(all(map(self.facts.positive, quantities)), "a parameter may not be positive")
+
+    def inside(self, low: Expr, high: Expr) -> None:
+        holds = at_most(low, self.low, self.facts) and at_most(self.high, high, self.facts)
+        require(holds, "the limits are outside the identity's range")
+
+    def between(self, primitive: Callable[[Expr], Expr]) -> Expr:
+        return primitive(self.high) - primitive(self.low)
+
+    def is_at(self, end: Expr, point: Expr) -> bool:
+        return not is_infinite(end) and equal(end, point, self.facts)
+
+
+def _count(k: Expr) -> int:
+    require(k.is_Integer and k >= 0, "a power is not a whole number")
+    return int(k)
+
+
+def _root(x: Expr) -> Expr:
+    return power(x, S.Half)
+
+
+def beta_integral(at: Limits, left: Expr, right: Expr, a: Expr, b: Expr) -> Instance:
+    at.positive(a, b)
+    at.inside(left, right)
+
+    def share(end: Expr) -> Expr:
+        if at.is_at(end, left) or at.is_at(end, right):
+            return S.Zero if at.is_at(end, left) else S.One
+        return beta_regularized((end - left) / (right - left), a, b)
+
+    kernel = power(at.x - left, a - 1) * power(right - at.x, b - 1)
+    return kernel, power(right - left, a + b - 1) * beta(a, b) * at.between(share)
+
+
+def beta_prime_integral(at: Limits, left: Expr, gap: Expr, a: Expr, b: Expr) -> Instance:
+    at.positive(a, b, gap)
+    at.inside(left, oo)
+
+    def share(end: Expr) -> Expr:
+        if end == oo or at.is_at(end, left):
+            return S.One if end == oo else S.Zero
+        return beta_regularized((end - left) / (end - left + gap), a, b)
+
+    kernel = power(at.x - left, a - 1) * power(at.x - left + gap, -a - b)
+    return kernel, beta(a, b) / power(gap, b) * at.between(share)
+
+
+def gamma_integral(at: Limits, left: Expr, a: Expr, rate: Expr, k: Expr) -> Instance:
+    at.positive(a / k, rate)
+    at.inside(left, oo)
+    is_rising = at.facts.positive(k)
+    at.positive(k if is_rising else -k)
+
+    def tail(end: Expr) -> Expr:
+        if end == oo or at.is_at(end, left):
+            return S.Zero if (end == oo) == is_rising else S.One
+        return gamma_regularized(a / k, rate * power(end - left, k))
+
+    kernel = power(at.x - left, a - 1) * exp(-rate * power(at.x - left, k))
+    return kernel, -gamma(a / k) / (k * power(rate, a / k)) * at.between(tail)
+
+
+def _bell(u: Expr, variance: Expr) -> Expr:
+    return exp(-(u**2) / (2 * variance))
+
+
+def gaussian_integral(at: Limits, mean: Expr, variance: Expr, k: Expr) -> Instance:
+    at.positive(variance)
+
+    def primitive(end: Expr, j: int) -> Expr:
+        if j == 0:
+            return _root(2 * pi * variance) * phi(
+                end if is_infinite(end) else (end - mean) / _root(variance)
+            )
+        edge = 0 if is_infinite(end) else (end - mean) ** (j - 1) * _bell(end - mean, variance)
+        return variance * (((j - 1) * primitive(end, j - 2) if j > 1 else 0) - edge)
+
+    kernel = (at.x - mean) ** k * _bell(at.x - mean, variance)
+    return kernel, at.between(lambda end: primitive(end, _count(k)))
+
+
+def probit_integral(
+    at: Limits, mean: Expr, variance: Expr, slope: Expr, shift: Expr, k: Expr
+) -> Instance:
+    at.positive(variance)
+    require((at.low, at.high) == (-oo, oo) and _count(k) <= 2, "not the whole line")
+    total = 1 + slope**2 * variance
+    height = _bell(shift, total) / _root(2 * pi * total)
+    moment = [
+        phi(shift / _root(total)),
+        slope * variance * height,
+        variance * phi(shift / _root(total)) - (slope * variance) ** 2 * shift * height / total,
+    ][_count(k)]
+    u = at.x - mean
+    return u**k * _bell(u, variance) * phi(slope * u + shift), _root(2 * pi * variance) * moment
+
+
+def orthant_integral(at: Limits, mean: Expr, variance: Expr, slope: Expr) -> Instance:
+    at.positive(variance)
+    is_right = at.high == oo and at.is_at(at.low, mean)
+    require(is_right or (at.low == -oo and at.is_at(at.high, mean)), "not a half of the line")
+    angle = sympy.atan(slope * _root(variance)) / (2 * pi)
+    u = at.x - mean
+    share = S.One / 4 + (angle if is_right else -angle)
+    return _bell(u, variance) * phi(slope * u), _root(2 * pi * variance) * share
+
+
+def student_integral(at: Limits, mean: Expr, v: Expr, s: Expr, k: Expr) -> Instance:
+    a = S(_count(k) + 1) / 2
+    at.positive(v, s - a)
+
+    def from_centre(end: Expr) -> Expr:
+        u = end if is_infinite(end) else end - mean
+        share = S.One if is_infinite(end) else beta_regularized(u**2 / (v + u**2), a, s - a)
+        return share if k % 2 else choice(less(u, S.Zero, strictly=True), -share, share)
+
+    kernel = (at.x - mean) ** k * power(1 + (at.x - mean) ** 2 / v, -s)
+    return kernel, power(v, a) * beta(a, s - a) / 2 * at.between(from_centre)
+
+
+def beta_comparison(
+    at: Limits, p: Expr, q: Expr, c: Expr, d: Expr, is_x: Expr, is_upper: Expr
+) -> Instance:
+    """From I_u(c, d) = u^c * the sum over j < d of Gamma(c + j) / (Gamma(c) j!) (1 - u)^j."""
+    at.positive(p, q, c, d)
+    require((at.low, at.high) == (0, 1) and at.facts.is_whole(d), "not the Beta comparison")
+    u, j = at.x if is_x else 1 - at.x, fresh_symbol("j", p, q, c, d)
+    total = Series(gamma(c + j) / (gamma(c) * gamma(j + 1)) * beta(p + c, q + j), j, S.Zero, d - 1)
+    tail = beta_regularized(1 - u, d, c) if is_upper else beta_regularized(u, c, d)
+    return power(u, p - 1) * power(1 - u, q - 1) * tail, beta(p, q) - total if is_upper else total
+
+
+def _falling(x: Expr, m: Expr) -> Expr:
+    return sympy.prod((x - j for j in range(_count(m))), S.One)
+
+
+def _from_tails(at: Limits, start: Expr, m: Expr, tail: Callable[[Expr], Expr]) -> Expr:
+    """The terms between the limits, as the difference of two tails of a distribution."""
+    require(at.facts.is_whole(start), "the series does not start at an integer")
+    at.inside(start, oo)
+
+    def beyond(end: Expr) -> Expr:
+        first = end - start - m
+        return (
+            S.Zero if end == oo else choice(less(S.Zero, first, strictly=True), tail(first), S.One)
+        )
+
+    return beyond(at.low) - beyond(at.high + 1)
+
+
+def exponential_series(at: Limits, start: Expr, _: Expr, z: Expr, m: Expr) -> Instance:
+    require(at.facts.nonnegative(z), "the series alternates")
+    j = at.x - start
+    share = _from_tails(at, start, m, lambda first: 1 - gamma_regularized(first, z))
+    return _falling(j, m) * power(z, j) / gamma(j + 1), z**m * exp(z) * share
+
+
+def binomial_series(at: Limits, start: Expr, n: Expr, z: Expr, m: Expr) -> Instance:
+    require(at.facts.nonnegative(z) and at.facts.is_whole(n), "not a binomial sum")
+    at.inside(start, start + n)
+    j, last = at.x - start, n - m
+
+    def tail(first: Expr) -> Expr:
+        share = beta_regularized(z / (1 + z), first, last - first + 1)
+        return choice(less(last, first, strictly=True), S.Zero, share)
+
+    kernel = _falling(j, m) * gamma(n + 1) / (gamma(j + 1) * gamma(n - j + 1)) * power(z, j)
+    is_all = at.is_at(at.low, start) and at.is_at(at.high, start + n)
+    share = S.One if is_all else _from_tails(at, start, m, tail)
+    return kernel, _falling(n, m) * z**m * power(1 + z, last) * share
+
+
+def negative_binomial_series(at: Limits, start: Expr, r: Expr, z: Expr, m: Expr) -> Instance:
+    at.positive(r, 1 - z)
+    require(at.facts.nonnegative(z), "the series alternates")
+    j = at.x - start
+    kernel = _falling(j, m) * gamma(j + r) / (gamma(r) * gamma(j + 1)) * power(z, j)
+    share = _from_tails(at, start, m, lambda first: beta_regularized(z, first, r + m))
+    return kernel, _falling(r + m - 1, m) * z**m / power(1 - z, r + m) * share
+
+
+def logarithmic_series(at: Limits, pole: Expr, z: Expr) -> Instance:
+    at.positive(z, 1 - z, at.low - pole)
+    require(at.high == oo and at.facts.is_whole(pole), "not the logarithmic series")
+    count = at.low - pole - 1
+    head = S.Zero if count == 0 else Series(power(z, at.x) / at.x, at.x, S.One, count)
+    return power(z, at.x - pole) / (at.x - pole), -sympy.log(1 - z) - head
+
+
+INTEGRALS: Mapping[str, Callable[..., Instance]] = {
+    "beta": beta_integral,
+    "beta-prime": beta_prime_integral,
+    "gamma": gamma_integral,
+    "gaussian": gaussian_integral,
+    "probit": probit_integral,
+    "orthant": orthant_integral,
+    "student": student_integral,
+    "beta-comparison": beta_comparison,
+}
+SERIES: Mapping[str, Callable[..., Instance]] = {
+    "exponential": exponential_series,
+    "binomial": binomial_series,
+    "negative-binomial": negative_binomial_series,
+    "logarithmic": logarithmic_series,
+}

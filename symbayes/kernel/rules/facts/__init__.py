@@ -1,0 +1,1 @@
+"""The rules by which probabilities follow from stated facts."""

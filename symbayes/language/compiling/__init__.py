@@ -1,0 +1,1 @@
+"""From the lines of a model to its graph of draws."""

@@ -1,0 +1,254 @@
+"""What a model must satisfy to mean anything: its cases, its parameters, its tables."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations
+from math import prod
+
+import sympy
+
+from symbayes.kernel.algebra import values as exact
+from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.cases import cases, is_zero_here, settle
+from symbayes.kernel.balls.digits import decimal
+from symbayes.kernel.errors import InputError, Place, SymbayesError
+from symbayes.kernel.evaluation.arithmetic import Value, as_term, assignments, is_known, lift
+from symbayes.kernel.functions import Expr, Zero, symbols_in
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.domains import MAX_COMBINATIONS, knowing, valued
+from symbayes.kernel.model.folding import constant, is_constant
+from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.model.nodes import Node
+from symbayes.kernel.terms import TRUE, Label, Term, Var, both, call, head, negation, replace, walk
+from symbayes.solvers.forms.points import Point, at, points
+
+FEW_SUSPECTS = 30  # more than so many doubtful combinations are put to the engine as one
+_EITHER_WAY = (
+    "To count it each time, write a table, {a: 1/3, b: 1/3, c: 1/3}."
+    " To count it once, write Proportional(1, {a, b, c})."
+)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """The model is at fault if the event can happen, which only the engine can tell."""
+
+    event: Term
+    error: InputError
+    is_in_range: bool = True  # some values in the variables' ranges are known to bring it about
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The event must not happen. `cause` may have a {} for the value of `subject`."""
+
+    event: Term
+    cause: str
+    mend: str
+    place: Place | None
+    subject: Term | None = None
+
+
+def doubts(network: Network, node: Node) -> Iterator[Doubt]:
+    """Raise the faults of a draw that are certain, and yield those that may never arise."""
+    kind = _kind(network, node)
+    if kind in network.sound:
+        return
+    is_typed = network.tables.is_typed(node)
+    for rule in () if is_typed else (*_case_rules(network, node), *_parameter_rules(network, node)):
+        for doubt in _examine(network, node, rule):
+            kind = None
+            yield doubt
+    if kind is not None:
+        network.sound.add(kind)
+
+
+def _kind(network: Network, node: Node) -> Hashable:
+    """Equal for items of a plate that stand or fall together; None if that is not clear."""
+    if not node.targets[0].index or not all(map(network.is_drawn, node.parents)):
+        return None
+    if any(s.variables for v in node.parents for s in network.node(v).pattern.supports):
+        return None
+    return node.pattern, *[network.node(v).pattern.supports for v in node.parents]
+
+
+def _case_rules(network: Network, node: Node) -> Iterator[Rule]:
+    name = name_of(node.targets[0])
+    stated = [case for case in node.cases if not case.is_otherwise]
+    if len(node.cases) - len(stated) > 1:
+        raise InputError(f"{name} has two `otherwise` cases", place=node.cases[-1].place)
+    keys = [case.key for case in stated]
+    if keys and all(key is not None and key.keys() == (keys[0] or {}).keys() for key in keys):
+        parents = [v for v in keys[0] or () if isinstance(v, Var)]
+        rows = {tuple(constant((key or {})[v]) for v in parents) for key in keys}
+        columns = [network.domain(v).values or () for v in parents]
+        is_full = len(rows) == prod(map(len, columns)) and all(
+            x in column for row in rows for x, column in zip(row, columns, strict=True)
+        )
+        if len(rows) == len(stated) and is_full:
+            return
+    for first, second in combinations(stated, 2):
+        a, b = first.key, second.key
+        if a is None or b is None or all(constant(a[v]) == constant(b[v]) for v in a if v in b):
+            event = both(first.event, second.event)
+            cause = f"{name} is drawn twice" if event == TRUE else f"the cases of {name} overlap"
+            yield Rule(event, cause, "Each case must exclude the others.", second.place)
+    if len(stated) == len(node.cases) and all(case.event != TRUE for case in stated):
+        uncovered = both(*(negation(case.event) for case in stated))
+        mend = f"Add that case, or a line `{node.targets[0].name} | otherwise ~ ...`."
+        yield Rule(uncovered, f"no case of {name} covers", mend, stated[0].place)
+
+
+def _always_holds(network: Network, event: Term) -> bool:
+    """A quick test, in which a choice between two values is simply each of them."""
+    if is_constant(event):
+        return bool(constant(event) == 1)
+    choice = next((part for part in walk(event) if head(part) == "if"), None)
+    if choice is not None and sum(head(part) == "if" for part in walk(event)) <= 4:
+        return all(_always_holds(network, replace(event, {choice: b})) for b in choice.children[1:])
+    if event not in network.proved:
+        domains = {name_of(v): network.domain(v) for v in event.variables}
+        values = {name: d.values or () for name, d in domains.items()}
+        if not event.names and 0 < prod(map(len, values.values())) <= FEW_SUSPECTS:
+            with suppress(SymbayesError):
+                truths = map(constant.truth(valued(event)), assignments(values))
+                if all(truth == 1 for truth in truths):
+                    return True
+        is_numeric = all(d.span for d in domains.values()) and event.names.isdisjoint(
+            network.choices
+        )
+        is_plain = (
+            is_numeric
+            and choice is None
+            and not any(
+                isinstance(t, Label) or head(t) in ("index", "select", "size") for t in walk(event)
+            )
+        )
+        network.proved[event] = (
+            is_plain
+            and settle(constant.expression(valued(event)), knowing(network.facts, domains)) == 1
+        )
+    return network.proved[event]
+
+
+def _parameter_rules(network: Network, node: Node) -> Iterator[Rule]:
+    name = name_of(node.targets[0])
+    for case in node.cases:
+        earlier = [negation(c.event) for c in node.cases if c is not case and case.is_otherwise]
+        for event, subject, role, fault in laws.requirements(case.law, node.targets):
+            if _always_holds(network, event):
+                continue
+            shown = "" if subject is None or "{}" in fault else " ({})"
+            cause = f"the {role} {'for' if role == 'table' else 'of'} {name}{shown} {fault}"
+            mend = _EITHER_WAY if fault == laws.REPEATS else ""
+            if role == "probability" and subject is not None:
+                kind = head(case.law)
+                if subject.variables and kind != "table":
+                    source = name_of(subject.variables[0])
+                    cause = f"{source} can put the probability of the {kind} {name} outside [0, 1]"
+                    mend = f"Give {source} a distribution that keeps it inside, such as a Beta."
+                elif is_constant(subject) and is_known(p := constant(subject)) and p > 1:
+                    cause = f"the probability {{}} is above 1, in the line for {name}"
+                    mend = "For a percentage, add the % sign."
+            yield Rule(
+                both(case.event, *earlier, negation(event)), cause, mend, case.place, subject
+            )
+
+
+def _supports(network: Network, event: Term, node: Node) -> Iterator[Term]:
+    """What the event's variables say about each other, as k <= n does for a Binomial count."""
+    for variable in event.variables:
+        cases = () if variable in node.targets else network.node(variable).cases
+        members = laws.support(cases[0].law) if len(cases) == 1 else TRUE
+        if members.variables and set(members.variables) <= set(event.variables):
+            yield laws.membership(variable, members, is_whole=True)
+
+
+def _examine(network: Network, node: Node, rule: Rule) -> Iterator[Doubt]:
+    possible = both(rule.event, *_supports(network, rule.event, node))
+    variables = {name_of(v): v for v in possible.variables}
+    domains = {name: network.domain(v) for name, v in variables.items()}
+    domains |= {name: d for name, d in network.choices.items() if name in possible.names}
+    truth = constant.truth(valued(possible))
+    finite = {name: d.values for name, d in domains.items() if d.values is not None}
+    if any(len(values) > 30 for values in finite.values()) and all(
+        d.span for d in domains.values()
+    ):
+        if _is_impossible(lift(truth({})), knowing(network.facts, domains)):
+            return
+    if prod(map(len, finite.values())) > MAX_COMBINATIONS:
+        yield Doubt(rule.event, _error(rule, {}), is_in_range=False)
+        return
+    rest = {name: d for name, d in domains.items() if name not in finite}
+    facts = knowing(network.facts, rest)
+    suspects = []
+    for known in assignments(finite):
+        found = truth(known)
+        if found != 0 and not _is_impossible(lift(found), facts):
+            suspects.append((known, lift(found)))
+    if len(suspects) > FEW_SUSPECTS and all(v not in node.targets for v in variables.values()):
+        yield Doubt(rule.event, _error(rule, {}))
+        return
+    for known, found in suspects:
+        example = next((p for p in _trials(found, facts) if at(found, p, facts) == 1), None)
+        parents = {name: v for name, v in variables.items() if v not in node.targets}
+        if rest and len(parents) == len(variables):
+            event = both(_as_event(known, parents), rule.event)
+            yield Doubt(event, _error(rule, known), example is not None)
+        elif example is not None:
+            values = {x.name: value for x, value in example.items() if x in symbols_in(found)}
+            yield Doubt(_as_event(known, parents), _error(rule, known | values))
+
+
+def _trials(truth: Expr, facts: Facts) -> Iterator[Point]:
+    """Points across the ranges, and then inside each case in which the fault would arise."""
+    yield from points(symbols_in(truth), facts, 40)
+    for case in cases(truth, facts):
+        yield from points(symbols_in(truth), case.facts, 3)
+
+
+def _is_impossible(truth: Expr, facts: Facts) -> bool:
+    truth = settle(truth, facts)
+    certain = {a: 1 for a in truth.atoms(Zero) if _always_zero(a.args[0], facts)}
+    truth = exact.put(truth, {a: lift(1) for a in certain})
+    return all(is_zero_here(case.value, case.facts) for case in cases(truth, facts))
+
+
+def _always_zero(expr: Expr, facts: Facts) -> bool:
+    rounded = {f: f.args[0] for f in expr.atoms(sympy.floor) if facts.is_whole(f.args[0])}
+    return is_zero_here(exact.put(expr, rounded), facts)
+
+
+def _as_event(known: dict[str, Value], variables: dict[str, Var]) -> Term:
+    return both(
+        *(call("eq", v, as_term(known[name])) for name, v in variables.items() if name in known)
+    )
+
+
+def _error(rule: Rule, known: dict[str, Value]) -> InputError:
+    cause = rule.cause
+    if "{}" in cause and rule.subject is not None:
+        value = constant(valued(rule.subject), known)
+        is_number = is_known(value) or not symbols_in(value)
+        cause = cause.replace("{}", _show(value)) if is_number else cause.replace(" ({})", "")
+        cause = cause.replace("{}", "something else")
+    where = ", ".join(f"{name} = {_show(value)}" for name, value in known.items())
+    if cause.endswith(" covers"):
+        cause += f" {where or 'every value of its conditions'}"
+    elif where:
+        cause += f" when {where}"
+    mend = rule.mend or (
+        "Narrow the range of the symbol, or add an `assume` line." * bool(rule.event.names)
+    )
+    return InputError(cause, mend, rule.place)
+
+
+def _show(value: Value) -> str:
+    if isinstance(value, int | str):
+        return str(value)
+    shown = decimal(lift(value), 10)
+    return shown.rstrip("0").rstrip(".") if "." in shown and "e" not in shown else shown

@@ -1,0 +1,145 @@
+"""The tables and figures that a problem file declares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from symbayes.kernel.errors import InputError, Place
+from symbayes.language.problems.choices import Choices, read_choices
+from symbayes.language.problems.keys import missing
+from symbayes.language.problems.positions import Path
+from symbayes.language.problems.reader import Entry, Reader, Setting
+from symbayes.language.problems.schema import FigureTable, ProblemTable, TableTable
+from symbayes.language.resolution.vocabulary import plain_name
+
+_COMMON = {"kind", "caption", "after", "set"}
+_AXES = {"ask", "range", "log", "xlabel", "ylabel", "mark"}
+_KEYS = {  # the keys that each kind needs, and the others that it takes
+    "table": ((), {"ask", "series", "over", "values", "digits", "exact"}),
+    "curve": (("over", "range"), {*_AXES, "series", "antilog"}),
+    "distribution": ((), {*_AXES, "series"}),
+    "posterior": (("ask",), {*_AXES, "prior", "interval", "hdi", "digits"}),
+    "tree": (("levels",), {"given", "digits"}),
+    "frequencies": (("levels", "population"), {"given", "noun"}),
+}
+
+
+@dataclass(frozen=True)
+class Series:
+    """One column of a table, or one line of a figure."""
+
+    ask: Entry
+    settings: Mapping[str, Setting]
+    label: str = ""
+    line: str | None = None
+    panel: str = ""
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A table or a figure, as docs/sheets.md describes its keys. It follows part `after`."""
+
+    kind: str
+    caption: str
+    after: int
+    series: tuple[Series, ...]
+    settings: Mapping[str, Setting]
+    place: Place = field(compare=False, repr=False)
+    over: str | None = None
+    digits: int | None = None
+    values: Choices | None = None
+    exact: bool = False
+    range: tuple[Entry, ...] = ()
+    log: str = ""
+    xlabel: str = ""
+    ylabel: str = ""
+    antilog: str = ""
+    marks: tuple[Entry, ...] = ()
+    prior: Entry | bool = True  # True: the same question with no evidence
+    interval: Entry | bool = True  # True: the usual level
+    hdi: bool = False
+    levels: tuple[Entry, ...] = ()
+    given: Entry | None = None
+    population: int | None = None
+    noun: str = ""
+
+
+def read_exhibits(reader: Reader, problem: ProblemTable) -> tuple[Exhibit, ...]:
+    """Tables and figures together, in the file's order."""
+    parts = len(problem.part)
+    found = [_table(reader, x, ("table", k), parts) for k, x in enumerate(problem.table)]
+    found += [_figure(reader, x, ("figure", k), parts) for k, x in enumerate(problem.figure)]
+    return tuple(sorted(found, key=lambda exhibit: exhibit.place.line))
+
+
+def _common(reader: Reader, table: TableTable | FigureTable, path: Path, parts: int) -> Exhibit:
+    kind = table.kind if isinstance(table, FigureTable) else "table"
+    name = "table" if kind == "table" else f"{kind} figure"
+    place, (needed, optional) = reader.key_place(path), _KEYS[kind]
+    for key in sorted(reader.at(path).keys() - {*_COMMON, *needed, *optional}):
+        mend = f"Its keys are {', '.join(sorted({*_COMMON, *needed, *optional}))}."
+        raise InputError(f"a {name} takes no {key}", mend, reader.key_place((*path, key)))
+    for key in needed:
+        if not getattr(table, key):
+            raise missing(f"this {name}", type(table), key, place)
+    if table.after is not None and table.after > parts:
+        mend = f"The problem has {parts}."
+        raise InputError(
+            f"there is no part {table.after}", mend, reader.key_place((*path, "after"))
+        )
+    settings = reader.settings(table.set, path)
+    ask = None if table.ask is None else reader.entry(table.ask, (*path, "ask"))
+    series = []
+    for k, each in enumerate(table.series):
+        at = (*path, "series", k)
+        own = ask if each.ask is None else reader.entry(each.ask, (*at, "ask"))
+        if own is None:
+            mend = f"Give one here, or one for the whole {path[0]}."
+            raise InputError("this series has no ask", mend, reader.key_place(at))
+        values = settings | reader.settings(each.set, at)
+        series.append(Series(own, values, each.label, each.line, each.panel))
+    if not series and ask is not None:
+        series = [Series(ask, settings)]
+    if not series and "levels" not in needed:
+        raise missing(f"this {name}", type(table), "ask", place)
+    over = table.over and plain_name(table.over.strip())
+    after = table.after or parts
+    return Exhibit(kind, table.caption, after, tuple(series), settings, place, over, table.digits)
+
+
+def _table(reader: Reader, table: TableTable, path: Path, parts: int) -> Exhibit:
+    found = _common(reader, table, path, parts)
+    if (table.over is None) != (table.values is None):
+        key = "over" if table.over is None else "values"
+        raise missing("this table", TableTable, key, found.place)
+    values = None if table.values is None else read_choices(reader, table.values, (*path, "values"))
+    return replace(found, values=values, exact=table.exact)
+
+
+def _figure(reader: Reader, table: FigureTable, path: Path, parts: int) -> Exhibit:
+    def entries(key: str) -> tuple[Entry, ...]:
+        return tuple(reader.entry(x, (*path, key, k)) for k, x in enumerate(getattr(table, key)))
+
+    def unless_off(value: str | Decimal | bool | None, key: str) -> Entry | bool:
+        if value is None or value is False:
+            return value is None
+        return reader.entry(value, (*path, key))
+
+    return replace(
+        _common(reader, table, path, parts),
+        range=entries("range"),
+        log=table.log,
+        xlabel=table.xlabel,
+        ylabel=table.ylabel,
+        antilog=table.antilog,
+        marks=entries("mark"),
+        prior=unless_off(table.prior, "prior"),
+        interval=unless_off(table.interval, "interval"),
+        hdi=table.hdi,
+        levels=entries("levels"),
+        given=None if table.given is None else reader.entry(table.given, (*path, "given")),
+        population=table.population,
+        noun=table.noun,
+    )

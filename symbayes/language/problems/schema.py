@@ -1,0 +1,144 @@
+"""The keys of a problem file. Annotations are read when it runs, so they are not postponed."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from symbayes.language.problems.keys import SWITCH, Form, is_table, is_text, list_of, one_of, whole
+
+Value = str | bool | int | Decimal | list[Any]
+
+
+def is_value(value: Any) -> bool:
+    return isinstance(value, str | int | list) or (isinstance(value, Decimal) and value.is_finite())
+
+
+def _as_decimal(value: Any) -> Any:
+    with suppress(ArithmeticError):
+        return Decimal(value) if type(value) in (int, str) else value
+    return value
+
+
+def _is_marks(value: Any) -> bool:
+    is_number = isinstance(value, Decimal) and value.is_finite()
+    return is_number and 0 <= value <= 10**6 and value == round(value, 6)
+
+
+def _headed(name: str, each: type, least: int = 0) -> Form:
+    words = f"one or more tables, each headed [[{name}]] in double brackets"
+    return Form(words, list_of(is_table, least), each=each)
+
+
+LENGTH = re.compile(r"\s*(?:0|(\d{1,3}(?:\.\d+)?)\s*(cm|mm|in|pt))\s*")
+SPACE = Form(
+    'a length in quotes, in cm, mm, in or pt, such as "4cm"',
+    lambda value: is_text(value) and LENGTH.fullmatch(value),
+)
+DIGITS = Form("a whole number from 1 to 30", whole(1, 30))
+VALUES = Form(
+    'a list, a set such as "{1..6}", or { from = 0, to = 1, step = 0.1 }',
+    lambda value: is_value(value) or is_table(value),
+)
+_QUESTION = Form('one question in quotes, such as "P(A | B)"')
+SET = Form('a table of names and values, such as { alpha = "1/2", n = 10 }', is_table)
+
+
+@dataclass(kw_only=True)
+class PartTable:
+    prompt: str = ""
+    ask: Annotated[str | None, _QUESTION] = None
+    prove: Annotated[str | None, _QUESTION] = None
+    expect: Annotated[
+        Value | None, Form('a number, or a formula in quotes such as "1/3" or "inf"', is_value)
+    ] = None
+    set: Annotated[dict[str, Value], SET] = field(default_factory=dict)
+    marks: Annotated[
+        Decimal | None, Form("a number from 0 to a million", _is_marks, _as_decimal)
+    ] = None
+    space: Annotated[str | None, SPACE] = None
+
+
+@dataclass(kw_only=True)
+class SeriesTable:
+    label: str = ""
+    ask: Annotated[str | None, _QUESTION] = None
+    set: Annotated[dict[str, Value], SET] = field(default_factory=dict)
+    line: Annotated[str | None, one_of("solid", "dashed", "dotted")] = None
+    panel: str = ""
+
+
+_SERIES = Form(
+    'a list such as [{ label = "fair", ask = "Dist(k | fair)" }]',
+    list_of(is_table),
+    each=SeriesTable,
+)
+
+
+@dataclass(kw_only=True)
+class ExhibitTable:
+    caption: str = ""
+    after: Annotated[int | None, Form("the number of a part", whole())] = None
+    ask: Annotated[str | None, _QUESTION] = None
+    set: Annotated[dict[str, Value], SET] = field(default_factory=dict)
+    series: Annotated[Sequence[SeriesTable], _SERIES] = ()
+    over: Annotated[str | None, Form("the name of a symbol or a constant, in quotes")] = None
+    digits: Annotated[int | None, DIGITS] = None
+
+
+@dataclass(kw_only=True)
+class TableTable(ExhibitTable):
+    values: Annotated[Value | dict[str, Any] | None, VALUES] = None
+    exact: Annotated[bool, SWITCH] = False
+
+
+_RANGE = Form("a list of two numbers, such as [0, 1]", list_of(is_value, 2, 2))
+_MARK = Form("a list of numbers, such as [140]", list_of(is_value))
+_PRIOR = Form(
+    'a question in quotes, such as "Dist(p)", or false',
+    lambda value: value is False or is_text(value),
+)
+_INTERVAL = Form(
+    "a probability, such as 0.95, or false",
+    lambda value: value is False or (isinstance(value, str | Decimal) and is_value(value)),
+)
+_LEVELS = Form('a list of variables in quotes, such as ["ill", "positive"]', list_of(is_text))
+
+
+@dataclass(kw_only=True)
+class FigureTable(ExhibitTable):
+    kind: Annotated[str, one_of("curve", "distribution", "posterior", "tree", "frequencies")]
+    range: Annotated[Sequence[Value], _RANGE] = ()
+    log: Annotated[str, one_of("", "x", "y", "xy")] = ""
+    xlabel: str = ""
+    ylabel: str = ""
+    antilog: str = ""
+    mark: Annotated[Sequence[Value], _MARK] = ()
+    prior: Annotated[str | Literal[False] | None, _PRIOR] = None
+    interval: Annotated[str | Decimal | Literal[False] | None, _INTERVAL] = None
+    hdi: Annotated[bool, SWITCH] = False
+    levels: Annotated[Sequence[str], _LEVELS] = ()
+    given: str | None = None
+    population: Annotated[int | None, Form("a whole number, such as 1_000_000", whole())] = None
+    noun: str = ""
+
+
+_TAGS = Form('a list of words in quotes, such as ["beta", "coins"]', list_of(is_text))
+_VARIANTS = Form(
+    "a table headed [variants], of constants and the values that each may take", is_table
+)
+
+
+@dataclass(kw_only=True)
+class ProblemTable:
+    title: str = ""
+    source: str = ""
+    tags: Annotated[Sequence[str], _TAGS] = ()
+    statement: str = ""
+    model: Annotated[str, Form("its lines between ''' and '''")]
+    part: Annotated[Sequence[PartTable], _headed("part", PartTable, least=1)]
+    table: Annotated[Sequence[TableTable], _headed("table", TableTable)] = ()
+    figure: Annotated[Sequence[FigureTable], _headed("figure", FigureTable)] = ()
+    variants: Annotated[dict[str, Any] | None, _VARIANTS] = None

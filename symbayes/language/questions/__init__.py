@@ -1,0 +1,1 @@
+"""What a question asks, and what it takes for granted."""

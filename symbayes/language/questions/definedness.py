@@ -1,0 +1,172 @@
+"""The events in which a formula has no value, less those that the ranges rule out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from math import prod
+
+from symbayes.kernel.algebra.cases import settle
+from symbayes.kernel.errors import SymbayesError, Unsupported
+from symbayes.kernel.evaluation.arithmetic import assignments
+from symbayes.kernel.model.domains import knowing, valued
+from symbayes.kernel.model.folding import constant, folded, is_constant
+from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.model.nodes import as_assignment
+from symbayes.kernel.model.plates import observations, statistics
+from symbayes.kernel.terms import (
+    EVENTS,
+    FALSE,
+    QUESTIONS,
+    TRUE,
+    ZERO,
+    Label,
+    Over,
+    Term,
+    both,
+    call,
+    conjuncts,
+    head,
+    kept_on_term,
+    negation,
+    whole,
+)
+from symbayes.language.questions.degeneracy import flatness
+from symbayes.language.questions.lengths import absences, is_uncertain, observed_items
+from symbayes.language.resolution.vocabulary import has_question
+
+QUOTIENTS = ("Odds", "BayesFactor")
+FEW_VALUES = 100  # so many combinations of values are tried, one by one
+
+
+def may_fail(network: Network, term: Term) -> bool:
+    return is_risky(term) or is_uncertain(network, term)
+
+
+@kept_on_term
+def is_risky(term: Term) -> bool:
+    """Whether some part of it is defined only for some values."""
+    if is_constant(term):
+        return False
+    return head(term) in QUOTIENTS or any(_faults(term)) or any(map(is_risky, term.children))
+
+
+def _faults(term: Term) -> list[Term]:
+    """The events in which this one operation fails."""
+    kind, args = head(term), term.children
+    if isinstance(term, Over) and term.op in ("max", "min") and head(args[0]) == "range":
+        found = [call("gt", *args[0].children)]
+    elif kind in ("div", "mod"):
+        found = [call("eq", args[1], ZERO)]
+    elif kind == "select":
+        keys = call("set", *(pair.children[0] for pair in args[1:]))
+        found = [call("not", call("in", args[0], keys))]
+    elif kind == "log":
+        found = [call(relation, args[0], ZERO) for relation in ("eq", "lt")]
+    elif kind in ("sqrt", "factorial"):
+        found = [call("lt", args[0], ZERO)]
+    elif kind == "pow" and is_constant(args[1]) and not is_constant(args[0]):
+        found = [call("eq", args[0], ZERO)] * bool(constant.expression(args[1]).is_negative)
+        is_whole = whole(args[1]) is not None or isinstance(constant(args[1]), int)
+        found += [] if is_whole else [call("lt", args[0], ZERO)]
+    else:
+        return []
+    return [event for event in found if not is_constant(event)]
+
+
+def faults_of(network: Network, term: Term, guard: Term) -> Iterator[tuple[Term, Term]]:
+    """Each part that may fail where the guard holds, inner ones first, and when it does."""
+    if head(term) in QUESTIONS or not may_fail(network, term):
+        return
+    if head(term) == "and" and not is_risky(term) and not term.has(Over):  # as a list of data is
+        known = _beside_items(network, term)
+        events = (event for v in term.variables for event in absences(network, v))
+        if all(is_ruled_out_by_guard(network, both(known, event)) for event in events):
+            return
+    for k, child in enumerate(() if isinstance(term, Over) else term.children):
+        if may_fail(network, child):
+            yield from faults_of(network, child, both(guard, *_guards(network, term, k)))
+    for event in _faults(term):
+        if has_question(event) or not _is_ruled_out(network, event):
+            yield term, both(guard, event)
+        elif network.symbols and observations(network, event):
+            yield from ((term, flat) for flat in flatness(network, event))
+    for event in absences(network, term):
+        if not is_ruled_out_by_guard(network, both(guard, event)):
+            yield term, both(guard, event)
+
+
+def _beside_items(network: Network, event: Term) -> Term:
+    """What an event says without naming an item that may not exist."""
+    return both(*(part for part in conjuncts(event) if not is_uncertain(network, part)))
+
+
+def _guards(network: Network, term: Term, k: int) -> list[Term]:
+    """What has to hold for the term's child number k to matter."""
+    kind, args = head(term), term.children
+    others = [*args[:k], *(arg for arg in args[k + 1 :] if not may_fail(network, arg))]
+    if kind == "if":
+        return [[], [args[0]], [negation(args[0])]][k]
+    if kind == "select" and k:
+        return [call("eq", args[0], args[k].children[0])]
+    if kind == "mul" and head(args[k]) == "log":  # x log x is 0 at 0
+        return [call("ne", arg, ZERO) for arg in others]
+    if kind == "mul":
+        return [arg for arg in others if head(arg) in EVENTS]
+    return others if kind == "and" else list(map(negation, others)) if kind == "or" else []
+
+
+def is_ruled_out_by_guard(network: Network, event: Term) -> bool:
+    """The same, of a fault that follows its guards: those about its own variables are used."""
+    *guards, fault = conjuncts(event)
+    own = [guard for guard in guards if set(guard.variables) <= set(fault.variables)]
+    values = dict(pair for guard in own if (pair := as_assignment(guard)))
+    if folded(fault, values) == FALSE or _is_ruled_out(network, fault, both(*own)):
+        return True
+    return bool(own) and _is_never(network, both(*own, fault))
+
+
+def _is_never(network: Network, event: Term) -> bool:
+    """Whether its variables have few values, and it holds for none."""
+    if event.names or statistics(event):
+        return False
+    values = {name_of(v): network.domain(v).values or () for v in event.variables}
+    with suppress(SymbayesError):
+        if 0 < prod(map(len, values.values())) <= FEW_VALUES:
+            truths = map(constant.truth(valued(event)), assignments(values))
+            return all(truth == 0 for truth in truths)
+    return False
+
+
+def _is_ruled_out(network: Network, event: Term, known: Term = TRUE) -> bool:
+    if _is_never(network, event):
+        return True
+    if any(not may_be_mass for _, may_be_mass in observations(network, event)):
+        return True
+    if statistics(both(event, known)) or both(event, known).has(Label):
+        return False
+    facts = knowing(network.facts, {name_of(v): network.domain(v) for v in event.variables})
+    try:
+        facts = facts.assuming(constant.expression(valued(known)))
+        return bool(settle(constant.expression(valued(event)), facts) == 0)
+    except Unsupported:
+        return False
+
+
+def with_lengths(network: Network, given: Term) -> Term:
+    """To have observed x[2] is to know that there are at least two items."""
+    if not network.terms.of_random_length:
+        return given
+    known = _beside_items(network, network.terms.ground(given))
+    furthest: dict[Term, list[Term]] = {}
+    for item in observed_items(network, given):
+        for event in absences(network, item):
+            if not is_ruled_out_by_guard(network, both(known, event)):
+                furthest.setdefault(event.children[0], []).append(event.children[1])
+    lengths = [
+        call("ge", length, index)
+        for length, indices in furthest.items()
+        for index in ([max(indices, key=constant)] if all(map(is_constant, indices)) else indices)
+    ]
+    return both(*dict.fromkeys((*lengths, *conjuncts(given)))) if lengths else given

@@ -1,0 +1,127 @@
+"""How a question's equalities on continuous quantities are read: as events, or as densities."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import sympy
+
+from symbayes.kernel.algebra.values import coefficients, linear
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.model.domains import knowing, valued
+from symbayes.kernel.model.folding import constant
+from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.model.plates import observations, random_totals, statistics
+from symbayes.kernel.terms import (
+    ONE,
+    ZERO,
+    Over,
+    Term,
+    Var,
+    both,
+    call,
+    conjuncts,
+    replace,
+)
+
+_OF_EVENTS = ("P", "Density", "Odds", "BayesFactor")
+
+
+def marked(network: Network, kind: str, args: Sequence[Term]) -> list[Term]:
+    """A question's arguments, with `holds` round each equality that is not to be a density."""
+    *subjects, given = args
+    if not any(observations(network, event) for event in (args if kind in _OF_EVENTS else [given])):
+        return list(args)
+    given = _with_masses(network, given)
+    if kind == "P" or (kind == "Odds" and not _are_alike(network, *subjects)):
+        subjects = [_as_event(network, subject) for subject in subjects]
+    elif kind in ("Density", "BayesFactor"):
+        subjects = [_with_masses(network, subject) for subject in subjects]
+    has_densities = kind in ("Density", "Odds", "BayesFactor")
+    for events in [(subject, given) for subject in subjects] if has_densities else [(given,)]:
+        parts = conjuncts(both(*events))
+        _check_distinct(network, parts if kind == "BayesFactor" else [*dict.fromkeys(parts)])
+    return [*subjects, given]
+
+
+def _as_event(network: Network, event: Term) -> Term:
+    return both(
+        *(call("holds", part) if observations(network, part) else part for part in conjuncts(event))
+    )
+
+
+def _are_alike(network: Network, a: Term, b: Term) -> bool:
+    """Whether two events give values to the same quantities, so that their densities compare."""
+    if random_totals(network, both(a, b)):
+        return False
+    first, second = (observations(network, event) for event in (a, b))
+    subjects = [{part.children[0] for part, _ in side} for side in (first, second)]
+    return subjects[0] == subjects[1] and not any(is_mass for _, is_mass in first + second)
+
+
+def _with_masses(network: Network, event: Term) -> Term:
+    """The total of no items is a point mass, which wins over the density of one item or more."""
+    parts = list(conjuncts(event))
+    for k, part in enumerate(parts):
+        totals = [t for t in random_totals(network, part) if _may_be_empty(network, t, event)]
+        if not totals:
+            continue
+        idle: dict[Term, Term] = {t: ZERO if t.op == "sum" else ONE for t in totals}
+        left, right = replace(network.terms.ground(part), idle).children
+        gap = constant.expression(valued(left - right))
+        if gap == 0:
+            parts[k] = call("holds", part)
+        elif not network.facts.nonzero(gap) and not observations(network, call("eq", left, right)):
+            cause = "the observed total may be that of no items, which is a point mass"
+            raise Unsupported(cause, "Give the number of items, or a value for the total.")
+    return both(*parts)
+
+
+def _may_be_empty(network: Network, total: Over, event: Term) -> bool:
+    first, last = total.ranges[0][1].children
+    if total.op not in ("sum", "prod") or last in network.assignments(event)[0]:
+        return False
+    facts = knowing(network.facts, {name_of(v): network.domain(v) for v in last.variables})
+    return not facts.nonnegative(constant.expression(valued(last - first)))
+
+
+def _check_distinct(network: Network, events: Sequence[Term]) -> None:
+    """Refuse equalities of which one may repeat the others: it would then be a mass, unmarked."""
+    seen = [part for e in events for part, is_mass in observations(network, e) if not is_mass]
+    seen = [part for part in seen if not statistics(part)]
+    subjects = [part.children[0] for part in seen]
+    are_plain = all(isinstance(x, Var) for x in subjects) and len(set(subjects)) == len(subjects)
+    if len(seen) < 2 or (are_plain and not any(part.children[1].variables for part in seen)):
+        return
+    domains = {name_of(v): network.domain(v) for part in seen for v in part.variables}
+    varying = {sympy.Symbol(name) for name, domain in domains.items() if domain.is_continuous}
+    discrete = set(map(sympy.Symbol, domains)) - varying
+    facts = knowing(network.facts, domains)
+    gaps = [constant.expression(valued(part.children[0] - part.children[1])) for part in seen]
+
+    def is_free(k: int) -> bool:
+        """Whether it moves with a variable that no other has."""
+        own = varying.difference(*map(symbols_in, gaps[:k] + gaps[k + 1 :]))
+        return any((line := linear(gaps[k], x)) and facts.nonzero(line[0]) for x in own)
+
+    while (k := next(filter(is_free, range(len(gaps))), None)) is not None:
+        del gaps[k]
+    terms = [symbols_in(term) for gap in gaps for term in sympy.Add.make_args(gap)]
+    is_switched = any(names & varying and names & discrete for names in terms)
+    unknowns = sorted(varying & frozenset().union(*terms), key=str)
+    if len(gaps) > 1 and (is_switched or len(gaps) > _rank(gaps, unknowns)):
+        raise Unsupported(
+            "of the equalities on continuous quantities, one may follow from the others",
+            "Leave it out, or draw its quantity by cases, with Exactly(...) where it is a copy.",
+        )
+
+
+def _rank(gaps: Sequence[Expr], unknowns: Sequence[Expr]) -> int:
+    """The most of the equations that can be independent."""
+    lines = [[coefficients(gap, x, 1) for x in unknowns] for gap in gaps]
+    slopes = [[[*line, sympy.S.Zero][1] for line in row if line] for row in lines]
+    if not all(map(all, lines)) or not all(slope.is_Rational for row in slopes for slope in row):
+        return len(unknowns)
+    return int(sympy.Matrix(slopes).rank())

@@ -1,0 +1,112 @@
+"""Where a question has no value: it divides by zero, is not real, or takes the largest of none.
+
+Algebra cancels N from k N / N without asking, so each such part is looked at beforehand. So are
+the lines of the model that the question needs, and the items that a random length may not reach.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symbayes.kernel.facts.sample_space import defined
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.model.plates import observations
+from symbayes.kernel.terms import (
+    QUESTIONS,
+    TRUE,
+    ZERO,
+    Term,
+    both,
+    call,
+    conjuncts,
+    head,
+    prob,
+    walk,
+)
+from symbayes.language.questions.definedness import (
+    QUOTIENTS,
+    faults_of,
+    is_ruled_out_by_guard,
+    may_fail,
+)
+from symbayes.language.questions.degeneracy import flatness
+from symbayes.language.questions.lengths import is_uncertain
+from symbayes.language.questions.line_faults import faults_behind
+from symbayes.language.resolution.vocabulary import has_question
+
+
+@dataclass(frozen=True)
+class Hazard:
+    """`part` has no value in the `event`, which therefore must not happen when `given` does."""
+
+    part: Term
+    event: Term
+    given: Term = TRUE
+
+    @property
+    def chance(self) -> Term | None:
+        """Its probability; None if the event is about symbols and answers alone."""
+        is_random = self.event.variables and not has_question(self.event)
+        return prob(call("holds", self.event), self.given) if is_random else None
+
+
+def hazards(network: Network, term: Term, settled: frozenset[Term] = frozenset()) -> list[Hazard]:
+    """Those of a question, outside its `settled` parts, that the ranges do not rule out."""
+    return [
+        hazard
+        for hazard in dict.fromkeys(_of_question(network, term, settled))
+        if call("list", hazard.event, hazard.given).names <= network.symbols.keys()
+    ]
+
+
+def may_be_swallowed(goal: Term, hazard: Hazard) -> bool:
+    """Whether a part that is made of answers is within a product, where 0 times it would be 0."""
+    products = (part for part in walk(goal) if head(part) == "mul" and has_question(part))
+    is_factor = any(hazard.part in walk(product) for product in products)
+    return is_factor and has_question(hazard.event) and head(hazard.part) not in QUOTIENTS
+
+
+def _of_question(network: Network, term: Term, settled: frozenset[Term]) -> Iterator[Hazard]:
+    roles = QUESTIONS.get(head(term), ())
+    if term in settled:
+        return
+    if "symbol" in roles:  # the outline looks at the values of the symbol that it arrives at
+        for hazard in _of_question(network, term.children[0], settled):
+            is_apart = hazard.event.names.isdisjoint(term.children[1].names)
+            if hazard.chance or (is_apart and not has_question(hazard.event)):
+                yield hazard
+    elif "given" in roles:
+        *subjects, given = term.children
+        if head(term) == "BayesFactor":
+            pairs = [(side, c) for h in subjects for side, c in ((h, TRUE), (given, h))]
+        else:
+            fails = {c: may_fail(network, network.terms.ground(c)) for c in conjuncts(given)}
+            safe, risky = (both(*(c for c in fails if fails[c] == side)) for side in (False, True))
+            pairs = [*((subject, given) for subject in subjects), (risky, safe)]
+        for subject, condition in pairs:
+            for part, event in faults_of(network, network.terms.ground(subject), TRUE):
+                known = both(network.terms.ground(condition), event)
+                if not (is_uncertain(network, part) and is_ruled_out_by_guard(network, known)):
+                    yield Hazard(part, event, condition)
+        for part, event in faults_behind(network, term):
+            causes = set(network.propositions.with_causes(event.variables))
+            above = (c for c in conjuncts(given) if causes.issuperset(network.terms.variables(c)))
+            yield Hazard(part, event, both(*above) if causes else TRUE)
+        if network.symbols:
+            for side in term.children if head(term) in ("P", *QUOTIENTS) else [given]:
+                for part, _ in observations(network, side):
+                    yield from (Hazard(part, event) for event in flatness(network, part))
+        if head(term) in QUOTIENTS:
+            yield Hazard(term, call("eq", defined(term).children[1], ZERO))
+    else:
+        yield from (Hazard(*pair) for pair in faults_of(network, term, TRUE))
+        yield from _within(network, term, settled)
+
+
+def _within(network: Network, term: Term, settled: frozenset[Term]) -> Iterator[Hazard]:
+    if head(term) in QUESTIONS:
+        yield from _of_question(network, term, settled)
+    elif term not in settled:
+        for child in term.children:
+            yield from _within(network, child, settled)

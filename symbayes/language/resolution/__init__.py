@@ -1,0 +1,1 @@
+"""What each name in a model or a question stands for."""

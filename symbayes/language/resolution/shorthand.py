@@ -1,0 +1,109 @@
+"""The textbook's short forms of a draw, written out. They take and give resolved statements."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from symbayes.kernel.errors import InputError
+from symbayes.kernel.terms import TRUE, Name, Term, Var, both, conjuncts, head, walk
+from symbayes.language.resolution.statements import Define, Draw, Statement
+
+Definitions = dict[str, list[Term]]
+
+
+def written_out(statements: Iterable[Statement]) -> tuple[Statement, ...]:
+    lines = list(statements)
+    definitions: Definitions = defaultdict(list)
+    for line in lines:
+        if isinstance(line, Define):
+            definitions[_name(line.target)].append(line.value)
+    lines = [each for line in lines for each in _separately(line, definitions)]
+    _check_joint(lines)
+    parents = _listed_parents(lines, definitions)
+    return tuple(
+        replace(line, case=both(*(part for part in conjuncts(line.case) if part not in listed)))
+        if isinstance(line, Draw) and (listed := parents.get(_name(line.targets[0])))
+        else line
+        for line in lines
+    )
+
+
+def _name(target: Term) -> str:
+    return target.name if isinstance(target, Var) else ""
+
+
+def _separately(line: Statement, definitions: Definitions) -> Sequence[Statement]:
+    """`X, Y ~ Poisson(2)` draws each by itself. Only Proportional and Exactly can be joint."""
+    if not isinstance(line, Draw) or len(line.targets) == 1:
+        return [line]
+    law, count = line.distribution, len(line.targets)
+    while head(law) == "within":
+        law = law.children[0]
+    if head(law) in ("Dirichlet", "Multinomial"):
+        first = _name(line.targets[0])
+        raise InputError(
+            f"{head(law)} draws one list, and not {count} names",
+            f"Write w ~ {head(law)}(…), and then {first} = w[1] and so on.",
+            line.place,
+        )
+    if head(law) not in ("Proportional", "Exactly"):
+        return [replace(line, targets=(target,)) for target in line.targets]
+    if law is not line.distribution:
+        mend = "Give the region as an event, as in Proportional(x y, 0 < x < y < 1)."
+        raise InputError("`within` truncates one variable, not several", mend, line.place)
+    for point in law.children if head(law) == "Exactly" else ():
+        values = definitions.get(_name(point), [point])
+        if any((head(value), len(value.children)) != ("list", count) for value in values):
+            mend = "Write, for example, (x, y) ~ Exactly([0, 1])."
+            raise InputError(f"{count} names need a list of {count} values", mend, line.place)
+    return [line]
+
+
+def _check_joint(lines: Sequence[Statement]) -> None:
+    together: dict[Term, tuple[Term, ...]] = {}
+    for line in (line for line in lines if isinstance(line, Draw)):
+        for target in line.targets:
+            if together.setdefault(target, line.targets) != line.targets:
+                raise InputError(
+                    f"{_name(target)} is drawn jointly in one case, and otherwise in another",
+                    "Give each case the same names in the same order, and a Proportional.",
+                    line.place,
+                )
+
+
+def _listed_parents(lines: Sequence[Statement], definitions: Definitions) -> dict[str, set[Term]]:
+    """For each drawn name, the parts of its cases that only name a parent.
+
+    In `X | p ~ Binomial(n, p)`, p is no event: the line holds for every value of p. That is so of
+    a variable that stands bare in each of X's cases, and that their distributions use.
+    """
+    cases: dict[str, list[Draw]] = defaultdict(list)
+    for line in lines:
+        if isinstance(line, Draw) and line.case != TRUE:
+            cases[_name(line.targets[0])].append(line)
+    found = {}
+    for name, draws in cases.items():
+        bare = {part for part in conjuncts(draws[0].case) if _is_bare(part)}
+        for draw in draws[1:] if bare else ():
+            bare.intersection_update(conjuncts(draw.case))
+        if bare:
+            found[name] = bare.intersection(_used([d.distribution for d in draws], definitions))
+    return found
+
+
+def _is_bare(term: Term) -> bool:
+    return isinstance(term, Var | Name) or head(term) == "index"
+
+
+def _used(laws: list[Term], definitions: Definitions) -> Iterator[Term]:
+    """What the laws name, at first hand or through definitions. To name x[i] is to name x."""
+    waiting, seen = list(laws), set()
+    while waiting:
+        for node in filter(_is_bare, walk(waiting.pop())):
+            yield node
+            if isinstance(node, Var) and node.name not in seen:
+                seen.add(node.name)
+                waiting += definitions.get(node.name, ())
+                yield Var(node.name)

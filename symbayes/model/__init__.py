@@ -1,1 +1,0 @@
-"""What a model means: its statements, variables and densities."""

@@ -1,0 +1,1 @@
+"""A checked derivation as a page."""

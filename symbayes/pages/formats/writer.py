@@ -1,0 +1,170 @@
+"""What every page writer does: it walks the blocks, and those of an author's words."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from symbayes.kernel.terms import Label, Term
+from symbayes.pages.page import (
+    Block,
+    Decimal,
+    Equations,
+    Grid,
+    Heading,
+    Inline,
+    Line,
+    Marked,
+    Paragraph,
+    Prose,
+)
+from symbayes.pages.prose.blocks import (
+    Display,
+    Items,
+    Passage,
+    ProseBlock,
+    Quotation,
+    Title,
+    Verbatim,
+    Words,
+    unstyled,
+)
+from symbayes.pages.prose.read import read
+from symbayes.printing.names import split_label
+from symbayes.printing.typed_breaks import in_rows
+
+
+class Writer(ABC):
+    """Prose is parsed and written afresh, so only what a writer has a method for gets through."""
+
+    @abstractmethod
+    def words(self, text: str) -> str: ...
+
+    @abstractmethod
+    def inline(self, part: Inline) -> str: ...
+
+    @abstractmethod
+    def code(self, text: str) -> str: ...
+
+    @abstractmethod
+    def emphasis(self, inside: str, strong: bool) -> str: ...
+
+    @abstractmethod
+    def paragraph(self, inside: str) -> str: ...
+
+    @abstractmethod
+    def heading(self, inside: str, level: int) -> str: ...
+
+    @abstractmethod
+    def equations(self, block: Equations) -> str: ...
+
+    @abstractmethod
+    def grid(self, block: Grid) -> str: ...
+
+    @abstractmethod
+    def display(self, maths: str) -> str: ...
+
+    @abstractmethod
+    def verbatim(self, lines: Sequence[str]) -> str: ...
+
+    @abstractmethod
+    def items(self, items: Sequence[str], start: int | None) -> str:
+        """A list, numbered if it has a start."""
+
+    @abstractmethod
+    def quote(self, inside: str) -> str: ...
+
+    @abstractmethod
+    def indented(self) -> Writer:
+        """The writer for the inside of a list or a quotation."""
+
+    def link(self, inside: str, address: str) -> str:
+        shown = self.words(address)
+        return inside if inside == shown else f"{inside}{self.words(' ')}({shown})"
+
+    def typed_display(self, maths: str) -> str:
+        """An author's display, which was not laid out for this page."""
+        return self.display(maths)
+
+    def page(self, blocks: Sequence[Block]) -> str:
+        return "\n\n".join(filter(None, map(self.block, blocks)))
+
+    def run(self, parts: Sequence[Inline | Marked]) -> str:
+        return "".join(self._marked(x) if isinstance(x, Marked) else self.inline(x) for x in parts)
+
+    def _marked(self, marked: Marked) -> str:
+        if marked.style == "code":
+            leaves = unstyled(marked.spans)
+            return "".join(self.code(x) if isinstance(x, str) else self.inline(x) for x in leaves)
+        inside = self.run(marked.spans)
+        if marked.style == "link":
+            return self.link(inside, marked.address)
+        return self.emphasis(inside, marked.style == "strong") if inside else ""
+
+    def block(self, block: Block) -> str:
+        match block:
+            case Paragraph(parts):
+                return self.paragraph(self.run(parts))
+            case Equations(lines):
+                return self.equations(block) if lines else ""
+            case Grid():
+                return self.grid(block)
+            case Heading(text, level):
+                return self.heading(self.words(text), level)
+            case Prose(source, is_lenient):
+                return self._passage(read(source).passage if is_lenient else read(source).sound())
+
+    def _passage(self, passage: Passage) -> str:
+        return "\n\n".join(filter(None, map(self._prose, passage)))
+
+    def _prose(self, block: ProseBlock) -> str:
+        match block:
+            case Words(spans):
+                return self.paragraph(self.run(spans))
+            case Title(spans, level):
+                return self.heading(self.run(spans), level + 2)
+            case Display(maths):
+                return self.typed_display(maths)
+            case Verbatim(lines):
+                return self.verbatim(lines)
+            case Items(items, start):
+                return self.items([self.indented()._passage(item) for item in items], start)
+            case Quotation(passage):
+                return self.quote(self.indented()._passage(passage))
+            case Grid():
+                return self.grid(block)
+
+
+class MathsWriter(Writer):
+    """A writer for a format that sets maths, in lines of `room` ems."""
+
+    room: float
+
+    def typed_display(self, maths: str) -> str:
+        return self.display(in_rows(maths, self.room))
+
+    @abstractmethod
+    def formula(self, part: Term | Decimal | Line) -> str:
+        """Maths in running text."""
+
+    def inline(self, part: Inline) -> str:
+        if isinstance(words := as_words(part), str):
+            return self.words(words)
+        assert not isinstance(part, str)
+        reason = f" ({part.reason})" if isinstance(part, Line) and part.reason else ""
+        return self.formula(part) + self.words(reason)
+
+
+def as_words(part: Inline | Marked) -> Inline | Marked:
+    """A label with no subscript needs no maths."""
+    return part.text if isinstance(part, Label) and not split_label(part.text)[1] else part
+
+
+def hanging(items: Sequence[str], start: int | None, bullet: str) -> str:
+    """A list whose items hang from their markers, as in plain text and Markdown."""
+    shown = []
+    for at, item in enumerate(items):
+        marker = f"{bullet} " if start is None else f"{start + at}. "
+        shown.append(marker + re.sub(r"\n(?=.)", "\n" + " " * len(marker), item))
+    return "\n".join(shown)

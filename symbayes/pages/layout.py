@@ -1,0 +1,140 @@
+"""Lines of a derivation: their parts, and how a chain of them is laid out in a given width."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from symbayes.kernel import terms
+from symbayes.kernel.terms import Label, call, head
+from symbayes.pages.page import Decimal, Line
+from symbayes.printing.arithmetic import Level
+from symbayes.printing.breaks import AT_RELATION, AT_SUM, break_lines, unmarked
+from symbayes.printing.printer import Printer
+
+_DISTRIBUTIONS = ("P", "Density", "Dist")
+
+
+@dataclass(frozen=True)
+class Link:
+    """A printed line, with break marks. `right` and `approximately` lack their relations."""
+
+    left: str
+    relation: str
+    right: str
+    approximately: str
+    boxed: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row of a display. `indent` counts the steps by which `right` is set in."""
+
+    left: str
+    right: str
+    indent: int = 0
+    reason: str = ""
+
+
+def decimal(number: Decimal, printer: Printer) -> str:
+    if number.text.lstrip("-") == "inf":
+        return number.text.replace("inf", printer.signs["inf"])
+    piece = printer.numeral(number.text)
+    return piece.text if piece else printer.words(number.text)
+
+
+def normal(line: Line) -> Line:
+    """The line, with a right side `x | D ~ family` spread over both sides."""
+    if head(line.right) == "sim" and (line.left is None or head(line.left) in _DISTRIBUTIONS):
+        subject, given, family = line.right.children
+        return replace(line, left=call("Dist", subject, given), relation="~", right=family)
+    return line
+
+
+def link(line: Line, printer: Printer) -> Link:
+    line = normal(line)
+    if line.left is None:
+        left = ""
+    elif line.relation == "~" and head(line.left) in _DISTRIBUTIONS:
+        left = printer.conditional(*line.left.children)
+    else:
+        left = printer.at_least(Level.MODULO, printer.piece(line.left)).text
+    truth = line.right in (terms.TRUE, terms.FALSE) or isinstance(line.right, Label)
+    right = (printer.piece if truth else printer.value)(line.right).text
+    numerals = f", {AT_SUM}".join(decimal(each, printer) for each in line.approximately)
+    if len(line.approximately) > 1:
+        ends = head(line.right) if head(line.right) in terms.INTERVALS else "{}"
+        numerals = printer.fence(ends[0], numerals, ends[1])
+    return Link(left, printer.signs[line.relation], right, numerals, line.boxed, line.reason)
+
+
+def run_in(link: Link, printer: Printer) -> str:
+    """The whole of a line but its reason and its box, with break marks."""
+    ending = (
+        f"{AT_RELATION} {printer.signs['≈']} {link.approximately}" if link.approximately else ""
+    )
+    start = f"{link.left}{AT_RELATION} " if link.left else ""
+    return f"{start}{link.relation} {link.right}{ending}"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Sets chains in `width`. `box` frames the rows of a result, and adds `frame` to its width."""
+
+    printer: Printer
+    measure: Callable[[str], float]
+    width: float
+    step: float
+    box: Callable[[Sequence[str]], str] | None = None
+    frame: float = 0
+
+    def rows(self, lines: Sequence[Line], punctuation: str) -> list[Row]:
+        """Left sides go on rows of their own if they would cramp the right sides."""
+        links = [link(line, self.printer) for line in lines]
+        left = max((self.measure(unmarked(each.left)) for each in links), default=0)
+        endings = [punctuation if at == len(links) - 1 else "" for at in range(len(links))]
+        for at, each in enumerate(links[1:]):
+            endings[at] = "," if each.left and punctuation else ""
+        beside = [self._right(x, e, self.width - left) for x, e in zip(links, endings, strict=True)]
+        cramped = left > self.width / 3 and any(len(rows) > 1 for rows in beside)
+        widest = max((self.width_of(row) for rows in beside for row in rows), default=0)
+        if not cramped and left + widest <= self.width:
+            return self._run_on(links, beside, self.width - left)
+        rows = []
+        for each, ending in zip(links, endings, strict=True):
+            rows += self._broken(each.left, self.width) if each.left else []
+            right = self._right(each, ending, self.width - self.step)
+            rows += [replace(row, indent=row.indent + 1) for row in right]
+        return rows
+
+    def _run_on(self, links: list[Link], beside: list[list[Row]], room: float) -> list[Row]:
+        """A short line that needs no reason goes on the row above it, as in a = b = c."""
+        found: list[Row] = []
+        room *= 0.5 if any(each.reason for each in links) else 0.8
+        for each, rows in zip(links, beside, strict=True):
+            if found and len(rows) == 1 and not (each.left or each.reason or found[-1].indent):
+                joined = replace(found[-1], right=f"{found[-1].right} {rows[0].right}")
+                if self.width_of(joined) <= room:
+                    found[-1] = joined
+                    continue
+            found += [replace(rows[0], left=unmarked(each.left)), *rows[1:]]
+        return found
+
+    def width_of(self, row: Row) -> float:
+        return self.measure(row.right) + row.indent * self.step
+
+    def _broken(self, source: str, room: float) -> list[Row]:
+        times = self.printer.signs["×"] + " "
+        texts = break_lines(source, self.measure, room, room - self.step, times)
+        return [Row("", text, int(at > 0)) for at, text in enumerate(texts)]
+
+    def _right(self, link: Link, ending: str, room: float) -> list[Row]:
+        if link.boxed and self.box:
+            inner = room - self.frame - self.measure(f"{link.relation} {ending}")
+            link = replace(link, right=self.box([r.right for r in self._broken(link.right, inner)]))
+        rows = self._broken(run_in(replace(link, left=""), self.printer) + ending, room)
+        if rows[-1].right.startswith(self.printer.signs["≈"]):
+            rows[-1] = replace(rows[-1], indent=0)
+        rows[-1] = replace(rows[-1], reason=link.reason)
+        return rows

@@ -1,0 +1,147 @@
+"""How a page ends: the line of a distribution, the names of roots, and what the result rests on."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from symbayes.kernel import derivation as rules
+from symbayes.kernel.balls.digits import decimal, sign
+from symbayes.kernel.derivation import Lemma
+from symbayes.kernel.families import FAMILIES
+from symbayes.kernel.functions import symbols_in
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.replay import Report
+from symbayes.kernel.terms import (
+    INF,
+    INTERVALS,
+    REALS,
+    ZERO,
+    Name,
+    Over,
+    Term,
+    both,
+    call,
+    fresh,
+    head,
+    operands,
+    plus,
+    prob,
+    substitute,
+    walk,
+)
+from symbayes.kernel.terms import replace as replaced
+from symbayes.pages.narration.phrases import listing
+from symbayes.pages.page import Decimal, Inline, Line
+
+
+def posterior(goal: Term, function: Lemma) -> Term:
+    """P(x | given), for the question Dist(x | given)."""
+    quantities = goal.children[0].children
+    names = [Name(name) for name, _ in function.ranges[-len(quantities) :]]
+    return prob(
+        both(*(call("eq", q, n) for q, n in zip(quantities, names, strict=True))), goal.children[1]
+    )
+
+
+def distribution_line(line: Line, lemma: Lemma) -> Line:
+    rule = lemma.steps[-1].rule
+    assert isinstance(rule, rules.Recognise)
+    if laws.is_named(line.right):
+        return replace(line, left=lemma.goal, relation="~", rule="family")
+    return (
+        line
+        if head(line.right) == "table"
+        else replace(line, left=posterior(lemma.goal, rule.function))
+    )
+
+
+def family_sentence(result: Line) -> list[Inline]:
+    kind = head(result.right)
+    noun = "density" if laws.is_continuous(result.right) else "distribution"
+    article = "an" if kind[0] in "AEIO" else "a"
+    is_plain = all(head(arg) != "keyword" for arg in result.right.children)
+    convention = FAMILIES[kind].convention
+    second = [f", where {convention}"] if convention and is_plain else []
+    name = FAMILIES[kind].in_words or kind
+    return [f"This is the kernel of {article} {name} {noun}, so ", result, *second, "."]
+
+
+def standing(value: Term) -> str:
+    """What is left in a result that has no closed form: an integral, a sum, a root, or nothing."""
+    found = set()
+    for part in walk(value):
+        if isinstance(part, Over) and part.op == "root":
+            found.add("root")
+        elif isinstance(part, Over) and part.op == "sum":
+            members = part.ranges[0][1]
+            if head(members) in INTERVALS or INF in (members.children[-1], -members.children[0]):
+                found.add("integral" if head(members) in INTERVALS else "sum")
+    return min(found, default="")
+
+
+def _are_partners(interval: Term, roots: list[Over]) -> bool:
+    """Whether one end is a root of an equation that holds the other end."""
+    ends = interval.children
+    return any(root in ends and end in walk(root.body) for root in roots for end in ends)
+
+
+def with_named_roots(lemma: Lemma) -> tuple[Term, list[Inline]]:
+    """The value with a name for each root in it, and the words that say what the names are."""
+    value = lemma.value
+    roots: list[Over] = []
+    waiting = [value]
+    while waiting:
+        part = waiting.pop(0)
+        if not isinstance(part, Over) or part.op != "root":
+            waiting += part.children
+        elif part not in roots:
+            roots.append(part)
+    taken = {*value.names, *lemma.goal.names, *(v.name for v in lemma.goal.variables)}
+    if head(lemma.goal) == "HDI" and head(value) == "[]" and _are_partners(value, roots):
+        names = [Name(fresh(letter, taken)) for letter in "ab"]
+        return call("[]", *names), ["where the ends ", *listing([*names]), " have equal density. "]
+    names = [
+        Name(fresh(root.ranges[0][0].rstrip("'") + f"_{k + (len(roots) > 1)}", taken))
+        for k, root in enumerate(roots)
+    ]
+    words: list[Inline] = []
+    for root, name in zip(roots, names, strict=True):
+        level, *rest = [t for t in operands(root.body, "add") if not t.names] or [ZERO]
+        sides = (
+            (root.body, ZERO)
+            if rest or level == ZERO
+            else (plus(*(t for t in operands(root.body, "add") if t.names)), -level)
+        )
+        equation = substitute(call("eq", *sides), {root.ranges[0][0]: name})
+        words += [" and " if words else "where ", name, " is the root of ", equation]
+        words += [] if root.ranges[0][1] == REALS else [" in ", root.ranges[0][1]]
+    return replaced(value, dict(zip(roots, names, strict=True))), [*words, ". "] if words else []
+
+
+def closing(lemma: Lemma, network: Network, report: Report, *, has_digits: bool) -> list[Inline]:
+    parts: list[Inline] = []
+    if head(lemma.goal) == "BayesFactor" and not lemma.value.names and lemma.value != INF:
+        value = network.written.expression(lemma.value)
+        if (side := sign(value - 1)) and sign(value) and not symbols_in(value):
+            times = decimal(value**side, 2)
+            if times != "1.0":
+                winner = lemma.goal.children[0 if side > 0 else 1]
+                is_exact = (value**side).is_Integer and value**side < 10**6
+                odds = Decimal(str(value**side) if is_exact else times)
+                parts += [
+                    "that is, " if is_exact else "about ",
+                    odds,
+                    " to 1 in favour of ",
+                    winner,
+                    ". ",
+                ]
+    if left := standing(lemma.value):
+        words = "" if left == "root" else f", so the exact result is this {left}"
+        parts.append(
+            f"No closed form was found{words}"
+            + ("; the digits are computed numerically. " if has_digits else ". ")
+        )
+    for proviso in report.provisos:
+        parts += ["This holds wherever ", proviso, ". "]
+    return [*parts[:-1], str(parts[-1]).rstrip()] if parts else []

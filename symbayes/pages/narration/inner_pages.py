@@ -1,0 +1,44 @@
+"""How a page leads from its inner questions to the one that was asked."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from symbayes.kernel.derivation import Derivation, Inner
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.terms import Term, head
+from symbayes.kernel.terms import replace as replaced
+from symbayes.pages.page import Block, Equations, Line, changed_terms
+
+
+def told(derivation: Derivation) -> list[Inner]:
+    """Each inner question once, however often it stands in the question."""
+    return list({inner.derivation: inner for inner in derivation.inner}.values())
+
+
+def as_asked(blocks: list[Block], derivation: Derivation, network: Network) -> list[Block]:
+    """The working of the outer question, begun from the question as it was asked.
+
+    An inner question whose value is a list of cases keeps its name, which says more.
+    """
+    goal, asked = derivation.main.goal, derivation.asked
+    if asked is None or head(goal) == "Dist":
+        return blocks
+    names: dict[Term, Term] = {
+        form: inner.question
+        for inner in derivation.inner
+        if inner.value.has("if") and inner.value.variables
+        for form in (inner.value, network.terms.ground(inner.value))
+    }
+    shown, is_first = [], True
+    for block in blocks:
+        if isinstance(block, Equations) and block.lines[0].left == goal:
+            first, *rest = block.lines
+            if is_first and not goal.has("if"):
+                put_in = Line(asked, goal, reason="from above" * bool(first.reason), rule="inner")
+                block = replace(block, lines=(put_in, replace(first, left=None), *rest))
+            else:
+                block = replace(block, lines=(replace(first, left=asked), *rest))
+            is_first = False
+        shown.append(block)
+    return list(changed_terms(tuple(shown), lambda term: replaced(term, names)))

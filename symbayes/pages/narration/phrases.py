@@ -1,0 +1,341 @@
+"""The words round the formulas: what each rule is called, and how each lemma is introduced."""
+
+from __future__ import annotations
+
+import re
+
+from symbayes.kernel import derivation as rules
+from symbayes.kernel.derivation import Derivation, Lemma, Step
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.terms import (
+    INF,
+    INTERVALS,
+    ONE,
+    REALS,
+    TRUE,
+    Name,
+    Over,
+    Term,
+    Var,
+    both,
+    call,
+    conjuncts,
+    head,
+    operands,
+    walk,
+)
+from symbayes.pages.page import Inline
+
+IDENTITIES = {
+    "beta": "Beta integral",
+    "beta-prime": "Beta integral",
+    "beta-comparison": "Beta integral, term by term",
+    "gamma": "Gamma integral",
+    "gaussian": "Gaussian integral",
+    "probit": "Gaussian integral",
+    "orthant": "Gaussian integral",
+    "student": "Student integral",
+    "exponential": "exponential series",
+    "binomial": "binomial theorem",
+    "negative-binomial": "negative binomial series",
+    "geometric": "geometric series",
+    "logarithmic": "logarithmic series",
+    "telescoping": "telescoping sum",
+    "residues": "summing each residue",
+    "limits": "the range of the sum",
+    "terms": "term by term",
+    "antiderivative": "antiderivative",
+    "point": "point mass",
+    "diverges": "it diverges",
+    "endless": "it diverges",
+    "standing": "no closed form",
+}
+_RULES: dict[type, tuple[str, str]] = {
+    rules.Definition: ("definition", "definition"),
+    rules.Bayes: ("bayes", "Bayes' theorem"),
+    rules.ProductRule: ("product-rule", "product rule"),
+    rules.Marginalise: ("marginalisation", "marginalisation"),
+    rules.Repeated: ("independent-draws", "independent draws"),
+    rules.Truncate: ("number-of-items", "so many items at most"),
+    rules.Peel: ("one-item-apart", ""),
+    rules.Induction: ("induction", "induction"),
+    rules.Linearity: ("linearity", "linearity"),
+    rules.Moments: ("moments-of-a-total", "independent items"),
+    rules.Improper: ("constant", ""),
+    rules.PointMass: ("point-mass", "a point mass outweighs a density"),
+    rules.Expand: ("expansion", ""),
+    rules.EachValue: ("each-value", ""),
+    rules.Tabulate: ("table", ""),
+    rules.Recognise: ("distribution", ""),
+    rules.Named: ("density", ""),
+    rules.Optimise: ("optimum", ""),
+    rules.Invert: ("quantile", ""),
+    rules.Narrowest: ("highest-density", ""),
+    rules.Solve: ("solve", ""),
+    rules.Limit: ("limit", ""),
+    rules.ByCases: ("cases", ""),
+}
+
+
+def _slug(words: str) -> str:
+    return re.sub(r"\W+", "-", words.lower())
+
+
+NAMED = {
+    *map(_slug, IDENTITIES.values()),
+    "dirichlet-integral",
+    "integrals",
+}  # reasons worth a column
+_COUNTS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
+
+
+def identity(move: rules.Move) -> str:
+    if not isinstance(move, rules.Integrate):
+        return "the one value left" if isinstance(move, rules.Pin) else "summing"
+    names = []
+    for piece in (piece for pieces in move.pieces.values() for piece in pieces):
+        is_geometric = piece.identity == "negative-binomial" and piece.parameters[2] == 1
+        is_finite = (
+            piece.identity == "standing"
+            and head(move.members) == "range"
+            and INF not in move.members.children
+        )
+        names.append(
+            IDENTITIES["geometric" if is_geometric else "limits" if is_finite else piece.identity]
+        )
+    return " and ".join(list(dict.fromkeys(names))[:2]) or "an empty range"
+
+
+def is_dirichlet(rule: rules.Eliminate) -> bool:
+    """Whether the moves integrate over a simplex: the last share, and then Beta integrals."""
+    kinds, names = list(map(identity, rule.moves)), {m.name.partition("[")[0] for m in rule.moves}
+    return len(names) == 1 and kinds[0] == "point mass" and set(kinds[1:]) == {"Beta integral"}
+
+
+def reason(step: Step, before: Term) -> tuple[str, str]:
+    """The step's rule as programs know it, and as the margin does."""
+    rule = step.rule
+    if isinstance(rule, rules.Eliminate) and is_dirichlet(rule):
+        return "dirichlet-integral", "Dirichlet integral"
+    if isinstance(rule, rules.Eliminate):
+        words = list(
+            dict.fromkeys(identity(m) for m in rule.moves if isinstance(m, rules.Integrate))
+        )
+        if not words:
+            return "sum-out", identity(rule.moves[-1])
+        return (
+            (_slug(words[0]), words[0])
+            if len(words) == 1 and " and " not in words[0]
+            else ("integrals", " and ".join(words[:2]))
+        )
+    if isinstance(rule, rules.Deduction):
+        return rule.phrases()[:2]
+    if isinstance(rule, rules.Factorise):
+        has_sum = any(
+            isinstance(part, Over) and part.op == "sum" and part.body.variables
+            for part in walk(step.after)
+        )
+        return "factorisation", "marginalisation, product rule" if has_sum else "product rule"
+    if type(rule) is rules.Algebra:
+        is_model = before.has("P")
+        if rule.uses:
+            return "substitution", "from above" if any(
+                len(u.steps) > 1 for u in rule.uses
+            ) else "the model"
+        return ("model", "the model") if is_model else ("algebra", "")
+    return _RULES[type(rule)]
+
+
+def is_complement(term: Term) -> bool:
+    return (
+        head(term) == "add"
+        and term.children[0] == ONE
+        and all(head(t) == "neg" for t in term.children[1:])
+    )
+
+
+def role(lemma: Lemma, user: Term, derivation: Derivation) -> str:
+    """What the lemma is to the term that uses it."""
+    if head(lemma.goal) != "P":
+        return (
+            "total"
+            if isinstance(lemma.goal, Over) and lemma.goal.ranges[0][0].endswith("'")
+            else ""
+        )
+    event, given = lemma.goal.children
+    if (
+        head(user) == "div"
+        and [side.children[:1] for side in user.children] == [(event,)] * 2
+        and given != TRUE
+    ):
+        return "support"
+    if lemma in derivation.evidence and head(user) == "div" and user.children[1] == lemma.goal:
+        return "evidence"
+    is_data = any(e.goal.children[0] == event for e in derivation.evidence)
+    return "likelihood" if is_data and given != TRUE and lemma not in derivation.evidence else ""
+
+
+def listing(terms: list[Term]) -> list[Inline]:
+    if len(terms) > 4:
+        return [f"{len(terms)} variables"]
+    parts: list[Inline] = []
+    for k, term in enumerate(terms):
+        parts += [term, "" if k == len(terms) - 1 else " and " if k == len(terms) - 2 else ", "]
+    return parts[:-1]
+
+
+def opening(lemma: Lemma, role: str, network: Network) -> list[Inline]:
+    """The words before a lemma's lines, with the range outside which those may be false."""
+    first, *rest = _method(lemma, role, network)
+    if (where := _argument_range(lemma)) is None or not isinstance(first, str):
+        return [first, *rest]
+    return ["For ", where, ", " + first[0].lower() + first[1:], *rest]
+
+
+def _argument_range(lemma: Lemma) -> Term | None:
+    """That of t in P(X <= t) or P(g(X) = t). A variable's own name ranges over its values."""
+    if head(lemma.goal) != "P" or not lemma.ranges:
+        return None
+    (name, members), event = lemma.ranges[-1], lemma.goal.children[0]
+    if head(event) not in ("le", "eq") or event.children[1] != Name(name):
+        return None
+    is_own = head(event) == "eq" and isinstance(event.children[0], Var)
+    where = _among(name, members)
+    return None if is_own or where == Name(name) else where
+
+
+def _among(name: str, members: Term) -> Term:
+    """`name in members`, with infinite ends open; or the bare name, if it may be any real."""
+    if head(members) in INTERVALS:
+        low, high = members.children
+        brackets = (
+            "(" if low == -INF else head(members)[0],
+            ")" if high == INF else head(members)[1],
+        )
+        members = call("".join(brackets), low, high)
+    return Name(name) if members == REALS else call("in", Name(name), members)
+
+
+def _method(lemma: Lemma, role: str, network: Network) -> list[Inline]:
+    step = lemma.steps[0] if lemma.steps else Step(rules.Algebra(), lemma.goal)
+    rule, after, goal = step.rule, step.after, lemma.goal
+    if isinstance(rule, rules.Deduction):
+        return [rule.phrases()[2]]
+    if (
+        isinstance(rule, rules.Factorise)
+        and head(after) == "P"
+        and (known := _certain(goal, after))
+    ):
+        return ["For ", goal.children[1], " we have ", known, ", so"]
+    if role == "support":
+        return ["The evidence for ", goal.children[1], ":"]
+    if role == "total":
+        return ["The weights are normalised by their total,"]
+    if isinstance(rule, rules.Marginalise):
+        return _marginalising(lemma, rule, role, network)
+    subject = {"evidence": "The evidence", "likelihood": "The likelihood"}.get(role)
+    if isinstance(rule, rules.Factorise):
+        total = after.children[0] if head(after) == "div" and head(goal) == "E" else after
+        hidden = (
+            listing([Name(name) for name, _ in total.ranges])
+            if isinstance(total, Over) and total.op == "sum"
+            else []
+        )
+        if head(goal) == "E":
+            return ["Averaging over ", *hidden, ","] if hidden else ["Nothing in it is uncertain:"]
+        if hidden:
+            return [
+                f"{subject} follows by marginalising over " if subject else "Marginalising over ",
+                *hidden,
+                ":" if subject else ",",
+            ]
+        if len(operands(after, "mul")) > 1:
+            return [f"{subject} is a product:" if subject else "By the product rule,"]
+    if isinstance(rule, rules.Repeated):
+        if head(after) == "convolution":
+            return ["For independent draws, this is a coefficient of a generating function:"]
+        return ["The draws are independent, so"]
+    words = {
+        rules.Bayes: "By Bayes' theorem,",
+        rules.ProductRule: "By the product rule,",
+        rules.Definition: "By definition,",
+        rules.Linearity: "By linearity,",
+        rules.Moments: "The items are independent, so their means and their variances add:",
+        rules.Peel: "Setting one item apart from the rest,",
+        rules.Induction: "By induction on the number of steps,",
+        rules.Truncate: "Only so many items can count, so",
+    }
+    if type(rule) in words:
+        return [words[type(rule)]]
+    return [f"{subject} is" if subject else "From the model," if head(goal) == "P" else "We have"]
+
+
+def _certain(goal: Term, after: Term) -> Term | None:
+    """The values that a condition leaves no doubt about."""
+    new = [
+        part
+        for part in conjuncts(after.children[1])
+        if not set(part.variables) & set(goal.variables)
+    ]
+    return both(*new) if new and goal.children[1] != TRUE else None
+
+
+def _marginalising(
+    lemma: Lemma, rule: rules.Marginalise, role: str, network: Network
+) -> list[Inline]:
+    x, goal = rule.variable, lemma.goal
+    law = "posterior" if goal.children[1] != TRUE else "distribution"
+    if head(goal) == "E":
+        return [f"Averaging over the {law} of ", x, ","]
+    if rule.dropped != TRUE:
+        return ["The data bear on this only through ", x, ", so we marginalise over its posterior:"]
+    if x in network.terms.ground(goal.children[0]).variables and role != "evidence":
+        return [f"From the {law} of ", x, ","]
+    count = _COUNTS.get(len(network.domain(x.variables[0]).values or ()))
+    over: list[Inline] = [f"the {count} hypotheses"] if count and role == "evidence" else [x]
+    subject = {"evidence": "The evidence", "likelihood": "The likelihood"}.get(role)
+    return (
+        [f"{subject} follows by marginalising over ", *over, ":"]
+        if subject
+        else ["Marginalising over ", x, ","]
+    )
+
+
+def resumption(lemma: Lemma, *, is_main: bool) -> list[Inline]:
+    if head(lemma.goal) in ("Odds", "BayesFactor"):
+        return ["The ratio is"]
+    return ["So" if is_main else "Hence"]
+
+
+def conclusion(step: Step, before: Term) -> list[Inline]:
+    rule, kind = step.rule, head(before)
+    if isinstance(rule, rules.Optimise):
+        sign: list[Inline] = []
+        if rule.slope is not None:
+            sign = ["Its logarithm has the derivative ", rule.slope, ". "]
+        if rule.cuts:
+            return [*sign, "Interval arithmetic shows every turning point. Comparing the peaks,"]
+        if sign:
+            return [*sign, "Following its sign,"]
+        return [
+            "Comparing its values," if rule.function.ranges else "From where it rises and falls,"
+        ]
+    if isinstance(rule, rules.Invert):
+        level, (name, members) = before.children[1], rule.function.ranges[-1]
+        if rule.low is None:
+            return ["Adding these up from the least value until they reach ", level, ","]
+        return ["The least ", _among(name, members), " at which this reaches ", level, " is"]
+    if isinstance(rule, rules.Narrowest):
+        return [
+            "The interval holds ",
+            before.children[1],
+            " of the probability, and nothing outside it is likelier than anything inside:",
+        ]
+    if isinstance(rule, rules.Solve):
+        return ["Setting this to zero," if kind == "Solve" else "From where this changes sign,"]
+    if isinstance(rule, rules.Named):
+        return ["Its density is" if laws.is_continuous(rule.function.value) else "That is,"]
+    if isinstance(rule, rules.Limit):
+        return ["From its leading term,"]
+    return ["Together," if isinstance(rule, rules.ByCases) and rule.cases[1:] else "That is,"]

@@ -1,0 +1,47 @@
+"""Constants and functions written out, where the model has a name that prints as their letter."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+
+from symbayes.kernel.terms import Apply, Name, Over, Term, Var, walk
+
+# For each head, the name that prints as it does, and the head that is printed in its place.
+HOMONYMS = {
+    "pi": ("pi", "digits of pi"),
+    "exp": ("e", "exp in full"),
+    "Gamma": ("Gamma", "Gamma in full"),
+    "Phi": ("Phi", "Phi in full"),
+    "delta": ("delta", "Dirac"),
+    "observed": ("delta", "observed in full"),
+    "digamma": ("psi", "digamma in full"),
+}
+
+
+def spellings(term: Term) -> set[str]:
+    """Every name in the term, free or bound, less its index and its primes."""
+    found: set[str] = set()
+    for part in walk(term):
+        if isinstance(part, Name | Var):
+            found.add(part.name)
+        elif isinstance(part, Over):
+            found.update(name for name, _ in part.ranges)
+    return {name.partition("[")[0].rstrip("'") for name in found}
+
+
+def told_apart(term: Term, taken: Set[str] | None = None) -> Term:
+    """With nothing in it that prints as one of the names `taken`: by default, as one of its own."""
+    if not term.has(*HOMONYMS):
+        return term
+    taken = spellings(term) if taken is None else taken
+    changes = {kind: other for kind, (name, other) in HOMONYMS.items() if name in taken}
+
+    def visit(part: Term) -> Term:
+        if not part.has(*changes):
+            return part
+        part = part.map(visit)
+        is_family = part.head == "Gamma" and len(part.children) > 1
+        is_changed = part.head in changes and not is_family
+        return Apply(changes[part.head], part.children) if is_changed else part
+
+    return visit(term)

@@ -1,0 +1,61 @@
+"""How a typed name divides into a stem, subscripts and primes."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+from symbayes.kernel.terms import TWIN, Name, Num, Term
+
+_LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma"
+_LAST = "tau upsilon phi chi psi omega"
+_UPPER = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+GREEK = dict(
+    zip(f"{_LOWER} {_LAST} {_UPPER}".split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", strict=True)
+)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """`mu0[i]'` has the stem μ, the suffix 0, the index i and one prime."""
+
+    stem: str
+    suffix: str = ""
+    index: tuple[Term, ...] = ()
+    primes: int = 0
+    barred: bool = False
+
+
+@lru_cache(maxsize=4096)
+def split_index(name: str) -> tuple[str, tuple[Term, ...]]:
+    """`x[3, j]` as `x` and its indices. Primes stay with the name."""
+    name = name.replace(TWIN, "")
+    found = re.fullmatch(r"([^\[\]]+)\[(.+)\]('*)", name)
+    if not found:
+        return name, ()
+    parts = (part.strip() for part in found[2].replace("][", ",").split(","))
+    index = (Num(Fraction(p)) if re.fullmatch(r"-?[0-9]{1,30}", p) else Name(p) for p in parts)
+    return found[1] + found[3], tuple(index)
+
+
+@lru_cache(maxsize=4096)
+def spell(name: str) -> Spelling:
+    """Only a letter takes a suffix as a subscript: `p_none` does, `next_black` does not."""
+    primed, index = split_index(name)
+    bare = primed.rstrip("'") or primed
+    primes = len(primed) - len(bare)
+    if re.fullmatch(r"[xyz]_?bar", bare):
+        return Spelling(bare[0], "", index, primes, barred=True)
+    found = re.fullmatch(r"([^\W\d_]+)(?:([0-9]+)|_([^\W_]+))?", bare)
+    if found and len(stem := GREEK.get(found[1], found[1])) == 1:
+        suffix = found[2] or found[3] or ""
+        return Spelling(stem, GREEK.get(suffix, suffix), index, primes)
+    return Spelling(bare, "", index, primes)
+
+
+def split_label(label: str) -> tuple[str, str]:
+    """A label such as `H0` as its letter and its digits; any other, whole."""
+    found = re.fullmatch(r"([A-Za-z])_?([0-9]{1,4})", label)
+    return (found[1], found[2]) if found else (label, "")

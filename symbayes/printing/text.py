@@ -1,0 +1,138 @@
+"""Terms as Unicode text, for a terminal."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import ClassVar
+
+from symbayes.kernel.terms import Apply, Label, Name, Num, Term, Var
+from symbayes.printing.arithmetic import Level, Piece, Room
+from symbayes.printing.breaks import AT_SUM, AT_WORST, deeper, unmarked
+from symbayes.printing.names import Spelling, split_label
+from symbayes.printing.printer import Printer
+
+_LOWERED = dict(zip("0123456789+-,ijkmnt", "₀₁₂₃₄₅₆₇₈₉₊₋,ᵢⱼₖₘₙₜ", strict=True))
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_SHORT_EXPONENT = 16
+
+
+def text(term: Term) -> str:
+    """The term on one line."""
+    return printable(term.text) if isinstance(term, Label) else unmarked(Text().whole(term))
+
+
+def printable(typed: str) -> str:
+    """Typed text with a space for each control character, which a terminal would obey."""
+    return _CONTROL.sub(" ", unmarked(typed))
+
+
+def columns(line: str) -> int:
+    """The width of a line in a terminal."""
+    return sum(map(_columns, line))
+
+
+@cache
+def _columns(character: str) -> int:
+    if unicodedata.combining(character) or not unmarked(character):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+def _lowered(script: str) -> str | None:
+    return "".join(map(_LOWERED.__getitem__, script)) if set(script) <= set(_LOWERED) else None
+
+
+class Text(Printer):
+    signs: ClassVar[Mapping[str, str]] = {
+        **{sign: sign for sign in ("×", "…", "⋯", "%", "|", "→", "∫", "∝", "≈", "=")},
+        **{word: word for word in ("mod", "min", "max", "argmin", "argmax", "lim")},
+        "eq": "=",
+        "ne": "≠",
+        "lt": "<",
+        "le": "≤",
+        "gt": ">",
+        "ge": "≥",
+        "~": "∼",
+        "in": "∈",
+        "notin": "∉",
+        "setminus": "∖",
+        "sum": "Σ",
+        "prod": "Π",
+        "pi": "π",
+        "inf": "∞",
+        "blank": "_",
+        "/": " / ",
+        ":": ": ",
+        "d": " d",
+        "space": " ",
+    }
+
+    def fence(self, left: str, inside: str, right: str) -> str:
+        if left == "|" and "|" in inside:
+            left, right = "abs(", ")"
+        return left + deeper(inside) + right
+
+    def words(self, text: str) -> str:
+        return printable(text)
+
+    def label(self, text: str) -> str:
+        letter, digits = split_label(text)
+        if digits:
+            return f"{letter}{_lowered(digits)}"
+        quoted = '"' + printable(text).replace(" ", AT_WORST + " ") + '"'
+        return text if re.fullmatch(r"\w+", text) else quoted
+
+    def function(self, name: str) -> str:
+        return "C" if name == "binomial" else name
+
+    def name(self, spelling: Spelling) -> str:
+        shown = printable(spelling.stem) + ("\N{COMBINING MACRON}" if spelling.barred else "")
+        if suffix := spelling.suffix:
+            shown += (_lowered(suffix) if suffix.isdigit() else None) or f"_{suffix}"
+        if spelling.index:
+            small = self.within(Room.SCRIPT)
+            index = unmarked(",".join(small.value(i).text for i in spelling.index))
+            shown += (None if suffix else _lowered(index)) or f"[{index}]"
+        return shown + "′" * spelling.primes
+
+    def raised(self, base: str, exponent: Piece) -> str:
+        bare = exponent.level is Level.ATOM and re.fullmatch(r"[\w.]+|∞", exponent.text)
+        if bare or re.fullmatch(r"-[0-9]+", exponent.text):
+            return f"{base}^{exponent.text}"
+        return f"{base}^{self.bracket(exponent).text}"
+
+    def scripts(self, sign: str, below: str, above: str = "") -> str:
+        if sign == "log" and below.isdigit() and (base := _lowered(below)):
+            return sign + base
+        for mark, script in (("_", unmarked(below)), ("^", unmarked(above))):
+            if script:
+                sign += mark + (script if re.fullmatch(r"[\w.]+|∞", script) else f"{{{script}}}")
+        return sign
+
+    def stacked(self, top: Term, bottom: Term, small: bool) -> None:
+        return None
+
+    def gap(self, left: Piece, right: Piece) -> str:
+        coefficient = re.fullmatch(r"-?[0-9]+", left.text)
+        return "" if coefficient and re.match(r"(?![eE])[^\W\d](\^|$)", right.text) else " "
+
+    def cases(self, rows: Sequence[tuple[str, str]]) -> Piece:
+        shown = (
+            f"{value} {AT_SUM}{condition}" if condition else value for value, condition in rows
+        )
+        return Piece(self.fence("{", f"; {AT_SUM}".join(shown), "}"))
+
+    def special(self, term: Apply) -> Piece | None:
+        match term.head, term.args:
+            case "sqrt", (a,):
+                inner = self.value(a)
+                bare = isinstance(a, Num | Name | Var) and inner.level is Level.ATOM
+                return Piece("√" + (inner if bare else self.bracket(inner)).text, Level.POWER)
+            case "exp", (a,) if self.room is not Room.SCRIPT:
+                exponent = self.within(Room.SCRIPT).value(a)
+                if columns(exponent.text) <= _SHORT_EXPONENT and "^" not in exponent.text:
+                    return Piece(self.raised("e", exponent), Level.POWER)
+        return None

@@ -1,1 +1,0 @@
-"""Terms and derivations as text, LaTeX and Markdown."""

@@ -1,0 +1,1 @@
+"""The searches of calculation. Each gives a witness for the kernel to check."""

@@ -1,0 +1,1 @@
+"""Variable elimination: the search for an order of moves."""

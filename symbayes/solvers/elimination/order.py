@@ -1,0 +1,121 @@
+"""The order in which finite sums are done, chosen from the factors' names before any is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from heapq import heapify, heappop, heappush
+from math import prod
+
+from symbayes.kernel.balls.work import tick
+from symbayes.runtime import limits
+
+Neighbours = dict[str, set[str]]  # for each name, the others that share a factor with it
+Sizes = Mapping[str, int]  # how many values each name has; 0 if they are not listed
+LONG_RUN = 256  # so many sums in a row make the numbers long enough to count
+WORTH_A_SEARCH = 80  # cells for each variable
+
+
+def is_cheap(size: int, others: Sequence[int]) -> bool:
+    """Whether to go through a variable's values, before any of its neighbours is integrated."""
+    return 0 not in others or (size <= 6 and prod(filter(None, others)) <= 50)
+
+
+def cheap_sums(
+    hidden: Sequence[str], scopes: Iterable[frozenset[str]], sizes: Sizes
+) -> list[tuple[str, int]]:
+    """The cheap sums, each with the cells that it leaves. Of two that tie, the later is first."""
+    neighbours: Neighbours = {name: set() for name in hidden if sizes[name]}
+    for scope in scopes:
+        scope = frozenset(scope & sizes.keys())
+        for name in scope:
+            if name in neighbours:
+                neighbours[name] |= scope
+    for name, others in neighbours.items():
+        others.discard(name)
+    best = _greedy(neighbours, sizes, by_fill=False)
+    if _work(best, sizes) > WORTH_A_SEARCH * len(best) + 2000:
+        other = _greedy(neighbours, sizes, by_fill=True)
+        best = min(best, other, key=lambda order: (-len(order), _work(order, sizes)))
+    return best
+
+
+def most_filled(
+    order: Sequence[tuple[str, int]], factors: Iterable[tuple[frozenset[str], float]], sizes: Sizes
+) -> int:
+    """About how many cells are not zero in the fullest table, from that share of each factor."""
+    turns = {name: k for k, (name, _) in enumerate(order)}
+    buckets: list[list[tuple[frozenset[str], float]]] = [[] for _ in range(len(order) + 1)]
+
+    def file(scope: frozenset[str], share: float) -> None:
+        first = min((turns[name] for name in scope if name in turns), default=len(order))
+        buckets[first].append((scope, share))
+
+    for scope, share in factors:
+        file(scope, share)
+    most = 0
+    for (name, cells), bucket in zip(order, buckets, strict=False):
+        filled = min(1.0, sizes[name] * prod(share for _, share in bucket))
+        file(frozenset().union(*(scope for scope, _ in bucket)) - {name}, filled)
+        most = max(most, int(Fraction(filled) * cells))
+    return most
+
+
+def _work(order: Sequence[tuple[str, int]], sizes: Sizes) -> int:
+    return sum([sizes[name] * cells for name, cells in order])
+
+
+def _greedy(start: Neighbours, sizes: Sizes, *, by_fill: bool) -> list[tuple[str, int]]:
+    """Next is the sum that leaves the fewest cells or, `by_fill`, that links the fewest pairs.
+
+    Along a chain, a sum waits while its numbers are long. The chain is then joined from pieces of
+    like length, and the work does not grow as the square of the answer's digits.
+    """
+    neighbours = {name: set(others) for name, others in start.items()}
+    places = {name: -k for k, name in enumerate(neighbours)}
+    runs = dict.fromkeys(neighbours, 0)
+    size_of = sizes.__getitem__
+
+    def rank(name: str) -> tuple[int, int, int, str] | None:
+        others = neighbours[name]
+        if not (cells := prod(map(size_of, others))):
+            if not is_cheap(sizes[name], list(map(size_of, others))):
+                return None
+            cells = prod(filter(None, map(size_of, others)))
+        if len(others) <= 2:
+            return (
+                (0 if by_fill else cells * (1 + runs[name] // LONG_RUN)),
+                cells,
+                places[name],
+                name,
+            )
+        if not by_fill:
+            return cells, cells, places[name], name
+        fill = sum([len(others - neighbours[n]) - 1 for n in others if n in neighbours])
+        return fill, cells, places[name], name
+
+    ranks = {name: rank(name) for name in neighbours}
+    waiting, order = [found for found in ranks.values() if found], []
+    heapify(waiting)
+    while waiting:
+        found = heappop(waiting)
+        if ranks.get(name := found[-1]) is not found:
+            continue
+        if by_fill and found[1] > limits.current().cells:
+            break
+        order.append((name, found[1]))
+        del ranks[name]
+        others = neighbours.pop(name)
+        if len(others) > 8:
+            tick("choosing an order")
+        changed = others & neighbours.keys()
+        for other in changed:
+            own = neighbours[other]
+            own |= others
+            own -= {name, other}
+            runs[other] = max(runs[other], runs[name] + 1)
+        for other in changed:
+            ranks[other] = new = rank(other)
+            if new:
+                heappush(waiting, new)
+    return order

@@ -1,0 +1,280 @@
+"""One variable summed or integrated out of one formula, in pieces that the checker can replay."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import sympy
+from sympy import S
+
+from symbayes.kernel import functions as fn
+from symbayes.kernel.algebra import values
+from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.asymptotics import Unclear, divergences, may_only_cancel
+from symbayes.kernel.algebra.calculus import derivative, doubt
+from symbayes.kernel.algebra.cases import (
+    cases,
+    guard,
+    is_endless,
+    reaches_infinity,
+    settle,
+    with_equalities,
+)
+from symbayes.kernel.algebra.divisors import new_divisors
+from symbayes.kernel.algebra.products import SHORT_SUM, simplify
+from symbayes.kernel.algebra.sequences import by_residue
+from symbayes.kernel.algebra.values import Span, holds_any, is_infinite, put
+from symbayes.kernel.balls.work import tick
+from symbayes.kernel.derivation import Piece
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.rules.elimination.impulses import positions, spikes
+from symbayes.kernel.rules.elimination.staircases import by_steps
+from symbayes.solvers.forms.tidy import collected
+from symbayes.solvers.integration import integrals, series
+from symbayes.solvers.integration.antiderivatives import by_antiderivative
+from symbayes.solvers.integration.integrands import Kernel, distributed, kernel
+from symbayes.solvers.integration.regions import Region, Stuck, regions
+
+MAX_PIECES = 5000
+
+
+class Divergent(Exception):
+    """A sum or integral has no value: not even an infinite one, if `both_ways`."""
+
+    def __init__(self, name: str, ends: list[Expr], *, both_ways: bool) -> None:
+        self.name, self.ends, self.both_ways = name, ends, both_ways
+
+
+def integrate(body: Expr, x: Expr, span: Span, facts: Facts, *, may_stand: bool) -> list[Piece]:
+    """Raises Stuck where there is no closed form, unless the integral `may_stand` as it is."""
+    if reaches_infinity(body := settle(body, facts.within(x, span)), facts.within(x, span)):
+        if body is S.Infinity:
+            return [Piece(S.One, span.low, span.high, body, S.Infinity, "endless")]
+        raise Divergent(x.name, [], both_ways=False)
+    if span.whole and (sums := by_residue(body, x, span)):
+        parts = tuple(tuple(integrate(b, x, s, facts, may_stand=may_stand)) for b, s in sums)
+        value = sympy.Add(*(total(part) for part in parts))
+        return [Piece(S.One, span.low, span.high, body, value, "residues", parts)]
+    if not span.whole:
+        body = by_steps(body, x, facts.within(x, span))
+    pieces, smooth = [], []
+    for spike, rest in spikes(body, x, facts.within(x, span)):
+        if spike is S.One:
+            smooth.append(rest)
+        else:
+            pieces.append(_at_point(spike, rest, x, span, facts))
+    pieces += _smooth(sympy.Add(*smooth), x, span, facts, may_stand)
+    endless = {settle(piece.value, facts.assuming(piece.guard)) for piece in pieces}
+    if endless >= {S.Infinity, S.NegativeInfinity}:
+        guards = sympy.Add(*(piece.guard for piece in pieces if is_endless(piece.value)))
+        if symbols_in(guards) and symbols_in(guards).isdisjoint(facts.varying):
+            raise _depends_on(guards, x)
+        raise Divergent(x.name, [], both_ways=True)
+    return pieces
+
+
+def _smooth(body: Expr, x: Expr, span: Span, facts: Facts, may_stand: bool) -> list[Piece]:
+    """The pieces of an integrand that has no point masses."""
+    here = facts.within(x, span)
+    sides = S.One if span.whole else _round_poles(body, x, here)
+    try:
+        covered = list(regions(body * sides, x, span, facts))
+    except Stuck:
+        if not may_stand:
+            raise
+        return [_standing(body, x, Span(span.low, span.high, whole=span.whole), facts)]
+    pieces = []
+    for region in covered:
+        for piece in _over(region, x, span.whole, may_stand):
+            guarded = region.guard * piece.guard
+            known, value = facts.assuming(guarded), piece.value
+            if new_divisors(value, known, body, here):
+                value = simplify(settle(value, known), known)
+                if divisors := new_divisors(value, known, body, here):
+                    return _with_zero_apart(divisors[0], body, x, span, facts, may_stand)
+            pieces.append(replace(piece, guard=guarded, value=value))
+    return pieces
+
+
+def _with_zero_apart(
+    divisor: Expr, body: Expr, x: Expr, span: Span, facts: Facts, may_stand: bool
+) -> list[Piece]:
+    """The general formula divides by something that may be zero: that case is done by itself."""
+    pieces = []
+    for sign in facts.signs(divisor):
+        truth = guard(divisor, frozenset([sign]))
+        if settle(truth, facts) is S.One and sign == 0 and with_equalities(body, facts) == body:
+            raise Stuck
+        known = facts.assuming(truth)
+        special = with_equalities(body, known) if sign == 0 else body
+        found = _smooth(settle(special, known.within(x, span)), x, span, known, may_stand)
+        pieces += [replace(piece, guard=truth * piece.guard) for piece in found]
+    return pieces
+
+
+def _round_poles(body: Expr, x: Expr, facts: Facts) -> Expr:
+    """1, but for the points inside the range where the body is singular: there it is split."""
+    bases = {p.base for p in body.atoms(sympy.Pow) if not facts.nonnegative(p.exp)}
+    bases |= {f.args[0] for f in body.atoms(sympy.log)}
+    bases = {base for base in bases if symbols_in(base) <= symbols_in(body)}
+    poles = (b for b in bases if values.linear(b, x) and len(facts.signs(b) - {0}) > 1)
+    return sympy.Mul(*(fn.Positive(b) + fn.Positive(-b) for b in poles))
+
+
+def total(pieces: Sequence[Piece]) -> Expr:
+    """The pieces added up, those under one guard together."""
+    under: dict[Expr, list[Expr]] = {}
+    for piece in pieces:
+        under.setdefault(piece.guard, []).append(piece.value)
+    return sympy.Add(*(values.product(truth, sympy.Add(*parts)) for truth, parts in under.items()))
+
+
+def _at_point(spike: Expr, rest: Expr, x: Expr, span: Span, facts: Facts) -> Piece:
+    here = facts.within(x, span)
+    known = here.assuming(
+        sympy.Mul(*(f for f in sympy.Mul.make_args(rest) if x not in symbols_in(f)))
+    )
+    roots = None if span.whole else positions(spike, x, known)
+    if roots is None:
+        raise Stuck
+    terms = []
+    for root in roots:
+        slope = simplify(put(derivative(spike.args[0], x), {x: root}), facts)
+        inside = settle(span.contains(root), facts)
+        if inside != 0 and (values.is_undefined(slope) or slope == 0):
+            raise Stuck
+        weight = put(rest, {x: root}) / values.absolute(slope) if inside != 0 else S.Zero
+        terms.append(values.product(inside, weight))
+    width = spike.args[1] if isinstance(spike, fn.Observed) else S.One
+    value = settle(width * sympy.Add(*terms), facts)
+    return Piece(S.One, span.low, span.high, spike * rest, value, "point", (spike, *roots))
+
+
+def _over(region: Region, x: Expr, whole: bool, may_stand: bool) -> list[Piece]:
+    body, low, high, facts = region.body, region.low, region.high, region.facts
+    length = S.Infinity if is_infinite(low) or is_infinite(high) else simplify(high - low, facts)
+    length = with_equalities(length, facts) if whole and not is_infinite(length) else length
+    if whole and length.is_Integer and length < SHORT_SUM:
+        value = sympy.Add(*(settle(put(body, {x: low + k}), facts) for k in range(length + 1)))
+        return [Piece(S.One, low, high, body, value, "terms", (length,))]
+    try:
+        return _closed(body, x, low, high, facts, whole)
+    except Stuck:
+        pass
+    try:
+        runs = divergences(body, x, Span(low, high, whole=whole), facts)
+    except Unclear as unclear:
+        subject, runs = unclear.subject, {}
+        if (
+            subject is not None
+            and symbols_in(subject)
+            and symbols_in(subject).isdisjoint(facts.varying | {x})
+        ):
+            return _by_sign(subject, region, x, whole, may_stand)
+    except Unsupported:
+        runs = {}
+    if signs := set(runs.values()) - {0}:
+        if len(signs) > 1:
+            raise Divergent(x.name, list(runs), both_ways=True)
+        end = next(end for end, sign in runs.items() if sign)
+        return [Piece(S.One, low, high, body, min(signs) * S.Infinity, "diverges", (end,))]
+    if not may_stand:
+        raise Stuck
+    return [_standing(body, x, Span(low, high, whole=whole), facts)]
+
+
+def _standing(body: Expr, x: Expr, span: Span, facts: Facts) -> Piece:
+    if holds_any(body, fn.Impulse, fn.Observed):
+        raise Stuck
+    if may_only_cancel(body, x, span, facts):
+        raise Unsupported(f"the sum or integral over {x.name} is not shown to converge absolutely")
+    here = facts.within(x, replace(span, open_low=not span.whole, open_high=not span.whole))
+    outer, inner = collected(body, here).as_independent(x, as_Add=False)
+    value = outer * (fn.Series if span.whole else fn.Integral)(inner, x, span.low, span.high)
+    return Piece(S.One, span.low, span.high, body, value, "standing", (outer, inner))
+
+
+def _by_sign(subject: Expr, region: Region, x: Expr, whole: bool, may_stand: bool) -> list[Piece]:
+    """Whether it converges depends on a symbol: take each case by itself."""
+    pieces = []
+    for sign in (1, 0, -1):
+        for case in cases(guard(subject, frozenset([sign])), region.facts):
+            truth = sympy.Mul(*(guard(*g) for g in case.guards))
+            if truth is S.One:
+                raise Stuck
+            try:
+                found = _over(replace(region, facts=case.facts), x, whole, may_stand)
+            except Divergent:
+                raise _depends_on(subject, x) from None
+            pieces += [replace(piece, guard=truth * piece.guard) for piece in found]
+    return pieces
+
+
+def _depends_on(subject: Expr, x: Expr) -> Unsupported:
+    return doubt(f"the sum or integral over {x.name} has a value in only some cases", subject)
+
+
+def _closed(body: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, whole: bool) -> list[Piece]:
+    pieces: list[Piece] = []
+    waiting = [body]
+    while waiting:
+        tick("integrating")
+        term = waiting.pop()
+        parts = _sum_of_kernels(term, x)
+        if parts is None:
+            shape = kernel(term, x, low, high, facts, whole=whole)
+            if shape.constant == 0:
+                continue
+            if (found := _recognised(term, shape, whole)) is not None:
+                pieces += found
+                continue
+            parts = next(distributed(term, shape), None)
+        if parts is None or len(pieces) + len(waiting) > MAX_PIECES:
+            raise Stuck
+        waiting += reversed(parts)
+    return pieces
+
+
+def _sum_of_kernels(term: Expr, x: Expr) -> list[Expr] | None:
+    """A mixture as its components, which are better integrated as they are written."""
+    factors = sympy.Mul.make_args(term)
+    sums = [f for f in factors if f.is_Add and x in symbols_in(f) and values.linear(f, x) is None]
+    if len(sums) != 1 or holds_any(sums[0], sympy.log) or values.coefficients(sums[0], x, 4):
+        return None
+    is_laurent = any(
+        p.exp.is_negative and x in symbols_in(p.base) for p in sums[0].atoms(sympy.Pow)
+    )
+    if (is_laurent and not holds_any(sums[0], sympy.exp)) or len(sums[0].args) > 300:
+        return None
+    return [sympy.Mul(part, *(f for f in factors if f is not sums[0])) for part in sums[0].args]
+
+
+def _recognised(term: Expr, shape: Kernel, whole: bool) -> list[Piece] | None:
+    for method in series.methods() if whole else (*integrals.methods(), by_antiderivative):
+        if (found := method(shape)) is not None:
+            return found
+    return None if whole else _by_change(term, shape)
+
+
+def _by_change(term: Expr, shape: Kernel) -> list[Piece] | None:
+    """The identities again, after x has become log x, exp x or -x."""
+    x, low, high = shape.x, shape.low, shape.high
+    inside = [a for a in term.atoms(sympy.exp, sympy.log) if x in symbols_in(a)]
+    if any(holds_any(a.args[0], sympy.log) for a in inside) and shape.facts.nonnegative(low):
+        name, new, back = "exp", sympy.exp(x), sympy.log(x)
+        ends = [-S.Infinity if low == 0 else sympy.log(low), sympy.log(high)]
+    elif any(holds_any(b, sympy.exp) for b in (shape.exponent, *shape.others)):
+        name, new, back, ends = "log", sympy.log(x), sympy.exp(x), [sympy.exp(low), sympy.exp(high)]
+    elif is_infinite(low) and not is_infinite(high):
+        name, new, back, ends = "minus", -x, -x, [-high, -low]
+    else:
+        return None
+    slope = S.One if name == "minus" else derivative(new, x)
+    moved = kernel(put(term, {x: new}) * slope, x, ends[0], ends[1], shape.facts, whole=False)
+    found = next((pieces for m in integrals.methods() if (pieces := m(moved))), None)
+    return found and [
+        replace(p, low=low, high=high, body=put(p.body / slope, {x: back}), change=name)
+        for p in found
+    ]

@@ -1,0 +1,1 @@
+"""The search for optima, roots and intervals."""

@@ -1,0 +1,1 @@
+"""The digits of sums and integrals that have no closed form."""

@@ -1,0 +1,1 @@
+"""The planner, and the ways of arguing among which it chooses."""

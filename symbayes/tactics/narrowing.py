@@ -1,0 +1,66 @@
+"""If the evidence can happen for only some values of the symbols, the question keeps to those."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from sympy import Add, Mul, S
+
+from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.cases import cases, equal, guard, open_tests, settle
+from symbayes.kernel.algebra.values import holds_any
+from symbayes.kernel.errors import OutOfTime, Unsupported
+from symbayes.kernel.functions import Binder, Expr, Item, NonNegative, Positive, symbols_in
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.terms import COMPARISONS, Term, head
+from symbayes.solvers.forms.writer import Writer
+
+_SIDES = (  # the stricter first: a condition on side * subject, and the signs that it rules out
+    (Positive, frozenset([-1, 0])),
+    (NonNegative, frozenset([-1])),
+)
+
+
+class Narrower(Exception):
+    """The derivation is to start again, in the model that meets the condition."""
+
+    def __init__(self, condition: Term) -> None:
+        self.condition = condition
+
+
+def necessary(network: Network, evidence: Term, symbols: Collection[str]) -> Term | None:
+    """An inequality among these symbols, without which the evidence has probability 0."""
+    if not evidence.names or evidence.variables:
+        return None
+    facts = network.facts
+    value = settle(network.written.expression(evidence), facts)
+    for subject in dict.fromkeys(test for test, _ in open_tests(value)):
+        is_own = all(x.name in symbols for x in symbols_in(subject))
+        if not is_own or holds_any(subject, Item, Binder) or next(open_tests(subject), None):
+            continue
+        for kind, excluded in _SIDES:
+            for gap in (subject, -subject):
+                signs = facts.signs(gap)
+                if 1 in signs and signs & excluded and _vanishes(value, facts.given(gap, excluded)):
+                    condition = Writer(facts, network.style).event(kind(gap))
+                    if head(condition) in COMPARISONS:
+                        return condition
+    return None
+
+
+def has_gaps(network: Network, evidence: Term) -> bool:
+    """Whether some condition on the symbols makes the evidence impossible."""
+    if not evidence.names or evidence.variables:
+        return False
+    possible = cases(network.written.expression(evidence), network.facts)
+    regions = (Mul(*(guard(*each) for each in c.guards)) for c in possible if not c.is_zero)
+    return not equal(Add(*regions), S.One, network.facts)
+
+
+def _vanishes(value: Expr, facts: Facts) -> bool:
+    try:
+        return all(case.is_zero for case in cases(value, facts))
+    except OutOfTime:
+        raise
+    except Unsupported:
+        return False

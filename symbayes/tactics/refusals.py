@@ -1,0 +1,239 @@
+"""Questions that have no answer, and why: impossible evidence, improper distributions."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+from sympy import S
+
+from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.calculus import doubt
+from symbayes.kernel.algebra.cases import equal, is_endless, is_finite, open_tests, settle
+from symbayes.kernel.algebra.values import holds_any, put
+from symbayes.kernel.derivation import Derivation, Eliminate, Factorise, Improper, Integrate, Lemma
+from symbayes.kernel.errors import InputError, Unsupported
+from symbayes.kernel.functions import Expr, Item, symbols_in
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.densities import WIDTH
+from symbayes.kernel.model.folding import folded, is_constant
+from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.terms import (
+    FALSE,
+    INF,
+    QUESTIONS,
+    TRUE,
+    TWIN,
+    Over,
+    Term,
+    Var,
+    both,
+    call,
+    head,
+    replace,
+    walk,
+)
+from symbayes.language.questions.line_faults import needed_by
+from symbayes.language.questions.opening import conditions
+from symbayes.language.resolution.lines import targets_of
+from symbayes.language.resolution.statements import Draw
+from symbayes.language.resolution.vocabulary import has_question
+from symbayes.printing.text import text
+from symbayes.solvers.forms.writer import Style, Writer
+
+
+def check_evidence(network: Network, lemma: Lemma, *, is_given: bool) -> None:
+    """A condition that only the plan brought in is no fault of the question's."""
+    value = settle(network.written.expression(lemma.value), network.facts)
+    constants = {x: S.One for x in symbols_in(value) if x.name in network.constants.values()}
+    scaled = put(value, constants)
+    if is_endless(value) and next(open_tests(value), None) is None:
+        raise _diverges(lemma)
+    if is_endless(value) and not holds_any(value, Item):  # of data, the result states the condition
+        raise doubt("whether the posterior is proper depends on the symbols", value)
+    if constants and not symbols_in(scaled) and not is_finite(scaled):
+        raise Unsupported("the posterior is not shown to be proper", "Use a proper prior.")
+    if not network.facts.nonzero(value) and equal(value, value * 0, network.facts):
+        _check_totals(network, Derivation(lemma))
+        _check_cases(network, call("P", TRUE, both(*lemma.goal.children)))
+        if not is_given:
+            raise Unsupported(f"the derivation would need to divide by {text(lemma.goal)} = 0")
+        raise _impossible(network, *lemma.goal.children)
+
+
+def _check_totals(network: Network, derivation: Derivation) -> None:
+    """An improper prior whose weight depends on other variables has a constant for each value."""
+    for lemma in derivation.lemmas() if network.constants else ():
+        if isinstance(total := lemma.goal, Over) and lemma.value.has("inf"):
+            bound = total.ranges[0][0]
+            lines = network.terms.lines.get(bound.rstrip("'").partition("[")[0], ())
+            own = [line for line in lines if line in network.constants and bound.endswith("'")]
+            if own and is_endless(network.written.expression(lemma.value)):
+                name = text(targets_of(own[0])[0])
+                raise InputError(
+                    f"the prior of {name} is improper and depends on other variables, so the result"
+                    " depends on an arbitrary constant for each of their values",
+                    f"Give {name} a proper prior, or a weight in {name} alone.",
+                    own[0].place,
+                )
+
+
+def no_mean(network: Network, goal: Term, improper: set[str]) -> InputError:
+    """The error for a mean that diverges both ways, given the improper constants that were met."""
+    informed = {v.name for v in needed_by(network, goal.children[1])}
+    for line, name in network.constants.items():
+        if name in improper and informed.isdisjoint(v.name for v in line.targets[0].variables):
+            return _arbitrary(text(goal), line)
+    cause = (
+        f"the mean {text(goal)} does not exist: the distribution is proper, but both tails diverge"
+    )
+    return InputError(cause, "Ask for the Median or a Quantile instead.")
+
+
+def _arbitrary(subject: str, line: Draw) -> InputError:
+    cause = f"{subject} depends on the arbitrary constant of an improper prior"
+    return InputError(cause, f"Give {text(line.targets[0])} a proper prior.", line.place)
+
+
+def _impossible(network: Network, data: Term, context: Term) -> InputError:
+    given = f" given {text(context)}" if context != TRUE else ""
+    cause = f"the condition {text(data)} has probability 0{given}"
+    for variable, value in network.assignments(data)[0].items():
+        if isinstance(variable, Var) and is_constant(value) and not variable.names:
+            members = network.domain(variable).members
+            closed = call("[]", *members.children) if head(members) == "()" else members
+            if not members.names and not network.has_member(closed, value):
+                outside = f"{name_of(variable)} = {text(value)} is outside the support"
+                cause += f": the data are impossible, as {outside} {text(members)}"
+                break
+    return InputError(
+        cause, "Nothing can be inferred from what cannot happen. Check the data and the model."
+    )
+
+
+def _diverges(lemma: Lemma) -> InputError:
+    for step in lemma.steps:
+        for move in step.rule.moves if isinstance(step.rule, Eliminate) else ():
+            for pieces in move.pieces.values() if isinstance(move, Integrate) else ():
+                if ends := [p.parameters[0] for p in pieces if p.identity == "diverges"]:
+                    return improper(move.name, ends)
+    return improper("", [])
+
+
+def improper(name: str, ends: Sequence[Expr]) -> InputError:
+    near = f" near {name} = {text(Writer(Facts(), Style())(ends[0]))}" if ends else ""
+    cause = f"the posterior is improper: it cannot be normalised{near}"
+    return InputError(cause, "Use a proper prior, or more data.")
+
+
+def _shared_constants(network: Network, derivation: Derivation) -> set[str]:
+    """Like priors have one name for their totals, which must not cancel between different draws.
+
+    That could happen where the same event is weighed with other items, or other cases of one.
+    """
+    shared: set[str] = set()
+    weighed: dict[Hashable, frozenset[Hashable]] = {}
+    for lemma in {*derivation.lemmas(), *derivation.evidence}:
+        for before, step in lemma.links():
+            draws = defaultdict(list)
+            for part in walk(step.after) if isinstance(step.rule, Factorise) else ():
+                if head(part) == "P" and network.is_drawn(variable := part.variables[0]):
+                    node = network.node(variable).under(network.assignments(part.children[1])[0])
+                    for case in (case for case in node.cases if case.constant):
+                        name = network.constant_for(laws.normaliser(case.law, node.targets))
+                        draws[name or ""].append((variable, case.constant))
+            for name, each in draws.items():
+                event, given = before.children
+                first = weighed.setdefault(
+                    (event, frozenset(given.variables), name), frozenset(each)
+                )
+                if first != frozenset(each) or len(dict(each)) < len(set(each)):
+                    shared.add(name)
+    return shared
+
+
+def _check_deferred(network: Network, goal: Term) -> None:
+    """Make the checks of the model that were put off, on the lines that the question needs."""
+    if not network.deferred:
+        return
+    needed = {v.name for v in needed_by(network, goal)}
+    own = {name.replace(TWIN, "") for name in needed}
+    for pending in [pending for pending in network.deferred if pending[0] in own]:
+        pending[1]()
+        network.deferred.remove(pending)
+
+
+def _check_cases(network: Network, goal: Term) -> None:
+    """Cases may miss or share a point of a continuous variable, unless that point is observed."""
+    if not network.has_thresholds:
+        return
+    for given in conditions(goal):
+        if has_question(given) or not given.names <= network.symbols.keys():
+            continue
+        fixed = network.assignments(given)[0]
+        for variable in filter(network.is_drawn, needed_by(network, goal)):
+            node = network.node(variable)
+            tested = [v for v in node.parents if v in fixed and network.domain(v).is_continuous]
+            if not tested or node.cases[0].event == TRUE:
+                continue
+            events = [folded(case.event, fixed) for case in node.cases if not case.is_otherwise]
+            is_missed = len(events) == len(node.cases) and set(events) == {FALSE}
+            if is_missed or events.count(TRUE) > 1:
+                at = text(both(*(call("eq", v, fixed[v]) for v in tested)))
+                count = "no" if is_missed else "more than one"
+                raise InputError(
+                    f"{count} case of {text(variable)} covers {at}",
+                    "Put that value in exactly one case.",
+                    node.cases[-1].place,
+                )
+
+
+def _check_infinities(network: Network, derivation: Derivation) -> None:
+    """Within a sum, 0 times anything is 0. Between two answers, 0 times infinity is nothing."""
+    main = derivation.main
+    if "given" in QUESTIONS.get(head(main.goal), ()):
+        return
+    values = {x.goal: x.value for x in derivation.lemmas() if head(x.goal) in QUESTIONS}
+    if not any(value.has("inf") for value in values.values()):
+        return
+    for part in walk(main.goal):
+        sides = [replace(side, values) for side in part.children if head(part) == "mul"]
+        sizes = [network.written.expression(x) for x in sides if not has_question(x)]
+        if has_question(part) and any(map(is_endless, sizes)):
+            for size in (size for size in sizes if not is_endless(size)):
+                if equal(size, S.Zero, network.facts):
+                    raise InputError(f"{text(part)} is not defined: it is 0 times infinity")
+                if not network.facts.nonzero(size):
+                    raise doubt("whether this is 0 times infinity depends on the symbols", size)
+
+
+def check_result(network: Network, derivation: Derivation, improper: set[str]) -> None:
+    """An infinite value hides a constant that the evidence does not cancel."""
+    main, arbitrary = derivation.main, set(derivation.main.value.names)
+    _check_deferred(network, main.goal)
+    _check_cases(network, main.goal)
+    _check_totals(network, derivation)
+    _check_infinities(network, derivation)
+    if INF in walk(main.value):
+        rules = (
+            s.after
+            for lemma in derivation.lemmas()
+            for s in lemma.steps
+            if isinstance(s.rule, Improper)
+        )
+        used = {name for constant in rules for name in constant.names} & improper
+        cancelled = {name for lemma in derivation.evidence for name in lemma.value.names}
+        arbitrary |= used - cancelled
+    arbitrary |= improper & _shared_constants(network, derivation) if improper else set()
+    for line, name in network.constants.items():
+        if name in arbitrary:
+            kinds = {head(part) for part in walk(main.goal)}
+            subject = "the Bayes factor" if "BayesFactor" in kinds else text(main.goal)
+            raise _arbitrary(subject, line)
+    if WIDTH.name in main.value.names or any(
+        head(t) in ("delta", "observed") for t in walk(main.value)
+    ):
+        raise Unsupported(
+            "the result mixes a point mass with a density", "Ask for each part by itself."
+        )

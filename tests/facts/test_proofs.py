@@ -1,0 +1,189 @@
+"""Identities from the sum and product rules, counter-examples, and corruptions of both."""
+
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from itertools import product
+from random import Random
+
+import pytest
+import sympy
+
+from symbayes import Model
+from symbayes.kernel.derivation import Lemma, Step
+from symbayes.kernel.errors import InputError, Rejected, Unsupported
+from symbayes.kernel.rules.facts.proofs import check_counter_example, check_proof
+from symbayes.kernel.rules.facts.witnesses import Instance, Rewrite
+from symbayes.kernel.terms import ONE, ZERO, Name, Over, Var, both, call, negation, num, prob
+from symbayes.pages.formats import writers
+
+RANGES = "symbol M in {1..inf}\nK in {1..M}\ntheta in (-inf, inf)\nZ in {1..3}\n"
+A, B = Var("A"), Var("B")
+TRUE = [
+    ("", "P(X | Y, I) = P(Y | X, I) P(X | I) / P(Y | I)"),
+    ("", "P(X | I) = P(X, Y | I) + P(X, not Y | I)"),
+    ("", "P(X | I) = sum(P(X, K = k | I) for k in {1..M})"),
+    ("", "P(X | I) = integral(Density(X, theta = t | I) for t in (-inf, inf))"),
+    ("", "P(A) = sum(P(A | Z = z) P(Z = z) for z in {1..3})"),
+    ("", "P(K = 1 | D) = P(D | K = 1) P(K = 1) / sum(P(D | K = k) P(K = k) for k in {1..M})"),
+    ("", "Odds(H | D) = Odds(H) BayesFactor(H : not H | D)"),
+    ("", "log(Odds(H | D)) = log(Odds(H)) + log(BayesFactor(H : not H | D))"),
+    ("", "P(H | D) = 1 / (1 + P(not H | D) / P(H | D))"),
+    ("", "P(A, B, C) = P(A) P(B | A) P(C | A, B)"),
+    ("", "P(A or B) = P(A) + P(B) - P(A, B)"),
+    ("", "P(not (A or B)) = P(not A and not B)"),
+    ("", "P(A, B) = P(A | B) P(B) = P(B | A) P(A)"),
+    ("", "P(A, B) >= P(A) + P(B) - 1"),
+    ("independent A, B", "P(A or B) = 1 - (1 - P(A)) (1 - P(B))"),
+    ("independent A, C | B", "P(C | A) = P(C | B) P(B | A) + P(C | not B) P(not B | A)"),
+    ("independent X, Y | K", "P(X | Y) = sum(P(X | K = k) P(K = k | Y) for k in {1..M})"),
+]
+FALSE = [
+    ("", "P(A | B) = P(B | A)"),
+    ("", "P(A | B) + P(A | not B) = 1"),
+    ("", "P(A) < 1"),
+    ("", "P(X) = sum(P(X | K = k) for k in {1..M})"),
+    ("", "P(X) = sum(P(X, K = k) for k in {2..M})"),
+    ("P(A) = 0.3", "P(A or B) = P(A) + P(B)"),
+    ("independent A, B", "P(A, B | C) = P(A | C) P(B | C)"),
+    ("independent A, B | C", "P(A, B) = P(A) P(B)"),
+    ("independent A, B\nindependent A, C\nindependent B, C", "P(A, B, C) = P(A) P(B) P(C)"),
+]
+
+
+@cache
+def proof(lines, claim):
+    return Model.parse(RANGES + lines).prove(claim)
+
+
+@pytest.mark.parametrize(("lines", "claim"), TRUE)
+def test_an_identity_is_proved(lines, claim):
+    found = proof(lines, claim)
+    record = found.json()
+    assert found.exact is sympy.true
+    assert (record["exact"], record["counter_example"]) == ("True", None)
+    rules = {"sum-rule", "product-rule", "marginalisation", "algebra", "logic", "identity"}
+    assert {step["rule"] for step in record["steps"]} <= rules | {"independence" * bool(lines)}
+
+
+@pytest.mark.parametrize(("lines", "claim"), FALSE)
+def test_a_false_identity_is_refuted(lines, claim):
+    record = proof(lines, claim).json()
+    assert record["exact"] == "False"
+    assert sum(map(Fraction, record["counter_example"]["table"].values())) == 1
+
+
+def test_the_pages_compile(compile_latex):
+    pages = (proof(*case).page() for case in TRUE + FALSE)
+    log = compile_latex(writers.as_latex_document(tuple(block for p in pages for block in p)))
+    assert "Overfull" not in log
+
+
+def test_what_is_neither_proved_nor_refuted_is_refused():
+    with pytest.raises(Unsupported, match="use `ask`"):
+        proof("P(A) = 0.3", "P(not A) = 0.7")
+    with pytest.raises(Unsupported):
+        proof("", "P(X) = integral(Density(X, theta = t) for t in (0, inf))")
+    with pytest.raises(Unsupported):
+        proof("", "Density(theta = 0) + P(theta != 0) = 1")
+    with pytest.raises(InputError, match="Density"):
+        proof("", "P(X) = integral(P(X, theta = t) for t in (-inf, inf))")
+
+
+def value(formula, table):
+    def mass(event):
+        return sum(p for outcome, p in table if eval(event, {}, outcome))
+
+    return eval(formula, {"P": lambda e, g="1": Fraction(mass(f"({e}) and ({g})")) / mass(g)})
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_verdict_agrees_with_random_tables(seed):
+    rng = Random(seed)
+    a, b, c = (rng.choice(["", "not "]) + name for name in rng.sample("ABC", 3))
+    a = rng.choice([a, f"({a} or {b})"])
+    d = rng.choice([c, c, "1"])  # dropping a condition makes the claim false
+    claim = rng.choice(
+        [
+            f"P('{a}', '{c}') == P('{a}', '{b} and {c}') * P('{b}', '{d}')"
+            f" + P('{a} and not {b}', '{c}')",
+            f"P('{a} and {b}', '{c}') * P('{c}') == P('{b}') * P('{d}', '{b}')"
+            f" * P('{a}', '{b} and {c}')",
+            f"P('{a} or {b}', '{c}') + P('{a} and {b}', '{d}')"
+            f" == P('{a}', '{c}') + P('{b}', '{c}')",
+        ]
+    )
+    outcomes = [dict(zip("ABC", v, strict=True)) for v in product((1, 0), repeat=3)]
+    holds = value(claim, [(outcome, rng.randint(1, 10**6)) for outcome in outcomes])
+    typed = claim.replace(", '1'", "").replace("'1'", "A or not A").replace("', '", " | ")
+    found = proof("", typed.replace("'", "").replace("==", "="))
+    assert found.holds == holds
+    if not holds:
+        cells = found.json()["counter_example"]["table"]
+        named = [({n: f"not {n}" not in e for n in "ABC"}, Fraction(p)) for e, p in cells.items()]
+        assert not value(claim, named)
+
+
+def rejects(check, found, network, claim):
+    with pytest.raises(Rejected):
+        check(found, network, claim)
+
+
+@pytest.mark.parametrize(("lines", "claim"), [TRUE[0], TRUE[5], TRUE[10], TRUE[15]])
+def test_a_corrupted_proof_is_rejected(lines, claim):
+    found = proof(lines, claim)
+    [(term, lemma)] = found.links
+    for k, step in enumerate(lemma.steps):
+        wrong = [replace(step, after=step.after * 2), replace(step, rule=Rewrite(()))]
+        if step.rule.lemmas:
+            wrong.append(replace(step, rule=replace(step.rule, lemmas=())))
+        for each in wrong:
+            steps = (*lemma.steps[:k], each, *lemma.steps[k + 1 :])
+            rejects(check_proof, replace(lemma, steps=steps), found.network, term)
+
+
+def total(members, event):
+    return Over("sum", (("k", members),), prob(call("eq", Var(event), Name("k"))))
+
+
+@pytest.mark.parametrize(
+    ("kind", "left", "right"),
+    [
+        ("independence", prob(both(A, B)), prob(A) * prob(B)),
+        ("product", prob(both(A, B)), prob(A) * prob(B)),
+        ("marginalisation", prob(A), prob(both(A, B)) + prob(both(A, negation(B)))),
+        ("sum", prob(A), prob(both(A, B)) + prob(both(A, negation(B)))),
+        ("total", prob(A), prob(A, B) * prob(B) + prob(A, negation(B)) * prob(negation(B))),
+        ("sum", total(call("range", num(2), Name("M")), "K"), ONE),
+        ("sum", total(call("range", ONE, call("inf")), "theta"), ONE),
+    ],
+)
+def test_only_the_two_rules_are_accepted(kind, left, right):
+    claim = call("eq", left, right)
+    lemma = Lemma(left, (Step(Rewrite((), ((left, Instance(kind, claim)),)), right),))
+    with pytest.raises((Rejected, InputError)):
+        check_proof(lemma, proof(*TRUE[0]).network, claim)
+
+
+def test_an_inequality_needs_a_sign():
+    claim = call("ge", prob(A), prob(B))
+    rejects(check_proof, Lemma(prob(A) - prob(B), ()), proof(*TRUE[0]).network, claim)
+
+
+def test_a_corrupted_counter_example_is_rejected():
+    found = proof("P(A) = 0.3\nindependent A, B", "P(A or B) = P(A) + P(B)")
+    [(claim, example)] = found.links
+    events = [event for event, _ in example.cells]
+
+    def table(*tenths):
+        cells = tuple((e, num(x) / 10) for e, x in zip(events, tenths, strict=True))
+        return replace(example, cells=cells)
+
+    for wrong in (
+        replace(example, left=ZERO),
+        replace(example, cells=example.cells[1:]),
+        replace(table(1, 2, 3, 4), left=num(6) / 10, right=num(7) / 10),  # not independent
+        replace(table(1, 1, 4, 4), left=num(6) / 10, right=num(7) / 10),  # not the fact
+        replace(table(0, 3, 0, 7), left=num(3) / 10, right=num(3) / 10),  # the claim holds
+    ):
+        rejects(check_counter_example, wrong, found.network, claim)

@@ -1,0 +1,7 @@
+"""Where the tests find their inputs."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+GALLERY = ROOT / "derivations"
