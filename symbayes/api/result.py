@@ -127,12 +127,14 @@ class Result(Printable):
         if self.support is None or len(self.ranges) > 1:
             return self.value
         name, span = self.ranges[0][0], self.network.written(self.support).span
-        inside = Span(span.low, span.high, not span.whole, not span.whole, span.whole)
+        inside = Span(
+            span.low, span.high, not span.is_integer, not span.is_integer, span.is_integer
+        )
         mass = (
             laws.mass(self.value, (), [Name(name)], lambda *_: TRUE) if self.family else self.value
         )
-        facts = self.network.facts.within(sympy.Symbol(name), inside)
-        return tidy(self.network.written.expression(mass), facts, self.network.style)
+        assumed = self.network.assumed.within(sympy.Symbol(name), inside)
+        return tidy(self.network.written.expression(mass), assumed, self.network.style)
 
     @property
     def _supports(self) -> tuple[Range, ...]:

@@ -135,8 +135,8 @@ def _draw(problem: Problem, variation: Variation, seed: int) -> Iterator[Picks]:
             chosen = (*chosen, int.from_bytes(digest.digest(), "big") % among.count)
             values[name] = among.item(chosen[-1])
         if chosen not in verdicts:
-            is_whole = len(chosen) == len(variation.choices)
-            verdicts[chosen] = is_whole and _meets(file, variation.conditions, values)
+            is_complete = len(chosen) == len(variation.choices)
+            verdicts[chosen] = is_complete and _meets(file, variation.conditions, values)
         if verdicts[chosen] and chosen not in used:
             used.add(chosen)
             misses = 0

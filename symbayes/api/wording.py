@@ -54,7 +54,7 @@ def _is_worded(file: ProblemFile) -> bool:
     return bool(file.statement or any(part.prompt for part in file.parts))
 
 
-def statement(problem: Problem, writer: Writer, *, is_whole: bool = True) -> str:
+def statement(problem: Problem, writer: Writer, *, is_integer: bool = True) -> str:
     """The problem in words; with none, its model, less the comments that may hold answers."""
     file = problem.file
     with placed(file.place):
@@ -63,7 +63,7 @@ def statement(problem: Problem, writer: Writer, *, is_whole: bool = True) -> str
             return writer.page([Prose(file.statement)])
         lines = _COMMENT.sub(lambda found: found[1] or "", file.model).splitlines()
         lines = [line for line in lines if line.strip()]
-        if len(lines) > LONG_MODEL and not is_whole:
+        if len(lines) > LONG_MODEL and not is_integer:
             lines[6:-4] = [f"... {len(lines) - 10:,} more lines ..."]
         return writer.verbatim(lines)
 

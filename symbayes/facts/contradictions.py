@@ -137,8 +137,10 @@ def as_line(line: Independence) -> str:
 def _source(place: Place | None) -> str:
     """The author's own line, where it is one whole statement."""
     line = place.text[place.column - 1 :].partition("#")[0].strip() if place else ""
-    is_whole = sum(map(line.count, "([{")) == sum(map(line.count, ")]}"))
-    return line if is_whole and not any(mark in line for mark in (" for ", '"', "''", "\\")) else ""
+    is_balanced = sum(map(line.count, "([{")) == sum(map(line.count, ")]}"))
+    return (
+        line if is_balanced and not any(mark in line for mark in (" for ", '"', "''", "\\")) else ""
+    )
 
 
 def _name(item: Item) -> str:
@@ -187,5 +189,5 @@ def _cause(knowledge: Knowledge, items: list[Item], last: Item) -> tuple[str, st
 
 def bounded(knowledge: Knowledge, term: Term, ends: Sequence[Expr]) -> str:
     network = knowledge.space.network
-    low, high = (text(Writer(network.facts, network.style)(end)) for end in ends)
+    low, high = (text(Writer(network.assumed, network.style)(end)) for end in ends)
     return f"{text(term)} " + (f"is {low}" if low == high else f"lies between {low} and {high}")

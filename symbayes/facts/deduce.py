@@ -54,7 +54,7 @@ class Solved:
         guards = lemmas_of(run.known[q] for q in self.guards)
         instance, unknown = run.rules.instance(self.equation), run.rules.term(run.unknown)
         rule = Root(lemmas, unknown, instance, guards, tuple(self.limits))
-        return Step(rule, tidy(value, network.facts, network.style))
+        return Step(rule, tidy(value, network.assumed, network.style))
 
     def value(self, quantity: Quantity) -> Expr | None:
         """What the probability is at every possible root, if that is one thing."""

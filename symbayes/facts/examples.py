@@ -13,7 +13,7 @@ from flint import fmpq
 from symbayes.facts.linear_facts import System
 from symbayes.facts.propagation import Known
 from symbayes.facts.simplex import Vector
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import ratio, rational
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.facts.sample_space import Quantity
@@ -78,9 +78,9 @@ def settings(network: Network, names: Sequence[str]) -> Iterator[dict[str, Term]
     numeric = [sympy.Symbol(name) for name in names if name not in network.choices]
     labelled = [name for name in names if name in network.choices]
     labels = list(islice(product(*(network.choices[name].values or () for name in labelled)), 8))
-    simple = (_simple(network.facts, numeric, start) for start in range(len(SIMPLE)))
+    simple = (_simple(network.assumed, numeric, start) for start in range(len(SIMPLE)))
     seen = []
-    for point in chain(simple, points(numeric, network.facts, 8)):
+    for point in chain(simple, points(numeric, network.assumed, 8)):
         if point is not None and (own := [ratio(point[x]) for x in numeric]) not in seen:
             seen.append(own)
             for chosen in labels:
@@ -88,16 +88,16 @@ def settings(network: Network, names: Sequence[str]) -> Iterator[dict[str, Term]
                 yield dict(zip(keys, map(as_term, (*own, *chosen)), strict=True))
 
 
-def _simple(facts: Facts, symbols: Sequence[Expr], start: int) -> dict[Expr, Expr] | None:
+def _simple(assumed: Assumptions, symbols: Sequence[Expr], start: int) -> dict[Expr, Expr] | None:
     point: dict[Expr, Expr] = {}
     for k, x in enumerate(symbols):
         fitting = [
             value
             for value in SIMPLE
-            if (value.is_Integer or x not in facts.whole)
+            if (value.is_Integer or x not in assumed.integers)
             and all(
-                not facts.signs(expr.xreplace({**point, x: value})).isdisjoint(signs)
-                for expr, signs in facts.constraints
+                not assumed.signs(expr.xreplace({**point, x: value})).isdisjoint(signs)
+                for expr, signs in assumed.constraints
             )
         ]
         if not fitting:

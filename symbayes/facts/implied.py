@@ -14,7 +14,7 @@ from symbayes.facts.examples import tables
 from symbayes.facts.linear_facts import System
 from symbayes.facts.projection import Condition, Projection
 from symbayes.facts.propagation import Known
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.inequalities import ANY_SIGN
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
@@ -64,25 +64,25 @@ def _implied(knowledge: Knowledge, group: tuple[Var, ...]) -> Implied:
         solver.saturate()
         if is_special(solver.system):  # what it derived for other values means nothing
             return line
-        regions = [c.region for c in Projection(solver.system).cases(network.facts) if c.region]
+        regions = [c.region for c in Projection(solver.system).cases(network.assumed) if c.region]
         if not regions and network.symbols and solver.system.known:
             return line  # those values may have been found by dividing by something that is 0
         if not regions:
             raise InputError(_never(knowledge), "Check the facts and the ranges.", place)
-        conditions = _common(regions, network.facts)
+        conditions = _common(regions, network.assumed)
         line = replace(line, relation=_written(conditions, network))
-        facts = _given(network.facts, conditions)
-        cases = Projection(_linear(solver.system)).cases(facts)
+        assumed = _given(network.assumed, conditions)
+        cases = Projection(_linear(solver.system)).cases(assumed)
     except OutOfTime:
         raise
     except Unsupported:
         return line
-    if all(case.region is case.facts for case in cases):
+    if all(case.region is case.assumed for case in cases):
         return replace(line, further=TRUE)
     regions = [case.region for case in cases if case.region]
     if not solver.system.is_linear or not 0 < len(regions) <= MOST_ALTERNATIVES:
         return line
-    options = (_written(_common([region], facts), network) for region in regions)
+    options = (_written(_common([region], assumed), network) for region in regions)
     return replace(line, further=fold(call("or", *options)))
 
 
@@ -95,23 +95,23 @@ def _never(knowledge: Knowledge) -> str:
     return f"the facts cannot all hold{ranges}"
 
 
-def _given(facts: Facts, conditions: list[Condition]) -> Facts:
+def _given(assumed: Assumptions, conditions: list[Condition]) -> Assumptions:
     for expr, signs in conditions:
-        facts = facts.given(expr, signs)
-    return facts
+        assumed = assumed.given(expr, signs)
+    return assumed
 
 
-def _common(regions: list[Facts], facts: Facts) -> list[Condition]:
+def _common(regions: list[Assumptions], assumed: Assumptions) -> list[Condition]:
     """The conditions that hold in every one of the regions, less any that the others imply."""
     subjects = (expr for region in regions for expr, _ in region.constraints)
     found = []
     for expr in dict.fromkeys(subjects):
         signs = frozenset().union(*(region.signs(expr) for region in regions))
-        if not facts.signs(expr) <= signs:
+        if not assumed.signs(expr) <= signs:
             found.append((expr, signs))
     for condition in sorted(found, key=lambda pair: -pair[0].count_ops()):
         others = [other for other in found if other != condition]
-        if _given(facts, others).signs(condition[0]) <= condition[1]:
+        if _given(assumed, others).signs(condition[0]) <= condition[1]:
             found = others
     return found
 
@@ -124,7 +124,7 @@ def _written(conditions: list[Condition], network: Network) -> Term:
             truths.append(Zero(expr) if 0 in signs else 1 - Zero(expr))
         else:
             truths.append((NonNegative if 0 in signs else Positive)(side * expr))
-    return Writer(network.facts, network.style).event(sympy.Mul(*truths)) if truths else TRUE
+    return Writer(network.assumed, network.style).event(sympy.Mul(*truths)) if truths else TRUE
 
 
 def _linear(system: System) -> System:

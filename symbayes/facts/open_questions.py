@@ -61,7 +61,7 @@ def _unsolved(solver: Solver, goal: Term) -> Unsupported:
     network = solver.space.network
     for solved in solver.solved[:1]:
         if len(solved.roots) > 1 and solved.run.unknown:
-            shown = [text(tidy(root, network.facts, network.style)) for root in solved.roots]
+            shown = [text(tidy(root, network.assumed, network.style)) for root in solved.roots]
             unknown = text(solver.rules.term(solved.run.unknown))
             return Unsupported(
                 f"the facts give {unknown} as {listing(shown, 'or')}, and none was ruled out",
@@ -94,8 +94,8 @@ def _numerical(solver: Solver, goal: Term, example: str) -> InputError | None:
     if ends := limits(system, goal) if head(goal) == "P" else None:
         detail = "it" + bounded(solver.knowledge, goal, ends).removeprefix(text(goal))
     else:
-        facts, style = space.network.facts, space.network.style
-        shown = [text(tidy(value, facts, style)) for value in sorted(found)]
+        assumed, style = space.network.assumed, space.network.style
+        shown = [text(tidy(value, assumed, style)) for value in sorted(found)]
         detail = f"it could be {listing(shown, 'or')}, for example"
     mends = [*_misspellings(space.network, solver.knowledge)]
     if head(goal) == "P":
@@ -138,8 +138,8 @@ def _suggestion(solver: Solver, goal: Quantity, examples: list[Table]) -> str:
 
 def _missing_facts(solver: Solver, goal: Quantity) -> tuple[Iterator[Quantity], Iterator[Quantity]]:
     """The gaps in the tables that the facts begin; and then others near the goal."""
-    rules, facts = solver.rules, solver.knowledge.constraints
-    stated = [rules.read(p) for fact in facts for p in probabilities(fact.relation)]
+    rules, constraints = solver.rules, solver.knowledge.constraints
+    stated = [rules.read(p) for fact in constraints for p in probabilities(fact.relation)]
     gaps = [q for each in stated for q in rules.neighbours(each)]
     gaps += [rules.of((part,)) for partition in rules.partitions for part in partition[:-1]]
     near = [q for each in (goal, *stated) for e in rules.about(each) for q in e.quantities]

@@ -15,7 +15,7 @@ from flint import fmpq
 from symbayes.facts.linear_facts import System, indicator
 from symbayes.facts.quotients import Number, Quotient, parts
 from symbayes.facts.simplex import Vector, subtract
-from symbayes.kernel.algebra.assumptions import NON_NEGATIVE, POSITIVE, ZERO, Facts, Signs
+from symbayes.kernel.algebra.assumptions import NON_NEGATIVE, POSITIVE, ZERO, Assumptions, Signs
 from symbayes.kernel.balls.work import tick
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr
@@ -41,8 +41,8 @@ class _Row:
 class Case:
     """Where the symbols satisfy `facts`, there is a table just if they satisfy `region`."""
 
-    facts: Facts
-    region: Facts | None
+    assumed: Assumptions
+    region: Assumptions | None
 
 
 class Projection:
@@ -60,12 +60,12 @@ class Projection:
         forms.append(({**dict.fromkeys(kept, fmpq(1)), _CONSTANT: fmpq(-1)}, ZERO))
         self._rows = [_Row(*pair, frozenset([k])) for k, pair in enumerate(forms)]
 
-    def cases(self, facts: Facts) -> list[Case]:
+    def cases(self, assumed: Assumptions) -> list[Case]:
         """Cases that cover all the values which these facts allow the symbols."""
         self._cases = 0
-        return list(self._eliminated(self._rows, facts))
+        return list(self._eliminated(self._rows, assumed))
 
-    def _eliminated(self, rows: list[_Row], facts: Facts) -> Iterator[Case]:
+    def _eliminated(self, rows: list[_Row], assumed: Assumptions) -> Iterator[Case]:
         while columns := {k for row in rows for k in row.form} - {_CONSTANT}:
             tick("checking the facts")
             column = min(columns, key=lambda k: _cost(rows, k))
@@ -73,24 +73,24 @@ class Projection:
             equations.sort(key=lambda row: isinstance(row.form[column], Quotient))
             signs = {}
             for row in equations[:1] or [row for row in rows if column in row.form]:
-                if (factor := self._undecided(row.form[column], facts)) is not None:
-                    yield from self._by_sign(rows, factor, facts)
+                if (factor := self._undecided(row.form[column], assumed)) is not None:
+                    yield from self._by_sign(rows, factor, assumed)
                     return
-                signs[row.sources] = self._sign(row.form[column], facts)
+                signs[row.sources] = self._sign(row.form[column], assumed)
             if 0 in signs.values():
                 rows = [_without(r, column) if signs.get(r.sources) == 0 else r for r in rows]
             elif equations:
                 rows = _substituted(rows, equations[0], column)
             else:
                 rows = _paired(rows, column, signs)
-        yield Case(facts, self._where(rows, facts))
+        yield Case(assumed, self._where(rows, assumed))
 
-    def _by_sign(self, rows: list[_Row], factor: Expr, facts: Facts) -> Iterator[Case]:
-        for sign in sorted(facts.signs(factor)):
+    def _by_sign(self, rows: list[_Row], factor: Expr, assumed: Assumptions) -> Iterator[Case]:
+        for sign in sorted(assumed.signs(factor)):
             self._cases += 1
             if self._cases > MOST_CASES:
                 raise Unsupported("the facts have too many cases")
-            yield from self._eliminated(rows, facts.given(factor, [sign]))
+            yield from self._eliminated(rows, assumed.given(factor, [sign]))
 
     def _factors(self, number: Number) -> tuple[int, list[tuple[Expr, int]]]:
         """The sign of the constant factor, and the others with their powers."""
@@ -101,36 +101,36 @@ class Projection:
         found = [(self._field.expression(Quotient(f, one)), int(n)) for f, n in (*top, *bottom)]
         return 1 if above * below > 0 else -1, found
 
-    def _undecided(self, number: Number, facts: Facts) -> Expr | None:
+    def _undecided(self, number: Number, assumed: Assumptions) -> Expr | None:
         """A factor whose sign has to be known before that of the number is."""
-        signs = {factor: facts.signs(factor) for factor, _ in self._factors(number)[1]}
+        signs = {factor: assumed.signs(factor) for factor, _ in self._factors(number)[1]}
         if ZERO in signs.values():
             return None
         return next((factor for factor, found in signs.items() if len(found) > 1), None)
 
-    def _sign(self, number: Number, facts: Facts) -> int:
+    def _sign(self, number: Number, assumed: Assumptions) -> int:
         lead, factors = self._factors(number)
-        signs = [(facts.signs(factor), power) for factor, power in factors]
+        signs = [(assumed.signs(factor), power) for factor, power in factors]
         if any(found <= ZERO for found, _ in signs):
             return 0
         return lead * int(prod(min(found) ** power for found, power in signs))
 
-    def _where(self, rows: list[_Row], facts: Facts) -> Facts | None:
+    def _where(self, rows: list[_Row], assumed: Assumptions) -> Assumptions | None:
         """What is left once no cell is: conditions on the symbols, the simplest first."""
-        conditions = (self._condition(row, facts) for row in rows)
+        conditions = (self._condition(row, assumed) for row in rows)
         for expr, signs in sorted(conditions, key=lambda pair: pair[0].count_ops()):
-            if facts.signs(expr).isdisjoint(signs):
+            if assumed.signs(expr).isdisjoint(signs):
                 return None
-            if not facts.signs(expr) <= signs:
-                facts = facts.given(expr, signs)
-        return facts
+            if not assumed.signs(expr) <= signs:
+                assumed = assumed.given(expr, signs)
+        return assumed
 
-    def _condition(self, row: _Row, facts: Facts) -> Condition:
+    def _condition(self, row: _Row, assumed: Assumptions) -> Condition:
         """With the factors whose sign is known taken out."""
         lead, factors = self._factors(row.form.get(_CONSTANT, fmpq(0)))
         rest = self._field.expression(fmpq(abs(lead)))
         for factor, power in factors:
-            if len(signs := facts.signs(factor)) == 1 and signs != ZERO:
+            if len(signs := assumed.signs(factor)) == 1 and signs != ZERO:
                 lead *= min(signs) ** power
             else:
                 rest *= factor**power

@@ -15,7 +15,7 @@ from symbayes.facts.rewriting import Move, Search, cut
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.errors import SymbayesError
 from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
-from symbayes.kernel.facts.sample_space import Space, cells, probabilities, vanishes
+from symbayes.kernel.facts.sample_space import SampleSpace, cells, probabilities, vanishes
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.facts.witnesses import CounterExample, Instance, Rewrite
 from symbayes.kernel.terms import (
@@ -59,7 +59,7 @@ def _surplus(knowledge: Knowledge, difference: Term) -> Term | None:
     value = space.read(difference)
     own = space.unknowns(value)
     if not own or not all(x in space.quantities for x in own):
-        return None if own or not space.network.facts.nonnegative(value) else space.write(value)
+        return None if own or not space.network.assumed.nonnegative(value) else space.write(value)
     conditions = {space.quantities[x].given for x in own}
     given = min(conditions) if len(conditions) == 1 else space.all
     form = knowledge.linear(value) if value.is_polynomial(*own) else None
@@ -79,7 +79,7 @@ def _surplus(knowledge: Knowledge, difference: Term) -> Term | None:
     return plus(*terms) if terms else ZERO
 
 
-def _boxes(space: Space, mask: int, within: int) -> Iterator[Term]:
+def _boxes(space: SampleSpace, mask: int, within: int) -> Iterator[Term]:
     """Disjoint lists of values that make up the event."""
     if mask == within:
         yield both()
@@ -159,7 +159,7 @@ def _is_derived(move: Move) -> bool:
     return move.instance.kind == "marginalisation"
 
 
-def _tidied(space: Space, term: Term) -> Term:
+def _tidied(space: SampleSpace, term: Term) -> Term:
     """With what cancels taken out."""
     value = space.read(term)
     forms = [term, *(space.write(v) for v in (value, sympy.factor(value), sympy.cancel(value)))]
@@ -208,10 +208,10 @@ def counter_example(network: Network, claim: Term, *, is_quick: bool) -> Counter
         if table is not None:
             space, style = knowledge.space, Style(inner.style.names, inner.style.decimals)
             entries = tuple(
-                (space.cell(k), tidy(x, inner.facts, style)) for k, x in enumerate(table)
+                (space.cell(k), tidy(x, inner.assumed, style)) for k, x in enumerate(table)
             )
             left, right = (
-                tidy(space.evaluate(s, table), inner.facts, style) for s in there.children
+                tidy(space.evaluate(s, table), inner.assumed, style) for s in there.children
             )
             return CounterExample(tuple(values.items()), entries, left, right)
     return None

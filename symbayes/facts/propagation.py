@@ -170,15 +170,15 @@ class Propagation:
     def write(self, value: Number) -> Term:
         network, expr = self.rules.space.network, self.field.expression(value)
         if expr.is_Rational:
-            return Writer(network.facts, network.style)(expr)
+            return Writer(network.assumed, network.style)(expr)
         if self.unknown is None:
-            return tidy(expr, network.facts, network.style)
+            return tidy(expr, network.assumed, network.style)
         top, bottom = sympy.fraction(sympy.cancel(expr))
         x = self.field.generators[0]
         if bottom.has(x) and (size := bottom.xreplace({x: sympy.S.Half})).is_Rational and size < 0:
-            term = ratio(*(tidy(-part, network.facts, network.style) for part in (top, bottom)))
+            term = ratio(*(tidy(-part, network.assumed, network.style) for part in (top, bottom)))
         else:
-            term = tidy(expr, network.facts, network.style)
+            term = tidy(expr, network.assumed, network.style)
         return replace(term, {Name(self.field.generators[0].name): self.rules.term(self.unknown)})
 
     def _lemma(

@@ -24,13 +24,13 @@ from symbayes.kernel.terms import (
     Num,
     Over,
     Term,
+    as_integer,
     both,
     call,
     head,
     prob,
     replace,
     walk,
-    whole,
 )
 from symbayes.language.questions.claims import covers, is_meaningful
 
@@ -88,7 +88,7 @@ class Search:
         if isinstance(term, Over):
             name = term.ranges[0][0]
             return sum(self._value(term.body, {**bound, name: k}) for k in range(3)) % PRIME
-        kind, power = head(term), whole(term.children[-1]) if term.children else None
+        kind, power = head(term), as_integer(term.children[-1]) if term.children else None
         if kind not in ("add", "neg", "mul", "div") and not (kind == "pow" and power is not None):
             at = tuple(bound.get(name) for name in sorted(term.names)) if bound else ()
             return self._random((term, at if any(k is not None for k in at) else ()))

@@ -27,11 +27,11 @@ from symbayes.kernel.terms import (
     Num,
     Over,
     Term,
+    as_integer,
     call,
     head,
     substitute,
     walk,
-    whole,
 )
 from symbayes.language.answers import Shape
 from symbayes.language.notation.phrases import as_set
@@ -164,9 +164,9 @@ def _as_interval(term: Term, reference: Reference) -> Term:
     elif domain is not None and kind == "range":
         return call("[]", *parts)
     elif kind in ("list", "set") and len(parts) != 2:
-        first = whole(parts[0]) if parts else None
+        first = as_integer(parts[0]) if parts else None
         run = [] if first is None else [*range(first, first + len(parts))]
-        if domain is None or not run or [*map(whole, parts)] != run:
+        if domain is None or not run or [*map(as_integer, parts)] != run:
             raise InputError("it is not the kind of answer that is asked for", _ask(reference))
         return call("[]", parts[0], parts[-1])
     else:
@@ -266,8 +266,8 @@ def screen(term: Term, reference: Reference) -> None:
     """Refuse a formula that is past the limits, or that has no value anywhere."""
     if term in (INF, call("neg", INF)):
         return
-    facts = reference.network.within(reference.ranges).facts
-    tried = samples(term.names, facts)[:4] or ((),)
+    assumed = reference.network.within(reference.ranges).assumed
+    tried = samples(term.names, assumed)[:4] or ((),)
     sizes = [found for point in tried if (found := size(term, point))] or [measure(term, tried[0])]
     first = sizes[0]
     is_unknown = term.has("if", "BetaRegularized", "GammaRegularized")  # to the quick look

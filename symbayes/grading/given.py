@@ -42,7 +42,7 @@ def declared(symbols: Sequence[str]) -> list[Statement]:
 def from_text(text: str, statements: Sequence[Statement]) -> Reference:
     """Read like a typed answer. Its brackets tell what kind of answer it is."""
     network, spelt = _network(statements), plain(text[:5000])
-    indexed = frozenset(x.name for x in network.facts.items)
+    indexed = frozenset(x.name for x in network.assumed.items)
     names = frozenset(network.symbols) | indexed
     for shape in (shape for shape, form in _SHAPES.items() if form.fullmatch(spelt)):
         is_open = shape in (Shape.TABLE, Shape.SET) or (shape is Shape.LABEL and len(spelt) > 1)
@@ -62,7 +62,7 @@ def from_text(text: str, statements: Sequence[Statement]) -> Reference:
 def from_term(term: Term, statements: Sequence[Statement]) -> Reference:
     """A symbol that is not declared is any real number."""
     network = _network(statements)
-    known = {*network.symbols, *(x.name for x in network.facts.items)}
+    known = {*network.symbols, *(x.name for x in network.assumed.items)}
     if strays := sorted(term.names - known):
         network = _network([*statements, *(Symbol(Name(name), REALS) for name in strays)])
     ranges = [(name, domain.members) for name, domain in network.choices.items()]

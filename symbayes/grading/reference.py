@@ -134,7 +134,7 @@ class Reference:
         if labels and head(self.goal) in ("Mode", "Median", "Quantile"):
             for variable in network.terms.ground(self.goal.children[0]).variables:
                 labels |= {x for x in network.domain(variable).values or () if isinstance(x, str)}
-        indexed = frozenset(x.name for x in network.facts.items)
+        indexed = frozenset(x.name for x in network.assumed.items)
         names = {*network.symbols, *dict(self.ranges), *self.domains, *self.value.names, *indexed}
         is_open = bool(labels) and self.derivation is None
         return Context(
@@ -164,7 +164,7 @@ class Reference:
 
     @property
     def values(self) -> Values:
-        return Values(self.network.within(self.ranges).facts, self.leeway)
+        return Values(self.network.within(self.ranges).assumed, self.leeway)
 
     def match(self, claim: Term, value: Term | None = None, *, is_strict: bool = False) -> Match:
         """With `value`, against that in place of the reference's own."""

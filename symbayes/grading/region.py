@@ -24,6 +24,6 @@ def regions(derivation: Derivation, network: Network, provisos: Iterable[Term]) 
         is_plain = not has_question(term) and not term.variables and not term.has(Label)
         if is_plain and term.names and not inside.listed(term):
             factors.append(network.written.expression(term))
-    possible = (case for case in cases(sympy.Mul(*factors), network.facts) if not case.is_zero)
+    possible = (case for case in cases(sympy.Mul(*factors), network.assumed) if not case.is_zero)
     found = [sympy.Mul(*(guard(*each) for each in case.guards)) for case in possible]
-    return [] if equal(sympy.Add(*found), sympy.S.One, network.facts) else found
+    return [] if equal(sympy.Add(*found), sympy.S.One, network.assumed) else found

@@ -14,7 +14,7 @@ from symbayes.grading.comparison.equality import same_value, size
 from symbayes.grading.comparison.match import Match
 from symbayes.grading.mistakes.alterations import FAILURES, STEPS
 from symbayes.grading.reference import Reference
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.balls.work import step_limit
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.replay import check
@@ -180,7 +180,7 @@ def is_identity(a: Term, b: Term) -> bool:
     sizes = [None if side.names else size(side) for side in (a, b)]
     if any(found is None or found.ball is None for found in sizes):
         return False
-    return same_value(a, b, Facts(), is_typed=True).holds
+    return same_value(a, b, Assumptions(), is_typed=True).holds
 
 
 def _atoms(event: Term) -> list[Term]:

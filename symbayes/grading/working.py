@@ -12,7 +12,7 @@ from symbayes.grading.comparison.equality import samples, size
 from symbayes.grading.comparison.match import Match
 from symbayes.grading.comparison.rounding import as_numeral, is_within
 from symbayes.grading.reference import Reference
-from symbayes.kernel.terms import Term, head, whole
+from symbayes.kernel.terms import Term, as_integer, head
 from symbayes.language.answers.answers import Link
 
 _SIMPLE = 10  # the most parts in a simple fraction, which may be out by one part in as many
@@ -53,7 +53,7 @@ def follow(links: Sequence[Link], reference: Reference) -> Working:
 
 
 def _link(before: Term, after: Term, reference: Reference) -> Match:
-    found = size(before, next(iter(samples(before.names, reference.network.facts)), ()))
+    found = size(before, next(iter(samples(before.names, reference.network.assumed)), ()))
     is_light = not is_number(before) or (found is not None and found.is_affordable)
     claim, other = (after, before) if is_light else (before, after)
     match = reference.match(claim, other, is_strict=not as_numeral(claim) and is_number(claim))
@@ -69,8 +69,8 @@ def _carries(before: Term, after: Term, reference: Reference) -> bool:
         return all(_link(a, b, reference).holds or _carries(a, b, reference) for a, b in ends)
     if not is_number(before) or not is_number(after) or (as_numeral(before) and as_numeral(after)):
         return False
-    facts = reference.network.within(reference.ranges).facts
-    return may_be_equal(before, after, facts, reference.leeway.givens or ())
+    assumed = reference.network.within(reference.ranges).assumed
+    return may_be_equal(before, after, assumed, reference.leeway.givens or ())
 
 
 def _is_rough(before: Term, link: Link, reference: Reference) -> bool:
@@ -81,7 +81,7 @@ def _is_rough(before: Term, link: Link, reference: Reference) -> bool:
 
 def _is_simple_fraction(shown: Term, other: Term) -> bool:
     """Whether it is a fraction such as 1/6 or 3/4 that gives the rough size of `other`."""
-    counts = [whole(part) for part in shown.children] if head(shown) == "div" else [None]
+    counts = [as_integer(part) for part in shown.children] if head(shown) == "div" else [None]
     is_simple = all(count is not None and 0 < count <= _SIMPLE for count in counts)
     return is_simple and is_near(shown, other, parts=_SIMPLE)
 

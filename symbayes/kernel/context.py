@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import Rejected, Unsupported
@@ -46,8 +46,8 @@ class Context:
         return self.model.within(self.ranges)
 
     @property
-    def facts(self) -> Facts:
-        return self.network.facts
+    def assumed(self) -> Assumptions:
+        return self.network.assumed
 
     def within(self, ranges: Iterable[Range]) -> Context:
         ranges = tuple(ranges)
@@ -73,7 +73,7 @@ class Context:
                 return True
         if not any(term.has(Table, Label, "convolution") for term in (a, b)):
             try:
-                if equal(written.expression(a), written.expression(b), self.facts):
+                if equal(written.expression(a), written.expression(b), self.assumed):
                     return True
             except Unsupported:
                 if not listed:
@@ -82,7 +82,7 @@ class Context:
                 return False
         evaluate = self.network.numbers if listed else written
         return all(
-            same_value(evaluate(a, known), evaluate(b, known), self.facts)
+            same_value(evaluate(a, known), evaluate(b, known), self.assumed)
             for known in assignments(listed)
         )
 
@@ -95,10 +95,10 @@ class Context:
         return self.network.has_member(members, value)
 
 
-def same_value(a: Value, b: Value, facts: Facts) -> bool:
+def same_value(a: Value, b: Value, assumed: Assumptions) -> bool:
     if (is_known(a) and is_known(b)) or isinstance(a, str) or isinstance(b, str):
         return bool(a == b)
-    return equal(lift(a), lift(b), facts)
+    return equal(lift(a), lift(b), assumed)
 
 
 @kept_on_term

@@ -259,7 +259,7 @@ class SumOut(Move):
 
 
 @dataclass(frozen=True)
-class Pin(Move):
+class SolveFor(Move):
     """The first input is an equation that leaves the variable the one `value`."""
 
     value: Term
@@ -274,7 +274,7 @@ class Integrate(Move):
 
 
 @dataclass(frozen=True)
-class IntegrateAlike(Integrate):
+class IntegrateParametric(Integrate):
     """The cells differ only in some exponents. The pieces hold for all, and come to `formula`."""
 
     formula: Term = TRUE

@@ -229,7 +229,7 @@ def _repeats_an_index(term: Term) -> bool:
 def folded_choice(term: Term, context: Context) -> Term:
     """The branch that applies, of a result whose branches may be labels or sets."""
     while head(term) == "if" and not context.listed(term.children[0]):
-        truth = settle(context.network.written.expression(term.children[0]), context.facts)
+        truth = settle(context.network.written.expression(term.children[0]), context.assumed)
         if not truth.is_Integer:
             break
         term = term.children[1 if truth else 2]

@@ -105,11 +105,11 @@ class Term:
     # The operators write formulas as a person would: whole numbers are added, and 0 and 1 left out.
 
     def __add__(self, other: Term | int) -> Term:
-        a, b = whole(self), whole(other)
+        a, b = as_integer(self), as_integer(other)
         return plus(self, _term(other)) if a is None or b is None else _term(a + b)
 
     def __sub__(self, other: Term | int) -> Term:
-        a, b = whole(self), whole(other)
+        a, b = as_integer(self), as_integer(other)
         return minus(self, _term(other)) if a is None or b is None else _term(a - b)
 
     def __rsub__(self, other: int) -> Term:
@@ -125,9 +125,9 @@ class Term:
         return ratio(self, _term(other))
 
     def __pow__(self, other: Term | int) -> Term:
-        if whole(other) == 0 or self == ONE:
+        if as_integer(other) == 0 or self == ONE:
             return ONE
-        return self if whole(other) == 1 else call("pow", self, _term(other))
+        return self if as_integer(other) == 1 else call("pow", self, _term(other))
 
 
 def kept_on_term(function: Callable[[S], T]) -> Callable[[S], T]:
@@ -357,12 +357,12 @@ TRUE, FALSE, INF, BLANK = call("true"), call("false"), call("inf"), call("blank"
 REALS = call("()", call("neg", INF), INF)
 
 
-def whole(term: Term | int) -> int | None:
+def as_integer(term: Term | int) -> int | None:
     """The integer that a term is written as, if it is written as one."""
     if isinstance(term, Num):
         return term._ratio[0] if term._ratio[1] == 1 else None
     if isinstance(term, Apply) and term.head == "neg" and isinstance(term.args[0], Num):
-        size = whole(term.args[0])
+        size = as_integer(term.args[0])
         return None if size is None else -size
     return term if isinstance(term, int) else None
 

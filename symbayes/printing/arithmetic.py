@@ -8,7 +8,7 @@ from copy import copy
 from enum import IntEnum, auto
 from typing import ClassVar, NamedTuple, Self, TypeVar
 
-from symbayes.kernel.terms import Name, Num, Term, head, num, operands, whole
+from symbayes.kernel.terms import Name, Num, Term, as_integer, head, num, operands
 from symbayes.printing.breaks import AT_FACTOR, AT_PRODUCT, AT_SUM, AT_WORST, deeper, unmarked
 from symbayes.printing.names import Spelling
 from symbayes.printing.numerals import LONGEST, digits, read_numeral
@@ -61,9 +61,9 @@ def whole_runs(members: Sequence[Term]) -> list[list[Term]]:
     """Whole numbers in runs of consecutive ones, so that a sum over some of them can say which."""
     runs: list[list[Term]] = []
     for member in members:
-        if (value := whole(member)) is None:
+        if (value := as_integer(member)) is None:
             return []
-        if not runs or whole(runs[-1][-1]) != value - 1:
+        if not runs or as_integer(runs[-1][-1]) != value - 1:
             runs.append([])
         runs[-1].append(member)
     return runs

@@ -125,7 +125,7 @@ class Chain:
             raise InputError(
                 f"{text(self.goal)} is not defined", "It divides by zero, or is not real."
             )
-        term = tidy(value, self.network.facts, self.network.style)
+        term = tidy(value, self.network.assumed, self.network.style)
         return call("if", term, ONE, ZERO) if head(term) in EVENTS else term
 
     def is_formula(self, term: Term, scope: Scope) -> bool:
@@ -276,8 +276,8 @@ class Chain:
                 )
         if is_formula and is_sum(self.term) and len(scope) - len(self.scope) <= 2:
             assert isinstance(self.term, Over)
-            value = settle(network.written.expression(self.term.body), network.facts)
-            short = Writer(network.facts, network.style)(collected(value, network.facts))
+            value = settle(network.written.expression(self.term.body), network.assumed)
+            short = Writer(network.assumed, network.style)(collected(value, network.assumed))
             if length(short) < 0.85 * length(self.term.body):
                 self.add(Algebra(), Over("sum", self.term.ranges, short))
 
@@ -297,11 +297,11 @@ class Chain:
         if WIDTH.name not in self.term.names or not self.is_formula(self.term, self.scope):
             return self.lemma
         width, parts = sympy.Symbol(WIDTH.name), []
-        for case in cases(self.network.written.expression(self.term), self.network.facts):
+        for case in cases(self.network.written.expression(self.term), self.network.assumed):
             try:
-                value = limit(case.value, width, S.Zero, 1, case.facts)
+                value = limit(case.value, width, S.Zero, 1, case.assumed)
                 if is_density:
-                    value = coefficient_at_zero(case.value, width, case.facts)
+                    value = coefficient_at_zero(case.value, width, case.assumed)
             except Unclear as unclear:
                 cause = "whether the observed value is a point mass is not clear"
                 raise doubt(cause, unclear.subject) from None

@@ -6,7 +6,7 @@ from itertools import product
 
 import sympy
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import equal, settle
 from symbayes.kernel.algebra.products import factorise, is_zero, rebuild, separated, simplify
 from symbayes.kernel.algebra.values import Span, coefficients
@@ -102,40 +102,43 @@ def by_family(chain: Chain, variable: Var, given: Term) -> None:
         )
         shown = laws.mass(function.value, (), [Name(name)], lambda *_: TRUE)
         is_everywhere = equal(
-            formula, density.network.written.expression(shown), density.network.facts
+            formula, density.network.written.expression(shown), density.network.assumed
         )
         density.add(Named(function), shown if is_everywhere else density.write(formula))
         planner.prefer(density.lemma)
 
 
-def support(density: Expr, x: Expr, span: Span, facts: Facts) -> list[Stretch]:
-    return [s for s in stretches(density, x, span, facts) if not is_zero(s.formula, facts)]
+def support(density: Expr, x: Expr, span: Span, assumed: Assumptions) -> list[Stretch]:
+    return [s for s in stretches(density, x, span, assumed) if not is_zero(s.formula, assumed)]
 
 
 def narrowest_range(network: Network, name: str, members: Term, density: Term) -> Term:
     """The least range outside which a density is zero, if that can be found."""
-    span, write = of_set(members).span or Span(), Writer(network.facts, network.style)
+    span, write = of_set(members).span or Span(), Writer(network.assumed, network.style)
     formula = network.within([(name, members)]).written.expression(density)
     try:
-        parts = support(formula, sympy.Symbol(name), span, network.facts)
+        parts = support(formula, sympy.Symbol(name), span, network.assumed)
     except Unsupported:
         return members
-    return call("range" if span.whole else "()", write(parts[0].low), write(parts[-1].high))
+    return call("range" if span.is_integer else "()", write(parts[0].low), write(parts[-1].high))
 
 
 def _named(chain: Chain, function: Lemma, variable: tuple[str, Domain]) -> Lemma | None:
-    (name, domain), facts = variable, chain.network.facts
+    (name, domain), assumed = variable, chain.network.assumed
     x, span = sympy.Symbol(name), domain.span or Span()
     density = chain.planner.network.within(function.ranges).written.expression(function.value)
     try:
-        (part,) = support(density, x, span, facts)
+        (part,) = support(density, x, span, assumed)
     except (Unsupported, ValueError):
         return None
     quantity, given = chain.goal.children[0].children[0], chain.goal.children[1]
     is_drawn = chain.network.terms.ground(quantity) == quantity and isinstance(quantity, Var)
     cases = chain.network.node(quantity.variables[0]).cases if is_drawn else ()
-    extent, priors = Span(part.low, part.high, whole=span.whole), [case.law for case in cases]
-    if (law := named_law(part.formula, x, extent, facts, chain.write, priors)) is None:
+    extent, priors = (
+        Span(part.low, part.high, is_integer=span.is_integer),
+        [case.law for case in cases],
+    )
+    if (law := named_law(part.formula, x, extent, assumed, chain.write, priors)) is None:
         return None
     data, context = divided(chain.network, quantity, given)
     at, fixed = call("eq", quantity, Name(name)), chain.network.assignments(context)[0]
@@ -149,23 +152,25 @@ def _named(chain: Chain, function: Lemma, variable: tuple[str, Domain]) -> Lemma
     numerator = chain.planner.lemma(top, function.ranges)
     if WIDTH.name in numerator.value.names:  # it is proportional to the kernel only in the limit
         return chain.add(Recognise(function), law).lemma
-    here = facts.within(x, Span(part.low, part.high, not span.whole, not span.whole, span.whole))
+    here = assumed.within(
+        x, Span(part.low, part.high, not span.is_integer, not span.is_integer, span.is_integer)
+    )
     varying = collected(rebuild(separated(factorise(part.formula, here), x)[1]), here)
     style = chain.network.style
     kernel = _with_square(varying, x, here, style) or Writer(here, style)(varying)
     inside = Span(part.low, part.high).contains(x)
-    if (inside := settle(inside, facts.within(x, span))) != 1:
-        kernel *= Writer(facts, chain.network.style).event(inside)
+    if (inside := settle(inside, assumed.within(x, span))) != 1:
+        kernel *= Writer(assumed, chain.network.style).event(inside)
     return chain.add(Recognise(numerator, kernel, data, context), law).lemma
 
 
-def _with_square(kernel: Expr, x: Expr, facts: Facts, style: Style) -> Term | None:
+def _with_square(kernel: Expr, x: Expr, assumed: Assumptions, style: Style) -> Term | None:
     """The exponential of a quadratic, with its square completed so that it shows its mean."""
     found = coefficients(kernel.args[0], x, 2) if isinstance(kernel, sympy.exp) else None
     if found is None or len(found) < 3 or found[1] == 0:
         return None
     mean, variance = (
-        tidy(simplify(top / (-2 * found[2]), facts), facts, style)
+        tidy(simplify(top / (-2 * found[2]), assumed), assumed, style)
         for top in (found[1], sympy.S.One)
     )
     gap = Name(x.name) + -mean if head(mean) == "neg" else Name(x.name) - mean

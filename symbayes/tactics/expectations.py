@@ -7,7 +7,12 @@ from fractions import Fraction
 import sympy
 
 from symbayes.kernel.algebra.calculus import doubt
-from symbayes.kernel.algebra.cases import is_difference_defined, is_endless, is_finite, open_tests
+from symbayes.kernel.algebra.cases import (
+    is_difference_defined,
+    is_finite,
+    may_be_infinite,
+    open_tests,
+)
 from symbayes.kernel.algebra.values import linear
 from symbayes.kernel.derivation import (
     Algebra,
@@ -162,7 +167,7 @@ def _by_linearity(chain: Chain, quantity: Term, given: Term) -> Term | None:
     means = {x.name: call("E", variable, given) for x, variable in variables.items()}
     lemmas = (chain.planner.lemma(mean, chain.scope) for mean in means.values())
     sizes = [network.written.expression(lemma.value) for lemma in lemmas]
-    if any(map(is_endless, sizes)) or not is_difference_defined(sizes):
+    if any(map(may_be_infinite, sizes)) or not is_difference_defined(sizes):
         return None
     return substitute(valued(ground), means)
 
@@ -190,12 +195,12 @@ def _item_by_item(chain: Chain, quantity: Term, given: Term) -> Term | None:
     return replace(lifted, {total: Over("sum", total.ranges, mean)})
 
 
-def _is_endless_throughout(chain: Chain, mean: Term) -> bool:
+def _is_infinite_throughout(chain: Chain, mean: Term) -> bool:
     """Raises Undecided if it is infinite for only some values of the symbols."""
     value = chain.network.written.expression(mean)
-    if is_endless(value) and next(open_tests(value), None) is not None:
+    if may_be_infinite(value) and next(open_tests(value), None) is not None:
         raise doubt(f"whether {text(chain.goal)} exists depends on the symbols", value)
-    return is_endless(value)
+    return may_be_infinite(value)
 
 
 def _by_parts(chain: Chain) -> Lemma:
@@ -203,13 +208,13 @@ def _by_parts(chain: Chain) -> Lemma:
     quantity, given = chain.term.children
     parts = [call("E", call("max", side, ZERO), given) for side in (quantity, -quantity)]
     values = [chain.planner.lemma(part, chain.scope).value for part in parts]
-    if all(_is_endless_throughout(chain, value) for value in values):
+    if all(_is_infinite_throughout(chain, value) for value in values):
         raise no_mean(chain.network, chain.goal, chain.planner.improper)
     sizes = list(map(chain.network.written.expression, values))
     if not is_difference_defined(sizes):
         how = (
             "diverges one way, and may diverge the other way too"
-            if any(map(is_endless, sizes))
+            if any(map(may_be_infinite, sizes))
             else "may diverge both ways"
         )
         raise Unsupported(f"{text(chain.goal)} {how}")
@@ -236,7 +241,7 @@ def by_definition(chain: Chain) -> Lemma:
     if kind == "SD":
         return chain.add(Definition(), call("sqrt", call("Var", x, given))).finish()
     for quantity in (x, *rest):
-        if _is_endless_throughout(chain, chain.planner.lemma(mean(quantity), chain.scope).value):
+        if _is_infinite_throughout(chain, chain.planner.lemma(mean(quantity), chain.scope).value):
             raise InputError(
                 f"{text(chain.goal)} does not exist: the mean of {text(quantity)} is infinite"
             )

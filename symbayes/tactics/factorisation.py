@@ -33,6 +33,7 @@ from symbayes.kernel.terms import (
     Over,
     Term,
     Var,
+    as_integer,
     both,
     call,
     conjuncts,
@@ -42,7 +43,6 @@ from symbayes.kernel.terms import (
     replace,
     summed,
     times,
-    whole,
 )
 from symbayes.language.questions.lengths import lengths_of
 from symbayes.printing.text import text
@@ -212,7 +212,7 @@ def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ON
 
 def _can_be(network: Network, variable: Term, value: Term) -> bool:
     """A 0/1 variable may serve as an event, so no other number is put in its place."""
-    if whole(value) in (0, 1) or not isinstance(variable, Var) or not is_constant(value):
+    if as_integer(value) in (0, 1) or not isinstance(variable, Var) or not is_constant(value):
         return True
     return not network.domain(variable).is_binary or constant(value) in (0, 1)
 
@@ -232,7 +232,7 @@ def _check_chain(network: Network, variable: Var, others: Sequence[Term]) -> Non
                 constant.expression(a - b) for a, b in zip(other.index, variable.index, strict=True)
             )
             is_start = node.step is None or other in network.ancestors(node.parents[:1])
-            if not is_start or not any(map(network.facts.nonzero, gaps)):
+            if not is_start or not any(map(network.assumed.nonzero, gaps)):
                 cause = (
                     f"{text(variable)} and {text(other)} are too close, while the index is a symbol"
                 )
@@ -288,12 +288,14 @@ def _range(network: Network, name: str, domain: Domain, test: Term) -> Term | No
     try:
         found = list(
             regions(
-                network.written.expression(test), sympy.Symbol(name), domain.span, network.facts
+                network.written.expression(test), sympy.Symbol(name), domain.span, network.assumed
             )
         )
     except (Stuck, Unsupported):
         return None
     if len(found) != 1 or found[0].guard != 1:
         return None
-    write = Writer(network.facts, network.style)
-    return call("range" if domain.span.whole else "()", write(found[0].low), write(found[0].high))
+    write = Writer(network.assumed, network.style)
+    return call(
+        "range" if domain.span.is_integer else "()", write(found[0].low), write(found[0].high)
+    )

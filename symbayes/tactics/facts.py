@@ -64,7 +64,7 @@ def from_facts(chain: Chain) -> Lemma:
     if (lemma := solver.derive(chain.goal)) is None:
         raise refusal(solver, chain.goal)
     value = solver.space.read(lemma.value)
-    if chain.network.facts.signs(value * (1 - value)) == {-1}:
+    if chain.network.assumed.signs(value * (1 - value)) == {-1}:
         cause = f"the facts cannot all hold: they give {text(call('eq', chain.goal, lemma.value))}"
         raise InputError(cause, "A probability lies between 0 and 1.")
     return lemma
@@ -132,7 +132,7 @@ def condition(planner: Planner, given: Term) -> Lemma | None:
             if solver.system.is_numeric and is_excluded(solver.system, mask):
                 raise impossible(given)
             lemma = solver.derive(goal)
-    if lemma and equal(network.written.expression(lemma.value), sympy.S.Zero, network.facts):
+    if lemma and equal(network.written.expression(lemma.value), sympy.S.Zero, network.assumed):
         raise impossible(given)
     return lemma or Lemma(goal, ())
 

@@ -22,13 +22,13 @@ def safeguards(planner: Planner, goal: Term) -> Iterator[Lemma]:
     for hazard in hazards(network, goal):
         if hazard.chance is None and may_be_swallowed(goal, hazard):
             truth = network.written.expression(planner.answer(hazard.event).value)
-            if settle(truth, network.facts) == 1:
+            if settle(truth, network.assumed) == 1:
                 cause = f"{text(hazard.part)} has no value, as {text(hazard.event)}"
                 raise InputError(f"{text(goal)} is not defined: {cause}")
         if hazard.chance is not None:
             lemma = planner.answer(hazard.chance)
-            if not lemma.ranges and network.facts.positive(
-                settle(network.written.expression(lemma.value), network.facts)
+            if not lemma.ranges and network.assumed.positive(
+                settle(network.written.expression(lemma.value), network.assumed)
             ):
                 cause = f"{text(hazard.part)} has no value when {text(hazard.event)}"
                 raise InputError(

@@ -71,7 +71,7 @@ def _never(network: Network, site: Site, event: Term, derive: Derive) -> Derivat
     if (
         site.is_all_given
         and size is not None
-        and network.facts.positive(settle(size, network.facts))
+        and network.assumed.positive(settle(size, network.assumed))
     ):
         raise InputError(f"{cause}, which can happen", _RULE_OUT)
     raise Unsupported(f"{cause}, which may happen", _RULE_OUT)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from sympy import Add, Mul, S
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import cases, equal, guard, open_tests, settle
 from symbayes.kernel.algebra.values import holds_any
 from symbayes.kernel.errors import OutOfTime, Unsupported
@@ -32,17 +32,21 @@ def necessary(network: Network, evidence: Term, symbols: Collection[str]) -> Ter
     """An inequality among these symbols, without which the evidence has probability 0."""
     if not evidence.names or evidence.variables:
         return None
-    facts = network.facts
-    value = settle(network.written.expression(evidence), facts)
+    assumed = network.assumed
+    value = settle(network.written.expression(evidence), assumed)
     for subject in dict.fromkeys(test for test, _ in open_tests(value)):
         is_own = all(x.name in symbols for x in symbols_in(subject))
         if not is_own or holds_any(subject, Item, Binder) or next(open_tests(subject), None):
             continue
         for kind, excluded in _SIDES:
             for gap in (subject, -subject):
-                signs = facts.signs(gap)
-                if 1 in signs and signs & excluded and _vanishes(value, facts.given(gap, excluded)):
-                    condition = Writer(facts, network.style).event(kind(gap))
+                signs = assumed.signs(gap)
+                if (
+                    1 in signs
+                    and signs & excluded
+                    and _vanishes(value, assumed.given(gap, excluded))
+                ):
+                    condition = Writer(assumed, network.style).event(kind(gap))
                     if head(condition) in COMPARISONS:
                         return condition
     return None
@@ -52,14 +56,14 @@ def has_gaps(network: Network, evidence: Term) -> bool:
     """Whether some condition on the symbols makes the evidence impossible."""
     if not evidence.names or evidence.variables:
         return False
-    possible = cases(network.written.expression(evidence), network.facts)
+    possible = cases(network.written.expression(evidence), network.assumed)
     regions = (Mul(*(guard(*each) for each in c.guards)) for c in possible if not c.is_zero)
-    return not equal(Add(*regions), S.One, network.facts)
+    return not equal(Add(*regions), S.One, network.assumed)
 
 
-def _vanishes(value: Expr, facts: Facts) -> bool:
+def _vanishes(value: Expr, assumed: Assumptions) -> bool:
     try:
-        return all(case.is_zero for case in cases(value, facts))
+        return all(case.is_zero for case in cases(value, assumed))
     except OutOfTime:
         raise
     except Unsupported:

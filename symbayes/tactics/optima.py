@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 
 import sympy
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, limit
 from symbayes.kernel.algebra.calculus import at_most, compare, doubt, for_each_value
 from symbayes.kernel.algebra.cases import equal, open_tests, settle
@@ -53,7 +53,7 @@ def _symbol(chain: Chain) -> str:
     return symbol.name
 
 
-def _varied(chain: Chain, subject: Term) -> tuple[Lemma, Domain, Facts]:
+def _varied(chain: Chain, subject: Term) -> tuple[Lemma, Domain, Assumptions]:
     """The subject as a function of the symbol; the symbol's range; and the facts of the others."""
     name, function = _symbol(chain), chain.planner.answer(subject)
     if others := sorted({n for n, _ in function.ranges} - {name, *dict(chain.scope)}):
@@ -73,10 +73,10 @@ def optimum(chain: Chain) -> Lemma:
     side = -1 if kind in ("Minimum", "Argmin") else 1
     if kind == "Mode":
         function, domains = masses(chain, (subject,))
-        (name, domain), facts = next(iter(domains.items())), chain.network.facts
+        (name, domain), assumed = next(iter(domains.items())), chain.network.assumed
         require_proper(chain, function)
     else:
-        name, (function, domain, facts) = _symbol(chain), _varied(chain, subject)
+        name, (function, domain, assumed) = _symbol(chain), _varied(chain, subject)
     network, survey, slope = chain.planner.network.within(function.ranges), Subdivision(), None
     window = None
     if (few := domain.outcomes) is not None:
@@ -88,16 +88,16 @@ def optimum(chain: Chain) -> Lemma:
         span = replace(span, open_low=False, open_high=False) if is_density else span
         curve, x = network.written.expression(function.value), sympy.Symbol(name)
         try:
-            found = peaks(side * curve, x, span, facts, survey, is_density=is_density)
+            found = peaks(side * curve, x, span, assumed, survey, is_density=is_density)
         except Unsupported as error:
-            is_count = kind == "Mode" and span.whole and not isinstance(error, OutOfTime)
-            if not is_count or not (found := _bulk(curve, x, span, facts)):
+            is_count = kind == "Mode" and span.is_integer and not isinstance(error, OutOfTime)
+            if not is_count or not (found := _bulk(curve, x, span, assumed)):
                 raise
             survey, window = Subdivision(), range(found[0].point, found[-1].point + 1)
-        slope = None if span.whole else _slope(chain, curve, x, span, facts)
+        slope = None if span.is_integer else _slope(chain, curve, x, span, assumed)
     if not found or any(is_undefined(peak.value) for peak in found):
         raise Unsupported(f"{text(subject)} is not defined for every {name}", "Narrow its range.")
-    best, rivals = highest(found, facts)
+    best, rivals = highest(found, assumed)
     if not any(peak.is_attained for peak in best):
         end = text(chain.value(best[0].point))
         extreme = "minimum" if side < 0 else "maximum"
@@ -113,35 +113,37 @@ def optimum(chain: Chain) -> Lemma:
     return chain.add(rule, _one_or_set(list(dict.fromkeys(shown)))).lemma
 
 
-def _bulk(mass: Expr, x: Expr, span: Span, facts: Facts) -> list[Peak]:
+def _bulk(mass: Expr, x: Expr, span: Span, assumed: Assumptions) -> list[Peak]:
     """A run of values such that all the others together are less likely than one of these."""
     if symbols_in(mass) | symbols_in(span.low) | symbols_in(span.high) != {x}:
         return []
     centre, masses = min(max(span.low, 0), span.high), dict[int, Expr]()
     for width in (2**k for k in range(2, WIDEST_BULK + 1)):
         window = range(max(span.low, centre - width), min(span.high, centre + width) + 1)
-        masses |= {k: settle(put(mass, {x: lift(k)}), facts) for k in window if k not in masses}
+        masses |= {k: settle(put(mass, {x: lift(k)}), assumed) for k in window if k not in masses}
         sizes = [ball(masses[k], 64) for k in window]
         if max(size.lower() for size in sizes) > 1 - sum(sizes):
             return [Peak(lift(k), masses[k], lift(k)) for k in window]
     return []
 
 
-def highest(found: list[Peak], facts: Facts) -> tuple[list[Peak], tuple[tuple[int, int], ...]]:
+def highest(
+    found: list[Peak], assumed: Assumptions
+) -> tuple[list[Peak], tuple[tuple[int, int], ...]]:
     """The peaks that tie for the top; and for each of the others, a peak that is higher."""
     heights = [peak.value for peak in found]
-    winners = for_each_value(heights, facts, lambda numbers: _contest(numbers, facts)[0])
+    winners = for_each_value(heights, assumed, lambda numbers: _contest(numbers, assumed)[0])
     if winners is None:
-        winners, rivals = _contest(heights, facts)
+        winners, rivals = _contest(heights, assumed)
     else:
         rivals = [(k, winners[0]) for k in range(len(found)) if k not in winners]
     return [found[k] for k in winners], tuple(rivals)
 
 
-def _contest(heights: list[Expr], facts: Facts) -> tuple[list[int], list[tuple[int, int]]]:
+def _contest(heights: list[Expr], assumed: Assumptions) -> tuple[list[int], list[tuple[int, int]]]:
     best, rivals = [0], []
     for k in range(1, len(heights)):
-        order = compare(heights[k], heights[best[0]], facts)
+        order = compare(heights[k], heights[best[0]], assumed)
         if order > 0:
             rivals += [(loser, k) for loser in best]
         elif order < 0:
@@ -178,20 +180,20 @@ def _check_defined(chain: Chain, subject: Term, points: Sequence[Value]) -> None
                 raise Unsupported(f"{cause} {error.cause}", "Narrow its range.") from None
 
 
-def _slope(chain: Chain, curve: Expr, x: Expr, span: Span, facts: Facts) -> Term | None:
+def _slope(chain: Chain, curve: Expr, x: Expr, span: Span, assumed: Assumptions) -> Term | None:
     """The logarithmic derivative, if it is short enough to show."""
-    facts = facts.within(x, replace(span, open_low=True, open_high=True))
-    if next(open_tests(curve), None) is not None or not facts.positive(curve):
+    assumed = assumed.within(x, replace(span, open_low=True, open_high=True))
+    if next(open_tests(curve), None) is not None or not assumed.positive(curve):
         return None
-    powers = separated(factorise(curve, facts), x)[1].powers
+    powers = separated(factorise(curve, assumed), x)[1].powers
     if any(holds_any(base, Binder) for base in powers):
         return None
     try:
         slope = log_slope(powers, x)
     except Unsupported:
         return None
-    forms = slope, aligned(slope, facts)
-    shown = min(map(Writer(facts, chain.network.style), forms), key=length)
+    forms = slope, aligned(slope, assumed)
+    shown = min(map(Writer(assumed, chain.network.style), forms), key=length)
     return shown if length(shown) < LONG_SLOPE else None
 
 
@@ -200,7 +202,7 @@ def solve(chain: Chain) -> Lemma:
     if head(relation) not in SIGNS:
         raise Unsupported(f"{kind} takes one equation or inequality")
     name, difference = _symbol(chain), relation.children[0] - relation.children[1]
-    function, domain, facts = _varied(chain, difference)
+    function, domain, assumed = _varied(chain, difference)
     network, wanted = chain.planner.network.within(function.ranges), SIGNS[head(relation)]
     x, span, survey, reach = sympy.Symbol(name), domain.span, Subdivision(), None
     if domain.values is not None:
@@ -210,31 +212,31 @@ def solve(chain: Chain) -> Lemma:
         values = (
             domain.values if kind == "Solve" else sorted(domain.values, reverse=kind != "Least")
         )
-        each = (v for v in values if holds(lift(gap_at({name: v})), wanted, facts))
+        each = (v for v in values if holds(lift(gap_at({name: v})), wanted, assumed))
         found = list(islice(each, None if kind == "Solve" else 1))
     elif span is not None and kind == "Solve":
         if head(relation) != "eq":
             raise InputError(
                 "Solve takes an equation", "For an inequality, ask for Least or Greatest."
             )
-        found = solutions(network.written.expression(function.value), x, span, facts, survey)
-    elif span is None or not span.whole:
+        found = solutions(network.written.expression(function.value), x, span, assumed, survey)
+    elif span is None or not span.is_integer:
         raise InputError(
             f"{kind} needs {name} to be a whole number", "For a real symbol, use Solve."
         )
     else:
         gap = network.written.expression(function.value)
-        reach = _reach(gap, x, span, wanted, facts) if kind == "Least" else None
+        reach = _reach(gap, x, span, wanted, assumed) if kind == "Least" else None
         searched = span if reach is None else replace(span, high=reach)
-        starts = turning_integers(gap, x, searched, facts, survey)
+        starts = turning_integers(gap, x, searched, assumed, survey)
         lasts = [*(start - 1 for start in starts[1:]), span.high]
         ends = [span.low, *starts[1:]] if kind == "Least" else lasts
         runs = list(zip(starts, ends, strict=True))[:: 1 if kind == "Least" else -1]
-        each = (end for k, end in runs if holds(settle(put(gap, {x: k}), facts), wanted, facts))
+        each = (end for k, end in runs if holds(settle(put(gap, {x: k}), assumed), wanted, assumed))
         if any(map(is_infinite, found := list(islice(each, 1)))):
             raise InputError(f"the relation holds for values of {name} without bound")
-        if found and not at_most(found[0], span.high, facts):
-            found = found if holds(span.high - found[0], {0, 1}, facts) else []
+        if found and not at_most(found[0], span.high, assumed):
+            found = found if holds(span.high - found[0], {0, 1}, assumed) else []
     if not found:
         raise InputError(f"no value of {name} in its range satisfies {text(relation)}")
     _check_defined(chain, difference, found)
@@ -242,7 +244,7 @@ def solve(chain: Chain) -> Lemma:
     return chain.add(Solve(function, survey.cuts, reach), shown).lemma
 
 
-def _reach(gap: Expr, x: Expr, span: Span, wanted: set[int], facts: Facts) -> Expr | None:
+def _reach(gap: Expr, x: Expr, span: Span, wanted: set[int], assumed: Assumptions) -> Expr | None:
     """Some integer at which the relation holds. What happens beyond it cannot matter."""
     if symbols_in(gap) != {x} or not span.low.is_Integer or wanted == {0}:
         return None
@@ -253,23 +255,23 @@ def _reach(gap: Expr, x: Expr, span: Span, wanted: set[int], facts: Facts) -> Ex
 
 def limit_of(chain: Chain) -> Lemma:
     subject, _, target = chain.goal.children
-    name, (function, domain, facts) = _symbol(chain), _varied(chain, subject)
+    name, (function, domain, assumed) = _symbol(chain), _varied(chain, subject)
     span, end = domain.span, chain.network.written.expression(target)
     if (
         span is None
         or span.low == span.high
-        or compare(span.low, end, facts) > 0
-        or compare(span.high, end, facts) < 0
-        or (span.whole and not is_infinite(end))
+        or compare(span.low, end, assumed) > 0
+        or compare(span.high, end, assumed) < 0
+        or (span.is_integer and not is_infinite(end))
     ):
         raise InputError(f"{name} cannot approach {text(target)} within its range")
     x = sympy.Symbol(name)
     curve = chain.network.written.expression(function.value)
-    sides = [s for s, e in ((1, span.high), (-1, span.low)) if compare(e, end, facts) == s]
+    sides = [s for s, e in ((1, span.high), (-1, span.low)) if compare(e, end, assumed) == s]
     try:
-        found = [limit(curve, x, end, side, facts.within(x, span)) for side in sides]
+        found = [limit(curve, x, end, side, assumed.within(x, span)) for side in sides]
     except Unclear as unclear:
         raise doubt("the limit cannot be found from the leading terms", unclear.subject) from None
-    if not equal(found[0], found[-1], facts) and compare(found[0], found[-1], facts):
+    if not equal(found[0], found[-1], assumed) and compare(found[0], found[-1], assumed):
         raise InputError(f"the limit does not exist: it differs on the two sides of {text(target)}")
     return chain.add(Limit(function), chain.write(found[0])).lemma

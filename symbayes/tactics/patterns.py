@@ -26,9 +26,9 @@ def straight_line(chain: Chain, cases: Sequence[Case]) -> Term | None:
     is_plain = all(term.kinds <= _ARITHMETIC for term in (*points, *answers))
     if len(cases) < 3 or not is_plain or any(derivation.main.ranges for _, derivation in cases):
         return None
-    read, facts = chain.network.written.expression, chain.network.facts
+    read, assumed = chain.network.written.expression, chain.network.assumed
     xs, ys = list(map(read, points)), list(map(read, answers))
     slope = (ys[1] - ys[0]) / (xs[1] - xs[0])
-    if not all(equal(ys[0] + slope * (x - xs[0]), y, facts) for x, y in zip(xs, ys, strict=True)):
+    if not all(equal(ys[0] + slope * (x - xs[0]), y, assumed) for x, y in zip(xs, ys, strict=True)):
         return None
     return chain.write(sympy.expand(ys[0] + slope * (read(cases[0][0].children[0]) - xs[0])))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 from symbayes.kernel.algebra.calculus import Undecided
-from symbayes.kernel.algebra.cases import is_endless, open_tests
+from symbayes.kernel.algebra.cases import may_be_infinite, open_tests
 from symbayes.kernel.algebra.products import factorise
 from symbayes.kernel.derivation import Algebra, ByCases, Derivation, Improper, Lemma
 from symbayes.kernel.errors import InputError, Unsupported
@@ -217,7 +217,7 @@ class Planner:
     def _by_sign(self, goal: Term, error: Unsupported) -> Lemma:
         """Where the way on depends on a comparison of symbols, take each side of it."""
         known, depth = (
-            self.network.facts,
+            self.network.assumed,
             sum(s.place is None for s in self.network.statements if isinstance(s, Assume)),
         )
         if not isinstance(error, Undecided) or depth >= MOST_SPLITS:
@@ -316,7 +316,7 @@ class Planner:
         try:
             lemma = Chain(self, chain.goal, chain.scope).finish()
             is_infinite = (
-                is_endless(chain.network.written.expression(lemma.value)) if name else False
+                may_be_infinite(chain.network.written.expression(lemma.value)) if name else False
             )
         except Divergent:
             if name is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from symbayes.kernel.algebra.cases import equal, is_endless, open_tests
+from symbayes.kernel.algebra.cases import equal, may_be_infinite, open_tests
 from symbayes.kernel.derivation import (
     Algebra,
     Bayes,
@@ -97,11 +97,11 @@ def ratio(chain: Chain) -> Lemma:
     chain.add(Definition(), call("div", *pair))
     found = [chain.planner.instance(side, chain.scope) for side in pair]
     top, bottom = (chain.network.written.expression(value) for _, value in found)
-    facts = chain.network.facts
-    if not facts.nonzero(bottom) and equal(bottom, bottom * 0, facts):
-        if equal(top, bottom, facts):
+    assumed = chain.network.assumed
+    if not assumed.nonzero(bottom) and equal(bottom, bottom * 0, assumed):
+        if equal(top, bottom, assumed):
             raise InputError(f"{text(chain.term)} is 0/0: both probabilities are zero")
-        if not is_endless(top) and (facts.positive(top) or not chain.scope):
+        if not may_be_infinite(top) and (assumed.positive(top) or not chain.scope):
             return chain.add(Algebra(tuple(lemma for lemma, _ in found)), INF).lemma
     chain.finish()
     return chain.shrunk()
@@ -217,7 +217,7 @@ def summed_over(chain: Chain, variable: Var, *, is_evidence: bool = False) -> Le
         rows.append((value, *cells, chain.write(evaluate(call("mul", *cells)))))
     whole = chain.write(evaluate(plus(*(row[-1] for row in rows))))
     goes_by_cases = next(open_tests(evaluate(whole)), None) is not None  # and so would each share
-    if evaluate(whole) == 0 or is_endless(evaluate(whole)) or goes_by_cases:
+    if evaluate(whole) == 0 or may_be_infinite(evaluate(whole)) or goes_by_cases:
         return chain.finish()
     shares = (chain.write(evaluate(row[-1]) / evaluate(whole)) for row in rows)
     table = tuple((*row, share) for row, share in zip(rows, shares, strict=True))

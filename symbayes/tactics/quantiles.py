@@ -11,7 +11,7 @@ import sympy
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, has_steps, just_below, limit
 from symbayes.kernel.algebra.calculus import compare, doubt
 from symbayes.kernel.algebra.cases import settle
@@ -50,8 +50,8 @@ def _spare(chain: Chain, *letters: str) -> Expr:
 
 def _level(chain: Chain) -> Expr:
     given = chain.goal.children[1]
-    level, facts = chain.network.written.expression(given), chain.network.facts
-    if not all(holds(gap, {1}, facts) for gap in (level, 1 - level)):
+    level, assumed = chain.network.written.expression(given), chain.network.assumed
+    if not all(holds(gap, {1}, assumed) for gap in (level, 1 - level)):
         cause = f"the level {text(given)} is not between 0 and 1"
         raise InputError(cause, "For a percentage, add the % sign.")
     return level
@@ -70,7 +70,7 @@ def _cumulative(chain: Chain, domain: Domain) -> tuple[Lemma, Expr, Expr]:
 
 
 def quantile(chain: Chain) -> Lemma:
-    quantity, level, facts = chain.goal.children[0], _level(chain), chain.network.facts
+    quantity, level, assumed = chain.goal.children[0], _level(chain), chain.network.assumed
     domain = values_of_quantity(chain.network, quantity, chain.goal.children[-1])
     own = chain.network.terms.ground(quantity)
     are_few = all(chain.network.domain(v).values for v in own.variables if not v.names)
@@ -88,7 +88,7 @@ def quantile(chain: Chain) -> Lemma:
         reached: Value = 0
         for value in sorted(domain.values):
             reached = arithmetic.total([reached, mass(dict.fromkeys(domains, value))])
-            if compare(lift(reached), level, facts) >= 0:
+            if compare(lift(reached), level, assumed) >= 0:
                 return chain.add(Invert(function), chain.value(value)).lemma
         chain.planner.evidence(chain.goal.children[-1], TRUE, chain.scope)  # it may be impossible
     if domain.span is None:
@@ -100,13 +100,13 @@ def quantile(chain: Chain) -> Lemma:
 
 def _inverse(chain: Chain, cdf: Expr, t: Expr, span: Span, level: Expr) -> tuple[Expr, Span]:
     """The least t at which the distribution function reaches the level, and a stretch round it."""
-    facts = chain.network.facts
+    assumed = chain.network.assumed
 
     def has_reached(point: Expr) -> bool:
         tick("finding a quantile")
-        return compare(settle(put(cdf, {t: point}), facts), level, facts) >= 0
+        return compare(settle(put(cdf, {t: point}), assumed), level, assumed) >= 0
 
-    if span.whole:
+    if span.is_integer:
         low = span.low
         if is_infinite(low):
             start = S.Zero if is_infinite(span.high) else span.high
@@ -119,25 +119,25 @@ def _inverse(chain: Chain, cdf: Expr, t: Expr, span: Span, level: Expr) -> tuple
         return low + bisect_left(range(most), True, key=is_enough), span
     if not span.open_low and not is_infinite(span.low) and has_reached(span.low):
         return span.low, span
-    for part in stretches(cdf, t, span, facts):
+    for part in stretches(cdf, t, span, assumed):
         stretch = Span(part.low, part.high)
         if not span.open_low and has_steps(part.formula, t):
             if is_infinite(part.high) or has_reached(part.high):
-                return _jump(cdf, part, t, level, facts), stretch
+                return _jump(cdf, part, t, level, assumed), stretch
             continue
         try:
             is_last = part.high == span.high and (span.open_high or is_infinite(span.high))
             reached = (
                 1
                 if is_last
-                else compare(limit(part.formula, t, part.high, -1, facts), level, facts)
+                else compare(limit(part.formula, t, part.high, -1, assumed), level, assumed)
             )
         except Unclear:
             raise Unsupported("the distribution function has no limit that can be found") from None
         if reached == 0 or (reached < 0 and has_reached(part.high)):
             return part.high, stretch
         if reached > 0:
-            here = facts.within(t, Span(part.low, part.high, True, True))
+            here = assumed.within(t, Span(part.low, part.high, True, True))
             is_short = not holds_any(
                 part.formula, fn.BetaRegularized, fn.GammaRegularized, fn.Binder
             ) or symbols_in(part.formula) != {t}
@@ -145,28 +145,28 @@ def _inverse(chain: Chain, cdf: Expr, t: Expr, span: Span, level: Expr) -> tuple
             inside = [
                 r
                 for r in roots or ()
-                if settle(Span(part.low, part.high, True, True).contains(r), facts) == 1
+                if settle(Span(part.low, part.high, True, True).contains(r), assumed) == 1
             ]
             return inside[0] if inside else _root(chain, part, t, level), stretch
     raise Unsupported("the distribution function does not reach that level")
 
 
-def _jump(cdf: Expr, part: Stretch, t: Expr, level: Expr, facts: Facts) -> Expr:
+def _jump(cdf: Expr, part: Stretch, t: Expr, level: Expr, assumed: Assumptions) -> Expr:
     """Where a staircase steps over the level: the fraction that its digits suggest, if it is."""
     crossing = fn.Root(part.formula - level, t, part.low, part.high)
     point = None if symbols_in(crossing) else simple_fraction(crossing)
-    if point is not None and facts.nonnegative(settle(put(cdf, {t: point}), facts) - level):
+    if point is not None and assumed.nonnegative(settle(put(cdf, {t: point}), assumed) - level):
         with suppress(Unclear):
-            if facts.positive(level - put(just_below(part.formula, t, facts), {t: point})):
+            if assumed.positive(level - put(just_below(part.formula, t, assumed), {t: point})):
                 return point
     raise Unsupported("the step at which the distribution function reaches that level is not found")
 
 
 def _root(chain: Chain, part: Stretch, t: Expr, level: Expr) -> Expr:
     """Where a formula reaches the level; if it is one function of a line, on that line's scale."""
-    facts = chain.network.facts
+    assumed = chain.network.assumed
     is_inside = Span(part.low, part.high, True, True).contains(S.Zero) == 1
-    if is_inside and is_zero(put(part.formula, {t: S.Zero}) - level, facts):
+    if is_inside and is_zero(put(part.formula, {t: S.Zero}) - level, assumed):
         return S.Zero  # which no number of digits could show
     tails = [f for f in part.formula.atoms(fn.Phi, fn.GammaRegularized) if t in symbols_in(f)]
     line = linear(tails[0].args[-1], t) if len(tails) == 1 else None
@@ -174,19 +174,19 @@ def _root(chain: Chain, part: Stretch, t: Expr, level: Expr) -> Expr:
         z, (slope, shift) = _spare(chain, "z", "w", "v"), line
         body = put(part.formula, {tails[0].args[-1]: z}) - level
         ends = [end if is_infinite(end) else slope * end + shift for end in (part.low, part.high)]
-        if facts.positive(slope) and line != (1, 0):
-            is_inside = settle(Span(ends[0], ends[1], True, True).contains(S.Zero), facts) == 1
-            if is_inside and is_zero(put(body, {z: S.Zero}), facts):
-                return simplify(-shift / slope, facts)
-            return simplify(-shift / slope, facts) + fn.Root(body, z, *ends) * simplify(
-                1 / slope, facts
+        if assumed.positive(slope) and line != (1, 0):
+            is_inside = settle(Span(ends[0], ends[1], True, True).contains(S.Zero), assumed) == 1
+            if is_inside and is_zero(put(body, {z: S.Zero}), assumed):
+                return simplify(-shift / slope, assumed)
+            return simplify(-shift / slope, assumed) + fn.Root(body, z, *ends) * simplify(
+                1 / slope, assumed
             )
     is_dear = holds_any(part.formula, fn.Binder)
     return (fn.Root if is_dear else root)(part.formula - level, t, part.low, part.high)
 
 
 def narrowest(chain: Chain) -> Lemma:
-    quantity, level, facts = chain.goal.children[0], _level(chain), chain.network.facts
+    quantity, level, assumed = chain.goal.children[0], _level(chain), chain.network.assumed
     function, domains = masses(chain, (quantity,))
     require_proper(chain, function)
     if totals := sorted(function.value.names & chain.planner.named_totals):
@@ -197,15 +197,15 @@ def narrowest(chain: Chain) -> Lemma:
         ends = map(chain.value, _heaviest(chain, function, domain, level, survey))
         return chain.add(Narrowest(function, None, survey.cuts), call("[]", *ends)).lemma
     span, formula = domain.span or Span(), network.written.expression(function.value)
-    outline = legs(smooth_stretches(formula, x, span, facts, survey), x, facts, survey)
+    outline = legs(smooth_stretches(formula, x, span, assumed, survey), x, assumed, survey)
     cumulative, cdf, t = _cumulative(chain, domain)
 
     def at(share: Expr) -> Expr:
         return _inverse(chain, cdf, t, span, share)[0]
 
     names = _spare(chain, "a", "c", "l"), _spare(chain, "b", "d", "r")
-    density = Density(outline, x, cdf, t, at, names, facts, text(quantity))
-    write = Writer(facts, chain.network.style)
+    density = Density(outline, x, cdf, t, at, names, assumed, text(quantity))
+    write = Writer(assumed, chain.network.style)
     shown = [
         write(end) if isinstance(end, fn.Root) else chain.write(end)
         for end in density.highest_interval(level)
@@ -218,18 +218,18 @@ def _roughly(mass: Expr) -> Ball:
     return ball(mass, 64)
 
 
-def _reaches(masses: list[Expr], level: Expr, facts: Facts) -> bool:
+def _reaches(masses: list[Expr], level: Expr, assumed: Assumptions) -> bool:
     """Whether they add up to the level. The exact sum is made only if it may."""
     if not any(map(symbols_in, (level, *masses))) and sum(map(_roughly, masses)) < _roughly(level):
         return False
-    return compare(sympy.Add(*masses), level, facts) >= 0
+    return compare(sympy.Add(*masses), level, assumed) >= 0
 
 
 def _heaviest(
     chain: Chain, function: Lemma, domain: Domain, level: Expr, survey: Subdivision
 ) -> tuple[Value, Value]:
     """Take values from the likeliest down, with their equals, until the level is reached."""
-    network, facts = chain.planner.network.within(function.ranges), chain.network.facts
+    network, assumed = chain.planner.network.within(function.ranges), chain.network.assumed
     name, shown = function.ranges[-1][0], text(chain.goal.children[0])
     if any(isinstance(value, str) for value in domain.values or ()):
         raise InputError(f"{shown} takes labels, so it has no intervals")
@@ -237,13 +237,13 @@ def _heaviest(
     if domain.values is not None:
         line = sorted(domain.values)
         tops = [Peak(lift(v), lift(compiled({name: v})), lift(v)) for v in line]
-        mode = highest(tops, facts)[0][0].point
+        mode = highest(tops, assumed)[0][0].point
     else:
         span, formula = domain.span or Span(), network.written.expression(function.value)
         if symbols_in(span.low) or symbols_in(span.high):
             raise Unsupported("this interval needs numbers", "Give the symbols values with `set`.")
-        tops = peaks(formula, sympy.Symbol(name), span, facts, survey)
-        mode = highest(tops, facts)[0][0].point
+        tops = peaks(formula, sympy.Symbol(name), span, assumed, survey)
+        mode = highest(tops, assumed)[0][0].point
         line = list(range(max(span.low, mode - MAX_TABLE), min(span.high, mode + MAX_TABLE) + 1))
 
     @cache
@@ -258,19 +258,19 @@ def _heaviest(
     low = high = start = line.index(arithmetic.lower(mode))
     taken, least = [mass(start)], mass(start)
     while True:
-        step = low - 1 if compare(mass(low - 1), mass(high + 1), facts) >= 0 else high + 1
-        if compare(mass(step), least, facts) < 0:
-            if _reaches(taken, level, facts):
+        step = low - 1 if compare(mass(low - 1), mass(high + 1), assumed) >= 0 else high + 1
+        if compare(mass(step), least, assumed) < 0:
+            if _reaches(taken, level, assumed):
                 break
             least = mass(step)
         if mass(step) == -1:
             raise scattered(shown)
         low, high = min(low, step), max(high, step)
         taken.append(mass(step))
-    if _reaches([m for m in taken if compare(m, least, facts) > 0], level, facts):
+    if _reaches([m for m in taken if compare(m, least, assumed) > 0], level, assumed):
         raise scattered(shown)  # it took in a dip, to get to a hill that would have been enough
     inside = Span(lift(line[low]), lift(line[high]))
     outside = (top for top in tops if inside.contains(top.point) * inside.contains(top.until) != 1)
-    if any(compare(top.value, least, facts) >= 0 for top in outside):
+    if any(compare(top.value, least, assumed) >= 0 for top in outside):
         raise scattered(shown)
     return line[low], line[high]

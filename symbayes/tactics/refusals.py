@@ -7,9 +7,9 @@ from collections.abc import Hashable, Sequence
 
 from sympy import S
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.calculus import doubt
-from symbayes.kernel.algebra.cases import equal, is_endless, is_finite, open_tests, settle
+from symbayes.kernel.algebra.cases import equal, is_finite, may_be_infinite, open_tests, settle
 from symbayes.kernel.algebra.values import holds_any, put
 from symbayes.kernel.derivation import Derivation, Eliminate, Factorise, Improper, Integrate, Lemma
 from symbayes.kernel.errors import InputError, Unsupported
@@ -45,16 +45,18 @@ from symbayes.solvers.forms.writer import Style, Writer
 
 def check_evidence(network: Network, lemma: Lemma, *, is_given: bool) -> None:
     """A condition that only the plan brought in is no fault of the question's."""
-    value = settle(network.written.expression(lemma.value), network.facts)
+    value = settle(network.written.expression(lemma.value), network.assumed)
     constants = {x: S.One for x in symbols_in(value) if x.name in network.constants.values()}
     scaled = put(value, constants)
-    if is_endless(value) and next(open_tests(value), None) is None:
+    if may_be_infinite(value) and next(open_tests(value), None) is None:
         raise _diverges(lemma)
-    if is_endless(value) and not holds_any(value, Item):  # of data, the result states the condition
+    if may_be_infinite(value) and not holds_any(
+        value, Item
+    ):  # of data, the result states the condition
         raise doubt("whether the posterior is proper depends on the symbols", value)
     if constants and not symbols_in(scaled) and not is_finite(scaled):
         raise Unsupported("the posterior is not shown to be proper", "Use a proper prior.")
-    if not network.facts.nonzero(value) and equal(value, value * 0, network.facts):
+    if not network.assumed.nonzero(value) and equal(value, value * 0, network.assumed):
         _check_totals(network, Derivation(lemma))
         _check_cases(network, call("P", TRUE, both(*lemma.goal.children)))
         if not is_given:
@@ -69,7 +71,7 @@ def _check_totals(network: Network, derivation: Derivation) -> None:
             bound = total.ranges[0][0]
             lines = network.terms.lines.get(bound.rstrip("'").partition("[")[0], ())
             own = [line for line in lines if line in network.constants and bound.endswith("'")]
-            if own and is_endless(network.written.expression(lemma.value)):
+            if own and may_be_infinite(network.written.expression(lemma.value)):
                 name = text(targets_of(own[0])[0])
                 raise InputError(
                     f"the prior of {name} is improper and depends on other variables, so the result"
@@ -122,7 +124,7 @@ def _diverges(lemma: Lemma) -> InputError:
 
 
 def improper(name: str, ends: Sequence[Expr]) -> InputError:
-    near = f" near {name} = {text(Writer(Facts(), Style())(ends[0]))}" if ends else ""
+    near = f" near {name} = {text(Writer(Assumptions(), Style())(ends[0]))}" if ends else ""
     cause = f"the posterior is improper: it cannot be normalised{near}"
     return InputError(cause, "Use a proper prior, or more data.")
 
@@ -200,11 +202,11 @@ def _check_infinities(network: Network, derivation: Derivation) -> None:
     for part in walk(main.goal):
         sides = [replace(side, values) for side in part.children if head(part) == "mul"]
         sizes = [network.written.expression(x) for x in sides if not has_question(x)]
-        if has_question(part) and any(map(is_endless, sizes)):
-            for size in (size for size in sizes if not is_endless(size)):
-                if equal(size, S.Zero, network.facts):
+        if has_question(part) and any(map(may_be_infinite, sizes)):
+            for size in (size for size in sizes if not may_be_infinite(size)):
+                if equal(size, S.Zero, network.assumed):
                     raise InputError(f"{text(part)} is not defined: it is 0 times infinity")
-                if not network.facts.nonzero(size):
+                if not network.assumed.nonzero(size):
                     raise doubt("whether this is 0 times infinity depends on the symbols", size)
 
 

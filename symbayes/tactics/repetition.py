@@ -64,7 +64,7 @@ def repeated(chain: Chain, fixed: Values) -> Lemma | None:
         return None
     if not groups[0].has_law_at(value, network):
         return None
-    if not network.facts.nonnegative(network.written.expression(groups[0].size)):
+    if not network.assumed.nonnegative(network.written.expression(groups[0].size)):
         raise Unsupported(f"the range of {text(statistic)} may run backwards", "Narrow its ends.")
     return chain.add(Repeated(), _law(groups[0], value, context, fixed)).finish()
 
@@ -179,9 +179,9 @@ def induction(chain: Chain) -> Lemma | None:
     assert isinstance(target, Var)
     states, matrix = transitions(network, node, known[0])
     start = node.parents[0]
-    facts = network.facts.within(sympy.Symbol(STEPS), COUNTING)
-    power = matrix_power(matrix, sympy.Symbol(STEPS), facts)
-    rows = tuple(tuple(tidy(entry, facts, network.style) for entry in row) for row in power)
+    assumed = network.assumed.within(sympy.Symbol(STEPS), COUNTING)
+    power = matrix_power(matrix, sympy.Symbol(STEPS), assumed)
+    rows = tuple(tuple(tidy(entry, assumed, network.style) for entry in row) for row in power)
     steps = {STEPS: target.index[-1] - start.index[-1]}
     keys = list(map(as_term, states))
     after = laws.select(

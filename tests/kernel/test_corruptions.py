@@ -211,7 +211,7 @@ def test_a_wrong_cell_of_an_eliminated_table(name, fault):
     [
         ("network", rules.SumOut, lambda m: replace(m, inputs=m.inputs[1:])),
         ("network", rules.SumOut, lambda m: replace(m, members=call("set", ONE))),
-        ("sum", rules.Pin, lambda m: replace(m, value=m.value + 1)),
+        ("sum", rules.SolveFor, lambda m: replace(m, value=m.value + 1)),
         ("total", rules.Introduce, lambda m: replace(m, meaning=m.meaning + 1)),
         ("total", rules.Introduce, lambda m: replace(m, members=call("range", ONE, num(3)))),
         ("family", Piece, lambda p: replace(p, high=p.high / 2)),

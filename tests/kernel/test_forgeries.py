@@ -5,7 +5,7 @@ import sympy
 
 from symbayes import Rejected
 from symbayes.kernel import derivation as rules
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.derivation import Lemma, Piece, Step
 from symbayes.kernel.functions import Series
@@ -105,9 +105,9 @@ def test_a_divergence_over_an_empty_range():
     x, zero, one = sympy.Symbol("x"), sympy.S.Zero, sympy.S.One
     honest = Piece(one, zero, one, one, one, "antiderivative", (one, x))
     empty = Piece(one, zero, zero, 1 / x**2, sympy.oo, "diverges", (zero,))
-    assert check_pieces([honest], one, x, Span(zero, one, True, True), Facts()) == 1
+    assert check_pieces([honest], one, x, Span(zero, one, True, True), Assumptions()) == 1
     with pytest.raises(Rejected, match="empty"):
-        check_pieces([honest, empty], one, x, Span(zero, one, True, True), Facts())
+        check_pieces([honest, empty], one, x, Span(zero, one, True, True), Assumptions())
 
 
 def test_a_series_that_converges_only_by_cancellation():
@@ -117,7 +117,7 @@ def test_a_series_that_converges_only_by_cancellation():
         piece = Piece(
             one, one, sympy.oo, body, Series(body, k, one, sympy.oo), "standing", (one, body)
         )
-        check_pieces([piece], body, k, Span(one, whole=True), Facts())
+        check_pieces([piece], body, k, Span(one, is_integer=True), Assumptions())
 
     leave_standing((-1) ** k / k**2)
     with pytest.raises(Rejected, match="cancellation"):

@@ -14,7 +14,7 @@ from symbayes.api.result import Result
 from symbayes.classroom.exhibits import sampling
 from symbayes.kernel.errors import InputError, SymbayesError
 from symbayes.kernel.model.folding import constant
-from symbayes.kernel.terms import TRUE, Label, Name, Term, call, head, whole
+from symbayes.kernel.terms import TRUE, Label, Name, Term, as_integer, call, head
 from symbayes.language.problems.exhibits import Exhibit, Series
 from symbayes.language.problems.file import Entry
 from symbayes.pages.page import Cell, Decimal, separated
@@ -129,12 +129,12 @@ def question(model: Model, series: Series) -> Term:
 def _curves(model: Model, exhibit: Exhibit) -> Plot:
     assert exhibit.over is not None
     low, high = _range(model, exhibit)
-    is_whole = high - low > 1 and not any("." in entry.text for entry in exhibit.range)
-    is_whole &= low.denominator == high.denominator == 1
+    is_integer = high - low > 1 and not any("." in entry.text for entry in exhibit.range)
+    is_integer &= low.denominator == high.denominator == 1
     has_labels = any(series.label for series in exhibit.series)
     traces = []
     for series in exhibit.series:
-        function = sampling.swept(model, series, exhibit.over, has_whole_ends=is_whole)
+        function = sampling.swept(model, series, exhibit.over, has_integer_ends=is_integer)
         values = sampling.sample(function, low, high, exhibit.log)
         beside = [each for each in exhibit.series if each.panel == series.panel]
         name = as_cell(series.label) if has_labels else label(model, series, beside)
@@ -145,7 +145,7 @@ def _curves(model: Model, exhibit: Exhibit) -> Plot:
     if not exhibit.antilog:
         return found
     bases = {term.children[1:] if head(term) == "log" else None for term in asked}
-    if len(bases) > 1 or (base := bases.pop()) is None or not all(map(whole, base)):
+    if len(bases) > 1 or (base := bases.pop()) is None or not all(map(as_integer, base)):
         raise InputError("antilog needs every question to be a log(...), to one base")
     return replace(
         found, antilog=as_cell(exhibit.antilog), base=float(constant(base[0])) if base else math.e
@@ -242,10 +242,10 @@ def _values(
         found = {_position(k): y for k, y in masses}
         return {x: found[x] for x in sorted(found) if float(low) <= x <= float(high)}, True
     function = sampling.density(result)
-    if function.is_whole and high - low <= _MOST_MASSES:
+    if function.is_integer and high - low <= _MOST_MASSES:
         points = map(Fraction, range(math.ceil(low), math.floor(high) + 1))
         return {x: function.at(x) for x in points}, True
-    return sampling.sample(function, low, high, log, to_edges=False), function.is_whole
+    return sampling.sample(function, low, high, log, to_edges=False), function.is_integer
 
 
 def _posterior(model: Model, exhibit: Exhibit) -> Plot:
@@ -272,7 +272,7 @@ def _posterior(model: Model, exhibit: Exhibit) -> Plot:
     interval = answer(model, posterior, call(kind, quantity, numeral(level), given))
     low, high = map(float, interval.evalf(6))
     first, last = (
-        end if whole(end) is not None else Decimal(digits)
+        end if as_integer(end) is not None else Decimal(digits)
         for end, digits in zip(
             interval.value.children, interval.decimal(exhibit.digits or 3) or (), strict=True
         )

@@ -41,7 +41,7 @@ class Function:
     """`at` gives a float, or an mpmath number past the range of floats; None is no value."""
 
     at: Callable[[Fraction], Any]
-    is_whole: bool
+    is_integer: bool
     is_slow: bool = False
 
 
@@ -97,19 +97,19 @@ def density(result: Result) -> Function:
     assert result.support is not None
     name, support = result.ranges[-1][0], constant(result.support)
     formula, span = _heights(expression(result, [name]), sympy.Symbol(name)), support.span
-    is_whole = span is None or span.whole
+    is_integer = span is None or span.is_integer
 
     def at(x: Fraction) -> Any:
         point = sympy.Rational(x.numerator, x.denominator)
         is_inside = support.contains(lower(point)) != 0 or (
-            not is_whole and point in (span.low, span.high)
+            not is_integer and point in (span.low, span.high)
         )
         return formula(x) if is_inside else 0
 
-    return Function(at, is_whole, not result.closed_form)
+    return Function(at, is_integer, not result.closed_form)
 
 
-def swept(model: Model, series: Series, over: str, *, has_whole_ends: bool) -> Function:
+def swept(model: Model, series: Series, over: str, *, has_integer_ends: bool) -> Function:
     """A question as a function of a symbol or a constant.
 
     It is derived once with the symbol free where that can be done, and else at each point.
@@ -119,10 +119,10 @@ def swept(model: Model, series: Series, over: str, *, has_whole_ends: bool) -> F
     for name, (term, _) in settings.items():
         following += [name] if term.names & {over, *following} else []
     if not model.is_symbol(over):
-        return Function(_one_by_one(model, series, over), has_whole_ends, is_slow=True)
+        return Function(_one_by_one(model, series, over), has_integer_ends, is_slow=True)
     rest = {name: value for name, value in settings.items() if name not in following}
     network = model.resolved(series.ask.term, rest, series.ask.place)[1]
-    is_whole = sympy.Symbol(over) in network.facts.whole
+    is_integer = sympy.Symbol(over) in network.assumed.integers
     if all(map(model.is_symbol, following)):
         try:
             result = model.answer(series.ask.term, rest, series.ask.text, series.ask.place)
@@ -131,8 +131,8 @@ def swept(model: Model, series: Series, over: str, *, has_whole_ends: bool) -> F
         else:
             tied = {name: settings[name] for name in following}
             at = _by_formula(model, result, over, tied, rest)
-            return Function(at, is_whole, not result.closed_form)
-    return Function(_one_by_one(model, series, over), is_whole, is_slow=True)
+            return Function(at, is_integer, not result.closed_form)
+    return Function(_one_by_one(model, series, over), is_integer, is_slow=True)
 
 
 def _require_number(result: Result) -> None:
@@ -146,16 +146,16 @@ def _by_formula(
 ) -> Callable[[Fraction], Any]:
     _require_number(result)
     network, formula = result.network, expression(result, [over, *tied])
-    x, facts = sympy.Symbol(over), network.facts
+    x, assumed = sympy.Symbol(over), network.assumed
     ties: dict[Expr, Expr] = {}
     for name, (term, place) in tied.items():
         tie = network.terms.ground(model.resolved(term, rest, place)[0])
         ties[sympy.Symbol(name)] = put(network.written.expression(tie), ties)
         require_closed(result, {each.name for each in symbols_in(ties[sympy.Symbol(name)]) - {x}})
-    conditions = [pair for pair in facts.constraints if symbols_in(pair[0]) <= {x, *ties}]
+    conditions = [pair for pair in assumed.constraints if symbols_in(pair[0]) <= {x, *ties}]
     conditions += [(network.written.expression(p), POSITIVE) for p in result.report.provisos]
     tests = [(_heights(put(gap, ties), x), signs) for gap, signs in conditions]
-    counts = [tie for symbol, tie in ties.items() if symbol in facts.whole]
+    counts = [tie for symbol, tie in ties.items() if symbol in assumed.integers]
     curve = _heights(put(formula, ties), x)
 
     def at(point: Fraction) -> Any:
@@ -195,7 +195,7 @@ def sample(
             x = low * Fraction(f"{math.exp(place):.5e}")
         else:
             x = low + (high - low) * Fraction(place / position(high)).limit_denominator(1 << 24)
-        return Fraction(round(x)) if function.is_whole else x
+        return Fraction(round(x)) if function.is_integer else x
 
     def add(wanted: Iterable[Fraction]) -> None:
         for x in wanted:
@@ -208,7 +208,7 @@ def sample(
 
     found: dict[Fraction, Any] = {}
     count = _SLOW_GRID if function.is_slow else _GRID
-    ends = (math.ceil(low), math.floor(high)) if function.is_whole else (low, high)
+    ends = (math.ceil(low), math.floor(high)) if function.is_integer else (low, high)
     add([*map(Fraction, ends), *(point(position(high) * k / count) for k in range(1, count))])
     for _ in range(2 if function.is_slow else _ROUNDS):
         xs = sorted(found)

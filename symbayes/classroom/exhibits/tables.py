@@ -7,7 +7,7 @@ from symbayes.api.model import Model
 from symbayes.api.result import Result
 from symbayes.classroom.exhibits.plots import answer, label, question
 from symbayes.kernel.errors import InputError, Unsupported
-from symbayes.kernel.terms import Name, Term, head, whole
+from symbayes.kernel.terms import Name, Term, as_integer, head
 from symbayes.language.problems.exhibits import Exhibit, Series
 from symbayes.pages.narration import grids
 from symbayes.pages.page import Cell, Decimal, Grid, decimals
@@ -44,7 +44,7 @@ def table(model: Model, exhibit: Exhibit, digits: int) -> Grid:
 
 def _entry(result: Result, digits: int, is_exact: bool) -> Cell:
     value = result.value
-    found = None if is_exact or whole(value) is not None else result.decimal(digits)
+    found = None if is_exact or as_integer(value) is not None else result.decimal(digits)
     if found is None:
         return (value,)
     return decimals(value, map(Decimal, [found] if isinstance(found, str) else found))

@@ -118,8 +118,8 @@ def target(value: Expr, digits: int, *, is_canvas: bool) -> Target:
     number = _number(value)
     if not number.is_finite():
         raise Ungradable("its answer is infinite")
-    is_whole = value.is_Integer and abs(number) < _LARGEST
-    digits = max(digits, number.adjusted() + 1) if is_whole else digits
+    is_integer = value.is_Integer and abs(number) < _LARGEST
+    digits = max(digits, number.adjusted() + 1) if is_integer else digits
     place = number.adjusted() + 1 - digits
     asked = f"Give a decimal number, to at least {digits} significant digit{'s' * (digits > 1)}."
     if number == 0:

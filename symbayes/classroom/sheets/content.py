@@ -180,7 +180,7 @@ def written(problem: api.Problem, layout: Layout) -> document.Problem:
         layout.number,
         writer.words(problem.file.title),
         writer.words(problem.file.source) if show == "solutions" else "",
-        "" if show == "answers" else statement(problem, writer, is_whole=show == "questions"),
+        "" if show == "answers" else statement(problem, writer, is_integer=show == "questions"),
         writer.run(separated(numbers, ", ")) if show == "answers" else "",
         tuple(parts),
     )

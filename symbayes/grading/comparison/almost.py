@@ -14,8 +14,8 @@ import sympy
 from symbayes.grading.comparison.equality import MOST_CASES, same_value, samples, size, value
 from symbayes.grading.comparison.match import Match
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import ZERO, Facts
-from symbayes.kernel.algebra.cases import Case, cases, is_endless, open_tests
+from symbayes.kernel.algebra.assumptions import ZERO, Assumptions
+from symbayes.kernel.algebra.cases import Case, cases, may_be_infinite, open_tests
 from symbayes.kernel.algebra.values import coefficients, holds_any
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import lift
@@ -26,10 +26,10 @@ _SMOOTH = (sympy.Symbol, sympy.Add, sympy.Mul, sympy.Pow, sympy.exp, sympy.log)
 
 
 def same_off_edges(
-    claim: Term, result: Term, facts: Facts, continuous: frozenset[str], *, is_typed: bool
+    claim: Term, result: Term, assumed: Assumptions, continuous: frozenset[str], *, is_typed: bool
 ) -> Match | None:
     """None if there is no edge in the `continuous` names to leave out."""
-    sizes = (size(claim, point) for point in samples(claim.names | result.names, facts))
+    sizes = (size(claim, point) for point in samples(claim.names | result.names, assumed))
     if is_typed and not any(found and found.is_affordable for found in sizes):
         return None
     varying = frozenset(map(sympy.Symbol, continuous))
@@ -38,18 +38,18 @@ def same_off_edges(
         if _may_have_atoms(b, varying):
             return None
         subjects = [e for side in (a, b) for e, _ in open_tests(side)]
-        subjects += [e for e, signs in facts.constraints if 0 in signs]
-        edges = [e for e in dict.fromkeys(subjects) if _is_edge(e, varying, facts)]
+        subjects += [e for e, signs in assumed.constraints if 0 in signs]
+        edges = [e for e in dict.fromkeys(subjects) if _is_edge(e, varying, assumed)]
         if not edges:
             return None
-        off = facts
+        off = assumed
         for edge in edges:
             off = off.given(edge, [-1, 1])
         found = same_value(claim, result, off, is_typed=is_typed)
-        if found is not Match.UNDECIDED or is_endless(a) or is_endless(b):
+        if found is not Match.UNDECIDED or may_be_infinite(a) or may_be_infinite(b):
             return found
-        pieces = list(islice(cases(a - b, facts), MOST_CASES + 1))
-        are_void = (_without_edges(piece, varying, facts) for piece in pieces)
+        pieces = list(islice(cases(a - b, assumed), MOST_CASES + 1))
+        are_void = (_without_edges(piece, varying, assumed) for piece in pieces)
         is_proved = len(pieces) <= MOST_CASES and all(p is None or p.is_zero for p in are_void)
         return Match.EQUAL if is_proved else found
     except Unsupported:
@@ -64,15 +64,15 @@ def _may_have_atoms(result: Expr, varying: frozenset[Expr]) -> bool:
     )
 
 
-def _is_edge(subject: Expr, varying: frozenset[Expr], facts: Facts) -> bool:
+def _is_edge(subject: Expr, varying: frozenset[Expr], assumed: Assumptions) -> bool:
     """Whether it is zero at only a few values of some continuous name, whatever the others are."""
     for x in symbols_in(subject) & varying:
         powers = coefficients(subject, x)
-        if powers is not None and any(map(facts.nonzero, powers[1:])):
+        if powers is not None and any(map(assumed.nonzero, powers[1:])):
             return True
         if all(isinstance(part, _SMOOTH) for part in _parts_in(subject, x)):
             own = (term for term in sympy.Add.make_args(subject) if x in symbols_in(term))
-            if facts.nonzero(sympy.Add(*own).diff(x)):
+            if assumed.nonzero(sympy.Add(*own).diff(x)):
                 return True
     return False
 
@@ -81,17 +81,17 @@ def _parts_in(expr: Expr, x: Expr) -> Iterator[Expr]:
     return (part for part in sympy.preorder_traversal(expr) if x in symbols_in(part))
 
 
-def _without_edges(case: Case, varying: frozenset[Expr], facts: Facts) -> Case | None:
+def _without_edges(case: Case, varying: frozenset[Expr], assumed: Assumptions) -> Case | None:
     """The inside of a case, or None if it has none."""
     strict = {
         (e, signs): (e, signs - ZERO)
-        for e, signs in case.facts.constraints
-        if 0 in signs and _is_edge(e, varying, facts)
+        for e, signs in case.assumed.constraints
+        if 0 in signs and _is_edge(e, varying, assumed)
     }
     if not all(signs for _, signs in strict.values()):
         return None
     inside = replace(
-        case.facts, constraints=tuple(strict.get(c, c) for c in case.facts.constraints)
+        case.assumed, constraints=tuple(strict.get(c, c) for c in case.assumed.constraints)
     )
     if not all(inside.bounds(e).signs() for e, _ in inside.constraints):
         return None

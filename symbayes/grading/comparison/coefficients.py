@@ -11,8 +11,8 @@ from symbayes.grading.comparison.carried import MOST_ROUNDED, carried
 from symbayes.grading.comparison.equality import same_value, samples, size, value
 from symbayes.grading.comparison.match import Match
 from symbayes.grading.comparison.rounding import Numeral, as_numeral, is_within
-from symbayes.kernel.algebra.assumptions import Facts
-from symbayes.kernel.algebra.cases import is_endless, settle
+from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.cases import may_be_infinite, settle
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import is_undefined, put
 from symbayes.kernel.errors import Unsupported
@@ -30,7 +30,7 @@ Rounds = Callable[[Numeral, Term], Match]
 
 
 def by_coefficients(
-    claim: Term, result: Term, facts: Facts, givens: Collection[Fraction], rounds: Rounds
+    claim: Term, result: Term, assumed: Assumptions, givens: Collection[Fraction], rounds: Rounds
 ) -> Match:
     """Both are multiplied out. The terms with no rounded decimal must be exactly the same.
 
@@ -38,7 +38,7 @@ def by_coefficients(
     """
     if not any(numeral.figures > 1 for numeral in filter(None, map(as_numeral, walk(claim)))):
         return Match.DIFFERENT
-    points = samples(claim.names | result.names, facts)
+    points = samples(claim.names | result.names, assumed)
     sizes = [found for point in points if (found := size(claim, point))]
     if any(found.fault == "unreal" for found in sizes):  # which multiplying out may hide
         return Match.DIFFERENT
@@ -47,7 +47,7 @@ def by_coefficients(
     if len(decimals) > MOST_ROUNDED or not any(found.is_affordable for found in sizes):
         return Match.DIFFERENT
     try:
-        return _Formulas(decimals, facts, givens, rounds).match(marked, result)
+        return _Formulas(decimals, assumed, givens, rounds).match(marked, result)
     except Unsupported:
         return Match.DIFFERENT
 
@@ -65,17 +65,21 @@ def _marked(term: Term, givens: Collection[Fraction], decimals: dict[str, Term])
 
 class _Formulas:
     def __init__(
-        self, decimals: dict[str, Term], facts: Facts, givens: Collection[Fraction], rounds: Rounds
+        self,
+        decimals: dict[str, Term],
+        assumed: Assumptions,
+        givens: Collection[Fraction],
+        rounds: Rounds,
     ) -> None:
-        self.decimals, self.facts, self.givens, self.rounds = decimals, facts, givens, rounds
-        self.write = Writer(facts, Style())
+        self.decimals, self.assumed, self.givens, self.rounds = decimals, assumed, givens, rounds
+        self.write = Writer(assumed, Style())
         self.typed = {sympy.Symbol(name): lift(value(term)) for name, term in decimals.items()}
 
     def match(self, claim: Term, result: Term) -> Match:
         a, b = lift(value(claim)), lift(value(result))
-        if any(is_endless(side) or is_undefined(side) for side in (a, b)):
+        if any(may_be_infinite(side) or is_undefined(side) for side in (a, b)):
             return Match.DIFFERENT
-        mine, theirs = (self.terms(settle(side, self.facts)) for side in (a, b))
+        mine, theirs = (self.terms(settle(side, self.assumed)) for side in (a, b))
         rough = [part for part, c in mine.items() if symbols_in(c) or _is_long_whole(c)]
         found = Match.EQUAL
         for part in rough:
@@ -87,7 +91,7 @@ class _Formulas:
             return Match.DIFFERENT
         rest, right = (sympy.Add(*(c * p for p, c in side.items())) for side in (mine, theirs))
         return min(
-            found, same_value(self.write(rest), self.write(right), self.facts, is_typed=True)
+            found, same_value(self.write(rest), self.write(right), self.assumed, is_typed=True)
         )
 
     def terms(self, expr: Expr) -> Terms:
@@ -108,7 +112,7 @@ class _Formulas:
     def take(self, part: Expr, terms: Terms) -> Expr:
         """The coefficient of a part, from all the terms that are multiples of it. They go."""
         names = symbols_in(part)
-        ratios = {p: simplify(p / part, self.facts) for p in terms if symbols_in(p) == names}
+        ratios = {p: simplify(p / part, self.assumed) for p in terms if symbols_in(p) == names}
         return sympy.Add(*(terms.pop(p) * r for p, r in ratios.items() if not symbols_in(r)))
 
     def coefficient(self, mine: Expr, theirs: Expr) -> Match:
@@ -119,13 +123,13 @@ class _Formulas:
             assert numeral is not None
             return self.rounds(numeral, self.write(theirs / scale))
         claim, result = substitute(self.write(mine), self.decimals), self.write(theirs)
-        if (found := same_value(claim, result, self.facts, is_typed=True)) is not Match.DIFFERENT:
+        if (found := same_value(claim, result, self.assumed, is_typed=True)) is not Match.DIFFERENT:
             return found
         if _is_long_whole(mine) and not theirs.is_Rational:
             numeral = as_numeral(read_exactly(str(abs(mine))))
             if numeral and is_within(numeral, self.write(theirs * sympy.sign(mine)), 1):
                 return Match.CLOSE
-        return carried(claim, result, self.facts, self.givens)
+        return carried(claim, result, self.assumed, self.givens)
 
 
 def _is_long_whole(coefficient: Expr) -> bool:

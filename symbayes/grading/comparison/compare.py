@@ -34,7 +34,7 @@ class Comparison:
 
     @property
     def values(self) -> Values:
-        return Values(self.network.within(self.ranges).facts, self.leeway)
+        return Values(self.network.within(self.ranges).assumed, self.leeway)
 
     def any(self, claim: Term, result: Term) -> Match:
         """A symbol that takes labels is gone through."""

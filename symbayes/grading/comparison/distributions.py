@@ -73,11 +73,11 @@ class Distributions:
 
     @property
     def values(self) -> Values:
-        return Values(self.network.within(self.ranges).facts, self.leeway)
+        return Values(self.network.within(self.ranges).assumed, self.leeway)
 
     def on(self, name: str, span: Span) -> Values:
         others = self.network.within(r for r in self.ranges if r[0] != name)
-        return Values(others.facts.within(sympy.Symbol(name), span), self.leeway)
+        return Values(others.assumed.within(sympy.Symbol(name), span), self.leeway)
 
     def match(self, claim: Term, result: Term) -> Match:
         if is_restricted(claim):
@@ -118,7 +118,7 @@ class Distributions:
     def law(self, claim: Term, result: Term) -> Match:
         if not self.domains or len(self.domains) > 1:
             return self.parameters(claim, result) if is_law(result) else Match.DIFFERENT
-        if laws.is_continuous(claim) == self.support(self.name, result).whole:
+        if laws.is_continuous(claim) == self.support(self.name, result).is_integer:
             return Match.DIFFERENT
         claim = _in_wider_family(claim, result)
         alike = result if head(claim) == head(result) else self.in_family(claim, result)
@@ -133,11 +133,11 @@ class Distributions:
         """The result by the claim's name for it, so that a rounded parameter has its exact one."""
         if not is_law(result) or not any(as_numeral(t) for t in walk(claim)):
             return None
-        x, facts = Name(self.name), self.network.facts
+        x, assumed = Name(self.name), self.network.assumed
         density = lift(value(laws.mass(result, (), [x], lambda *_: TRUE)))
-        span, write = self.support(self.name, result), Writer(facts, self.network.style)
+        span, write = self.support(self.name, result), Writer(assumed, self.network.style)
         try:
-            return named_law(density, sympy.Symbol(x.name), span, facts, write, [claim])
+            return named_law(density, sympy.Symbol(x.name), span, assumed, write, [claim])
         except Unsupported:
             return None
 
@@ -153,8 +153,8 @@ class Distributions:
             strict=True,
         ):
             numeral = as_numeral(typed)
-            is_whole = numeral is not None and not numeral.has_point and numeral.place >= 0
-            if is_whole and parameter.meaning not in _MEASURED:
+            is_integer = numeral is not None and not numeral.has_point and numeral.place >= 0
+            if is_integer and parameter.meaning not in _MEASURED:
                 found.append(values.exact(mine, theirs))
             else:
                 other = parameter.alternatives.get(word)
@@ -174,14 +174,14 @@ class Distributions:
 
     def between_edges(self, values: Values, claim: Term, result: Term) -> Values:
         """A density may have any value at a point where one of its pieces meets the next."""
-        facts = values.facts
+        assumed = values.assumed
         for part in (*walk(claim), *walk(result)):
             own = part.names & self.domains.keys() if head(part) in RELATIONS else ()
             if any(of_set(self.domains[name]).is_continuous for name in own):
                 left, right = (lift(value(side)) for side in part.children)
                 if not is_infinite(left) and not is_infinite(right):
-                    facts = facts.given(left - right, [-1, 1])
-        return replace(values, facts=facts)
+                    assumed = assumed.given(left - right, [-1, 1])
+        return replace(values, assumed=assumed)
 
     def on_support(self, result: Term) -> Values:
         if not is_law(result):
@@ -206,10 +206,10 @@ class Distributions:
         """
         domain = of_set(self.domains[name]).span or Span()
         for side, end, own in ((-1, span.low, domain.low), (1, span.high, domain.high)):
-            if is_infinite(end) or self.is_zero(claim, name, _beyond(end, side, span.whole)):
+            if is_infinite(end) or self.is_zero(claim, name, _beyond(end, side, span.is_integer)):
                 continue
-            far = _beyond(end + side * _FAR * (1 + end**2), side, whole=False)
-            if end != own or self.is_zero(claim, name, replace(far, whole=span.whole)):
+            far = _beyond(end + side * _FAR * (1 + end**2), side, is_integer=False)
+            if end != own or self.is_zero(claim, name, replace(far, is_integer=span.is_integer)):
                 return Match.DIFFERENT
         return Match.EQUAL
 
@@ -232,7 +232,7 @@ class Distributions:
             return Match.UNDECIDED
         at = {key: substitute(claim, {self.name: as_term(key)}) for key in theirs}
         if claim.has("if") and self.name and all(isinstance(key, int) for key in theirs):
-            span = Span(lift(min(theirs)), lift(max(theirs)), whole=True)  # type: ignore[type-var]
+            span = Span(lift(min(theirs)), lift(max(theirs)), is_integer=True)  # type: ignore[type-var]
             if self.past(claim, self.name, span) is Match.DIFFERENT:
                 return Match.DIFFERENT
         return self.cells(at, theirs)
@@ -265,7 +265,7 @@ class Distributions:
         mine = _cells(claim)
         if mine is None or not all(isinstance(key, int) for key in mine):
             return Match.DIFFERENT
-        if not self.domains or not self.support(self.name, result).whole:
+        if not self.domains or not self.support(self.name, result).is_integer:
             return Match.DIFFERENT
         members = dict(self.ranges)[self.name]
         masses: Cells = {
@@ -311,13 +311,13 @@ def _in_wider_family(claim: Term, result: Term) -> Term:
 
 
 def _interior(span: Span) -> Span:
-    return Span(span.low, span.high, not span.whole, not span.whole, span.whole)
+    return Span(span.low, span.high, not span.is_integer, not span.is_integer, span.is_integer)
 
 
-def _beyond(end: sympy.Expr, side: int, whole: bool) -> Span:
+def _beyond(end: sympy.Expr, side: int, is_integer: bool) -> Span:
     if side < 0:
-        return _interior(Span(high=end - int(whole), whole=whole))
-    return _interior(Span(low=end + int(whole), whole=whole))
+        return _interior(Span(high=end - int(is_integer), is_integer=is_integer))
+    return _interior(Span(low=end + int(is_integer), is_integer=is_integer))
 
 
 def _cells(table: Term) -> Cells | None:

@@ -18,8 +18,8 @@ from symbayes.grading.comparison.gammas import on_one_scale
 from symbayes.grading.comparison.match import Match
 from symbayes.grading.comparison.sizes import MAX_ARGUMENT, At, Size, apart, measure
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
-from symbayes.kernel.algebra.cases import cases, equal, guard, is_endless, is_zero_here
+from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.cases import cases, equal, guard, is_zero_here, may_be_infinite
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import holds_any, is_undefined, put, ratio
 from symbayes.kernel.balls import digits
@@ -42,15 +42,15 @@ _STEPS = (sympy.floor, sympy.ceiling, sympy.Mod)
 
 
 @lru_cache(maxsize=4096)
-def value(term: Term, *, standing: bool = True) -> Value:
-    return Evaluator(standing=standing)(term)
+def value(term: Term, *, unevaluated: bool = True) -> Value:
+    return Evaluator(unevaluated=unevaluated)(term)
 
 
 @lru_cache(maxsize=1024)
-def samples(names: frozenset[str], facts: Facts, count: int = POINTS) -> tuple[At, ...]:
+def samples(names: frozenset[str], assumed: Assumptions, count: int = POINTS) -> tuple[At, ...]:
     if not names:
         return ((),)
-    return tuple(map(_named, points(map(sympy.Symbol, names), facts, count)))
+    return tuple(map(_named, points(map(sympy.Symbol, names), assumed, count)))
 
 
 def _named(point: Point) -> At:
@@ -65,31 +65,31 @@ def size(term: Term, point: At = ()) -> Size | None:
         return None
 
 
-def same_value(claim: Term, result: Term, facts: Facts, *, is_typed: bool = False) -> Match:
+def same_value(claim: Term, result: Term, assumed: Assumptions, *, is_typed: bool = False) -> Match:
     """With `is_typed`, no work is done on the claim that its size does not allow."""
     try:
-        return _Pair(claim, result, facts, is_typed).match()
+        return _Pair(claim, result, assumed, is_typed).match()
     except Unsupported:
         return Match.UNDECIDED
 
 
-def witness(claim: Term, result: Term, facts: Facts) -> At | None:
+def witness(claim: Term, result: Term, assumed: Assumptions) -> At | None:
     """A point at which the two are easily seen to differ."""
-    pair = _Pair(claim, result, facts, True)
+    pair = _Pair(claim, result, assumed, True)
     free = sorted(map(sympy.Symbol, pair.names), key=str)
     plain = (dict.fromkeys(free, sympy.Rational(*x)) for x in ((2, 1), (1, 2), (1, 4), (-1, 1)))
-    allowed = [_named(point) for point in plain if _meets(point, facts)]
-    return next(filter(pair.is_witness, (*allowed, *samples(pair.names, facts))), None)
+    allowed = [_named(point) for point in plain if _meets(point, assumed)]
+    return next(filter(pair.is_witness, (*allowed, *samples(pair.names, assumed))), None)
 
 
-def _meets(point: Point, facts: Facts) -> bool:
-    is_whole = all(number.is_Integer for x, number in point.items() if x in facts.whole)
-    return is_whole and all(guard(put(e, point), signs) != 0 for e, signs in facts.constraints)
+def _meets(point: Point, assumed: Assumptions) -> bool:
+    is_integer = all(number.is_Integer for x, number in point.items() if x in assumed.integers)
+    return is_integer and all(guard(put(e, point), signs) != 0 for e, signs in assumed.constraints)
 
 
 class _Pair:
-    def __init__(self, claim: Term, result: Term, facts: Facts, is_typed: bool) -> None:
-        self.claim, self.result, self.facts, self.is_typed = claim, result, facts, is_typed
+    def __init__(self, claim: Term, result: Term, assumed: Assumptions, is_typed: bool) -> None:
+        self.claim, self.result, self.assumed, self.is_typed = claim, result, assumed, is_typed
         self.names = claim.names | result.names
 
     def is_witness(self, point: At) -> bool:
@@ -103,7 +103,7 @@ class _Pair:
         return not self.is_typed or (found is not None and found.is_affordable)
 
     def match(self) -> Match:
-        tried = samples(self.names, self.facts)
+        tried = samples(self.names, self.assumed)
         is_partial = self.names and any(head(t) in _PARTIAL and t.names for t in walk(self.claim))
         quick = tried if is_partial else tried[:_QUICK_POINTS]
         if any(map(self.is_witness, quick)):
@@ -131,7 +131,7 @@ class _Pair:
         sizes = size(self.claim), size(self.result)
         if not all(found and found.bits <= _SHORT_BITS for found in sizes):
             return None
-        a, b = value(self.claim, standing=False), value(self.result, standing=False)
+        a, b = value(self.claim, unevaluated=False), value(self.result, unevaluated=False)
         if not (is_known(a) and is_known(b)):
             return None
         return Match.EQUAL if a == b else Match.DIFFERENT
@@ -140,26 +140,26 @@ class _Pair:
         """The quick look knows no Beta or Gamma tail, and digits cost less than a failed proof."""
         if holds_any(a - b, fn.Binder, fn.Item) or not holds_any(a - b, *_TAILS):
             return False
-        tried = points(symbols_in(a - b), self.facts, 3 if self.names else 1)
+        tried = points(symbols_in(a - b), self.assumed, 3 if self.names else 1)
         light = (point for point in tried if self.is_affordable(_named(point)))
-        gaps = (at(a - b, point, self.facts) for point in light)
+        gaps = (at(a - b, point, self.assumed) for point in light)
         return any(
-            not is_undefined(gap) and not is_endless(gap) and digits.sign(gap) for gap in gaps
+            not is_undefined(gap) and not may_be_infinite(gap) and digits.sign(gap) for gap in gaps
         )
 
     def is_proved(self, a: Expr, b: Expr) -> bool:
         try:
-            if equal(a, b, self.facts):
+            if equal(a, b, self.assumed):
                 return True
-            if is_endless(a) or is_endless(b):
+            if may_be_infinite(a) or may_be_infinite(b):
                 return False
-            named, facts = with_exponentials_named(a - b, self.facts)
-            if named != a - b and equal(named, sympy.S.Zero, facts):
+            named, assumed = with_exponentials_named(a - b, self.assumed)
+            if named != a - b and equal(named, sympy.S.Zero, assumed):
                 return True
             if not holds_any(a - b, fn.Gamma, fn.Choose):
                 return False
-            scaled = on_one_scale(a - b, self.facts)
-            return bool(scaled != a - b and equal(scaled, sympy.S.Zero, self.facts))
+            scaled = on_one_scale(a - b, self.assumed)
+            return bool(scaled != a - b and equal(scaled, sympy.S.Zero, self.assumed))
         except Unsupported:
             return False
 
@@ -168,28 +168,28 @@ class _Pair:
         free = sorted(symbols_in(a) | symbols_in(b), key=str)
         spans, count = [], 1
         for x in free:
-            bounds = self.facts.bounds(x)
-            if x not in self.facts.whole or bounds.low is None or bounds.high is None:
+            bounds = self.assumed.bounds(x)
+            if x not in self.assumed.integers or bounds.low is None or bounds.high is None:
                 return None
             count *= int(bounds.high - bounds.low + 1)
             if count > MOST_LISTED:
                 return None
             spans.append([sympy.Integer(k) for k in range(int(bounds.low), int(bounds.high) + 1)])
         every = (dict(zip(free, chosen, strict=True)) for chosen in product(*spans))
-        return [point for point in every if _meets(point, self.facts)]
+        return [point for point in every if _meets(point, self.assumed)]
 
     def by_sampling(self, a: Expr, b: Expr) -> Match:
         """Each case of a formula by cases has points of its own."""
-        regions, is_complete = [self.facts], True
-        if not is_endless(a) and not is_endless(b):
-            found = list(islice(cases(a - b, self.facts), MOST_CASES + 1))
+        regions, is_complete = [self.assumed], True
+        if not may_be_infinite(a) and not may_be_infinite(b):
+            found = list(islice(cases(a - b, self.assumed), MOST_CASES + 1))
             is_complete = len(found) <= MOST_CASES
-            regions = [c.facts for c in found if not is_zero_here(c.value, c.facts)] or regions
+            regions = [c.assumed for c in found if not is_zero_here(c.value, c.assumed)] or regions
         free, verdict = symbols_in(a) | symbols_in(b), Match.AGREES
         count = max(3, POINTS // len(regions))
-        for facts in regions:
+        for assumed in regions:
             matches = []
-            for point in points(free, facts, count):
+            for point in points(free, assumed, count):
                 if (match := self.at_point(a, b, point)) is Match.DIFFERENT:
                     return match
                 matches += [] if match is None else [match]
@@ -207,13 +207,13 @@ class _Pair:
         numbers = {t.value for t in walk(self.claim) if isinstance(t, Num) and t.value}
         marks = [sympy.Rational(n) for n in sorted(numbers, key=lambda n: -max(n, 1 / n))]
         far = [sympy.Integer(n) for n in (MAX_ARGUMENT // 1000, MAX_ARGUMENT**4)]
-        for x in sorted(free - set(self.facts.items), key=str)[:3]:
+        for x in sorted(free - set(self.assumed.items), key=str)[:3]:
             places = [(x - mark, 0) for mark in marks[:MOST_LANDMARKS]]
             places += [(side * x - mark, 1) for mark in (*marks[:1], *far) for side in (1, -1)]
             for subject, sign in places:
-                facts = self.facts.given(subject, [sign])
-                if facts.bounds(x).signs():
-                    yield from points(free, facts, 1)
+                assumed = self.assumed.given(subject, [sign])
+                if assumed.bounds(x).signs():
+                    yield from points(free, assumed, 1)
 
     def at_point(self, a: Expr, b: Expr, point: Point) -> Match | None:
         """None where the result has no value, or the claim has a gap such as 0/0."""
@@ -225,10 +225,15 @@ class _Pair:
             point and theirs and theirs.ball is not None and not theirs.is_affordable
         ):
             return Match.UNDECIDED
-        x, y = at(a, point, self.facts), at(b, point, self.facts)
+        x, y = at(a, point, self.assumed), at(b, point, self.assumed)
         if is_undefined(y) or (point and mine and mine.fault == "pole"):
             return None
-        if is_undefined(x) or is_endless(x) or is_endless(y) or (x.is_Rational and y.is_Rational):
+        if (
+            is_undefined(x)
+            or may_be_infinite(x)
+            or may_be_infinite(y)
+            or (x.is_Rational and y.is_Rational)
+        ):
             return Match.EQUAL if x == y else Match.DIFFERENT
         spread = max(found.spread if found else 0 for found in (mine, theirs))
         if holds_any(x - y, fn.Integral, fn.Series):
@@ -242,7 +247,7 @@ class _Pair:
         if self.is_proved(x, y):
             return Match.EQUAL
         with suppress(Unsupported):  # algebra may give up where digits do not
-            if digits.sign(simplify(on_one_scale(x - y, self.facts), self.facts)):
+            if digits.sign(simplify(on_one_scale(x - y, self.assumed), self.assumed)):
                 return Match.DIFFERENT
         return self.by_digits(x, y, DIGITS + int(min(spread, MAX_ARGUMENT) * 0.61), MAX_DIGITS)
 

@@ -11,20 +11,20 @@ from sympy import S
 
 from symbayes.grading.comparison.equality import same_value, size, value
 from symbayes.grading.comparison.match import Match
-from symbayes.kernel.algebra.assumptions import Facts
-from symbayes.kernel.algebra.cases import is_endless
+from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.cases import may_be_infinite
 from symbayes.kernel.algebra.values import power
 from symbayes.kernel.balls import digits
 from symbayes.kernel.balls.work import precision
 from symbayes.kernel.evaluation.arithmetic import lift
-from symbayes.kernel.terms import Apply, Num, Term, call, head, num, whole
+from symbayes.kernel.terms import Apply, Num, Term, as_integer, call, head, num
 from symbayes.language.answers.context import Unfinished
 from symbayes.language.resolution.vocabulary import numeral as read_exactly
 from symbayes.printing.numerals import read_numeral
 
 FLOAT_DIGITS = range(15, 18)
 FLOAT_SLACK = 200  # halves of the last place: a pasted float may be off in its last two digits
-_NO_FACTS = Facts()
+_NO_ASSUMPTIONS = Assumptions()
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def as_numeral(term: Term) -> Numeral | None:
     rest, shift = term.children[0] if head(term) == "neg" else term, 0
     match rest:
         case Apply("mul", (mantissa, Apply("pow", (base, exponent)))) if base == num(10):
-            if (found := whole(exponent)) is None:
+            if (found := as_integer(exponent)) is None:
                 return None
             rest, shift = mantissa.children[0] if head(mantissa) == "neg" else mantissa, found
     if not isinstance(rest, Num) or (parts := read_numeral(rest.text.replace("_", ""))) is None:
@@ -98,7 +98,7 @@ def is_within(numeral: Numeral, result: Term, halves: int) -> bool | None:
             if gap < allowed or gap > allowed:
                 return bool(gap < allowed)
     exact = lift(value(result))
-    if is_endless(exact):
+    if may_be_infinite(exact):
         return False
     reach = call("mul", call("div", num(halves), num(2)), call("pow", num(10), num(numeral.place)))
     for side in (1, -1):
@@ -108,11 +108,11 @@ def is_within(numeral: Numeral, result: Term, halves: int) -> bool | None:
             return False
         if sign is None:
             tie = call("add", numeral.term, reach if side > 0 else call("neg", reach))
-            return same_value(tie, result, _NO_FACTS, is_typed=True) is Match.EQUAL or None
+            return same_value(tie, result, _NO_ASSUMPTIONS, is_typed=True) is Match.EQUAL or None
     return True
 
 
-def rounds(numeral: Numeral, result: Term, facts: Facts) -> Match:
+def rounds(numeral: Numeral, result: Term, assumed: Assumptions) -> Match:
     """For a result with no symbols in it."""
     within = is_within(numeral, result, numeral.slack)
     if not within:
@@ -120,7 +120,7 @@ def rounds(numeral: Numeral, result: Term, facts: Facts) -> Match:
     theirs = size(result)
     if theirs is None or theirs.ball is None:  # an integral, say: digits alone prove no equality
         return Match.EQUAL if value(numeral.term) == value(result) else Match.ROUNDED
-    is_equal = same_value(numeral.term, result, facts, is_typed=True) is Match.EQUAL
+    is_equal = same_value(numeral.term, result, assumed, is_typed=True) is Match.EQUAL
     return Match.EQUAL if is_equal else Match.ROUNDED
 
 

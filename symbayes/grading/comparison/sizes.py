@@ -30,7 +30,7 @@ MAX_EXPANSION = 8e6  # monomials times their length in bits
 _BITS = 128
 _MOST_COMPARED = 30  # the highest degree of a polynomial whose sign is gone into
 _LONGEST_UNSURE = 1000  # the furthest limit of a sum that cannot be gone through here
-_STANDING = 64.0  # the cost of what algebra never multiplies out
+_UNEVALUATED = 64.0  # the cost of what algebra never multiplies out
 _NOMINAL = arb(2.375)  # stands in for a value that is not known here
 
 At = tuple[tuple[str, Exact], ...]
@@ -257,13 +257,13 @@ class _Gauge:
     def raised(self, found: _Part, term: Term, parts: Sequence[_Part], size: float) -> None:
         base, count = parts[0], max(size, 1, parts[-1].largest if len(parts) > 1 else 0)
         is_rational = all(isinstance(t, Num) or head(t) in _PLAIN for t in walk(term.children[0]))
-        is_standing = (is_rational and count * (base.bits - 1) > 2 * MAX_BITS) or (
+        is_unevaluated = (is_rational and count * (base.bits - 1) > 2 * MAX_BITS) or (
             count >= MAX_SHIFT and _is_sum_or_name(term.children[0])
         )
-        found.bits += _STANDING if is_standing else base.bits * count
-        if is_standing or len(parts) == 1 or not parts[1].ball.is_integer():
+        found.bits += _UNEVALUATED if is_unevaluated else base.bits * count
+        if is_unevaluated or len(parts) == 1 or not parts[1].ball.is_integer():
             self.atoms.add(term)
-        if is_standing or term.children[-1].names:
+        if is_unevaluated or term.children[-1].names:
             found.monomials, found.degree = 1, 1
         else:
             found.degree = max(base.degree * count, term in self.atoms)

@@ -16,10 +16,10 @@ from symbayes.grading.comparison.rounding import (
     is_within,
     rounds,
 )
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import rational
 from symbayes.kernel.evaluation.arithmetic import as_term, lower
-from symbayes.kernel.terms import ONE, Label, Name, Term, call, head, substitute, times, whole
+from symbayes.kernel.terms import ONE, Label, Name, Term, as_integer, call, head, substitute, times
 
 _ROUND_TOTALS = [10**k for k in range(2, 7)]
 FAIRLY_CUT = 4  # digits, from which a marker may overlook that the last is not rounded
@@ -27,15 +27,15 @@ FAIRLY_CUT = 4  # digits, from which a marker may overlook that the last is not 
 
 @dataclass(frozen=True)
 class Values:
-    facts: Facts
+    assumed: Assumptions
     leeway: Leeway
 
     def exact(self, claim: Term, result: Term) -> Match:
         is_typed, continuous = self.leeway.is_limited, self.leeway.continuous
-        found = same_value(claim, result, self.facts, is_typed=is_typed)
+        found = same_value(claim, result, self.assumed, is_typed=is_typed)
         if found.holds or continuous.isdisjoint(claim.names | result.names):
             return found
-        almost = same_off_edges(claim, result, self.facts, continuous, is_typed=is_typed)
+        almost = same_off_edges(claim, result, self.assumed, continuous, is_typed=is_typed)
         return found if almost is None else almost
 
     def match(self, claim: Term, result: Term, place: int | None = None) -> Match:
@@ -51,10 +51,10 @@ class Values:
             return found
         givens = self.leeway.givens
         if claim.names or result.names:
-            found = by_coefficients(claim, result, self.facts, givens, self.numeral)
+            found = by_coefficients(claim, result, self.assumed, givens, self.numeral)
             if found.holds:
                 return found
-        found = max(found, _in_so_many(claim, result), carried(claim, result, self.facts, givens))
+        found = max(found, _in_so_many(claim, result), carried(claim, result, self.assumed, givens))
         return max(found, self.by_factor(claim, result)) if found is Match.CLOSE else found
 
     def by_factor(self, claim: Term, result: Term) -> Match:
@@ -63,7 +63,7 @@ class Values:
         numeral, rest = as_numeral(factor), times(*others)
         if numeral is None or not rest.names:
             return Match.DIFFERENT
-        for point in samples(claim.names | result.names, self.facts)[2:3]:
+        for point in samples(claim.names | result.names, self.assumed)[2:3]:
             at = {name: as_term(lower(rational(x))) for name, x in point}
             constant = substitute(call("div", result, rest), at)
             if (found := size(constant)) is not None and found.ball is not None:
@@ -73,7 +73,7 @@ class Values:
         return Match.DIFFERENT
 
     def numeral(self, numeral: Numeral, result: Term) -> Match:
-        found = rounds(numeral, result, self.facts)
+        found = rounds(numeral, result, self.assumed)
         if found is not Match.DIFFERENT:
             return found
         if self.leeway.zeros and _rounds_before_zeros(numeral, result):
@@ -112,7 +112,7 @@ def _in_so_many(claim: Term, result: Term) -> Match:
     if head(claim) != "div" or result.names:
         return Match.DIFFERENT
     count, total = as_numeral(claim.children[0]), claim.children[1]
-    if count is not None and count.figures > 1 and whole(total) in _ROUND_TOTALS:
+    if count is not None and count.figures > 1 and as_integer(total) in _ROUND_TOTALS:
         return Match.ROUNDED if is_within(count, call("mul", result, total), 1) else Match.DIFFERENT
     if claim.children[0] != ONE:
         return Match.DIFFERENT

@@ -37,24 +37,24 @@ _ROUNDED = (sympy.floor, sympy.ceiling)
 
 
 @dataclass(frozen=True, eq=False)
-class Facts:
+class Assumptions:
     """Constraints on real symbols. Every answer errs on the side of "it may be either"."""
 
     constraints: tuple[tuple[Expr, Signs], ...] = ()
-    whole: frozenset[Expr] = frozenset()
+    integers: frozenset[Expr] = frozenset()
     varying: frozenset[Expr] = frozenset()  # the values of continuous variables
     items: Mapping[Expr, tuple[tuple[Expr, ...], Span]] = field(default_factory=dict)
     factored: dict[Expr, Factored] = field(default_factory=dict, init=False, repr=False)
     _known: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
-    def given(self, expr: Expr, signs: Iterable[int]) -> Facts:
+    def given(self, expr: Expr, signs: Iterable[int]) -> Assumptions:
         """These facts, and that `expr` has one of the signs."""
         constraint = (expr, frozenset(signs))
         if constraint not in self._known:
             self._known[constraint] = replace(self, constraints=(*self.constraints, constraint))
         return self._known[constraint]  # type: ignore[no-any-return]
 
-    def assuming(self, truth: Expr) -> Facts:
+    def assuming(self, truth: Expr) -> Assumptions:
         """These facts, and what they can hold of a product of conditions."""
         for factor in sympy.Mul.make_args(truth):
             if isinstance(factor, fn.Condition):
@@ -63,7 +63,7 @@ class Facts:
                 self = self.given((1 - factor).args[0], POSITIVE | NEGATIVE)
         return self
 
-    def _cleared(self, condition: Expr) -> Facts:
+    def _cleared(self, condition: Expr) -> Assumptions:
         """With a condition on a quotient, also what it says of the one factor of unknown sign."""
         subject = condition.args[0]
         if not subject.is_Add or all(x.is_Symbol for x in _row(subject).coefficients):
@@ -76,29 +76,29 @@ class Facts:
         side = 1 if form.coefficient > 0 else -1
         return self.given(unknown[0], {side * sign for sign in HOLDS_FOR[condition.func]})
 
-    def within(self, symbol: Expr, span: Span) -> Facts:
+    def within(self, symbol: Expr, span: Span) -> Assumptions:
         """These facts, with a new symbol that lies in `span`."""
         if (symbol, span) not in self._known:
             others = tuple(c for c in self.constraints if symbol not in symbols_in(c[0]))
-            whole = self.whole | {symbol} if span.whole else self.whole - {symbol}
-            varying = self.varying - {symbol} if span.whole else self.varying | {symbol}
-            wider = replace(self, constraints=others, whole=whole, varying=varying)
+            whole = self.integers | {symbol} if span.is_integer else self.integers - {symbol}
+            varying = self.varying - {symbol} if span.is_integer else self.varying | {symbol}
+            wider = replace(self, constraints=others, integers=whole, varying=varying)
             self._known[symbol, span] = wider.assuming(span.contains(symbol))
         return self._known[symbol, span]  # type: ignore[no-any-return]
 
-    def is_whole(self, expr: Expr) -> bool:
+    def is_integer(self, expr: Expr) -> bool:
         if expr.is_Add or expr.is_Mul or isinstance(expr, fn.Max | fn.Min | fn.Abs | sympy.Mod):
-            return all(map(self.is_whole, expr.args))
+            return all(map(self.is_integer, expr.args))
         if expr.is_Pow or isinstance(expr, fn.Power):
-            return all(map(self.is_whole, expr.args)) and self.nonnegative(expr.args[1])
+            return all(map(self.is_integer, expr.args)) and self.nonnegative(expr.args[1])
         if isinstance(expr, fn.Item):
-            return expr.args[0] in self.items and self.items[expr.args[0]][1].whole
+            return expr.args[0] in self.items and self.items[expr.args[0]][1].is_integer
         if isinstance(expr, fn.Series | fn.Largest):
-            return not is_infinite(expr.args[3]) and self.inside(expr).is_whole(expr.args[0])
+            return not is_infinite(expr.args[3]) and self.inside(expr).is_integer(expr.args[0])
         if isinstance(expr, fn.If):
-            return self.is_whole(expr.args[1]) and self.is_whole(expr.args[2])
+            return self.is_integer(expr.args[1]) and self.is_integer(expr.args[2])
         is_rounded = isinstance(expr, fn.Condition | sympy.floor | sympy.ceiling)
-        return bool(expr.is_Integer or expr in self.whole or is_rounded)
+        return bool(expr.is_Integer or expr in self.integers or is_rounded)
 
     def positive(self, expr: Expr) -> bool:
         return self.plain_signs(expr) <= POSITIVE or self.signs(expr) <= POSITIVE
@@ -143,7 +143,7 @@ class Facts:
         found = self._shape_signs(expr)
         shift, rest = expr.as_coeff_Add(rational=True)
         scale, rest = rest.as_content_primitive() if shift else (S.One, rest)
-        if not (shift / scale).is_Integer and self.is_whole(rest):
+        if not (shift / scale).is_Integer and self.is_integer(rest):
             found -= ZERO
         for other, signs in self.constraints:
             found &= signs if other == expr else ANY_SIGN
@@ -173,7 +173,7 @@ class Facts:
             return POSITIVE if self.positive(args[0]) else POSITIVE | NEGATIVE
         if isinstance(expr, fn.Choose):
             inside = all(self.positive(x + 1) for x in (*args, args[0] - args[1]))
-            whole = all(map(self.is_whole, args)) and self.nonnegative(args[0])
+            whole = all(map(self.is_integer, args)) and self.nonnegative(args[0])
             return POSITIVE if inside else NON_NEGATIVE if whole else ANY_SIGN
         if isinstance(expr, fn.BetaRegularized):
             return POSITIVE if self.positive(args[0]) else NON_NEGATIVE
@@ -194,17 +194,21 @@ class Facts:
             inner = self.inside(expr).signs(args[0])
             length = args[3] - args[2] + (0 if isinstance(expr, fn.Integral) else 1)
             if isinstance(expr, fn.Largest) or -1 not in inner:
-                endless = is_infinite(args[2]) or is_infinite(args[3])
-                if endless or isinstance(expr, fn.Product | fn.Largest) or self.positive(length):
+                is_unbounded = is_infinite(args[2]) or is_infinite(args[3])
+                if (
+                    is_unbounded
+                    or isinstance(expr, fn.Product | fn.Largest)
+                    or self.positive(length)
+                ):
                     return inner | POSITIVE if isinstance(expr, fn.Product) else inner
                 return inner | ZERO if self.nonnegative(length) else ANY_SIGN
         return ANY_SIGN
 
-    def inside(self, binder: Expr) -> Facts:
+    def inside(self, binder: Expr) -> Assumptions:
         """These facts, with the variable of a sum or integral between its limits."""
         _, x, low, high = binder.args
         is_open = isinstance(binder, fn.Integral | fn.Root)
-        return self.within(x, Span(low, high, is_open, is_open, whole=not is_open))
+        return self.within(x, Span(low, high, is_open, is_open, is_integer=not is_open))
 
     def _power_signs(self, base: Expr, exponent: Expr) -> Signs:
         found = self.plain_signs(base)
@@ -225,9 +229,9 @@ class Facts:
             if -side in signs:
                 continue
             strict = 0 not in signs
-            whole = (x in self.whole or isinstance(x, _ROUNDED) for x in form.coefficients)
+            whole = (x in self.integers or isinstance(x, _ROUNDED) for x in form.coefficients)
             if all(whole) and all(c.q == 1 for c in form.coefficients.values()):
-                least = Bounds(-form.constant, open_low=strict).whole().low
+                least = Bounds(-form.constant, open_low=strict).integers().low
                 yield Row(form.coefficients, -fmpq(least))
             else:
                 yield Row(form.coefficients, form.constant, strict)
@@ -245,7 +249,7 @@ class Facts:
                 waiting += [y for row in new for y in row.coefficients]
                 rows += new
         found = bounds_of(form, rows)
-        return found.whole() if self.is_whole(expr) else found
+        return found.integers() if self.is_integer(expr) else found
 
     def _own_rows(self, x: Expr) -> list[Row]:
         """What the form of a term that is not a sum says about its size."""

@@ -9,7 +9,7 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.calculus import derivative
 from symbayes.kernel.algebra.cases import settle, with_equalities
 from symbayes.kernel.algebra.products import factorise, is_zero, simplify
@@ -47,21 +47,23 @@ class Leading:
         return Leading(power(self.coefficient, exponent), tuple(g * exponent for g in self.growth))
 
 
-def approach(expr: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> tuple[Expr, Facts]:
+def approach(
+    expr: Expr, x: Expr, end: Expr, side: int, assumed: Assumptions
+) -> tuple[Expr, Assumptions]:
     """`expr` in t, as x nears `end` from above (side 1) or below (side -1); and the facts there."""
-    is_whole = x in facts.whole and is_infinite(end)
-    near = facts.within(x, Span()).within(T, Span(LARGE, whole=is_whole))
+    is_integer = x in assumed.integers and is_infinite(end)
+    near = assumed.within(x, Span()).within(T, Span(LARGE, is_integer=is_integer))
     expr = with_equalities(expr, near)
     return settle(put(expr, {x: -side * T if is_infinite(end) else end + side / T}), near), near
 
 
-def limit(expr: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> Expr:
+def limit(expr: Expr, x: Expr, end: Expr, side: int, assumed: Assumptions) -> Expr:
     """The one-sided limit, which may be infinite. Raises Unclear."""
     if x not in symbols_in(expr):
         return expr
-    if not is_infinite(end) and _is_continuous(expr, x, end, facts):
-        return settle(put(expr, {x: end}), facts)
-    far, near = approach(expr, x, end, side, facts)
+    if not is_infinite(end) and _is_continuous(expr, x, end, assumed):
+        return settle(put(expr, {x: end}), assumed)
+    far, near = approach(expr, x, end, side, assumed)
     fading = [p for p in far.atoms(sympy.Pow) if _fades(p, near)]
     stand_ins = dict(zip(fading, sympy.numbered_symbols("#z"), strict=False))
     if fading and T not in symbols_in(steady := put(far, stand_ins)):
@@ -78,7 +80,7 @@ def limit(expr: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> Expr:
     scale, total = expr.as_independent(x, as_Add=False)
     if not total.is_Add:
         return _limit(put(far, {T: sympy.exp(T)}), near)  # so that (log t)^2 is a plain power
-    found = sympy.Add(*(limit(term, x, end, side, facts) for term in total.args))
+    found = sympy.Add(*(limit(term, x, end, side, assumed) for term in total.args))
     if values.is_undefined(found) or is_infinite(found):
         raise Unclear
     return scale * found
@@ -90,7 +92,7 @@ def has_steps(expr: Expr, x: Expr) -> bool:
     return any(x in symbols_in(step) for step in steps)
 
 
-def just_below(expr: Expr, x: Expr, facts: Facts) -> Expr:
+def just_below(expr: Expr, x: Expr, assumed: Assumptions) -> Expr:
     """The limit from the left, of a function that jumps only where a line in x meets a step."""
     changes = {}
     for step in expr.atoms(fn.Condition, sympy.floor, sympy.ceiling, sympy.Mod):
@@ -99,7 +101,7 @@ def just_below(expr: Expr, x: Expr, facts: Facts) -> Expr:
         line = linear(inner := step.args[0], x)
         if line is None or isinstance(step, fn.Zero | sympy.Mod):
             raise Unclear
-        is_rising = _sign(line[0], facts) > 0
+        is_rising = _sign(line[0], assumed) > 0
         if isinstance(step, fn.Condition):
             changes[step] = (fn.Positive if is_rising else fn.NonNegative)(inner)
         else:
@@ -108,99 +110,99 @@ def just_below(expr: Expr, x: Expr, facts: Facts) -> Expr:
     return expr.xreplace(changes)  # under sums too
 
 
-def coefficient_at_zero(expr: Expr, x: Expr, facts: Facts) -> Expr:
+def coefficient_at_zero(expr: Expr, x: Expr, assumed: Assumptions) -> Expr:
     """That of the lowest power of a small positive x."""
-    far, near = approach(expr, x, S.Zero, 1, facts)
+    far, near = approach(expr, x, S.Zero, 1, assumed)
     lead = leading(far, near)
     if T in symbols_in(simplify(far / T ** lead.growth[4], near)):
         _check_leads(lead, near)
     return lead.coefficient
 
 
-def _fades(term: Expr, facts: Facts) -> bool:
+def _fades(term: Expr, assumed: Assumptions) -> bool:
     """Whether it is a growing power of something between -1 and 1, which may alternate."""
     line = None if T in symbols_in(term.base) else linear(term.exp, T)
-    return line is not None and all(map(facts.positive, (line[0], 1 - term.base, 1 + term.base)))
+    return line is not None and all(map(assumed.positive, (line[0], 1 - term.base, 1 + term.base)))
 
 
-def _is_continuous(expr: Expr, x: Expr, end: Expr, facts: Facts) -> bool:
+def _is_continuous(expr: Expr, x: Expr, end: Expr, assumed: Assumptions) -> bool:
     if x not in symbols_in(expr) or expr == x:
         return True
     if isinstance(expr, fn.Integral):
         return x not in symbols_in(expr.args[0])
-    if not all(_is_continuous(arg, x, end, facts) for arg in expr.args):
+    if not all(_is_continuous(arg, x, end, assumed) for arg in expr.args):
         return False
     at = [put(arg, {x: end}) for arg in expr.args[:2]] if not (expr.is_Add or expr.is_Mul) else []
     if expr.is_Pow:
-        return facts.positive(at[1]) or facts.nonzero(at[0])
+        return assumed.positive(at[1]) or assumed.nonzero(at[0])
     if isinstance(expr, sympy.log | fn.Gamma | fn.Digamma):
-        return facts.positive(at[0])
+        return assumed.positive(at[0])
     smooth = sympy.exp | sympy.sin | sympy.cos | sympy.atan | fn.Phi | fn.Max | fn.Min | fn.Abs
     return not at or isinstance(expr, smooth | fn.BetaRegularized | fn.GammaRegularized)
 
 
-def _limit(expr: Expr, facts: Facts) -> Expr:
+def _limit(expr: Expr, assumed: Assumptions) -> Expr:
     if T not in symbols_in(expr):
         return expr
     if expr.is_Add:  # logarithms that grow alike are taken apart, so that they can cancel
-        expr = sympy.Add(*(_opened_log(term, facts) for term in expr.args))
+        expr = sympy.Add(*(_opened_log(term, assumed) for term in expr.args))
         try:
-            total = sympy.Add(*(_limit(term, facts) for term in sympy.Add.make_args(expr)))
+            total = sympy.Add(*(_limit(term, assumed) for term in sympy.Add.make_args(expr)))
             if expr.is_Add and not values.is_undefined(total):
-                return settle(total, facts)
+                return settle(total, assumed)
         except Unclear:
             pass
-    lead = leading(expr, facts)
-    trend = _trend(lead.growth, facts)
+    lead = leading(expr, assumed)
+    trend = _trend(lead.growth, assumed)
     if trend <= 0 or lead.coefficient == 0:
         return lead.coefficient if trend == 0 else S.Zero
-    return _sign(lead.coefficient, facts) * S.Infinity
+    return _sign(lead.coefficient, assumed) * S.Infinity
 
 
-def _opened_log(term: Expr, facts: Facts) -> Expr:
+def _opened_log(term: Expr, assumed: Assumptions) -> Expr:
     outer, inner = term.as_independent(T, as_Add=False)
     if not isinstance(inner, sympy.log) or inner.args[0] == T:
         return term
-    lead = leading(inner.args[0], facts)
+    lead = leading(inner.args[0], assumed)
     if any(g != 0 for g in (*lead.growth[:4], lead.growth[5])):
         return term
-    _check_leads(lead, facts)
+    _check_leads(lead, assumed)
     return outer * sympy.log(lead.coefficient) + outer * lead.growth[4] * sympy.log(T)
 
 
-def _sign(expr: Expr, facts: Facts) -> int:
-    signs = facts.signs(expr)
+def _sign(expr: Expr, assumed: Assumptions) -> int:
+    signs = assumed.signs(expr)
     if len(signs) > 1 and values.holds_any(expr, sympy.log):  # as for log p - log(1 - p)
-        if not values.holds_any(ratio := simplify(sympy.exp(expr), facts), sympy.log, sympy.exp):
-            expr, signs = ratio - 1, facts.signs(ratio - 1)
+        if not values.holds_any(ratio := simplify(sympy.exp(expr), assumed), sympy.log, sympy.exp):
+            expr, signs = ratio - 1, assumed.signs(ratio - 1)
     if len(signs) != 1:
         raise Unclear(expr)
     return min(signs)
 
 
-def _trend(growth: tuple[Expr, ...], facts: Facts) -> int:
-    return next((sign for g in growth if (sign := _sign(g, facts))), 0)
+def _trend(growth: tuple[Expr, ...], assumed: Assumptions) -> int:
+    return next((sign for g in growth if (sign := _sign(g, assumed))), 0)
 
 
-def leading(expr: Expr, facts: Facts, depth: int = DERIVATIVES) -> Leading:
+def leading(expr: Expr, assumed: Assumptions, depth: int = DERIVATIVES) -> Leading:
     if T not in symbols_in(expr):
         return Leading(expr)
-    form = factorise(expr, facts)
+    form = factorise(expr, assumed)
     result = Leading(values.rational(form.coefficient))
     for base, exponent in form.powers.items():
         if T in symbols_in(exponent):
-            result *= _growing_power(base, exponent, facts)
+            result *= _growing_power(base, exponent, assumed)
         else:
-            lead = _leading_base(base, facts, depth)
-            if T in symbols_in(base) and not facts.nonnegative(exponent):
-                _check_leads(lead, facts)
+            lead = _leading_base(base, assumed, depth)
+            if T in symbols_in(base) and not assumed.nonnegative(exponent):
+                _check_leads(lead, assumed)
             result *= lead**exponent
     return result
 
 
-def _check_leads(lead: Leading, facts: Facts) -> None:
+def _check_leads(lead: Leading, assumed: Assumptions) -> None:
     """Where its coefficient is zero, a lesser term takes the lead."""
-    if symbols_in(lead.coefficient) and not facts.nonzero(lead.coefficient):
+    if symbols_in(lead.coefficient) and not assumed.nonzero(lead.coefficient):
         raise Unclear(lead.coefficient)
 
 
@@ -208,64 +210,68 @@ def _unit(position: int, size: Expr = S.One, coefficient: Expr = S.One) -> Leadi
     return Leading(coefficient, (*_STEADY[:position], size, *_STEADY[position + 1 :]))
 
 
-def _growing_power(base: Expr, exponent: Expr, facts: Facts) -> Leading:
+def _growing_power(base: Expr, exponent: Expr, assumed: Assumptions) -> Leading:
     if T not in symbols_in(base):
-        if not facts.nonnegative(base):
-            raise Unclear(base if symbols_in(base) and 1 in facts.signs(base) else None)
-        return _exponential(exponent * sympy.log(base), facts)
-    line, lead = linear(exponent, T), _leading_base(base, facts)
+        if not assumed.nonnegative(base):
+            raise Unclear(base if symbols_in(base) and 1 in assumed.signs(base) else None)
+        return _exponential(exponent * sympy.log(base), assumed)
+    line, lead = linear(exponent, T), _leading_base(base, assumed)
     if line is None or any(g != 0 for g in (*lead.growth[:4], lead.growth[5])):
         raise Unclear
-    _check_leads(lead, facts)
+    _check_leads(lead, assumed)
     degree = lead.growth[4]
-    rest = _limit(exponent * (base / (lead.coefficient * T**degree) - 1), facts)
+    rest = _limit(exponent * (base / (lead.coefficient * T**degree) - 1), assumed)
     if is_infinite(rest):
         raise Unclear
-    steady = _exponential(exponent * sympy.log(lead.coefficient) + rest, facts)
+    steady = _exponential(exponent * sympy.log(lead.coefficient) + rest, assumed)
     return steady * _unit(2, degree * line[0]) * _unit(4, degree * line[1])
 
 
-def _exponential(exponent: Expr, facts: Facts) -> Leading:
+def _exponential(exponent: Expr, assumed: Assumptions) -> Leading:
     """Peel off the terms of the exponent that grow, until what is left has a limit."""
     result = Leading(S.One)
     positions = {(2, 0): 1, (1, 1): 2, (1, 0): 3, (0, 1): 4}
     for _ in range(len(positions) + 1):
-        lead = leading(exponent, facts)
-        trend = _trend(lead.growth, facts) if lead.coefficient != 0 else -1
+        lead = leading(exponent, assumed)
+        trend = _trend(lead.growth, assumed) if lead.coefficient != 0 else -1
         if trend <= 0:
             return result * Leading(sympy.exp(lead.coefficient) if trend == 0 else S.One)
         degree, logs = lead.growth[4:]
         if any(g != 0 for g in lead.growth[:4]) or (degree, logs) not in positions:
-            if _trend((*lead.growth[:4], degree - 2), facts) <= 0 or result.growth != _STEADY:
+            if _trend((*lead.growth[:4], degree - 2), assumed) <= 0 or result.growth != _STEADY:
                 raise Unclear
-            return _unit(0, sympy.Integer(_sign(lead.coefficient, facts)))
+            return _unit(0, sympy.Integer(_sign(lead.coefficient, assumed)))
         result *= _unit(positions[degree, logs], lead.coefficient)
-        exponent = simplify(exponent - lead.coefficient * T**degree * sympy.log(T) ** logs, facts)
+        exponent = simplify(exponent - lead.coefficient * T**degree * sympy.log(T) ** logs, assumed)
     raise Unclear
 
 
-def _leading_base(base: Expr, facts: Facts, depth: int = DERIVATIVES) -> Leading:
+def _leading_base(base: Expr, assumed: Assumptions, depth: int = DERIVATIVES) -> Leading:
     if T not in symbols_in(base):
         return Leading(base)
     if base == T:
         return _unit(4)
     if base.is_Add:
-        return _leading_sum(base, facts, depth)
+        return _leading_sum(base, assumed, depth)
     if base.is_Mul:
-        return leading(base, facts)
+        return leading(base, assumed)
     if isinstance(base, fn.Series):
-        return _power_sum(base, facts)
-    if isinstance(base, fn.Gamma) and (line := linear(base.args[0], T)) and facts.positive(line[0]):
+        return _power_sum(base, assumed)
+    if (
+        isinstance(base, fn.Gamma)
+        and (line := linear(base.args[0], T))
+        and assumed.positive(line[0])
+    ):
         k, a = line  # Stirling's formula
         size = sympy.sqrt(2 * sympy.pi) * power(k, a - S.Half)
         return Leading(size, (S.Zero, S.Zero, k, k * sympy.log(k) - k, a - S.Half, S.Zero))
     if isinstance(base, fn.Binder | fn.Condition | fn.If | sympy.floor | sympy.ceiling | sympy.Mod):
         raise Unclear
-    ends = [_limit(arg, facts) for arg in base.args]
+    ends = [_limit(arg, assumed) for arg in base.args]
     if isinstance(base, sympy.log) and (ends[0] in (0, 1) or is_infinite(ends[0])):
         if ends[0] == 1:
-            return leading(base.args[0] - 1, facts)
-        growth = leading(base.args[0], facts).growth
+            return leading(base.args[0] - 1, assumed)
+        growth = leading(base.args[0], assumed).growth
         if any(g != 0 for g in growth[:3]) or growth[3] == growth[4] == 0:
             raise Unclear
         return _unit(5, S.One, growth[4]) if growth[3] == 0 else _unit(4, S.One, growth[3])
@@ -273,64 +279,66 @@ def _leading_base(base: Expr, facts: Facts, depth: int = DERIVATIVES) -> Leading
         base.func(*(stand := [sympy.Dummy() for _ in ends])), dict(zip(stand, ends, strict=True))
     )
     if isinstance(base, sympy.atan | sympy.sin) and ends[0] == 0:
-        return leading(base.args[0], facts)
-    if value.has(S.Infinity, -S.Infinity, sympy.AccumBounds) or not facts.nonzero(value):
+        return leading(base.args[0], assumed)
+    if value.has(S.Infinity, -S.Infinity, sympy.AccumBounds) or not assumed.nonzero(value):
         raise Unclear
     return Leading(value)
 
 
-def _leading_sum(total: Expr, facts: Facts, depth: int) -> Leading:
-    best, *others = (leading(term, facts) for term in total.args)
+def _leading_sum(total: Expr, assumed: Assumptions, depth: int) -> Leading:
+    best, *others = (leading(term, assumed) for term in total.args)
     for term in others:
-        if best.growth[0] != 0 and _sign(best.growth[0] * term.growth[0], facts) > 0:
-            if not facts.positive(best.coefficient * term.coefficient):  # either may be the faster
+        if best.growth[0] != 0 and _sign(best.growth[0] * term.growth[0], assumed) > 0:
+            if not assumed.positive(
+                best.coefficient * term.coefficient
+            ):  # either may be the faster
                 raise Unclear
             continue
-        trend = _trend(tuple(a - b for a, b in zip(term.growth, best.growth, strict=True)), facts)
+        trend = _trend(tuple(a - b for a, b in zip(term.growth, best.growth, strict=True)), assumed)
         if trend > 0:
             best = term
         elif trend == 0:
             best = Leading(best.coefficient + term.coefficient, best.growth)
-    if not is_zero(best.coefficient, facts):
+    if not is_zero(best.coefficient, assumed):
         return best
     if not depth or any(g != 0 for g in (*best.growth[:4], best.growth[5])):
         raise Unclear
     fading = sympy.Add(*(term / T ** best.growth[4] for term in total.args))
-    return _from_its_derivative(fading, facts, depth - 1) * _unit(4, best.growth[4])
+    return _from_its_derivative(fading, assumed, depth - 1) * _unit(4, best.growth[4])
 
 
-def _from_its_derivative(fading: Expr, facts: Facts, depth: int) -> Leading:
+def _from_its_derivative(fading: Expr, assumed: Assumptions, depth: int) -> Leading:
     """L'Hôpital's rule: what tends to 0, with a slope like t^(d - 1), goes like t^d / d."""
     try:
-        slope = leading(derivative(fading, T), facts, depth)
+        slope = leading(derivative(fading, T), assumed, depth)
     except OutOfTime:
         raise
     except Unsupported:
         raise Unclear from None
     degree = slope.growth[4] + 1
-    if any(g != 0 for g in slope.growth[:4]) or not facts.positive(-degree):
+    if any(g != 0 for g in slope.growth[:4]) or not assumed.positive(-degree):
         raise Unclear
-    _check_leads(slope, facts)
+    _check_leads(slope, assumed)
     return slope * _unit(4, S.One, 1 / degree)
 
 
-def _power_sum(series: Expr, facts: Facts) -> Leading:
+def _power_sum(series: Expr, assumed: Assumptions) -> Leading:
     """The sum of j^m up to a growing n is n^(m + 1) / (m + 1) at first order, for m >= 0."""
     body, j, low, high = series.args
     base, m = body.as_base_exp()
-    if base != j or symbols_in(m) & {j, T} or T in symbols_in(low) or not facts.nonnegative(m):
+    if base != j or symbols_in(m) & {j, T} or T in symbols_in(low) or not assumed.nonnegative(m):
         raise Unclear
-    if _limit(high, facts) is not S.Infinity:
+    if _limit(high, assumed) is not S.Infinity:
         raise Unclear
-    growth: Leading = leading(high, facts) ** (m + 1)
+    growth: Leading = leading(high, assumed) ** (m + 1)
     return growth * Leading(1 / (m + 1))
 
 
-def divergence(body: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> int:
+def divergence(body: Expr, x: Expr, end: Expr, side: int, assumed: Assumptions) -> int:
     """The sign of infinity to which a sum or integral runs at one end; 0 if it converges there."""
-    if not is_infinite(end) and _is_continuous(body, x, end, facts):
+    if not is_infinite(end) and _is_continuous(body, x, end, assumed):
         return 0
-    expr, near = approach(body, x, end, side, facts)
+    expr, near = approach(body, x, end, side, assumed)
     lead = leading(expr if is_infinite(end) else expr / T**2, near)
     if lead.coefficient == 0:
         return 0
@@ -338,41 +346,44 @@ def divergence(body: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> int:
     return _sign(lead.coefficient, near) if _trend((*fast, degree + 1, logs + 1), near) >= 0 else 0
 
 
-def divergences(body: Expr, x: Expr, span: Span, facts: Facts) -> dict[Expr, int]:
+def divergences(body: Expr, x: Expr, span: Span, assumed: Assumptions) -> dict[Expr, int]:
     """The same, at each end that could matter. With one sign, one infinite end settles it."""
-    found, doubt, loose = {}, None, facts.within(x, Span(whole=span.whole))
+    found, doubt, loose = {}, None, assumed.within(x, Span(is_integer=span.is_integer))
     for end, side in ((span.low, 1), (span.high, -1)):
         try:
-            if is_infinite(end) or not span.whole:
+            if is_infinite(end) or not span.is_integer:
                 found[end] = divergence(body, x, end, side, loose)
         except Unclear as unclear:
             doubt = doubt or unclear
     if doubt is not None:
-        inside = Span(span.low, span.high, not span.whole, not span.whole, span.whole)
-        if not any(found.values()) or facts.within(x, inside).signs(body) >= {-1, 1}:
+        inside = Span(
+            span.low, span.high, not span.is_integer, not span.is_integer, span.is_integer
+        )
+        if not any(found.values()) or assumed.within(x, inside).signs(body) >= {-1, 1}:
             raise doubt
     return found
 
 
-def _envelope(body: Expr, x: Expr, facts: Facts) -> Expr:
+def _envelope(body: Expr, x: Expr, assumed: Assumptions) -> Expr:
     """With a symbol for each factor that swings about zero as x grows."""
     waves = {f: S.One for f in body.atoms(sympy.sin, sympy.cos) if x in symbols_in(f)}
     for p in body.atoms(sympy.Pow):
-        if x in symbols_in(p.exp) and not facts.nonnegative(p.base):
+        if x in symbols_in(p.exp) and not assumed.nonnegative(p.base):
             waves[p] = power(values.absolute(p.base), p.exp)
     swings = sympy.numbered_symbols("#w")
     return put(body, {wave: next(swings) * size for wave, size in waves.items()})
 
 
-def may_only_cancel(body: Expr, x: Expr, span: Span, facts: Facts) -> bool:
+def may_only_cancel(body: Expr, x: Expr, span: Span, assumed: Assumptions) -> bool:
     """Whether the body swings without end, and is not shown to converge absolutely."""
-    size = _envelope(body, x, facts.within(x, span))
+    size = _envelope(body, x, assumed.within(x, span))
     if size == body:
         return False
     ends = [(end, side) for end, side in ((span.low, 1), (span.high, -1)) if is_infinite(end)]
     try:
         return any(
-            divergence(size, x, *end, facts.within(x, Span(whole=span.whole))) for end in ends
+            divergence(size, x, *end, assumed.within(x, Span(is_integer=span.is_integer)))
+            for end in ends
         )
     except Unclear:
         return True

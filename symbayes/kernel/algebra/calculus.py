@@ -12,7 +12,7 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import is_infinite, power, put
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
@@ -88,20 +88,20 @@ def _slope(expr: Expr, position: int) -> Expr:
     return None
 
 
-def compare(a: Expr, b: Expr, facts: Facts) -> int:
+def compare(a: Expr, b: Expr, assumed: Assumptions) -> int:
     """The sign of a - b, or Unsupported."""
     if a.is_Rational and b.is_Rational:  # SymPy would first reduce their difference
         left, right = fmpz(a.p) * b.q, fmpz(b.p) * a.q
         return int(left > right) - int(left < right)
     if a == b or is_infinite(a) or is_infinite(b):
         return 0 if a == b else 1 if a is S.Infinity or b is S.NegativeInfinity else -1
-    signs = facts.signs(a - b)
+    signs = assumed.signs(a - b)
     if len(signs) == 1:
         return min(signs)
     names = " and ".join(sorted(x.name for x in symbols_in(a - b)))
     if not names:
         raise Unsupported("two values agree too closely to tell which is larger")
-    found = for_each_value([a, b], facts, lambda pair: compare(pair[0], pair[1], facts))
+    found = for_each_value([a, b], assumed, lambda pair: compare(pair[0], pair[1], assumed))
     if found is not None:
         return found
     raise _in_cases(names, a - b)
@@ -113,17 +113,17 @@ def _in_cases(names: str, subject: Expr) -> Undecided:
 
 
 def for_each_value(
-    formulas: Sequence[Expr], facts: Facts, outcome: Callable[[list[Expr]], T]
+    formulas: Sequence[Expr], assumed: Assumptions, outcome: Callable[[list[Expr]], T]
 ) -> T | None:
     """The outcome, if the formulas are in one count that has few values; otherwise None.
 
     If it differs from one value to the next, that is where the cases are to be split.
     """
     symbols = frozenset().union(*map(symbols_in, formulas))
-    if len(symbols) != 1 or not symbols <= facts.whole:
+    if len(symbols) != 1 or not symbols <= assumed.integers:
         return None
     (x,) = symbols
-    low, high = (bounds := facts.bounds(x)).low, bounds.high
+    low, high = (bounds := assumed.bounds(x)).low, bounds.high
     if low is None or high is None or (high - low + 1) * len(formulas) > MOST_EVALUATIONS:
         return None
     found = None
@@ -137,20 +137,20 @@ def for_each_value(
     return found
 
 
-def at_most(a: Expr, b: Expr, facts: Facts) -> bool:
+def at_most(a: Expr, b: Expr, assumed: Assumptions) -> bool:
     """Whether a <= b is proved."""
     if is_infinite(a) or is_infinite(b):
         return bool(a == b or a is S.NegativeInfinity or b is S.Infinity)
-    return facts.nonnegative(b - a)
+    return assumed.nonnegative(b - a)
 
 
-def in_order(points: list[Expr], low: Expr, high: Expr, facts: Facts) -> list[Expr]:
+def in_order(points: list[Expr], low: Expr, high: Expr, assumed: Assumptions) -> list[Expr]:
     """Those of the points that lie strictly inside the interval, in order and once each."""
     inside = [
         p
         for p in points
-        if not (at_most(p, low, facts) or at_most(high, p, facts))
-        and compare(low, p, facts) < 0 > compare(p, high, facts)
+        if not (at_most(p, low, assumed) or at_most(high, p, assumed))
+        and compare(low, p, assumed) < 0 > compare(p, high, assumed)
     ]
-    inside.sort(key=cmp_to_key(lambda a, b: compare(a, b, facts)))
-    return [p for k, p in enumerate(inside) if not k or compare(inside[k - 1], p, facts)]
+    inside.sort(key=cmp_to_key(lambda a, b: compare(a, b, assumed)))
+    return [p for k, p in enumerate(inside) if not k or compare(inside[k - 1], p, assumed)]

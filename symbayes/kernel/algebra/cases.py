@@ -10,7 +10,7 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.assumptions import ZERO, Facts, Signs
+from symbayes.kernel.algebra.assumptions import ZERO, Assumptions, Signs
 from symbayes.kernel.algebra.products import factorise, is_zero, simplify
 from symbayes.kernel.algebra.values import HOLDS_FOR, descend, holds_any, linear, put
 from symbayes.kernel.balls.digits import sign
@@ -29,41 +29,46 @@ class Case:
     """Where each guard has one of its signs, which is what `facts` adds, the value is `value`."""
 
     guards: tuple[tuple[Expr, Signs], ...]
-    facts: Facts
+    assumed: Assumptions
     value: Expr
 
     @property
     def is_zero(self) -> bool:
         """Whether the value is shown to vanish, or the case never to arise."""
-        return is_zero_here(self.value, self.facts) or any(map(self._is_refuted, self.guards[:-1]))
+        return is_zero_here(self.value, self.assumed) or any(
+            map(self._is_refuted, self.guards[:-1])
+        )
 
     def _is_refuted(self, own: tuple[Expr, Signs]) -> bool:
         """Whether the later guards rule out one that was possible when it was taken."""
         others = replace(
-            self.facts, constraints=tuple(c for c in self.facts.constraints if c != own)
+            self.assumed, constraints=tuple(c for c in self.assumed.constraints if c != own)
         )
         return others.signs(own[0]).isdisjoint(own[1])
 
 
-def is_endless(expr: Expr) -> bool:
+def may_be_infinite(expr: Expr) -> bool:
     """Whether the value may be infinite. An infinite limit of a sum or integral does not count."""
     if not holds_any(expr, *_INFINITIES) or isinstance(expr, fn.Binder):
         return False
-    return values.is_infinite(expr) or any(map(is_endless, expr.args))
+    return values.is_infinite(expr) or any(map(may_be_infinite, expr.args))
 
 
 def is_finite(expr: Expr, *, by_digits: bool = True) -> bool:
     """Whether the value is known to be finite; an integral left standing has to be evaluated."""
-    if is_endless(expr):
+    if may_be_infinite(expr):
         return False
-    standing = [*expr.atoms(fn.Integral), *(s for s in expr.atoms(fn.Series) if s.has(S.Infinity))]
-    return not standing or (by_digits and not symbols_in(expr) and sign(expr) is not None)
+    unevaluated = [
+        *expr.atoms(fn.Integral),
+        *(s for s in expr.atoms(fn.Series) if s.has(S.Infinity)),
+    ]
+    return not unevaluated or (by_digits and not symbols_in(expr) and sign(expr) is not None)
 
 
 def is_difference_defined(parts: Sequence[Expr]) -> bool:
     """Whether at most one of them may be infinite. Beside an infinity, digits are not trusted."""
     doubtful = [part for part in parts if not is_finite(part, by_digits=False)]
-    if len(doubtful) < 2 or any(map(is_endless, doubtful)):
+    if len(doubtful) < 2 or any(map(may_be_infinite, doubtful)):
         return len(doubtful) < 2
     return all(map(is_finite, doubtful[1:]))
 
@@ -95,42 +100,44 @@ def _test(expr: Expr) -> tuple[Expr, Signs] | None:
     return None
 
 
-def settle(expr: Expr, facts: Facts) -> Expr:
+def settle(expr: Expr, assumed: Assumptions) -> Expr:
     """`expr` without the conditions, maxima and absolute values that the facts decide."""
     done: dict[Expr, Expr] = {}
 
     def visit(node: Expr) -> Expr:
         if isinstance(node, fn.Integral | fn.Series) and holds_any(node, fn.If):
-            return node.func(settle(node.args[0], facts.inside(node)), *node.args[1:])
+            return node.func(settle(node.args[0], assumed.inside(node)), *node.args[1:])
         if not holds_any(node, *BRANCHING, fn.Observed, *_INFINITIES) or isinstance(
             node, fn.Binder
         ):
             return node
         if node not in done:
-            done[node] = _decided(descend(node, visit), facts)
+            done[node] = _decided(descend(node, visit), assumed)
         return done[node]
 
     return visit(expr)
 
 
-def _decided(expr: Expr, facts: Facts) -> Expr:
+def _decided(expr: Expr, assumed: Assumptions) -> Expr:
     if expr.is_Mul and values.is_infinite(expr.args[0]):
-        signs = facts.signs(sympy.Mul(*expr.args[1:]))
+        signs = assumed.signs(sympy.Mul(*expr.args[1:]))
         return expr.args[0] * min(signs) if len(signs) == 1 and signs != ZERO else expr
     if expr.is_Add and values.is_infinite(end := expr.args[0]):
         rest = sympy.Add(*expr.args[1:])  # a sum that is left standing may be infinite too
-        is_harmless = is_finite(rest, by_digits=False) or facts.nonnegative(sympy.sign(end) * rest)
-        if not is_endless(rest) and is_harmless:
+        is_harmless = is_finite(rest, by_digits=False) or assumed.nonnegative(
+            sympy.sign(end) * rest
+        )
+        if not may_be_infinite(rest) and is_harmless:
             return end
-    if isinstance(expr, fn.Observed) and symbols_in(expr.args[0]).isdisjoint(facts.varying):
+    if isinstance(expr, fn.Observed) and symbols_in(expr.args[0]).isdisjoint(assumed.varying):
         expr = values.condition(fn.Zero, expr.args[0])
     test = _test(expr)
     if test is None or holds_any(test[0], *BRANCHING[:2]):
         return expr
     subject, wanted = test
-    signs = facts.plain_signs(subject)
+    signs = assumed.plain_signs(subject)
     if not signs <= wanted and signs & wanted:
-        signs = facts.signs(subject)
+        signs = assumed.signs(subject)
     if isinstance(expr, fn.Condition):
         return S.One if signs <= wanted else expr if signs & wanted else S.Zero
     if signs >= {-1, 1}:
@@ -153,63 +160,67 @@ def open_tests(expr: Expr) -> Iterator[tuple[Expr, Signs]]:
         yield test
 
 
-def _split(subject: Expr, wanted: Signs, facts: Facts) -> list[tuple[Expr, Signs]]:
+def _split(subject: Expr, wanted: Signs, assumed: Assumptions) -> list[tuple[Expr, Signs]]:
     """Exhaustive guards, on one irreducible factor, that help to decide a comparison."""
-    form = factorise(subject, facts)
-    unknown = [base for base in form.powers if len(facts.plain_signs(base)) > 1]
+    form = factorise(subject, assumed)
+    unknown = [base for base in form.powers if len(assumed.plain_signs(base)) > 1]
     if not unknown:
         base, halves = subject, [wanted, frozenset([-1, 0, 1]) - wanted]
     else:
         base = min(unknown, key=values.order)
-        others = facts.given(base, [1]).signs(subject)
+        others = assumed.given(base, [1]).signs(subject)
         if len(unknown) == 1 and form.powers[base] == 1 and wanted != ZERO and len(others) == 1:
             side = frozenset(each * min(others) for each in wanted)
             halves = [side, frozenset([-1, 0, 1]) - side]
         else:
             halves = [frozenset([each]) for each in (-1, 0, 1)]
-    possible = facts.plain_signs(base)
+    possible = assumed.plain_signs(base)
     return [(base, half & possible) for half in halves if half & possible]
 
 
 def cases(
-    expr: Expr, facts: Facts, prepare: Callable[[Expr, Facts], Expr] = settle
+    expr: Expr, assumed: Assumptions, prepare: Callable[[Expr, Assumptions], Expr] = settle
 ) -> Iterator[Case]:
     """Disjoint cases, free of conditions, that cover every point at which `expr` is not zero.
 
     `prepare` settles the conditions before each split, and may rewrite those that are left.
     """
-    stack = [Case((), facts, expr)]
+    stack = [Case((), assumed, expr)]
     for _ in range(MAX_CASES):
         if not stack:
             return
         tick("splitting into cases")
         case = stack.pop()
-        value = prepare(case.value, case.facts)
+        value = prepare(case.value, case.assumed)
         if (test := next(open_tests(value), None)) is None:
             if value is not S.Zero:
-                yield Case(case.guards, case.facts, value)
+                yield Case(case.guards, case.assumed, value)
             continue
-        for base, signs in reversed(_split(*test, case.facts)):
+        for base, signs in reversed(_split(*test, case.assumed)):
             if not symbols_in(base) or (base, signs) in case.guards:
                 raise Unsupported("two quantities are too close to tell which is larger")
-            stack.append(Case((*case.guards, (base, signs)), case.facts.given(base, signs), value))
+            stack.append(
+                Case((*case.guards, (base, signs)), case.assumed.given(base, signs), value)
+            )
     raise Unsupported(f"the problem splits into more than the limit of {MAX_CASES} cases")
 
 
-def reaches_infinity(expr: Expr, facts: Facts) -> bool:
+def reaches_infinity(expr: Expr, assumed: Assumptions) -> bool:
     """Whether it is infinite in some case that its conditions do not rule out."""
-    return is_endless(expr) and any(is_endless(case.value) for case in cases(expr, facts))
+    return may_be_infinite(expr) and any(
+        may_be_infinite(case.value) for case in cases(expr, assumed)
+    )
 
 
-def with_equalities(expr: Expr, facts: Facts) -> Expr:
+def with_equalities(expr: Expr, assumed: Assumptions) -> Expr:
     """`expr` with a symbol eliminated for each equation that the facts state or force."""
     waiting = [
-        e for e, signs in facts.constraints if 0 in signs and facts.bounds(e).signs() == ZERO
+        e for e, signs in assumed.constraints if 0 in signs and assumed.bounds(e).signs() == ZERO
     ]
     waiting += [
         x - values.rational(bounds.low)
-        for x in sorted(symbols_in(expr) & facts.whole, key=values.order)
-        if (bounds := facts.bounds(x)).low is not None and bounds.low == bounds.high
+        for x in sorted(symbols_in(expr) & assumed.integers, key=values.order)
+        if (bounds := assumed.bounds(x)).low is not None and bounds.low == bounds.high
     ]
     while waiting:
         equation = waiting.pop(0)
@@ -217,35 +228,39 @@ def with_equalities(expr: Expr, facts: Facts) -> Expr:
         unknowns |= {root for root in equation.atoms(sympy.Pow) if not root.exp.is_Integer}
         for x in sorted(unknowns, key=values.order, reverse=True):
             line = linear(put(equation, {x: _UNKNOWN}), _UNKNOWN)
-            if line is not None and facts.nonzero(line[0]):
+            if line is not None and assumed.nonzero(line[0]):
                 solution = {x: -line[1] / line[0]}
                 expr, waiting = put(expr, solution), [put(other, solution) for other in waiting]
                 break
     return expr
 
 
-def is_zero_here(expr: Expr, facts: Facts) -> bool:
+def is_zero_here(expr: Expr, assumed: Assumptions) -> bool:
     """True if an expression with no open conditions is shown to vanish under the facts."""
-    if is_zero(expr, facts) or any(not facts.bounds(e).signs() for e, _ in facts.constraints[-1:]):
+    if is_zero(expr, assumed) or any(
+        not assumed.bounds(e).signs() for e, _ in assumed.constraints[-1:]
+    ):
         return True
-    reduced = with_equalities(expr, facts)
+    reduced = with_equalities(expr, assumed)
     if reduced == expr and holds_any(expr, sympy.Pow, fn.Binder) and not values.is_undefined(expr):
-        reduced = sympy.Add(*(simplify(term, facts) for term in sympy.Add.make_args(expr)))
+        reduced = sympy.Add(*(simplify(term, assumed) for term in sympy.Add.make_args(expr)))
         # The root of a square brings in an absolute value, and a sum may give up a condition.
         if next(open_tests(reduced), None) is None:
             return False
-    return reduced != expr and all(is_zero(c.value, c.facts) for c in cases(reduced, facts))
+    return reduced != expr and all(is_zero(c.value, c.assumed) for c in cases(reduced, assumed))
 
 
-def equal(a: Expr, b: Expr, facts: Facts) -> bool:
+def equal(a: Expr, b: Expr, assumed: Assumptions) -> bool:
     """True if a = b is proved wherever the facts hold. False says only that it was not."""
     if a == b:
         return not values.is_undefined(a)
-    if is_endless(a) or is_endless(b):
-        pairs = ((case.value.args, case.facts) for case in cases(fn.Inert(a, b), facts))
+    if may_be_infinite(a) or may_be_infinite(b):
+        pairs = ((case.value.args, case.assumed) for case in cases(fn.Inert(a, b), assumed))
         return all(
-            x == y and values.is_infinite(x) if is_endless(x) or is_endless(y) else equal(x, y, f)
+            x == y and values.is_infinite(x)
+            if may_be_infinite(x) or may_be_infinite(y)
+            else equal(x, y, f)
             for (x, y), f in pairs
         )
     difference = sympy.Add(a, -b)
-    return all(case.is_zero for case in cases(difference, facts))
+    return all(case.is_zero for case in cases(difference, assumed))

@@ -11,70 +11,72 @@ from collections.abc import Iterator
 import sympy
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import factorise
 from symbayes.kernel.algebra.values import negate, order
 from symbayes.kernel.functions import Expr, symbols_in
 
 
-def new_divisors(new: Expr, facts: Facts, old: Expr, old_facts: Facts | None = None) -> list[Expr]:
+def new_divisors(
+    new: Expr, assumed: Assumptions, old: Expr, old_assumed: Assumptions | None = None
+) -> list[Expr]:
     """The polynomials that may be zero, and that `new` divides by though `old` does not.
 
     A logarithm counts as a divisor. A polynomial in a continuous variable does not count, as it is
     zero with probability 0.
     """
-    found = set(_divisors(new, facts))
-    for known in _divisors(old, old_facts or facts) if found else ():
+    found = set(_divisors(new, assumed))
+    for known in _divisors(old, old_assumed or assumed) if found else ():
         found -= {known, -known}
     return sorted(found, key=order)
 
 
-def is_smooth(expr: Expr, x: Expr, facts: Facts) -> bool:
+def is_smooth(expr: Expr, x: Expr, assumed: Assumptions) -> bool:
     """Whether it is shown to have a value, and no jump, at every x that the facts allow."""
     if x not in symbols_in(expr) or expr == x:
         return True
     if expr.is_Pow and not (expr.exp.is_Integer and expr.exp > 0):
-        if facts.is_whole(expr.exp):
-            is_fine = facts.nonzero(expr.base) or facts.nonnegative(expr.exp)
+        if assumed.is_integer(expr.exp):
+            is_fine = assumed.nonzero(expr.base) or assumed.nonnegative(expr.exp)
         else:
-            is_fine = facts.positive(expr.base)
+            is_fine = assumed.positive(expr.base)
     elif isinstance(expr, sympy.log | fn.Gamma):
-        is_fine = facts.positive(expr.args[0])
+        is_fine = assumed.positive(expr.args[0])
     else:
         is_fine = not isinstance(
             expr, fn.Condition | fn.If | sympy.floor | sympy.ceiling | sympy.Mod
         )
     return is_fine and (
-        isinstance(expr, fn.Binder) or all(is_smooth(a, x, facts) for a in expr.args)
+        isinstance(expr, fn.Binder) or all(is_smooth(a, x, assumed) for a in expr.args)
     )
 
 
-def _divisors(expr: Expr, facts: Facts) -> Iterator[Expr]:
-    if expr.is_Atom or symbols_in(expr) <= facts.varying:
+def _divisors(expr: Expr, assumed: Assumptions) -> Iterator[Expr]:
+    if expr.is_Atom or symbols_in(expr) <= assumed.varying:
         return
     if isinstance(expr, fn.If):
         truth, then, otherwise = expr.args
-        yield from _divisors(then, facts.assuming(truth))
-        yield from _divisors(otherwise, facts.assuming(negate(truth)))
+        yield from _divisors(then, assumed.assuming(truth))
+        yield from _divisors(otherwise, assumed.assuming(negate(truth)))
     elif isinstance(expr, fn.Binder):
         body, x = expr.args[:2]
-        yield from (b for b in _divisors(body, facts.inside(expr)) if x not in symbols_in(b))
+        yield from (b for b in _divisors(body, assumed.inside(expr)) if x not in symbols_in(b))
     elif not isinstance(expr, fn.Condition):
-        if isinstance(expr, sympy.log) or (expr.is_Pow and not facts.nonnegative(expr.exp)):
-            yield from vanishing_factors(expr.args[0], facts)
-        guarded = facts.assuming(expr) if expr.is_Mul else facts
+        if isinstance(expr, sympy.log) or (expr.is_Pow and not assumed.nonnegative(expr.exp)):
+            yield from vanishing_factors(expr.args[0], assumed)
+        guarded = assumed.assuming(expr) if expr.is_Mul else assumed
         for part in expr.args:
             yield from _divisors(part, guarded)
 
 
-def vanishing_factors(divisor: Expr, facts: Facts) -> Iterator[Expr]:
+def vanishing_factors(divisor: Expr, assumed: Assumptions) -> Iterator[Expr]:
     """Its factors that are polynomials in symbols and counts, and may be zero."""
-    if symbols_in(divisor) <= facts.varying or facts.nonzero(divisor):
+    if symbols_in(divisor) <= assumed.varying or assumed.nonzero(divisor):
         return
-    for base, exponent in factorise(divisor, facts).powers.items():
-        is_discrete = symbols_in(base) and symbols_in(base).isdisjoint(facts.varying)
-        if is_discrete and _is_polynomial(base) and not facts.nonzero(base):
-            if not facts.nonnegative(-exponent):
+    for base, exponent in factorise(divisor, assumed).powers.items():
+        is_discrete = symbols_in(base) and symbols_in(base).isdisjoint(assumed.varying)
+        if is_discrete and _is_polynomial(base) and not assumed.nonzero(base):
+            if not assumed.nonnegative(-exponent):
                 yield base
 
 

@@ -52,7 +52,7 @@ class Bounds:
             rows.append(Row({unknown: fmpq(-1)}, self.high, self.open_high))
         return rows
 
-    def whole(self) -> Bounds:
+    def integers(self) -> Bounds:
         """The bounds of the integers inside."""
         low, high = self.low, self.high
         if low is not None:

@@ -37,27 +37,27 @@ class Knowledge(Protocol):
     def factored(self) -> dict[Expr, Factored]: ...
 
     def plain_signs(self, expr: Expr) -> frozenset[int]: ...
-    def is_whole(self, expr: Expr) -> bool: ...
+    def is_integer(self, expr: Expr) -> bool: ...
     def within(self, symbol: Expr, span: Span) -> Knowledge: ...
 
 
-def factorise(expr: Expr, facts: Knowledge) -> Factored:
+def factorise(expr: Expr, assumed: Knowledge) -> Factored:
     if expr.is_Rational:
         return Factored(ratio(expr))
-    if expr not in facts.factored:
-        facts.factored[expr] = _cancel_gammas(_factorise(expr, facts), facts)
-    return facts.factored[expr]
+    if expr not in assumed.factored:
+        assumed.factored[expr] = _cancel_gammas(_factorise(expr, assumed), assumed)
+    return assumed.factored[expr]
 
 
-def simplify(expr: Expr, facts: Knowledge) -> Expr:
-    return expr if expr.is_Atom else rebuild(factorise(expr, facts))
+def simplify(expr: Expr, assumed: Knowledge) -> Expr:
+    return expr if expr.is_Atom else rebuild(factorise(expr, assumed))
 
 
-def is_zero(expr: Expr, facts: Knowledge) -> bool:
+def is_zero(expr: Expr, assumed: Knowledge) -> bool:
     """True if `expr` is shown to vanish identically."""
     if expr.is_Atom or values.is_undefined(expr):
         return expr is S.Zero
-    return vanishes([factorise(term, facts) for term in sympy.Add.make_args(expr)])
+    return vanishes([factorise(term, assumed) for term in sympy.Add.make_args(expr)])
 
 
 def rebuild(form: Factored) -> Expr:
@@ -82,7 +82,7 @@ def rebuild(form: Factored) -> Expr:
     return sympy.Mul(*factors)
 
 
-def _cancel_gammas(form: Factored, facts: Knowledge) -> Factored:
+def _cancel_gammas(form: Factored, assumed: Knowledge) -> Factored:
     """Cancel Gamma functions above and below the line that are a few steps apart."""
     gammas = {b: e for b, e in form.powers.items() if isinstance(b, fn.Gamma) and e.is_Integer}
     pairs = []
@@ -101,7 +101,7 @@ def _cancel_gammas(form: Factored, facts: Knowledge) -> Factored:
             start = (bottom if gap > 0 else top).args[0]
             exponent = count if gap > 0 else -count
             parts += [
-                _raised(factorise(start + k, facts), exponent, facts) for k in range(abs(gap))
+                _raised(factorise(start + k, assumed), exponent, assumed) for k in range(abs(gap))
             ]
     return multiply(parts) if pairs else form
 
@@ -110,11 +110,11 @@ def _atom(base: Expr, exponent: Expr = S.One) -> Factored:
     return Factored(fmpq(1), {base: exponent})
 
 
-def spread(exponent: Expr, facts: Knowledge) -> Expr:
+def spread(exponent: Expr, assumed: Knowledge) -> Expr:
     """An exponent or argument as a number plus monomials, over one denominator if it has any."""
     if exponent.is_Atom or all(t.as_coeff_Mul()[1].is_Atom for t in sympy.Add.make_args(exponent)):
         return exponent
-    form = written_out(factorise(exponent, facts))
+    form = written_out(factorise(exponent, assumed))
     below = {b: -e for b, e in form.powers.items() if e.is_Integer and e < 0}
     if not any(base.is_Add for base in below):
         return sympy.Add(*_monomials(form))
@@ -148,46 +148,46 @@ def _whole_part(top: list[Expr], bottom: list[Expr]) -> Expr:
     return above.get(last, S.Zero) / below[last]
 
 
-def _canonical(form: Factored, facts: Knowledge) -> Factored:
+def _canonical(form: Factored, assumed: Knowledge) -> Factored:
     """Exponents that were added term by term, brought back over one denominator."""
     (form,) = over_coprime_bases([form])
-    powers = {b: spread(e, facts) if e.is_Add else e for b, e in form.powers.items()}
+    powers = {b: spread(e, assumed) if e.is_Add else e for b, e in form.powers.items()}
     return Factored(form.coefficient, {b: e for b, e in powers.items() if e is not S.Zero})
 
 
-def _factorise(expr: Expr, facts: Knowledge) -> Factored:
+def _factorise(expr: Expr, assumed: Knowledge) -> Factored:
     if expr is S.Exp1 or expr.is_Atom:
         return _atom(expr)
     if expr.is_Mul:
-        return _canonical(multiply(factorise(arg, facts) for arg in expr.args), facts)
+        return _canonical(multiply(factorise(arg, assumed) for arg in expr.args), assumed)
     if expr.is_Add:
-        return _oriented(add(tuple(factorise(arg, facts) for arg in expr.args)), facts)
+        return _oriented(add(tuple(factorise(arg, assumed) for arg in expr.args)), assumed)
     if isinstance(expr, sympy.exp):
-        return _exponential(spread(expr.args[0], facts), facts)
-    if expr.is_Pow and _divides_by_log(expr.exp) and facts.plain_signs(expr.base) == {1}:
-        exponent = spread(expr.exp * sympy.log(expr.base), facts)  # 2^(log x / log 2) is x
+        return _exponential(spread(expr.args[0], assumed), assumed)
+    if expr.is_Pow and _divides_by_log(expr.exp) and assumed.plain_signs(expr.base) == {1}:
+        exponent = spread(expr.exp * sympy.log(expr.base), assumed)  # 2^(log x / log 2) is x
         if not _divides_by_log(exponent):
-            return _exponential(exponent, facts)
+            return _exponential(exponent, assumed)
     if expr.is_Pow or isinstance(expr, fn.Power):
-        return _raised(factorise(expr.args[0], facts), spread(expr.args[1], facts), facts)
+        return _raised(factorise(expr.args[0], assumed), spread(expr.args[1], assumed), assumed)
     if isinstance(expr, fn.Product):
-        return _product(expr, facts)
+        return _product(expr, assumed)
     if isinstance(expr, fn.Series) and _is_over_data(expr):
-        return _statistics(expr, facts)
+        return _statistics(expr, assumed)
     if isinstance(expr, fn.Integral | fn.Series):
-        return _linear(expr, facts)
+        return _linear(expr, assumed)
     if isinstance(expr, fn.Root):
-        return _atom(fn.Root(simplify(expr.args[0], facts), *expr.args[1:]))
+        return _atom(fn.Root(simplify(expr.args[0], assumed), *expr.args[1:]))
     if isinstance(expr, fn.Largest):
         return _atom(over_data(fn.Largest, *expr.args))
     if isinstance(expr, fn.Binder | fn.If | fn.Item):
         return _atom(expr)
-    plain = values.descend(expr, lambda arg: spread(arg, facts))
+    plain = values.descend(expr, lambda arg: spread(arg, assumed))
     if plain.func != expr.func:
-        return factorise(plain, facts)
-    opened = _opened(plain, facts)
+        return factorise(plain, assumed)
+    opened = _opened(plain, assumed)
     if opened != plain:
-        return factorise(opened, facts)
+        return factorise(opened, assumed)
     is_small = isinstance(plain, fn.Gamma) and plain.args[0].is_Rational and plain.args[0] <= 12
     return written_out(_atom(plain)) if is_small else _atom(plain)
 
@@ -197,18 +197,18 @@ def _divides_by_log(expr: Expr) -> bool:
     return any(p.exp.is_negative and values.holds_any(p.base, sympy.log) for p in powers)
 
 
-def _oriented(form: Factored, facts: Knowledge) -> Factored:
+def _oriented(form: Factored, assumed: Knowledge) -> Factored:
     """Turn each sum that is known to be negative round, as p - 1 to 1 - p."""
     parts = [Factored(form.coefficient)]
     for base, exponent in form.powers.items():
-        if base.is_Add and exponent.is_Integer and 1 not in facts.plain_signs(base):
+        if base.is_Add and exponent.is_Integer and 1 not in assumed.plain_signs(base):
             parts.append(Factored(fmpq(-1) ** int(exponent % 2), {-base: exponent}))
         else:
             parts.append(_atom(base, exponent))
     return multiply(parts)
 
 
-def _raised(form: Factored, exponent: Expr, facts: Knowledge) -> Factored:
+def _raised(form: Factored, exponent: Expr, assumed: Knowledge) -> Factored:
     if not form.coefficient:
         result = power(S.Zero, exponent)
         return Factored(fmpq(0)) if result is S.Zero else _atom(result)
@@ -221,50 +221,50 @@ def _raised(form: Factored, exponent: Expr, facts: Knowledge) -> Factored:
     else:
         for n, side in ((size.p, exponent), (size.q, -exponent)):
             parts += [_atom(p, k * side) for p, k in primes(sympy.Integer(int(n))).items()]
-    whole = facts.is_whole(exponent)
+    is_integer = assumed.is_integer(exponent)
     negative = form.coefficient < 0
     for base, count in form.powers.items():
-        signs = frozenset([1]) if exponent.is_Integer else facts.plain_signs(base)
+        signs = frozenset([1]) if exponent.is_Integer else assumed.plain_signs(base)
         if 1 not in signs and count.is_Integer and (-1 in signs or negative):
             base, negative = -base, negative != bool(count % 2)
-        elif whole:
+        elif is_integer:
             pass
         elif -1 in signs and count.is_Integer and count % 2 == 0:
             base = fn.Abs(base)
         elif -1 in signs:
             doubtful.append(power(base, count))
             continue
-        parts.append(_atom(base, spread(count * exponent, facts)))
+        parts.append(_atom(base, spread(count * exponent, assumed)))
     if exponent.is_Integer:
         parts.append(Factored(fmpq(-1 if negative and exponent % 2 else 1)))
     elif negative or doubtful:
-        if not (whole and facts.is_whole(exponent / 2)):
+        if not (is_integer and assumed.is_integer(exponent / 2)):
             parts.append(_atom(sympy.Mul(-1 if negative else 1, *doubtful), exponent))
     return multiply(parts)
 
 
-def _exponential(exponent: Expr, facts: Knowledge) -> Factored:
+def _exponential(exponent: Expr, assumed: Knowledge) -> Factored:
     parts = []
     for term in sympy.Add.make_args(exponent):
         logs = [factor for factor in sympy.Mul.make_args(term) if isinstance(factor, sympy.log)]
         if len(logs) == 1:
-            parts.append(_raised(factorise(logs[0].args[0], facts), term / logs[0], facts))
+            parts.append(_raised(factorise(logs[0].args[0], assumed), term / logs[0], assumed))
         elif term is not S.Zero:
             parts.append(_atom(S.Exp1, term))
     return multiply(parts)
 
 
-def _product(expr: Expr, facts: Knowledge) -> Factored:
+def _product(expr: Expr, assumed: Knowledge) -> Factored:
     """A product over symbolic data: what is free of the index comes out, raised to a sum."""
     body, i, low, high = expr.args
-    form = factorise(body, facts.within(i, Span(low, high, whole=True)))
+    form = factorise(body, assumed.within(i, Span(low, high, is_integer=True)))
     if not form.coefficient:
         return _atom(expr)
     count = high - low + 1
-    parts = [_raised(Factored(form.coefficient), count, facts)]
+    parts = [_raised(Factored(form.coefficient), count, assumed)]
     for base, exponent in form.powers.items():
         if i not in symbols_in(base):
-            parts.append(_atom(base, spread(series(exponent, i, low, high), facts)))
+            parts.append(_atom(base, spread(series(exponent, i, low, high), assumed)))
             continue
         for term in sympy.Add.make_args(exponent):
             outer, inner = term.as_independent(i, as_Add=False)
@@ -272,14 +272,16 @@ def _product(expr: Expr, facts: Knowledge) -> Factored:
     return multiply(parts)
 
 
-def _linear(expr: Expr, facts: Knowledge) -> Factored:
+def _linear(expr: Expr, assumed: Knowledge) -> Factored:
     """A sum or integral of a body in normal form, with its constant factors outside."""
     body, x, low, high = expr.args
-    is_whole = isinstance(expr, fn.Series)
-    if is_whole and (high - low).is_Integer and high - low < SHORT_SUM:
+    is_integer = isinstance(expr, fn.Series)
+    if is_integer and (high - low).is_Integer and high - low < SHORT_SUM:
         terms = (values.put(body, {x: low + k}) for k in range(high - low + 1))
-        return factorise(sympy.Add(*terms), facts)
-    form = factorise(body, facts.within(x, Span(low, high, not is_whole, not is_whole, is_whole)))
+        return factorise(sympy.Add(*terms), assumed)
+    form = factorise(
+        body, assumed.within(x, Span(low, high, not is_integer, not is_integer, is_integer))
+    )
     outer, inner = separated(form, x)
     return multiply([outer, _atom(expr.func(rebuild(inner), x, low, high))])
 
@@ -292,16 +294,16 @@ def _is_over_data(total: Expr) -> bool:
     )
 
 
-def _statistics(total: Expr, facts: Knowledge) -> Factored:
+def _statistics(total: Expr, assumed: Knowledge) -> Factored:
     """A sum over symbolic data, in terms of sums of single products. They all have one index."""
     body, i, low, high = total.args
-    if -1 in facts.plain_signs(high - low + 1):  # an empty range does not have that many terms
-        return _linear(over_data(fn.Series, *total.args), facts)
+    if -1 in assumed.plain_signs(high - low + 1):  # an empty range does not have that many terms
+        return _linear(over_data(fn.Series, *total.args), assumed)
     if (split := series(body, i, low, high)) != total:
-        return factorise(split, facts)
-    plain = simplify(body, facts.within(i, Span(low, high, whole=True)))
+        return factorise(split, assumed)
+    plain = simplify(body, assumed.within(i, Span(low, high, is_integer=True)))
     split = series(plain, i, low, high)
-    return factorise(split, facts) if split.is_Add else _linear(total, facts)
+    return factorise(split, assumed) if split.is_Add else _linear(total, assumed)
 
 
 def separated(form: Factored, x: Expr) -> tuple[Factored, Factored]:
@@ -321,17 +323,19 @@ def separated(form: Factored, x: Expr) -> tuple[Factored, Factored]:
     return Factored(form.coefficient, outer), Factored(fmpq(1), inner)
 
 
-def _opened(expr: Expr, facts: Knowledge) -> Expr:
+def _opened(expr: Expr, assumed: Knowledge) -> Expr:
     """A function in terms of plainer ones, or itself."""
     if isinstance(expr, fn.Choose):
         n, k = expr.args
-        for steps in (k, n - k) if facts.is_whole(n) and -1 not in facts.plain_signs(n) else (k,):
+        for steps in (
+            (k, n - k) if assumed.is_integer(n) and -1 not in assumed.plain_signs(n) else (k,)
+        ):
             if steps.is_Integer and 0 <= steps <= NEAR:
                 return sympy.Mul(*((n - j) / (j + 1) for j in range(steps)))
-        if all(facts.plain_signs(x + 1) == {1} for x in (n, k, n - k)):
+        if all(assumed.plain_signs(x + 1) == {1} for x in (n, k, n - k)):
             return values.gamma(n + 1) / (values.gamma(k + 1) * values.gamma(n - k + 1))
     elif isinstance(expr, sympy.log):
-        return _logarithm(expr, facts)
+        return _logarithm(expr, assumed)
     elif isinstance(expr, fn.Condition):
         subject = expr.args[0].as_content_primitive()[1]
         is_turned = isinstance(expr, fn.Zero) and _leads_with_minus(subject)
@@ -347,7 +351,7 @@ def _opened(expr: Expr, facts: Knowledge) -> Expr:
             for k in range(1, a):
                 terms.append(terms[-1] * x / k)
             return values.exp(-x) * sympy.Add(*terms)
-    elif isinstance(expr, sympy.floor | sympy.ceiling) and facts.is_whole(expr.args[0]):
+    elif isinstance(expr, sympy.floor | sympy.ceiling) and assumed.is_integer(expr.args[0]):
         return expr.args[0]
     return expr
 
@@ -357,11 +361,11 @@ def _leads_with_minus(x: Expr) -> bool:
     return bool(max(terms, key=lambda term: values.order(term[1]))[0] < 0)
 
 
-def _logarithm(expr: Expr, facts: Knowledge) -> Expr:
-    form = factorise(expr.args[0], facts)
-    if form.coefficient <= 0 or any(-1 in facts.plain_signs(base) for base in form.powers):
+def _logarithm(expr: Expr, assumed: Knowledge) -> Expr:
+    form = factorise(expr.args[0], assumed)
+    if form.coefficient <= 0 or any(-1 in assumed.plain_signs(base) for base in form.powers):
         return expr
-    whole = _raised(Factored(form.coefficient), S.Half, facts)  # splits it into primes
+    whole = _raised(Factored(form.coefficient), S.Half, assumed)  # splits it into primes
     terms = [2 * e * sympy.log(p) for p, e in whole.powers.items()]
     return sympy.Add(*terms, *(e * sympy.log(base) for base, e in form.powers.items()))
 

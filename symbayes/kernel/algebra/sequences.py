@@ -114,7 +114,7 @@ def by_residue(body: Expr, k: Expr, span: Span) -> list[tuple[Expr, Span]]:
     for first in range(span.low, span.low + period):
         known = put(body, {f: f.subs(k, first) for f in residues})
         last = span.high if span.high is S.Infinity else (span.high - first) // period
-        sums.append((put(known, {k: period * k + first}), Span(S.Zero, last, whole=True)))
+        sums.append((put(known, {k: period * k + first}), Span(S.Zero, last, is_integer=True)))
     return sums
 
 

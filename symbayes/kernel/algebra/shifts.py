@@ -7,31 +7,31 @@ from itertools import permutations
 import sympy
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import beta, gamma, order, power, put
 from symbayes.kernel.functions import Expr
 
 MOST_SHIFTS = 8
 
 
-def aligned(expr: Expr, facts: Facts) -> Expr:
+def aligned(expr: Expr, assumed: Assumptions) -> Expr:
     """With each function written by a like one whose parameters are less by whole numbers."""
     for kind in (fn.Digamma, fn.GammaRegularized, fn.BetaRegularized):
-        while (change := _lowered(sorted(expr.atoms(kind), key=order), facts)) is not None:
+        while (change := _lowered(sorted(expr.atoms(kind), key=order), assumed)) is not None:
             if (changed := put(expr, change)) == expr:  # they are under a sum or an integral
                 break
             expr = changed
     return expr
 
 
-def _lowered(calls: list[Expr], facts: Facts) -> dict[Expr, Expr] | None:
+def _lowered(calls: list[Expr], assumed: Assumptions) -> dict[Expr, Expr] | None:
     for start, end in permutations(calls, 2):
         gaps = [b - a for a, b in zip(start.args, end.args, strict=True)]
         if all(gap.is_Integer and abs(gap) <= MOST_SHIFTS for gap in gaps) and _is_ahead(
             start, gaps
         ):
             parameters = start.args[isinstance(start, fn.BetaRegularized) :]
-            if isinstance(start, fn.Digamma) or all(map(facts.positive, parameters)):
+            if isinstance(start, fn.Digamma) or all(map(assumed.positive, parameters)):
                 return {end: start + _difference(start, gaps)}
     return None
 

@@ -34,7 +34,7 @@ class Span:
     high: Expr = S.Infinity
     open_low: bool = False
     open_high: bool = False
-    whole: bool = False
+    is_integer: bool = False
 
     def contains(self, x: Expr) -> Expr:
         """1 where x lies between the ends, else 0."""

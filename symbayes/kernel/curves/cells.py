@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import Span, is_infinite
 from symbayes.kernel.curves.enclosures import Cell, Enclosures
 from symbayes.kernel.functions import Expr
@@ -23,11 +23,11 @@ class Curve:
     """
 
     def __init__(
-        self, forms: Sequence[Expr], x: Expr, span: Span, facts: Facts, total: Expr = None
+        self, forms: Sequence[Expr], x: Expr, span: Span, assumed: Assumptions, total: Expr = None
     ) -> None:
         self.forms, self.span, self.total = forms, span, total
-        self.bounds = Enclosures(x, span, facts)
-        self._on_reals = Enclosures(x, Span(span.low, span.high), facts)
+        self.bounds = Enclosures(x, span, assumed)
+        self._on_reals = Enclosures(x, Span(span.low, span.high), assumed)
 
     @property
     def key(self) -> tuple[Expr, Expr, Expr]:
@@ -39,7 +39,7 @@ class Curve:
 
     def signs_in(self, cell: Cell) -> tuple[int, ...] | None:
         """The signs that it takes there, in order; None if the cell is too wide to tell."""
-        if self.span.whole and cell[1] - cell[0] == 1:
+        if self.span.is_integer and cell[1] - cell[0] == 1:
             return ()
         is_tail = self.total is not None and is_infinite(cell[1])
         if is_tail and (rise := self._on_reals.trend(self.total, cell)):
@@ -47,7 +47,7 @@ class Curve:
         for form in self.forms:
             if sign := self.bounds.sign(form, cell):
                 return (sign,)
-        for form in () if self.span.whole else self.forms:
+        for form in () if self.span.is_integer else self.forms:
             if rise := self.bounds.trend(form, cell):
                 first, last = (self.bounds.sign_near(form, cell, side) for side in (1, -1))
                 if first in (0, rise) or last in (0, -rise):
@@ -72,10 +72,10 @@ class Run:
 def runs(curve: Curve, cuts: Sequence[Expr]) -> list[Run] | None:
     """The signs in order, twice for a cell that holds a zero; None if the cuts do not show them."""
     span, found = curve.span, []
-    if not all(cut.is_Integer if span.whole else cut.is_Rational for cut in cuts):
+    if not all(cut.is_Integer if span.is_integer else cut.is_Rational for cut in cuts):
         return None
     for low, high in pairwise([span.low, *cuts, span.high]):
-        if not curve.bounds.facts.positive(high - low):
+        if not curve.bounds.assumed.positive(high - low):
             return None
         if (signs := curve.signs_in((low, high))) is None:
             return None

@@ -16,7 +16,7 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, limit
 from symbayes.kernel.algebra.calculus import compare, derivative, in_order
 from symbayes.kernel.algebra.isolate import zeros
@@ -50,39 +50,44 @@ class Chart:
 
 
 def chart(
-    forms: Sequence[Expr], x: Expr, span: Span, facts: Facts, survey: Survey, total: Expr = None
+    forms: Sequence[Expr],
+    x: Expr,
+    span: Span,
+    assumed: Assumptions,
+    survey: Survey,
+    total: Expr = None,
 ) -> Chart:
     """The signs of a function that has one formula, strictly between the ends of the span.
 
     All the `forms` have its sign. The first is for algebra, and intervals try the last first.
     If it is the step of a function of a count, `total` is that function.
     """
-    found = _by_algebra(forms[0], x, span.low, span.high, facts, DERIVATIVES)
-    return found or _by_cells(forms[::-1], x, span, facts, survey, total)
+    found = _by_algebra(forms[0], x, span.low, span.high, assumed, DERIVATIVES)
+    return found or _by_cells(forms[::-1], x, span, assumed, survey, total)
 
 
-def slope_chart(expr: Expr, x: Expr, span: Span, facts: Facts, survey: Survey) -> Chart:
+def slope_chart(expr: Expr, x: Expr, span: Span, assumed: Assumptions, survey: Survey) -> Chart:
     """Where a continuous function rises and where it falls."""
-    expr = _in_gammas(expr, x, span, facts)
-    if found := _slopes_by_algebra(expr, x, span.low, span.high, facts, DERIVATIVES):
+    expr = _in_gammas(expr, x, span, assumed)
+    if found := _slopes_by_algebra(expr, x, span.low, span.high, assumed, DERIVATIVES):
         return found
-    slope, powers = _slope(expr, x, facts.within(x, _inside(span.low, span.high)))
-    if (shape := unscaled(expr, x, facts)).is_Add or not powers:
-        return _by_cells([derivative(shape, x)], x, span, facts, survey)
-    forms = [aligned(slope, facts)] + [derivative(shape, x)] * (len(powers) <= FEW_FACTORS)
-    return _by_cells(forms, x, span, facts, survey)
+    slope, powers = _slope(expr, x, assumed.within(x, _inside(span.low, span.high)))
+    if (shape := unscaled(expr, x, assumed)).is_Add or not powers:
+        return _by_cells([derivative(shape, x)], x, span, assumed, survey)
+    forms = [aligned(slope, assumed)] + [derivative(shape, x)] * (len(powers) <= FEW_FACTORS)
+    return _by_cells(forms, x, span, assumed, survey)
 
 
-def _in_gammas(expr: Expr, x: Expr, span: Span, facts: Facts) -> Expr:
+def _in_gammas(expr: Expr, x: Expr, span: Span, assumed: Assumptions) -> Expr:
     """With each binomial coefficient that varies written out."""
-    inside = facts.within(x, replace(span, open_low=True, open_high=True))
+    inside = assumed.within(x, replace(span, open_low=True, open_high=True))
     return put(expr, {c: simplify(c, inside) for c in expr.atoms(fn.Choose) if x in symbols_in(c)})
 
 
-def unscaled(expr: Expr, x: Expr, facts: Facts) -> Expr:
+def unscaled(expr: Expr, x: Expr, assumed: Assumptions) -> Expr:
     """Without the positive factors that are free of x."""
     factors = sympy.Mul.make_args(expr)
-    return sympy.Mul(*(f for f in factors if x in symbols_in(f) or not facts.positive(f)))
+    return sympy.Mul(*(f for f in factors if x in symbols_in(f) or not assumed.positive(f)))
 
 
 def log_slope(powers: Mapping[Expr, Expr], x: Expr) -> Expr:
@@ -92,17 +97,17 @@ def log_slope(powers: Mapping[Expr, Expr], x: Expr) -> Expr:
     )
 
 
-def singular_parts(expr: Expr, x: Expr, facts: Facts) -> Iterator[tuple[Expr, bool]]:
+def singular_parts(expr: Expr, x: Expr, assumed: Assumptions) -> Iterator[tuple[Expr, bool]]:
     """What might vanish and so break the function, innermost first; and if it must be positive."""
     if x not in symbols_in(expr) or isinstance(expr, fn.Binder):
         return
     for argument in expr.args:
-        yield from singular_parts(argument, x, facts)
+        yield from singular_parts(argument, x, assumed)
     if not expr.args or x not in symbols_in(part := expr.args[0]):
         return
-    if isinstance(expr, sympy.log | fn.Gamma) or (expr.is_Pow and not facts.is_whole(expr.exp)):
-        yield from [] if facts.positive(part) else [(part, True)]
-    elif expr.is_Pow and not facts.nonnegative(expr.exp) and not facts.nonzero(part):
+    if isinstance(expr, sympy.log | fn.Gamma) or (expr.is_Pow and not assumed.is_integer(expr.exp)):
+        yield from [] if assumed.positive(part) else [(part, True)]
+    elif expr.is_Pow and not assumed.nonnegative(expr.exp) and not assumed.nonzero(part):
         yield part, False
 
 
@@ -111,10 +116,10 @@ def _inside(low: Expr, high: Expr) -> Span:
 
 
 def _by_algebra(
-    expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, depth: int
+    expr: Expr, x: Expr, low: Expr, high: Expr, assumed: Assumptions, depth: int
 ) -> Chart | None:
     tick("following a sign")
-    here = facts.within(x, _inside(low, high))
+    here = assumed.within(x, _inside(low, high))
     if len(signs := here.signs(expr)) == 1:
         return Chart([], [min(signs)])
     found = zeros(expr, x, here)
@@ -127,17 +132,19 @@ def _by_algebra(
         and not is_long
         and next(singular_parts(expr, x, here), None) is None
     ):
-        found = _by_slope(expr, x, low, high, facts, depth)
-    return None if found is None else _charted(expr, x, found, low, high, facts)
+        found = _by_slope(expr, x, low, high, assumed, depth)
+    return None if found is None else _charted(expr, x, found, low, high, assumed)
 
 
-def _charted(expr: Expr, x: Expr, points: list[Expr], low: Expr, high: Expr, facts: Facts) -> Chart:
-    points = in_order(points, low, high, facts)
-    inside = (_between(a, b, facts) for a, b in pairwise([low, *points, high]))
-    return Chart(points, [compare(put(expr, {x: p}), S.Zero, facts) for p in inside])
+def _charted(
+    expr: Expr, x: Expr, points: list[Expr], low: Expr, high: Expr, assumed: Assumptions
+) -> Chart:
+    points = in_order(points, low, high, assumed)
+    inside = (_between(a, b, assumed) for a, b in pairwise([low, *points, high]))
+    return Chart(points, [compare(put(expr, {x: p}), S.Zero, assumed) for p in inside])
 
 
-def _between(low: Expr, high: Expr, facts: Facts) -> Expr:
+def _between(low: Expr, high: Expr, assumed: Assumptions) -> Expr:
     """A point inside the interval: a rational one, where that is to be had."""
     if is_infinite(low) or is_infinite(high):
         middle = S.Zero if low == -high else high - 1 if is_infinite(low) else low + 1
@@ -149,23 +156,23 @@ def _between(low: Expr, high: Expr, facts: Facts) -> Expr:
     return near if _inside(low, high).contains(near) == 1 else middle
 
 
-def _slope(expr: Expr, x: Expr, facts: Facts) -> tuple[Expr, dict[Expr, Expr]]:
+def _slope(expr: Expr, x: Expr, assumed: Assumptions) -> tuple[Expr, dict[Expr, Expr]]:
     """What has the sign of the derivative; and the powers, if that comes from their logarithm."""
-    outer, form = separated(factorise(expr, facts), x)
-    if not form.powers or not all(facts.positive(base) for base in form.powers):
+    outer, form = separated(factorise(expr, assumed), x)
+    if not form.powers or not all(assumed.positive(base) for base in form.powers):
         return derivative(expr, x), {}
     scale = sympy.Mul(rational(outer.coefficient), *(power(*p) for p in outer.powers.items()))
-    return compare(scale, S.Zero, facts) * log_slope(form.powers, x), dict(form.powers)
+    return compare(scale, S.Zero, assumed) * log_slope(form.powers, x), dict(form.powers)
 
 
 def _slopes_by_algebra(
-    expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, depth: int
+    expr: Expr, x: Expr, low: Expr, high: Expr, assumed: Assumptions, depth: int
 ) -> Chart | None:
-    slope, powers = _slope(expr, x, facts.within(x, _inside(low, high)))
+    slope, powers = _slope(expr, x, assumed.within(x, _inside(low, high)))
     if powers and values.holds_any(slope, fn.Digamma):
         if (found := _level_points(slope, tuple(powers.items()), x, low, high)) is not None:
-            return _charted(slope, x, found, low, high, facts)
-    return _by_algebra(slope, x, low, high, facts, depth)
+            return _charted(slope, x, found, low, high, assumed)
+    return _by_algebra(slope, x, low, high, assumed, depth)
 
 
 @lru_cache(maxsize=64)
@@ -176,16 +183,16 @@ def _level_points(
 
 
 def _by_slope(
-    expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, depth: int
+    expr: Expr, x: Expr, low: Expr, high: Expr, assumed: Assumptions, depth: int
 ) -> list[Expr] | None:
     """Between two turning points a continuous function has one zero at most."""
     try:
-        if (slopes := _slopes_by_algebra(expr, x, low, high, facts, depth - 1)) is None:
+        if (slopes := _slopes_by_algebra(expr, x, low, high, assumed, depth - 1)) is None:
             return None
         found = []
         for a, b in pairwise([low, *slopes.points, high]):
-            ends = limit(expr, x, a, 1, facts), limit(expr, x, b, -1, facts)
-            first, last = (compare(end, S.Zero, facts) for end in ends)
+            ends = limit(expr, x, a, 1, assumed), limit(expr, x, b, -1, assumed)
+            first, last = (compare(end, S.Zero, assumed) for end in ends)
             found += [root(expr, x, a, b)] if first * last < 0 else [b] if last == 0 else []
     except OutOfTime:
         raise
@@ -208,7 +215,7 @@ def root(expr: Expr, x: Expr, low: Expr, high: Expr) -> Expr:
         return found
     guess = simple_fraction(found)
     is_inside = guess is not None and _inside(low, high).contains(guess) == 1
-    if is_inside and is_zero(put(expr, {x: guess}), Facts()):
+    if is_inside and is_zero(put(expr, {x: guess}), Assumptions()):
         return guess
     return fn.Root(expr, x, _short_of(low, found), _short_of(high, found))
 
@@ -223,16 +230,21 @@ def _short_of(end: Expr, point: Expr) -> Expr:
 
 
 def _by_cells(
-    forms: Sequence[Expr], x: Expr, span: Span, facts: Facts, survey: Survey, total: Expr = None
+    forms: Sequence[Expr],
+    x: Expr,
+    span: Span,
+    assumed: Assumptions,
+    survey: Survey,
+    total: Expr = None,
 ) -> Chart:
-    forms = [unscaled(_in_gammas(form, x, span, facts), x, facts) for form in forms]
+    forms = [unscaled(_in_gammas(form, x, span, assumed), x, assumed) for form in forms]
     forms = [form for form in dict.fromkeys(forms) if symbols_in(form) <= {x}]
     if not forms or symbols_in(span.low) or symbols_in(span.high):
         mend = "Give them values with `set`, or narrow their ranges, as with `assume a > 1`."
         raise Unsupported("the equation for it cannot be solved while other symbols are free", mend)
     is_rough = values.holds_any(forms[0], fn.Zero, sympy.floor, sympy.ceiling, sympy.Mod)
     is_wavy = is_infinite(span.high - span.low) and values.holds_any(forms[0], sympy.sin, sympy.cos)
-    curve = Curve(forms, x, span, facts, total)
+    curve = Curve(forms, x, span, assumed, total)
     try:
         cuts = survey(curve)
     except OutOfTime:
@@ -243,10 +255,10 @@ def _by_cells(
         raise
     if (found := runs(curve, cuts)) is None:
         raise Rejected("the checker rejected a step: the cuts do not show the signs")
-    return _whole_chart(found) if span.whole else _real_chart(found, forms[0], x, span)
+    return _integer_chart(found) if span.is_integer else _real_chart(found, forms[0], x, span)
 
 
-def _whole_chart(found: list[Run]) -> Chart:
+def _integer_chart(found: list[Run]) -> Chart:
     points, signs = [], [next((run.sign for run in found if run.sign), 1)]
     for run, following in pairwise([*found, None]):
         assert run is not None

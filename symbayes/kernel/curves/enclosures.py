@@ -18,7 +18,7 @@ from flint import arb, fmpq
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, limit
 from symbayes.kernel.algebra.calculus import derivative
 from symbayes.kernel.algebra.products import factorise, rebuild, simplify
@@ -48,16 +48,16 @@ def _shortfall(n: int, u: Ball) -> Ball:
 class Enclosures:
     """Bounds on functions of x. If the span is whole, a sign is claimed only at the integers."""
 
-    def __init__(self, x: Expr, span: Span, facts: Facts) -> None:
+    def __init__(self, x: Expr, span: Span, assumed: Assumptions) -> None:
         self.x, self.span = x, span
-        self.facts = facts.within(x, Span(span.low, span.high, True, True))
+        self.assumed = assumed.within(x, Span(span.low, span.high, True, True))
         self._known: dict[Any, Any] = {}
 
     def sign(self, expr: Expr, cell: Cell) -> int | None:
         """1 or -1 if it is shown to be defined, and to have that sign, all through the cell."""
         tick("following a sign")
         with precision(BITS):
-            return self._sign(self._opened(expr), cell, self.span.whole, depth=2)
+            return self._sign(self._opened(expr), cell, self.span.is_integer, depth=2)
 
     def trend(self, expr: Expr, cell: Cell) -> int | None:
         """1 if it is shown to rise strictly all through the cell, -1 if to fall."""
@@ -95,30 +95,30 @@ class Enclosures:
 
     # Signs
 
-    def _sign(self, expr: Expr, cell: Cell, is_whole: bool, depth: int) -> int | None:
-        key = ("sign", expr, cell, is_whole, depth)
+    def _sign(self, expr: Expr, cell: Cell, is_integer: bool, depth: int) -> int | None:
+        key = ("sign", expr, cell, is_integer, depth)
         return self._kept(
-            key, lambda: next(filter(None, self._signs(expr, cell, is_whole, depth)), None)
+            key, lambda: next(filter(None, self._signs(expr, cell, is_integer, depth)), None)
         )
 
-    def _signs(self, expr: Expr, cell: Cell, is_whole: bool, depth: int) -> Iterator[int | None]:
+    def _signs(self, expr: Expr, cell: Cell, is_integer: bool, depth: int) -> Iterator[int | None]:
         """What each argument makes of the sign, the cheapest first."""
         plain = self._bounds(expr, cell)
         yield None if plain is None else plain.sign
-        if not is_whole and self._is_seen_to_change(expr, cell):
+        if not is_integer and self._is_seen_to_change(expr, cell):
             return
         if expr.is_Mul:
-            signs = (self._sign(factor, cell, is_whole, depth) or 0 for factor in expr.args)
+            signs = (self._sign(factor, cell, is_integer, depth) or 0 for factor in expr.args)
             yield reduce(lambda a, b: a and a * b, signs)
         elif expr.is_Pow and self.x not in symbols_in(expr.exp):
-            side = self._sign(expr.base, cell, is_whole, depth)
+            side = self._sign(expr.base, cell, is_integer, depth)
             yield side and (side ** (expr.exp % 2) if expr.exp.is_Integer else max(side, 0))
         elif expr.is_Add and depth and plain is not None and not expr.has(fn.Root):
-            yield self._by_largest_term(expr, cell, is_whole, depth)
+            yield self._by_largest_term(expr, cell, is_integer, depth)
         if not self._is_delicate(expr, cell):
             return
         if expr.is_Add and not is_special(expr):
-            factored = self._kept(("factored", expr), lambda: simplify(expr, self.facts))
+            factored = self._kept(("factored", expr), lambda: simplify(expr, self.assumed))
             if plain is not None and factored is not None and not factored.is_Add:
                 for_one = (self._in_factors(f, cell) or 0 for f in sympy.Mul.make_args(factored))
                 yield reduce(operator.mul, for_one)
@@ -135,7 +135,7 @@ class Enclosures:
 
     def _is_delicate(self, expr: Expr, cell: Cell) -> bool:
         """Whether narrower cells may never settle it, so that the dearer arguments are needed."""
-        if self.span.whole:  # its cells can be narrowed to single values
+        if self.span.is_integer:  # its cells can be narrowed to single values
             return any(map(is_infinite, cell)) or is_special(expr)
         is_at_an_end = cell[0] == self.span.low or cell[1] == self.span.high
         if is_at_an_end or self._bounds(expr, cell) is None:
@@ -156,7 +156,7 @@ class Enclosures:
         side = self._by_largest_term(base, cell, False, 0)
         return side and int(side ** (exponent % 2))
 
-    def _by_largest_term(self, total: Expr, cell: Cell, is_whole: bool, depth: int) -> int | None:
+    def _by_largest_term(self, total: Expr, cell: Cell, is_integer: bool, depth: int) -> int | None:
         terms = self._kept(("terms", total), lambda: self._terms(total)) or ()
         sizes = [self._bounds(term, (point := self._typical(cell), point)) for term in terms]
         if not terms or None in sizes:
@@ -167,7 +167,7 @@ class Enclosures:
         if plain is None or not plain.sign:
             return None
         shares = self._kept(("shares", total, largest), lambda: self._shares(terms, largest)) or ()
-        parts = [self._tight(share, cell, is_whole, depth) for share in shares]
+        parts = [self._tight(share, cell, is_integer, depth) for share in shares]
         known = [part for part in parts if part is not None]
         if len(known) < len(terms):
             return None
@@ -209,7 +209,7 @@ class Enclosures:
         return self._sign(slope, cell, False, depth) if is_defined and slope is not None else None
 
     def _evident_trend(self, expr: Expr) -> int | None:
-        return self._kept(("trend", expr), lambda: trend(expr, self.x, self.facts))
+        return self._kept(("trend", expr), lambda: trend(expr, self.x, self.assumed))
 
     def _derivative(self, expr: Expr) -> Expr:
         return self._kept(("derivative", expr), lambda: self._opened(derivative(expr, self.x)))
@@ -223,7 +223,7 @@ class Enclosures:
         return self._kept(("sign at", expr, point), work)
 
     def _exact_sign(self, value: Expr) -> int | None:
-        signs = () if is_undefined(value) else self.facts.signs(value)
+        signs = () if is_undefined(value) else self.assumed.signs(value)
         return min(signs) if len(signs) == 1 else None
 
     def _sign_near(self, expr: Expr, cell: Cell, side: int) -> int | None:
@@ -237,30 +237,34 @@ class Enclosures:
         if holds_any(expr, fn.Shortfall):
             return None
         return self._kept(
-            ("limit", expr, end, side), lambda: limit(expr, self.x, end, side, self.facts)
+            ("limit", expr, end, side), lambda: limit(expr, self.x, end, side, self.assumed)
         )
 
     # Bounds
 
-    def _tight(self, product: Expr, cell: Cell, is_whole: bool, depth: int) -> Interval | None:
+    def _tight(self, product: Expr, cell: Cell, is_integer: bool, depth: int) -> Interval | None:
         """Bounds on a product whose factors may pull opposite ways."""
         plain = self._bounds(product, cell)
         varying = [f for f in sympy.Mul.make_args(product) if self.x in symbols_in(f)]
         if plain is None or not plain.sign or len(varying) < 2 or not depth:
             return plain
-        low, high = (cell[0] + 1, cell[1] - 1) if is_whole else cell
-        growth = self._kept(("growth", product, is_whole), lambda: self._growth(varying, is_whole))
+        low, high = (cell[0] + 1, cell[1] - 1) if is_integer else cell
+        growth = self._kept(
+            ("growth", product, is_integer), lambda: self._growth(varying, is_integer)
+        )
         if growth is None or low == high or not self._sign(growth, cell, False, depth - 1):
             return plain
         first, last = self._end(product, low, 1), self._end(product, high, -1)
         found = first.hull(last)
-        return plain.meet(found * Interval.holding(arb(1, 2.0**-100)) if is_whole else found)
+        return plain.meet(found * Interval.holding(arb(1, 2.0**-100)) if is_integer else found)
 
-    def _growth(self, factors: list[Expr], is_whole: bool) -> Expr:
+    def _growth(self, factors: list[Expr], is_integer: bool) -> Expr:
         """What has one sign wherever their product is monotonic, if that product is never zero."""
-        if is_whole:
+        if is_integer:
             product = sympy.Mul(*factors)
-            return rebuild(factorise(put(product, {self.x: self.x + 1}) / product, self.facts)) - 1
+            return (
+                rebuild(factorise(put(product, {self.x: self.x + 1}) / product, self.assumed)) - 1
+            )
         slopes = [self._derivative(f) for f in factors]
         if None in slopes:
             raise Unbounded

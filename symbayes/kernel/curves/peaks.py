@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 
 import sympy
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, limit
 from symbayes.kernel.algebra.calculus import at_most, doubt
 from symbayes.kernel.algebra.cases import equal, open_tests, settle
@@ -40,47 +40,57 @@ class Peak:
 
 
 def peaks(
-    expr: Expr, x: Expr, span: Span, facts: Facts, survey: Survey, *, is_density: bool = True
+    expr: Expr,
+    x: Expr,
+    span: Span,
+    assumed: Assumptions,
+    survey: Survey,
+    *,
+    is_density: bool = True,
 ) -> list[Peak]:
     """Points among which is every local maximum.
 
     Where a density jumps, it is taken to have the value on either side.
     """
     try:
-        if span.whole:
-            parts = stretches(expr, x, span, facts)
-            found = [peak for part in parts for peak in _whole_peaks(part, x, facts, survey)]
+        if span.is_integer:
+            parts = stretches(expr, x, span, assumed)
+            found = [peak for part in parts for peak in _integer_peaks(part, x, assumed, survey)]
         else:
-            parts = smooth_stretches(expr, x, span, facts, survey)
-            found = [peak for part in parts for peak in _real_peaks(part, x, span, facts, survey)]
-            found = found if is_density else _with_jumps(found, expr, parts, x, span, facts)
+            parts = smooth_stretches(expr, x, span, assumed, survey)
+            found = [peak for part in parts for peak in _real_peaks(part, x, span, assumed, survey)]
+            found = found if is_density else _with_jumps(found, expr, parts, x, span, assumed)
     except Unclear as unclear:
         cause = "the behaviour at an end of the range cannot be told"
         raise doubt(cause, unclear.subject) from None
     level = [peak for peak in found if peak.until != peak.point]
-    return [p for p in found if not any(_is_end(p, other, facts) for other in level)]
+    return [p for p in found if not any(_is_end(p, other, assumed) for other in level)]
 
 
-def _is_end(peak: Peak, level: Peak, facts: Facts) -> bool:
+def _is_end(peak: Peak, level: Peak, assumed: Assumptions) -> bool:
     is_there = peak.point == peak.until and peak.point in (level.point, level.until)
-    return is_there and equal(peak.value, level.value, facts)
+    return is_there and equal(peak.value, level.value, assumed)
 
 
-def _real_peaks(part: Stretch, x: Expr, span: Span, facts: Facts, survey: Survey) -> list[Peak]:
-    each = legs([part], x, facts, survey)
+def _real_peaks(
+    part: Stretch, x: Expr, span: Span, assumed: Assumptions, survey: Survey
+) -> list[Peak]:
+    each = legs([part], x, assumed, survey)
     if each[0].trend == 0:
         ends = [end for end in (part.low, part.high) if not is_infinite(end)]
         has_ends = not any(is_left_out(end, span) for end in ends)
-        return [Peak(part.low, each[0].height(x, 1, facts), part.high, has_ends=has_ends)]
-    tops = [(part.low, each[0].height(x, 1, facts))] if each[0].trend < 0 else []
+        return [Peak(part.low, each[0].height(x, 1, assumed), part.high, has_ends=has_ends)]
+    tops = [(part.low, each[0].height(x, 1, assumed))] if each[0].trend < 0 else []
     for leg, following in zip(each, [*each[1:], None], strict=True):
         if leg.trend > 0 and (following is None or following.trend < 0):
-            tops.append((leg.high, leg.height(x, -1, facts)))
+            tops.append((leg.high, leg.height(x, -1, assumed)))
     found = [Peak(point, value, point, not is_left_out(point, span)) for point, value in tops]
-    return _with_mirror_images(found, part, x, facts)
+    return _with_mirror_images(found, part, x, assumed)
 
 
-def _with_mirror_images(found: list[Peak], part: Stretch, x: Expr, facts: Facts) -> list[Peak]:
+def _with_mirror_images(
+    found: list[Peak], part: Stretch, x: Expr, assumed: Assumptions
+) -> list[Peak]:
     """Two peaks of a symmetric function get one value, as no digits could show that they tie."""
     for (_, left), (k, right) in combinations(enumerate(found), 2):
         if not all(isinstance(p.point, Root) and not symbols_in(p.point) for p in (left, right)):
@@ -92,13 +102,13 @@ def _with_mirror_images(found: list[Peak], part: Stretch, x: Expr, facts: Facts)
             Span(*ends, True, True).contains(image) == 1
             for ends in ((low, high), (part.low, part.high))
         )
-        if is_there and is_zero(put(part.formula, {x: twice - x}) - part.formula, facts):
+        if is_there and is_zero(put(part.formula, {x: twice - x}) - part.formula, assumed):
             found[k] = replace(right, value=left.value)  # the image is the one turning point there
     return found
 
 
 def _with_jumps(
-    found: list[Peak], expr: Expr, parts: list[Stretch], x: Expr, span: Span, facts: Facts
+    found: list[Peak], expr: Expr, parts: list[Stretch], x: Expr, span: Span, assumed: Assumptions
 ) -> list[Peak]:
     """With the value that the function really has at each point where its formula changes."""
     if next(open_tests(expr), None) is None:
@@ -108,70 +118,73 @@ def _with_jumps(
             if is_left_out(end, span):
                 continue
             value, near = (
-                settle(put(expr, {x: end}), facts),
-                limit(part.formula, x, end, side, facts),
+                settle(put(expr, {x: end}), assumed),
+                limit(part.formula, x, end, side, assumed),
             )
-            if is_undefined(value) or equal(value, near, facts):
+            if is_undefined(value) or equal(value, near, assumed):
                 continue
             for k, peak in enumerate(found):
-                if end in (peak.point, peak.until) and equal(peak.value, near, facts):
+                if end in (peak.point, peak.until) and equal(peak.value, near, assumed):
                     found[k] = replace(peak, is_attained=peak.point != peak.until, has_ends=False)
             found.append(Peak(end, value, end))
     return list(dict.fromkeys(found))
 
 
-def _step(formula: Expr, x: Expr, facts: Facts) -> Expr:
+def _step(formula: Expr, x: Expr, assumed: Assumptions) -> Expr:
     """f(x + 1) - f(x)"""
-    return simplify(aligned(settle(put(formula, {x: x + 1}) - formula, facts), facts), facts)
+    return simplify(aligned(settle(put(formula, {x: x + 1}) - formula, assumed), assumed), assumed)
 
 
-def _whole_peaks(part: Stretch, x: Expr, facts: Facts, survey: Survey) -> list[Peak]:
+def _integer_peaks(part: Stretch, x: Expr, assumed: Assumptions, survey: Survey) -> list[Peak]:
     formula, low, high = part.formula, part.low, part.high
-    span, but_last = Span(low, high, whole=True), Span(low, high - 1, whole=True)
-    if at_most(high, low, facts):
+    span, but_last = Span(low, high, is_integer=True), Span(low, high - 1, is_integer=True)
+    if at_most(high, low, assumed):
         return [Peak(low, put(formula, {x: low}), low)]
-    if at_most(high, low + 1, facts) and at_most(low + 1, high, facts):
+    if at_most(high, low + 1, assumed) and at_most(low + 1, high, assumed):
         return [Peak(k, put(formula, {x: k}), k) for k in (low, high)]
-    here = facts.within(x, but_last)
+    here = assumed.within(x, but_last)
     step = _step(formula, x, here)
     if (signs := here.signs(step)) in ({1}, {-1}):
-        return _candidates([high if 1 in signs else low], formula, x, span, facts)
-    if not at_most(low + 2, high, facts):
-        spare = high - low - (0 if at_most(high, low + 1, facts) else 1)
+        return _candidates([high if 1 in signs else low], formula, x, span, assumed)
+    if not at_most(low + 2, high, assumed):
+        spare = high - low - (0 if at_most(high, low + 1, assumed) else 1)
         raise doubt("the range may have only one or two values", spare)
-    terms = sympy.Add.make_args(shape := unscaled(formula, x, facts))
+    terms = sympy.Add.make_args(shape := unscaled(formula, x, assumed))
     by_terms = [sympy.Add(*(_step(term, x, here) for term in terms))] if len(terms) > 1 else []
     is_elementary = not (is_special(shape) or shape.has(Gamma, Choose))
-    steps = chart([step, *by_terms], x, but_last, facts, survey, shape if is_elementary else None)
+    steps = chart([step, *by_terms], x, but_last, assumed, survey, shape if is_elementary else None)
     if steps.signs == [0]:
         if is_infinite(low):
             return [Peak(low, formula, high)]
-        first, rest = (settle(put(formula, {x: low + k}), facts) for k in (0, 1))
-        if equal(first, rest, facts):
+        first, rest = (settle(put(formula, {x: low + k}), assumed) for k in (0, 1))
+        if equal(first, rest, assumed):
             return [Peak(low, first, high)]
         return [Peak(low, first, low), Peak(low + 1, rest, high)]
     near = [low, low + 1] if steps.signs[0] < 0 else [] if is_infinite(low) else [low]
     for point, turn in zip(steps.points, pairwise(steps.signs), strict=True):
-        near += [] if turn == (-1, 1) else [integer_part(point, facts) + k for k in (0, 1)]
+        near += [] if turn == (-1, 1) else [integer_part(point, assumed) + k for k in (0, 1)]
     near += [high - 1, high] if steps.signs[-1] > 0 else [] if is_infinite(high) else [high]
-    return _candidates(near, formula, x, span, facts)
+    return _candidates(near, formula, x, span, assumed)
 
 
-def _candidates(near: list[Expr], formula: Expr, x: Expr, span: Span, facts: Facts) -> list[Peak]:
+def _candidates(
+    near: list[Expr], formula: Expr, x: Expr, span: Span, assumed: Assumptions
+) -> list[Peak]:
     """Those of the integers that are not plainly below a neighbour."""
     found = []
     for point in dict.fromkeys(near):
         if is_infinite(point):
-            value = limit(formula, x, point, 1 if point < 0 else -1, facts.within(x, span))
+            value = limit(formula, x, point, 1 if point < 0 else -1, assumed.within(x, span))
             found.append(Peak(point, value, point, is_attained=False))
-        elif not _is_beaten(formula, x, point, span, facts):
+        elif not _is_beaten(formula, x, point, span, assumed):
             found.append(Peak(point, put(formula, {x: point}), point))
     return found
 
 
-def _is_beaten(formula: Expr, x: Expr, point: Expr, span: Span, facts: Facts) -> bool:
+def _is_beaten(formula: Expr, x: Expr, point: Expr, span: Span, assumed: Assumptions) -> bool:
     here = put(formula, {x: point})
     return any(
-        settle(span.contains(other), facts) == 1 and facts.positive(put(formula, {x: other}) - here)
+        settle(span.contains(other), assumed) == 1
+        and assumed.positive(put(formula, {x: other}) - here)
         for other in (point - 1, point + 1)
     )

@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_poly
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.polynomials import Factored, by_powers
 from symbayes.kernel.algebra.products import factorise
 from symbayes.kernel.algebra.values import Ratio, is_infinite, ratio, rational
@@ -28,11 +28,11 @@ def _as_polynomial(base: Expr, x: Expr) -> Any:
     return fmpq_poly([ratio(found.get(k, S.Zero)) for k in range(max(found) + 1)])
 
 
-def numerator(expr: Expr, x: Expr, facts: Facts) -> Any:
+def numerator(expr: Expr, x: Expr, assumed: Assumptions) -> Any:
     """A polynomial with rational coefficients among whose roots are all the zeros; or None."""
     result = fmpq_poly([1])
-    for base in factorise(expr, facts).powers:
-        if x in symbols_in(base) and not facts.nonzero(base):
+    for base in factorise(expr, assumed).powers:
+        if x in symbols_in(base) and not assumed.nonzero(base):
             if (polynomial := _as_polynomial(base, x)) is None:
                 return None
             result *= polynomial

@@ -8,7 +8,7 @@ from itertools import pairwise
 import sympy
 from sympy import S
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, limit
 from symbayes.kernel.algebra.calculus import at_most, compare, doubt, in_order
 from symbayes.kernel.algebra.cases import is_zero_here, open_tests, settle
@@ -32,72 +32,89 @@ class Stretch:
     formula: Expr
 
 
-def stretches(expr: Expr, x: Expr, span: Span, facts: Facts) -> list[Stretch]:
+def stretches(expr: Expr, x: Expr, span: Span, assumed: Assumptions) -> list[Stretch]:
     """Open intervals that fill the span, on each of which the function has one formula."""
-    here = facts.within(x, Span(span.low, span.high, not span.whole, not span.whole, span.whole))
+    here = assumed.within(
+        x, Span(span.low, span.high, not span.is_integer, not span.is_integer, span.is_integer)
+    )
     formula = isolated(expr, x, here)
-    if span.whole and span.low == span.high and next(open_tests(formula), None):
-        formula = settle(put(formula, {x: span.low}), facts)
+    if span.is_integer and span.low == span.high and next(open_tests(formula), None):
+        formula = settle(put(formula, {x: span.low}), assumed)
     test = next((t for t, _ in open_tests(formula) if x in symbols_in(t)), None)
     if test is None:
         return [Stretch(span.low, span.high, formula)]
     roots = zeros(test, x, here) or []
-    if len(roots) == 1 and span.high is S.Infinity and not span.whole and not is_infinite(span.low):
-        start = settle(extreme(Max, span.low, roots[0]), facts)
+    if (
+        len(roots) == 1
+        and span.high is S.Infinity
+        and not span.is_integer
+        and not is_infinite(span.low)
+    ):
+        start = settle(extreme(Max, span.low, roots[0]), assumed)
         if isinstance(start, Max):  # the first stretch is empty unless the root is inside
             left, right = (settle(formula, here.given(x - roots[0], [side])) for side in (-1, 1))
             if is_zero_here(left, here):
-                return [Stretch(span.low, start, S.Zero), *stretches(right, x, Span(start), facts)]
-    if span.whole and roots:
-        halves = _halves(formula, x, roots, span, facts)
-        return [part for half in halves for part in stretches(formula, x, half, facts)]
-    if not (inner := in_order(roots, span.low, span.high, facts)):
+                return [
+                    Stretch(span.low, start, S.Zero),
+                    *stretches(right, x, Span(start), assumed),
+                ]
+    if span.is_integer and roots:
+        halves = _halves(formula, x, roots, span, assumed)
+        return [part for half in halves for part in stretches(formula, x, half, assumed)]
+    if not (inner := in_order(roots, span.low, span.high, assumed)):
         raise Unsupported(_NO_BREAKS)
     ends = [span.low, *inner, span.high]
-    return [s for a, b in pairwise(ends) for s in stretches(formula, x, Span(a, b), facts)]
+    return [s for a, b in pairwise(ends) for s in stretches(formula, x, Span(a, b), assumed)]
 
 
-def _halves(formula: Expr, x: Expr, roots: list[Expr], span: Span, facts: Facts) -> list[Span]:
+def _halves(
+    formula: Expr, x: Expr, roots: list[Expr], span: Span, assumed: Assumptions
+) -> list[Span]:
     """A range of integers, cut in two at one of the points where the formula may change."""
-    here = facts.within(x, span)
+    here = assumed.within(x, span)
     for root in roots:
-        if facts.is_whole(root):
+        if assumed.is_integer(root):
             from_it, after_it = (settle(formula, here.given(x - root, s)) for s in ([0, 1], [1]))
             joins_right = (from_it == after_it and root != span.low) or root == span.high
             last = root - 1 if joins_right else root
         else:
-            last = integer_part(root, facts)
-        if at_most(span.low, last, facts) and at_most(last + 1, span.high, facts):
-            return [Span(span.low, last, whole=True), Span(last + 1, span.high, whole=True)]
-    in_order(roots, span.low, span.high, facts)  # which asks for cases, if it hangs on the symbols
+            last = integer_part(root, assumed)
+        if at_most(span.low, last, assumed) and at_most(last + 1, span.high, assumed):
+            return [
+                Span(span.low, last, is_integer=True),
+                Span(last + 1, span.high, is_integer=True),
+            ]
+    in_order(
+        roots, span.low, span.high, assumed
+    )  # which asks for cases, if it hangs on the symbols
     raise Unsupported(_NO_BREAKS)
 
 
-def integer_part(value: Expr, facts: Facts) -> Expr:
-    if value.is_Rational or facts.is_whole(value):
+def integer_part(value: Expr, assumed: Assumptions) -> Expr:
+    if value.is_Rational or assumed.is_integer(value):
         return value.floor() if value.is_Rational else value
     if symbols_in(value):
         mend = "Give the symbols values with `set`."
         raise Unsupported("the answer is a rounded formula in the symbols", mend)
     near = sympy.Rational(decimal(value, 60)).floor()
-    return near - 1 if compare(value, near, facts) < 0 else near
+    return near - 1 if compare(value, near, assumed) < 0 else near
 
 
 def smooth_stretches(
-    expr: Expr, x: Expr, span: Span, facts: Facts, survey: Survey
+    expr: Expr, x: Expr, span: Span, assumed: Assumptions, survey: Survey
 ) -> list[Stretch]:
     """The stretches of a real span, cut at each pole. Those where it is not real are left out."""
-    parts = stretches(expr, x, span, facts)
-    return [piece for part in parts for piece in _between_poles(part, x, facts, survey)]
+    parts = stretches(expr, x, span, assumed)
+    return [piece for part in parts for piece in _between_poles(part, x, assumed, survey)]
 
 
-def _between_poles(part: Stretch, x: Expr, facts: Facts, survey: Survey) -> list[Stretch]:
+def _between_poles(part: Stretch, x: Expr, assumed: Assumptions, survey: Survey) -> list[Stretch]:
     found = [part]
-    inside = facts.within(x, Span(part.low, part.high, True, True))
+    inside = assumed.within(x, Span(part.low, part.high, True, True))
     for subject, must_be_positive in dict.fromkeys(singular_parts(part.formula, x, inside)):
         pieces, found = found, []
         for piece in pieces:
-            signs = chart([subject], x, Span(piece.low, piece.high), facts, survey)
+            signs = chart([subject], x, Span(piece.low, piece.high), assumed, survey)
             ends = pairwise([piece.low, *signs.points, piece.high])
             for (low, high), sign in zip(ends, signs.signs, strict=True):
                 if sign > 0 or (sign < 0 and not must_be_positive):
@@ -112,68 +129,74 @@ class Leg(Stretch):
     trend: int
     turns: tuple[bool, bool]  # whether it goes on smoothly past the low end, and past the high end
 
-    def height(self, x: Expr, side: int, facts: Facts) -> Expr:
+    def height(self, x: Expr, side: int, assumed: Assumptions) -> Expr:
         """The value or the limit at the low end (side 1) or the high end (side -1)."""
         end = self.low if side > 0 else self.high
         if self.trend == 0:
-            return simplify(self.formula, facts.within(x, Span(self.low, self.high, True, True)))
+            return simplify(self.formula, assumed.within(x, Span(self.low, self.high, True, True)))
         if self.turns[side < 0]:
             return put(self.formula, {x: end})
         try:
-            return limit(self.formula, x, end, side, facts)
+            return limit(self.formula, x, end, side, assumed)
         except Unclear as unclear:
             cause = "the behaviour at an end of the range cannot be told"
             raise doubt(cause, unclear.subject) from None
 
 
-def legs(parts: list[Stretch], x: Expr, facts: Facts, survey: Survey) -> list[Leg]:
+def legs(parts: list[Stretch], x: Expr, assumed: Assumptions, survey: Survey) -> list[Leg]:
     """Smooth stretches, cut at each turning point."""
     found = []
     for part in parts:
         low, high, formula = part.low, part.high, part.formula
-        inside = facts.within(x, Span(low, high, True, True))
+        inside = assumed.within(x, Span(low, high, True, True))
         if is_special(formula) and (rise := trend(formula, x, inside)):
             found.append(Leg(low, high, formula, rise, (False, False)))
             continue
-        slopes = slope_chart(formula, x, Span(low, high), facts, survey)
+        slopes = slope_chart(formula, x, Span(low, high), assumed, survey)
         for (a, b), sign in zip(pairwise([low, *slopes.points, high]), slopes.signs, strict=True):
             found.append(Leg(a, b, formula, sign, (a != low, b != high)))
     return found
 
 
-def solutions(expr: Expr, x: Expr, span: Span, facts: Facts, survey: Survey) -> list[Expr]:
+def solutions(expr: Expr, x: Expr, span: Span, assumed: Assumptions, survey: Survey) -> list[Expr]:
     """Every zero in the span, in order."""
-    whole = span.whole
+    is_integer = span.is_integer
     parts = (
-        stretches(expr, x, span, facts) if whole else smooth_stretches(expr, x, span, facts, survey)
+        stretches(expr, x, span, assumed)
+        if is_integer
+        else smooth_stretches(expr, x, span, assumed, survey)
     )
     found = []
     for part in parts:
         inner = []
         if part.low != part.high:
-            signs = chart([part.formula], x, Span(part.low, part.high, whole=whole), facts, survey)
+            signs = chart(
+                [part.formula], x, Span(part.low, part.high, is_integer=is_integer), assumed, survey
+            )
             if 0 in signs.signs:
                 raise Unsupported("the relation holds on a whole interval")
             inner = (
-                [integer_part(point, facts) for point in signs.points] if whole else signs.points
+                [integer_part(point, assumed) for point in signs.points]
+                if is_integer
+                else signs.points
             )
         for point in (part.low, *inner, part.high):
             is_inner = point not in (part.low, part.high)
             if is_inner and isinstance(point, Root):
                 found.append(point)
             elif not is_left_out(point, span):
-                value = settle(put(part.formula if is_inner else expr, {x: point}), facts)
-                found += [point] if holds(value, {0}, facts) else []
+                value = settle(put(part.formula if is_inner else expr, {x: point}), assumed)
+                found += [point] if holds(value, {0}, assumed) else []
     return list(dict.fromkeys(found))
 
 
-def holds(value: Expr, wanted: set[int], facts: Facts) -> bool:
+def holds(value: Expr, wanted: set[int], assumed: Assumptions) -> bool:
     """Whether the value has one of these signs. One that is undefined has none."""
     if is_undefined(value):
         return False
-    if (signs := facts.signs(value)) <= wanted or not signs & wanted:
+    if (signs := assumed.signs(value)) <= wanted or not signs & wanted:
         return signs <= wanted
-    return (0 if is_zero_here(value, facts) else compare(value, S.Zero, facts)) in wanted
+    return (0 if is_zero_here(value, assumed) else compare(value, S.Zero, assumed)) in wanted
 
 
 def is_left_out(point: Expr, span: Span) -> bool:
@@ -182,20 +205,22 @@ def is_left_out(point: Expr, span: Span) -> bool:
     return is_open or is_infinite(point)
 
 
-def turning_integers(expr: Expr, x: Expr, span: Span, facts: Facts, survey: Survey) -> list[Expr]:
+def turning_integers(
+    expr: Expr, x: Expr, span: Span, assumed: Assumptions, survey: Survey
+) -> list[Expr]:
     """Integers in order, such that the function has one sign from each up to the next.
 
     If the span has no least value, the sign at the first holds below it too.
     """
     starts = []
-    for part in stretches(expr, x, span, facts):
+    for part in stretches(expr, x, span, assumed):
         near = [] if is_infinite(part.low) else [part.low, part.low + 1]
         near += [] if is_infinite(part.high) else [part.high]
         if part.low != part.high:
-            inside = Span(part.low, part.high, whole=True)
-            points = chart([part.formula], x, inside, facts, survey).points
-            near += [integer_part(point, facts) + k for point in points for k in (0, 1)]
-        starts += in_order(near, part.low - 1, part.high + 1, facts)
+            inside = Span(part.low, part.high, is_integer=True)
+            points = chart([part.formula], x, inside, assumed, survey).points
+            near += [integer_part(point, assumed) + k for point in points for k in (0, 1)]
+        starts += in_order(near, part.low - 1, part.high + 1, assumed)
     if is_infinite(span.low):
         return [starts[0] - 1, *starts] if starts else [S.Zero]
     return starts

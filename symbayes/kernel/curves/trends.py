@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.calculus import derivative
 from symbayes.kernel.algebra.values import Span, holds_any
 from symbayes.kernel.errors import Unsupported
@@ -27,7 +27,7 @@ def is_special(expr: Expr) -> bool:
     return holds_any(expr, fn.Binder, fn.BetaRegularized, fn.GammaRegularized)
 
 
-def trend(expr: Expr, x: Expr, facts: Facts) -> int | None:
+def trend(expr: Expr, x: Expr, assumed: Assumptions) -> int | None:
     """1 if it is shown to rise strictly with x, -1 if to fall, 0 if it is free of x; else None.
 
     It is then continuous too. This reaches what has no derivative in closed form, such as a Beta
@@ -38,44 +38,44 @@ def trend(expr: Expr, x: Expr, facts: Facts) -> int | None:
     if expr == x:
         return 1
     if isinstance(expr, fn.Root):
-        return _of_root(expr, x, facts)
+        return _of_root(expr, x, assumed)
     if isinstance(expr, fn.Integral):
-        return _sign(derivative(expr, x), facts)
-    if (directions := _directions(expr, x, facts)) is None:
+        return _sign(derivative(expr, x), assumed)
+    if (directions := _directions(expr, x, assumed)) is None:
         return None
     found = set()
     for argument, direction in zip(expr.args, directions, strict=True):
         if x in symbols_in(argument):
-            found.add(direction and direction * (trend(argument, x, facts) or 0))
+            found.add(direction and direction * (trend(argument, x, assumed) or 0))
     return found.pop() or None if len(found) == 1 else None
 
 
-def _sign(expr: Expr, facts: Facts) -> int | None:
-    return 1 if facts.positive(expr) else -1 if facts.positive(-expr) else None
+def _sign(expr: Expr, assumed: Assumptions) -> int | None:
+    return 1 if assumed.positive(expr) else -1 if assumed.positive(-expr) else None
 
 
-def _directions(expr: Expr, x: Expr, facts: Facts) -> list[int | None] | None:
+def _directions(expr: Expr, x: Expr, assumed: Assumptions) -> list[int | None] | None:
     args = expr.args
     if expr.is_Add:
         return [1] * len(args)
     if expr.is_Mul:
-        return [_sign(sympy.Mul(*args[:k], *args[k + 1 :]), facts) for k in range(len(args))]
+        return [_sign(sympy.Mul(*args[:k], *args[k + 1 :]), assumed) for k in range(len(args))]
     if expr.is_Pow:
-        is_real = facts.positive(expr.base)
-        return [_sign(expr.exp, facts), _sign(expr.base - 1, facts)] if is_real else None
+        is_real = assumed.positive(expr.base)
+        return [_sign(expr.exp, assumed), _sign(expr.base - 1, assumed)] if is_real else None
     if expr.func not in _DIRECTIONS:
         return None
     positives = args if expr.func in (sympy.log, fn.BetaRegularized, fn.GammaRegularized) else ()
     positives += (1 - args[0],) if expr.func is fn.BetaRegularized else ()
-    return list(_DIRECTIONS[expr.func]) if all(map(facts.positive, positives)) else None
+    return list(_DIRECTIONS[expr.func]) if all(map(assumed.positive, positives)) else None
 
 
-def _of_root(root: Expr, x: Expr, facts: Facts) -> int | None:
+def _of_root(root: Expr, x: Expr, assumed: Assumptions) -> int | None:
     """By the implicit function theorem, it moves so as to undo what x does to its equation."""
     body, z, low, high = root.args
     if x in symbols_in(low) | symbols_in(high):
         return None
-    inside = facts.within(z, Span(low, high, True, True))
+    inside = assumed.within(z, Span(low, high, True, True))
     try:
         return -(trend(body, x, inside) or 0) * (trend(body, z, inside) or 0) or None
     except Unsupported:

@@ -155,7 +155,7 @@ def either(truths: Sequence[Value]) -> Value:
     return negate(product([negate(truth) for truth in truths]))
 
 
-def is_whole(x: Value) -> Value:
+def is_integer(x: Value) -> Value:
     if isinstance(x, NUMBER):
         return int(isinstance(x, int))
     return lower(values.condition(fn.Zero, x - sympy.floor(x)))
@@ -178,7 +178,7 @@ class Members:
             span = self.span
             above = less(lower(span.low), x, strictly=span.open_low)
             below = less(x, lower(span.high), strictly=span.open_high)
-            inside = product([above, below, is_whole(x) if span.whole else 1])
+            inside = product([above, below, is_integer(x) if span.is_integer else 1])
         return product([inside, *(negate(other.contains(x)) for other in self.without)])
 
     def size(self) -> Value:
@@ -206,7 +206,7 @@ class Members:
         """How many values `each` would go through; None if it cannot."""
         if self.span is None:
             return len(self.listed)
-        if self.span.whole and self.span.low.is_Integer and self.span.high.is_Integer:
+        if self.span.is_integer and self.span.low.is_Integer and self.span.high.is_Integer:
             return max(int(self.span.high - self.span.low) + 1, 0)
         return None
 
@@ -226,11 +226,11 @@ class Members:
         return [x for x, truth in kept if truth]
 
 
-def whole_span(low: Value, high: Value) -> Members:
+def integer_span(low: Value, high: Value) -> Members:
     """The integers from low to high."""
     first = int(low.ceil()) if isinstance(low, fmpq) else low
     last = int(high.floor()) if isinstance(high, fmpq) else high
-    return Members(span=Span(lift(first), lift(last), whole=True))
+    return Members(span=Span(lift(first), lift(last), is_integer=True))
 
 
 def item(items: Value, *index: Value) -> Value:
@@ -281,17 +281,17 @@ def _listed(function: Callable[[Sequence[Value]], Value]) -> Callable[[Value], V
 
 
 @cache
-def operations(*, standing: bool) -> Mapping[str, Callable[..., Value]]:
+def operations(*, unevaluated: bool) -> Mapping[str, Callable[..., Value]]:
     """What each head does. If `standing`, factorials and long powers are not multiplied out."""
-    gamma = _exact(values.gamma) if standing else full_gamma
+    gamma = _exact(values.gamma) if unevaluated else full_gamma
     return {
         "add": lambda *parts: total(parts),
         "neg": negative,
         "div": divide,
-        "pow": _exact(values.power) if standing else full_power,
+        "pow": _exact(values.power) if unevaluated else full_power,
         "Gamma": gamma,
         "factorial": lambda n: gamma(total([n, 1])),
-        "binomial": _exact(values.choose) if standing else full_choose,
+        "binomial": _exact(values.choose) if unevaluated else full_choose,
         "B": lambda a, b: divide(product([gamma(a), gamma(b)]), gamma(total([a, b]))),
         "sqrt": _exact(lambda x: values.power(x, S.Half)),
         "log": _exact(lambda x, base=S.Exp1: sympy.log(x) / sympy.log(base)),
@@ -328,7 +328,7 @@ def operations(*, standing: bool) -> Mapping[str, Callable[..., Value]]:
         "mean": _listed(lambda items: divide(total(items), len(items))),
         "size": lambda members: members.size(),
         "set": lambda *members: Members(members),
-        "range": whole_span,
+        "range": integer_span,
         "setminus": lambda a, b: Members(a.listed, a.span, (*a.without, b)),
         **{ends: _interval(ends) for ends in ("()", "[]", "(]", "[)")},
     }

@@ -11,7 +11,7 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import sequences, values
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import SHORT_SUM, spread
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation import arithmetic
@@ -51,10 +51,10 @@ class Evaluator:
     """
 
     def __init__(
-        self, *, standing: bool, lookup: Callable[[Term], Term | None] = lambda _: None
+        self, *, unevaluated: bool, lookup: Callable[[Term], Term | None] = lambda _: None
     ) -> None:
-        self._operations = arithmetic.operations(standing=standing)
-        self._lookup, self._standing = lookup, standing
+        self._operations = arithmetic.operations(unevaluated=unevaluated)
+        self._lookup, self._unevaluated = lookup, unevaluated
         self._compiled: dict[Term, Compiled] = {}
 
     def __call__(self, term: Term, environment: Environment | None = None) -> Value:
@@ -134,7 +134,7 @@ class Evaluator:
                 return lambda known: convolution(*(part(known) for part in parts))
             case "spread":  # a sum, as monomials
                 added = self.compile(call("add", *args))
-                return lambda known: lower(spread(lift(added(known)), Facts()))
+                return lambda known: lower(spread(lift(added(known)), Assumptions()))
             case "select":
                 return self._select(args[0], args[1:])
             case "eq" | "ne" | "in" if head(args[0]) == "if":  # its branches may be labels
@@ -192,10 +192,10 @@ class Evaluator:
         members_of, combine = self.compile(domain), _COMBINATIONS.get(term.op)
 
         is_formula = rest.kinds <= {Num, Name, *_SMOOTH}
-        most = SHORT_SUM if self._standing and is_formula and term.op == "sum" else MAX_UNROLLED
-        is_series = is_formula and term.op == "sum" and not self._standing
+        most = SHORT_SUM if self._unevaluated and is_formula and term.op == "sum" else MAX_UNROLLED
+        is_series = is_formula and term.op == "sum" and not self._unevaluated
         adder = cache(
-            lambda: relative_sum(Evaluator(standing=True).expression(rest), sympy.Symbol(name))
+            lambda: relative_sum(Evaluator(unevaluated=True).expression(rest), sympy.Symbol(name))
         )
 
         def evaluate(known: Environment) -> Value:
@@ -230,7 +230,7 @@ class Evaluator:
             value = lift(body({**known, name: x}))
             if inside and term.op != "sum":
                 raise Unsupported(f"{term.op} is taken over a symbolic set with values left out")
-            return lower(_standing(term.op, values.product(*inside, value), x, members.span))
+            return lower(_unevaluated(term.op, values.product(*inside, value), x, members.span))
 
         return evaluate
 
@@ -252,16 +252,16 @@ def _literal(term: Num | Label) -> Value:
     return top if bottom == 1 else fmpq(top, bottom)
 
 
-def _standing(op: str, body: Expr, x: Expr, span: values.Span) -> Expr:
+def _unevaluated(op: str, body: Expr, x: Expr, span: values.Span) -> Expr:
     """An operation over a range that cannot be gone through."""
     ends = (span.low, span.high)
-    if op == "root" or (op == "sum" and not span.whole):
+    if op == "root" or (op == "sum" and not span.is_integer):
         return (fn.Root if op == "root" else fn.Integral)(body, x, *ends)
-    endless = any(map(values.is_infinite, ends))
-    if not span.whole or (endless and op != "sum"):
+    is_unbounded = any(map(values.is_infinite, ends))
+    if not span.is_integer or (is_unbounded and op != "sum"):
         raise Unsupported(f"{op} is taken over infinitely many values")
     if op == "sum":
-        if endless or (x in symbols_in(body) and not values.holds_any(body, fn.Item)):
+        if is_unbounded or (x in symbols_in(body) and not values.holds_any(body, fn.Item)):
             return fn.Series(body, x, *ends)
         has_length = values.less(span.low, span.high + 1, strictly=False)
         return values.choice(has_length, sequences.series(body, x, *ends), S.Zero)

@@ -9,8 +9,8 @@ from typing import Any
 import sympy
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
-from symbayes.kernel.algebra.cases import BRANCHING, is_endless, settle
+from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.cases import BRANCHING, may_be_infinite, settle
 from symbayes.kernel.algebra.polynomials import Key, split
 from symbayes.kernel.algebra.products import factorise
 from symbayes.kernel.algebra.values import Span, holds_any, is_undefined, order, power
@@ -23,19 +23,19 @@ Monomial = tuple[Value, Mapping[Key, Value]]  # a number, and the exponent of ea
 
 
 @lru_cache(maxsize=5000)
-def monomial(value: Value, facts: Facts) -> Monomial | None:
+def monomial(value: Value, assumed: Assumptions) -> Monomial | None:
     """None unless the value is one formula, all of whose bases are shown to be positive."""
     if isinstance(value, NUMBER):
         return value, {}
     if not isinstance(value, sympy.Expr):
         return None
-    value = settle(value, facts)
-    if is_undefined(value) or is_endless(value):
+    value = settle(value, assumed)
+    if is_undefined(value) or may_be_infinite(value):
         return None
     if holds_any(value, *BRANCHING, fn.Binder, fn.Impulse, fn.Observed):
         return None
-    coefficient, exponents = split(factorise(value, facts))
-    if not all(facts.positive(base) for base, _ in exponents):
+    coefficient, exponents = split(factorise(value, assumed))
+    if not all(assumed.positive(base) for base, _ in exponents):
         return None
     return lower(coefficient), {key: lower(exponent) for key, exponent in exponents.items()}
 
@@ -69,7 +69,7 @@ class Monomials(Mapping[Cell, Value]):
         found = {key for _, exponents in self.cells.values() for key in exponents}
         return sorted(found, key=lambda key: (order(key[0]), order(key[1])))
 
-    def kernel(self, x: Expr, facts: Facts) -> tuple[Expr, Facts, dict[str, Key]]:
+    def kernel(self, x: Expr, assumed: Assumptions) -> tuple[Expr, Assumptions, dict[str, Key]]:
         """What the cells hold of x, with a symbol for each exponent that varies among them.
 
         The facts give each symbol the range of its values.
@@ -82,10 +82,10 @@ class Monomials(Mapping[Cell, Value]):
             if len(found) > 1:
                 exponents[key] = sympy.Symbol(f"#e{len(names)}")
                 names[exponents[key].name] = key
-                is_whole = all(isinstance(exponent, int) for exponent in found)
-                span = Span(lift(min(found)), lift(max(found)), whole=is_whole)
-                facts = facts.within(exponents[key], span)
-        return expression((1, exponents)), facts, names
+                is_integer = all(isinstance(exponent, int) for exponent in found)
+                span = Span(lift(min(found)), lift(max(found)), is_integer=is_integer)
+                assumed = assumed.within(exponents[key], span)
+        return expression((1, exponents)), assumed, names
 
     def __getitem__(self, key: Cell) -> Value:
         cell = self.cells[key]

@@ -11,7 +11,7 @@ import sympy
 from flint import fmpq, fmpq_poly, fmpz
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import factorise
 from symbayes.kernel.algebra.values import Ratio, put
 from symbayes.kernel.balls.work import tick
@@ -79,7 +79,9 @@ def relative_sum(body: Expr, k: Expr) -> Adder | None:
         for c in body.atoms(fn.Choose)
     }
     term = put(body, as_gammas)
-    form = factorise(put(term, {k: k + 1}) / term, Facts(whole=frozenset(symbols_in(body))))
+    form = factorise(
+        put(term, {k: k + 1}) / term, Assumptions(integers=frozenset(symbols_in(body)))
+    )
     lines = []
     for base, count in form.powers.items():
         parts = {str(x): c for x, c in base.as_coefficients_dict().items() if x.is_Symbol or x == 1}

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from symbayes.kernel.errors import Place
 from symbayes.kernel.facts.propositions import Independence
-from symbayes.kernel.facts.sample_space import Space
+from symbayes.kernel.facts.sample_space import SampleSpace
 from symbayes.kernel.terms import Term, Var, head
 
 
@@ -75,7 +75,7 @@ class Separation:
                         yield a, b, context
 
 
-def _partition(space: Space, member: Term) -> list[int]:
+def _partition(space: SampleSpace, member: Term) -> list[int]:
     """What the space can tell of a variable, or of a function of variables."""
     if isinstance(member, Var):
         own = (masks for axis, masks in space.axes.items() if axis.variables == (member,))
@@ -84,7 +84,7 @@ def _partition(space: Space, member: Term) -> list[int]:
     return list(space.classes(member).values()) if is_known else [space.all]
 
 
-def _values(space: Space, member: Term) -> list[int]:
+def _values(space: SampleSpace, member: Term) -> list[int]:
     """The events in which it has one definite value."""
     if not member.names and all(v in space.axes for v in member.variables):
         return list(space.classes(member).values())
@@ -96,7 +96,7 @@ def _values(space: Space, member: Term) -> list[int]:
 
 
 def separation(
-    space: Space,
+    space: SampleSpace,
     blocks: Iterable[Iterable[Term]],
     given: Iterable[Term],
     line: Independence | None = None,
@@ -106,7 +106,7 @@ def separation(
     return Separation(tuple(tuple(p) for p in parts if len(p) > 1), tuple(contexts), line)
 
 
-def separations(space: Space) -> list[Separation]:
+def separations(space: SampleSpace) -> list[Separation]:
     propositions = space.network.propositions
     found = [
         separation(space, ([member] for member in line.members), line.given, line)

@@ -13,7 +13,7 @@ from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import InputError, Place, SymbayesError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term, assignments
 from symbayes.kernel.facts.independence import Separation, separations
-from symbayes.kernel.facts.sample_space import Quantity, Space, defined, probabilities
+from symbayes.kernel.facts.sample_space import Quantity, SampleSpace, defined, probabilities
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.folding import folded
 from symbayes.kernel.model.network import Network
@@ -40,14 +40,14 @@ def knowledge_of(network: Network, *terms: Term) -> Knowledge:
     variables = network.propositions.linked(named)
     known = network.propositions.remembered
     if variables not in known:
-        space = Space(network, variables)
+        space = SampleSpace(network, variables)
         known[variables] = Knowledge(space, tuple(_constraints(space)), tuple(separations(space)))
     found = known[variables]
     assert isinstance(found, Knowledge)
     return found
 
 
-def _constraints(space: Space) -> Iterator[Constraint]:
+def _constraints(space: SampleSpace) -> Iterator[Constraint]:
     network = space.network
     for k, (relation, place) in enumerate(network.propositions.relations):
         if any(v in space.axes for v in network.propositions.variables_of[k]):
@@ -79,12 +79,14 @@ def _is_zero(number: Expr) -> bool:
     return bool(number == 0 if number.is_Rational else sympy.expand(number) == 0)
 
 
-def _settings(space: Space, variables: Sequence[Var]) -> Iterator[dict[Term, Term]]:
+def _settings(space: SampleSpace, variables: Sequence[Var]) -> Iterator[dict[Term, Term]]:
     for known in assignments({str(k): tuple(space.axes[v]) for k, v in enumerate(variables)}):
         yield {v: as_term(known[str(k)]) for k, v in enumerate(variables)}
 
 
-def _for_each_value(space: Space, relation: Term, place: Place | None) -> Iterator[Constraint]:
+def _for_each_value(
+    space: SampleSpace, relation: Term, place: Place | None
+) -> Iterator[Constraint]:
     """A variable that stands alone after the bar, and is no proposition there, takes each value."""
     if head(relation) not in SIGNS:
         raise Unsupported("a fact is neither an equation nor an inequality")
@@ -118,7 +120,7 @@ def _for_each_value(space: Space, relation: Term, place: Place | None) -> Iterat
 
 @dataclass(frozen=True, eq=False)
 class Knowledge:
-    space: Space
+    space: SampleSpace
     constraints: tuple[Constraint, ...]
     separations: tuple[Separation, ...]
 
@@ -173,7 +175,7 @@ class Knowledge:
         top, bottom = sympy.fraction(sympy.together(found))
         if not (top.is_polynomial(*unknowns) and bottom.is_polynomial(*unknowns)):
             raise Unsupported("a fact is not a ratio of polynomials in its probabilities")
-        positive = self.space.network.facts.positive
+        positive = self.space.network.assumed.positive
         if head(relation) != "eq" and not all(
             map(positive, sympy.Poly(bottom, *unknowns).coeffs())
         ):
@@ -239,5 +241,5 @@ class Knowledge:
         if is_undefined(left) or is_undefined(right):
             return None
         excess = right - left if head(relation) in ("le", "lt") else left - right
-        signs = self.space.network.facts.signs(excess)
+        signs = self.space.network.assumed.signs(excess)
         return signs <= SIGNS[head(relation)] if len(signs) == 1 else None

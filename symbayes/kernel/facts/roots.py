@@ -58,9 +58,9 @@ def is_out_of_range(knowledge: Knowledge, quantity: Quantity, value: Expr) -> bo
         return False
     if is_undefined(value):
         return True
-    facts = knowledge.space.network.facts
+    assumed = knowledge.space.network.assumed
     return any(
-        facts.signs(part) <= ({-1, 0} if knowledge.is_possible(mask) else {-1})
+        assumed.signs(part) <= ({-1, 0} if knowledge.is_possible(mask) else {-1})
         for part, mask in ((value, quantity.joint), (1 - value, quantity.given ^ quantity.joint))
     )
 
@@ -73,6 +73,6 @@ def broken(
         excess = at_root(sympy.Add(knowledge.polynomial(limit).xreplace(values)), x, root)
         if is_undefined(excess) or knowledge.space.unknowns(excess):
             continue
-        if knowledge.space.network.facts.signs(excess).isdisjoint(SIGNS[head(limit)]):
+        if knowledge.space.network.assumed.signs(excess).isdisjoint(SIGNS[head(limit)]):
             return limit
     return None

@@ -102,7 +102,7 @@ def _opposite(event: Term) -> Term | None:
     return None if kind is None else call(kind, *event.children)
 
 
-class Space:
+class SampleSpace:
     """An axis is a finite variable, or an event such as K = k that is taken as a proposition."""
 
     def __init__(self, network: Network, axes: Iterable[Term]) -> None:
@@ -272,7 +272,7 @@ class Space:
         """A formula in the symbols, as a term."""
         own = self.unknowns(expr)
         order = [*self.network.style.names, *(x.name for x in own)]
-        term = Writer(self.network.facts, Style(order, self.network.style.decimals))(expr)
+        term = Writer(self.network.assumed, Style(order, self.network.style.decimals))(expr)
         return replace(term, {Name(x.name): self.terms[x] for x in own})
 
     def mass(self, table: Sequence[Expr], mask: int) -> Expr:

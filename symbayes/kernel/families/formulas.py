@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symbayes.kernel.terms import ONE, ZERO, Term, call, head, num, whole
+from symbayes.kernel.terms import ONE, ZERO, Term, as_integer, call, head, num
 
 TWO, PI = num(2), call("pi")
 
@@ -12,11 +12,11 @@ def exp(x: Term) -> Term:
 
 
 def factorial(n: Term) -> Term:
-    return ONE if whole(n) in (0, 1) else call("factorial", n)
+    return ONE if as_integer(n) in (0, 1) else call("factorial", n)
 
 
 def gamma(x: Term) -> Term:
-    return ONE if whole(x) in (1, 2) else call("Gamma", x)
+    return ONE if as_integer(x) in (1, 2) else call("Gamma", x)
 
 
 def choose(n: Term, k: Term) -> Term:

@@ -15,7 +15,7 @@ LONGEST = 50_000
 LATEST = 200  # so many walks are remembered
 
 
-class Lineages:
+class Ancestors:
     """`short` is shared with the networks that know more: it has no symbolic index."""
 
     def __init__(self, node: Callable[[Var], Node], short: dict[Var, dict[Var, None]]) -> None:

@@ -16,7 +16,7 @@ from symbayes.kernel.model.nodes import Node
 from symbayes.kernel.terms import Term
 
 STEPS = "#n"
-COUNTING = Span(S.One, whole=True)
+COUNTING = Span(S.One, is_integer=True)
 MOST_STATES = 8
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import sympy
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import cases, settle
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import is_infinite, linear
@@ -31,13 +31,13 @@ from symbayes.kernel.terms import (
     Over,
     Term,
     Var,
+    as_integer,
     call,
     conjuncts,
     head,
     plus,
     times,
     walk,
-    whole,
 )
 
 if TYPE_CHECKING:
@@ -61,8 +61,8 @@ def conditional(network: Network, event: Term, given: Term) -> Term | None:
         return None
     full = network.node(event.variables[0])
     at_once = (*full.targets, *full.parents)
-    is_whole = values.keys() == set(full.targets) and known.keys() == set(full.parents)
-    if not is_whole or event.names or full.step or any(v.names for v in at_once):
+    is_complete = values.keys() == set(full.targets) and known.keys() == set(full.parents)
+    if not is_complete or event.names or full.step or any(v.names for v in at_once):
         return _conditional(network, full, values, known)
     each = map({**values, **known}.get, at_once)
     key = (
@@ -127,10 +127,12 @@ def _density(network: Network, law: Term, targets: Sequence[Var], at: Sequence[T
             return fold(call("in", value, members))
         if is_own_value and domain.values and domain.span is None:
             return call("in", value, members)
-        facts = knowing(network.facts, own)
-        is_whole = facts.is_whole(constant.expression(value))
-        tests = conjuncts(laws.membership(value, members, is_whole=is_whole))
-        return fold(call("and", *(test for test in tests if not _is_certain(test, network, facts))))
+        assumed = knowing(network.assumed, own)
+        is_integer = assumed.is_integer(constant.expression(value))
+        tests = conjuncts(laws.membership(value, members, is_integer=is_integer))
+        return fold(
+            call("and", *(test for test in tests if not _is_certain(test, network, assumed)))
+        )
 
     is_joint = len(targets) > 1 and head(law) == "Proportional"
     if is_joint and any(network.domain(t).is_mixed for t in targets):
@@ -163,12 +165,12 @@ def _density(network: Network, law: Term, targets: Sequence[Var], at: Sequence[T
     return plus(*atoms)
 
 
-def _is_certain(test: Term, network: Network, facts: Facts) -> bool:
+def _is_certain(test: Term, network: Network, assumed: Assumptions) -> bool:
     if not test.names.isdisjoint(network.choices) or any(
         head(t) in _KINKED[:2] or isinstance(t, Label) for t in walk(test)
     ):
         return False
-    return bool(settle(lift(constant(test)), facts) == 1)
+    return bool(settle(lift(constant(test)), assumed) == 1)
 
 
 def is_observation(network: Network, event: Term) -> bool:
@@ -208,8 +210,8 @@ def may_have_mass(network: Network, event: Term) -> bool:
         ):
             if not is_continuous or difference.has(*_STEPPED):
                 return True
-            facts = _in_regions(network, event.variables, knowing(network.facts, domains))
-            return not _slopes_in_each_case(constant.expression(difference), [*domains], facts)
+            assumed = _in_regions(network, event.variables, knowing(network.assumed, domains))
+            return not _slopes_in_each_case(constant.expression(difference), [*domains], assumed)
     if is_continuous:
         is_folded = difference.has(*_KINKED)
         return is_folded and _is_flat_somewhere(constant.expression(difference), frozenset(domains))
@@ -218,23 +220,23 @@ def may_have_mass(network: Network, event: Term) -> bool:
     return not any(line is not None and line[0].is_Rational for line in lines)
 
 
-def _in_regions(network: Network, variables: Sequence[Var], facts: Facts) -> Facts:
+def _in_regions(network: Network, variables: Sequence[Var], assumed: Assumptions) -> Assumptions:
     """The facts, with each jointly drawn variable inside its region."""
     drawn = (network.node(v) for v in variables if not v.names and network.is_drawn(v))
     for node in dict.fromkeys(drawn):
         law = node.cases[0].law
         if len(node.cases) == 1 and head(law) == "Proportional" and head(law.children[1]) in EVENTS:
-            facts = facts.assuming(constant.expression(valued(law.children[1])))
-    return facts
+            assumed = assumed.assuming(constant.expression(valued(law.children[1])))
+    return assumed
 
 
-def _slopes_in_each_case(value: Expr, names: Sequence[str], facts: Facts) -> bool:
+def _slopes_in_each_case(value: Expr, names: Sequence[str], assumed: Assumptions) -> bool:
     """Whether each case that is more than a point is a line or a curve in some variable."""
     variables = [sympy.Symbol(name) for name in names]
-    for case in cases(Inert(value), facts):
+    for case in cases(Inert(value), assumed):
         lines = (linear(base, x) for base, signs in case.guards if signs == {0} for x in variables)
-        is_point = any(line and case.facts.nonzero(line[0]) for line in lines)
-        formula = simplify(case.value.args[0], case.facts)
+        is_point = any(line and case.assumed.nonzero(line[0]) for line in lines)
+        formula = simplify(case.value.args[0], case.assumed)
         if not is_point and symbols_in(formula).isdisjoint(variables):
             return False
     return True
@@ -246,9 +248,9 @@ def _is_flat_somewhere(value: Expr, names: frozenset[str]) -> bool:
     uses = [x for x in sympy.preorder_traversal(value) if x.is_Symbol and x.name in names]
     if len(set(uses)) == len(uses):
         return False
-    for case in cases(Inert(value), Facts()):
-        if symbols_in(simplify(case.value.args[0], case.facts)).isdisjoint(uses):
-            inside = Facts(tuple((base, signs - {0}) for base, signs in case.guards))
+    for case in cases(Inert(value), Assumptions()):
+        if symbols_in(simplify(case.value.args[0], case.assumed)).isdisjoint(uses):
+            inside = Assumptions(tuple((base, signs - {0}) for base, signs in case.guards))
             if all(signs and inside.bounds(base).signs() for base, signs in inside.constraints):
                 return True
     return False
@@ -282,16 +284,16 @@ def is_tame(network: Network, quantity: Term) -> bool:
     finite = {name: d.values for name, d in domains.items() if d.values is not None}
     if len(finite) == len(domains):
         return True
-    facts = knowing(network.facts, domains)
+    assumed = knowing(network.assumed, domains)
     labelled = {name: values for name, values in finite.items() if domains[name].span is None}
     sizes = [lift(constant(valued(quantity), known)) for known in assignments(labelled)]
-    if all(map(facts.nonnegative, sizes)) or all(facts.nonnegative(-size) for size in sizes):
+    if all(map(assumed.nonnegative, sizes)) or all(assumed.nonnegative(-size) for size in sizes):
         return True
     ends = (end for d in domains.values() if d.span for end in (d.span.low, d.span.high))
     is_singular = any(
         head(t) in ("log", "Gamma", "factorial", "B")
         or (head(t) == "div" and t.children[1].variables)
-        or (head(t) == "pow" and t.variables and (whole(t.children[1]) or -1) < 0)
+        or (head(t) == "pow" and t.variables and (as_integer(t.children[1]) or -1) < 0)
         for t in walk(quantity)
     )
     return not is_singular and not any(map(is_infinite, ends))

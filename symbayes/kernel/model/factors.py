@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from math import prod
 from typing import TYPE_CHECKING
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.balls.work import tick
 from symbayes.kernel.errors import SymbayesError
 from symbayes.kernel.evaluation.arithmetic import NUMBER, Value, assignments, is_known
@@ -101,11 +101,11 @@ class Factors:
         return self._network.numbers.compile(call("mul", *tables))
 
     def monomials(
-        self, factor: Term, values: Mapping[str, Axis], facts: Facts
+        self, factor: Term, values: Mapping[str, Axis], assumed: Assumptions
     ) -> list[Monomial] | None:
         """The factor in each cell of `values`, if it is a product of powers in every one."""
         if isinstance(factor, Table) and isinstance(table := factor.cells, Monomials):
-            is_positive = all(facts.positive(base) for base, _ in table.keys_used)
+            is_positive = all(assumed.positive(base) for base, _ in table.keys_used)
             if is_positive and factor.free.isdisjoint(values):
                 keys = (tuple([known[n] for n in factor.scope]) for known in assignments(values))
                 return [table.cells.get(key, (0, {})) for key in keys]
@@ -119,7 +119,7 @@ class Factors:
                 return None
         places, forms = list(map(id, self._columns[key])), {}
         for place, cell in dict(zip(places, self._columns[key], strict=True)).items():
-            if (form := monomial(cell, facts)) is None:
+            if (form := monomial(cell, assumed)) is None:
                 return None
             forms[place] = form
         return list(map(forms.__getitem__, places))

@@ -16,15 +16,15 @@ from symbayes.kernel.terms import (
     Over,
     Term,
     Var,
+    as_integer,
     call,
     head,
     num,
     operands,
-    whole,
 )
 
 LONG_SUM = 200  # a longer sum of sums is made one, so that a running total does not nest deeply
-constant = Evaluator(standing=False)
+constant = Evaluator(unevaluated=False)
 
 
 def is_constant(term: Term) -> bool:
@@ -59,7 +59,7 @@ def fold(term: Term) -> Term:
         )
     if kind in ("add", "mul", "div", "pow", "neg") and (TRUE in args or FALSE in args):
         args = tuple(ONE if arg == TRUE else ZERO if arg == FALSE else arg for arg in args)
-    if kind == "add" and all(whole(arg) is not None for arg in args):
+    if kind == "add" and all(as_integer(arg) is not None for arg in args):
         return sum(args, ZERO)
     if kind == "add" and "add" in map(head, args) and len(flat := operands(term, kind)) > LONG_SUM:
         return Apply(kind, flat) if args is term.args else fold(Apply(kind, args))

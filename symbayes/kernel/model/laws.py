@@ -24,6 +24,7 @@ from symbayes.kernel.terms import (
     Over,
     Term,
     Var,
+    as_integer,
     both,
     call,
     head,
@@ -32,7 +33,6 @@ from symbayes.kernel.terms import (
     replace,
     substitute,
     times,
-    whole,
 )
 from symbayes.language.compiling import regions
 from symbayes.language.compiling.regions import is_set as is_set
@@ -152,10 +152,10 @@ def guarded(event: Term, value: Term) -> Term:
     return value if event == TRUE else times(value, event)
 
 
-def membership(x: Term, members: Term, *, is_whole: bool) -> Term:
+def membership(x: Term, members: Term, *, is_integer: bool) -> Term:
     """`x in members`, as inequalities where it can be."""
     kind, ends = head(members), members.children
-    if kind in INTERVALS or (kind == "range" and is_whole):
+    if kind in INTERVALS or (kind == "range" and is_integer):
         low = call("lt" if kind[0] == "(" else "le", ends[0], x)
         high = call("lt" if kind[-1] == ")" else "le", x, ends[1])
         tests = [fold(test) for test, end in ((low, -ends[0]), (high, ends[1])) if end != INF]
@@ -170,7 +170,7 @@ def contains(x: Term, members: Term) -> Term:
 def size(members: Term) -> Term:
     if is_constant(members) and is_known(count := constant(members).size()):
         return as_term(count)
-    if head(members) == "range" and (start := whole(members.children[0])) is not None:
+    if head(members) == "range" and (start := as_integer(members.children[0])) is not None:
         last = members.children[1]
         return last - (start - 1) if start > 0 else last + (1 - start)
     return call("size", members)
@@ -205,7 +205,7 @@ def mass(law: Term, targets: Sequence[Var], values: Sequence[Term], inside: Test
 
 def _multinomial(law: Term, targets: Sequence[Var], values: Sequence[Term], inside: Test) -> Term:
     n, every = law.children[0], law.children[1].children
-    chances = [every[(whole(target.index[-1]) or 0) - 1] for target in targets]
+    chances = [every[(as_integer(target.index[-1]) or 0) - 1] for target in targets]
     tests = [inside(k, support(law)) for k in values]
     if len(chances) == len(every):
         tests.append(fold(call("eq", fold(plus(*values)), n)))
@@ -237,7 +237,7 @@ def normaliser(law: Term, targets: Sequence[Var]) -> Term:
     known: dict[Term, Term] = dict(zip(targets, names, strict=True))
     if head(law) == "within":
         body = mass(first, targets, names, lambda *_: TRUE)
-        body = guarded(membership(names[0], region, is_whole=False), body)
+        body = guarded(membership(names[0], region, is_integer=False), body)
     else:
         rest = TRUE if is_set(region) else regions.beyond_sets(region, targets)
         body = replace(guarded(rest, first), known)

@@ -10,7 +10,7 @@ from functools import cached_property, reduce
 import sympy
 from sympy import S
 
-from symbayes.kernel.algebra.assumptions import POSITIVE, Facts
+from symbayes.kernel.algebra.assumptions import POSITIVE, Assumptions
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Members, Value, assignments, lift
@@ -18,7 +18,7 @@ from symbayes.kernel.evaluation.evaluator import Evaluator
 from symbayes.kernel.facts.propositions import Propositions
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model import domains, laws
-from symbayes.kernel.model.ancestors import Lineages
+from symbayes.kernel.model.ancestors import Ancestors
 from symbayes.kernel.model.densities import WIDTH, conditional
 from symbayes.kernel.model.factors import Factors
 from symbayes.kernel.model.folding import constant, is_constant
@@ -35,13 +35,13 @@ from symbayes.kernel.terms import (
     Range,
     Term,
     Var,
+    as_integer,
     both,
     call,
     conjuncts,
     fresh,
     head,
     walk,
-    whole,
 )
 from symbayes.language.compiling.draws import Draws
 from symbayes.language.compiling.fact_tables import Open
@@ -61,8 +61,8 @@ class Network:
         self.symbols: dict[str, Domain] = {}  # those that are not indexed
         self.ranges: dict[str, Domain] = {}  # of the further names that `within` adds
         self.constants: dict[Draw, str] = {}  # a name for the total weight of each Proportional
-        self.facts = self.terms.facts = self._declared_facts()
-        self.terms = self.terms.under(self.facts)
+        self.assumed = self.terms.assumed = self._declared_assumptions()
+        self.terms = self.terms.under(self.assumed)
         self.terms.values = lambda term: self.values([call("set", term)]).values
         self.risky: frozenset[str] | None = None  # the names whose lines may be undefined
         # The checks that were too long to make in advance, under the names that they concern.
@@ -78,7 +78,7 @@ class Network:
         self._nodes: dict[Var, Node] = {}
         self._domains: dict[Var, Domain] = {}
         self._stand_ins: dict[Var, Domain] = {}
-        self._lineages = Lineages(self.node, {})
+        self._ancestors = Ancestors(self.node, {})
         self._start()
         self.tables, self.factors = Tables(self), Factors(self)
         self.propositions = Propositions(self)
@@ -90,11 +90,11 @@ class Network:
         self.sound: set[Hashable] = set()  # the kinds of draw in which no fault can arise
         self.observed: dict[Hashable, Term | None] = {}  # the formulas for observed items
         self._formulas: dict[Term, Term | None] = {}
-        self._lineages = Lineages(self.node, self._lineages.short)
+        self._ancestors = Ancestors(self.node, self._ancestors.short)
         self._inner: dict[tuple[Range, ...], Network] = {}
         self._assignments: dict[Term, tuple[Mapping[Term, Term], Sequence[Term]]] = {}
-        self.written = Evaluator(standing=True, lookup=self.formula)
-        self.numbers = Evaluator(standing=False, lookup=self._quickest)
+        self.written = Evaluator(unevaluated=True, lookup=self.formula)
+        self.numbers = Evaluator(unevaluated=False, lookup=self._quickest)
 
     def within(self, ranges: Iterable[Range]) -> Network:
         """The same network, where some further names are known to lie in their sets."""
@@ -104,8 +104,8 @@ class Network:
         if ranges not in self._inner:
             inner = copy(self)
             new = {name: domains.of_set(members) for name, members in ranges}
-            inner.ranges, inner.facts = self.ranges | new, domains.knowing(self.facts, new)
-            inner.terms = self.terms.under(inner.facts)
+            inner.ranges, inner.assumed = self.ranges | new, domains.knowing(self.assumed, new)
+            inner.terms = self.terms.under(inner.assumed)
             inner._start()
             self._inner[ranges] = inner
         return self._inner[ranges]
@@ -113,8 +113,8 @@ class Network:
     def assuming(self, truth: Expr) -> Network:
         """The same network, where a product of conditions on the symbols is known to hold."""
         inner = copy(self)
-        inner.facts = self.facts.assuming(truth)
-        inner.terms = self.terms.under(inner.facts)
+        inner.assumed = self.assumed.assuming(truth)
+        inner.terms = self.terms.under(inner.assumed)
         inner._start()
         return inner
 
@@ -150,8 +150,8 @@ class Network:
     def meeting_all(self, inequalities: Iterable[Term]) -> Network:
         return reduce(lambda network, each: network.meeting(each)[0], inequalities, self)
 
-    def _declared_facts(self) -> Facts:
-        facts, items = Facts(), {}
+    def _declared_assumptions(self) -> Assumptions:
+        assumed, items = Assumptions(), {}
         for line in self.statements:
             if not isinstance(line, Symbol):
                 continue
@@ -169,26 +169,28 @@ class Network:
                     mend = f"Give it the whole range, and add a line such as `assume {name} != 0`."
                     raise Unsupported(f"the range of {name} has gaps", mend, line.place)
                 self.symbols[name] = domains.of_set(self.terms.ground(line.domain))
-                own = domains.knowing(Facts(), {name: self.symbols[name]})
+                own = domains.knowing(Assumptions(), {name: self.symbols[name]})
                 if self.symbols[name].values == () or not own.bounds(sympy.Symbol(name)).signs():
                     raise InputError(f"the range of {name} is empty", place=line.place)
-                facts = Facts(facts.constraints + own.constraints, facts.whole | own.whole)
-        facts = changed(facts, items=items)
+                assumed = Assumptions(
+                    assumed.constraints + own.constraints, assumed.integers | own.integers
+                )
+        assumed = changed(assumed, items=items)
         for line in self.statements:
             if isinstance(line, Assume):
                 relation = Over("all", line.plates, line.relation) if line.plates else line.relation
-                self.terms = self.terms.under(facts)
+                self.terms = self.terms.under(assumed)
                 truth = constant.expression(self._beyond_lists(self.terms.ground(relation)))
-                facts = facts.assuming(truth)
-                if truth == 0 or any(not facts.bounds(e).signs() for e, _ in facts.constraints):
+                assumed = assumed.assuming(truth)
+                if truth == 0 or any(not assumed.bounds(e).signs() for e, _ in assumed.constraints):
                     subject = "facts" if isinstance(line, Implied) else "assumption"
                     cause = f"the {subject} cannot hold, with the values and ranges given"
                     raise InputError(cause, place=line.place)
             elif isinstance(line, Draw) and head(line.distribution) == "Proportional":
                 name = "Z_" + split_target(line.targets[0])[0]
                 self.constants[line] = fresh(name, [*self.terms.lines, *self.constants.values()])
-                facts = facts.given(sympy.Symbol(self.constants[line]), POSITIVE)
-        return facts.given(sympy.Symbol(WIDTH.name), POSITIVE)
+                assumed = assumed.given(sympy.Symbol(self.constants[line]), POSITIVE)
+        return assumed.given(sympy.Symbol(WIDTH.name), POSITIVE)
 
     def _beyond_lists(self, relation: Term) -> Term:
         """Strike off the listed values that an assumption rules out. Gives what else it says."""
@@ -233,7 +235,7 @@ class Network:
         }
         return any(
             all(
-                equal(lift(constant(event, known)), S.One, self.facts)
+                equal(lift(constant(event, known)), S.One, self.assumed)
                 for known in assignments(each)
             )
             for each in ([labelled, listed] if labelled != listed else [listed])
@@ -269,12 +271,12 @@ class Network:
             if variable not in known:
                 error = Unsupported if variable.names else InputError  # a list has no typical entry
                 raise error(f"there is no {name_of(variable)}", place=node.cases[0].place)
-            self._lineages.note(variable, node)
+            self._ancestors.note(variable, node)
         return known[variable]
 
     def ancestors(self, variables: Iterable[Var], fixed: Mapping[Term, Term] = {}) -> list[Var]:
         """The variables and all that they depend on, parents first, stopping at those fixed."""
-        return self._lineages.of(variables, fixed)
+        return self._ancestors.of(variables, fixed)
 
     def certain(self, variables: Iterable[Var], fixed: Mapping[Term, Term]) -> dict[Term, Term]:
         """The fixed values, and those of the ancestors that they leave only one value."""
@@ -317,7 +319,7 @@ class Network:
 
     def values(self, sets: Iterable[Term]) -> Domain:
         """A domain that holds all the sets, which may mention variables."""
-        return domains.union(list(sets), self.domain, self.facts, self.choices)
+        return domains.union(list(sets), self.domain, self.assumed, self.choices)
 
     def constant_for(self, total: Term) -> str | None:
         """The name for a Proportional prior's total weight, if the term is one and is constant."""
@@ -339,8 +341,8 @@ class Network:
         """The event that a variable has a value, in the usual short form."""
         if value is value_of(variable):
             return at_own(variable)
-        if whole(value) in (0, 1) and self.domain(variable).is_binary:
-            return variable if whole(value) else call("not", variable)
+        if as_integer(value) in (0, 1) and self.domain(variable).is_binary:
+            return variable if as_integer(value) else call("not", variable)
         return call("eq", variable, value)
 
     def assignments(self, event: Term) -> tuple[Mapping[Term, Term], Sequence[Term]]:

@@ -197,7 +197,7 @@ class Domain:
 
     @property
     def is_continuous(self) -> bool:
-        return self.span is not None and not self.span.whole
+        return self.span is not None and not self.span.is_integer
 
     @remembered
     def is_binary(self) -> bool:

@@ -141,9 +141,9 @@ def _plate(network: Network, statistic: Over, fixed: Mapping[Term, Term]) -> Pla
             (c.event, total) for c in cases if (total := _total(c.law, laws.size(extent)))
         )
         count = network.written.expression(laws.size(extent))
-        if len(totals) < len(cases) or not network.facts.nonnegative(count):
+        if len(totals) < len(cases) or not network.assumed.nonnegative(count):
             return None
-        if not network.facts.positive(count):
+        if not network.assumed.positive(count):
             totals = ((call("eq", laws.size(extent), ZERO), call("Exactly", ZERO)), *totals)
         domain = network.values(laws.support(law) for _, law in totals)
     elif statistic.op == "sum" or (statistic.op == "all" and not domain.is_binary):
@@ -265,9 +265,9 @@ def is_tame_total(network: Network, quantity: Term, given: Term) -> bool:
     inner = network.within((i, call("range", s.children[0], INF)) for i, s in total.ranges)
     if statistics(item := inner.terms.ground(total.body)) or not is_tame(inner, item):
         return False
-    facts = knowing(inner.facts, {name_of(v): inner.domain(v) for v in item.variables})
+    assumed = knowing(inner.assumed, {name_of(v): inner.domain(v) for v in item.variables})
     sizes = [v for _, members in total.ranges for v in members.variables]
-    if not facts.signs(constant.expression(valued(item))) >= {-1, 1}:
+    if not assumed.signs(constant.expression(valued(item))) >= {-1, 1}:
         return True
     # An observed density could make their number's mean infinite. An event cannot.
     return all(_has_mean(network, size) for size in sizes) and not observations(network, given)

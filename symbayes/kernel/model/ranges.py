@@ -7,7 +7,7 @@ from math import prod
 
 import sympy
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.calculus import doubt, in_order
 from symbayes.kernel.algebra.cases import equal, guard, open_tests, settle
 from symbayes.kernel.algebra.isolate import same_sign, zeros
@@ -64,12 +64,12 @@ def _points(network: Network, quantity: Term) -> tuple[Value, ...] | None:
     found = dict.fromkeys(lift(function(known)) for known in assignments(choices))
     real = [x for x in found if not is_undefined(x) and not is_infinite(x)]
     try:
-        return tuple(map(lower, in_order(real, -sympy.oo, sympy.oo, network.facts)))
+        return tuple(map(lower, in_order(real, -sympy.oo, sympy.oo, network.assumed)))
     except Unsupported:  # two of them cannot be told apart
         return None
 
 
-def free_symbol(network: Network, name: str, *terms: Term) -> tuple[Domain, Facts]:
+def free_symbol(network: Network, name: str, *terms: Term) -> tuple[Domain, Assumptions]:
     """A symbol's range once the other symbols are fixed, and the facts about those.
 
     Every assumption cuts it. So does another symbol's range, as that of k in {0..n} cuts n, but
@@ -78,33 +78,35 @@ def free_symbol(network: Network, name: str, *terms: Term) -> tuple[Domain, Fact
     if name not in network.symbols:
         raise InputError(f"{name} is not a free symbol", f"Declare it with `symbol {name} in ...`.")
     domain, x = network.symbols[name], sympy.Symbol(name)
-    rest = tuple(c for c in network.facts.constraints if x not in symbols_in(c[0]))
-    facts, assumed = replace(network.facts, constraints=rest), _assumed(network)
-    used = {name, *(y.name for truth in assumed for y in symbols_in(truth))}
+    rest = tuple(c for c in network.assumed.constraints if x not in symbols_in(c[0]))
+    assumed, relations = replace(network.assumed, constraints=rest), _assumed(network)
+    used = {name, *(y.name for truth in relations for y in symbols_in(truth))}
     used.update(*(term.names for term in terms))
     idle = {other: each for other, each in network.symbols.items() if other not in used}
     ignored = {
-        c for pair in idle.items() for c in domains.knowing(Facts(), dict([pair])).constraints
+        c for pair in idle.items() for c in domains.knowing(Assumptions(), dict([pair])).constraints
     }
-    ties = [c for c in network.facts.constraints if x in symbols_in(c[0]) and c not in ignored]
-    assumed = [truth for truth in assumed if x in symbols_in(truth)]
+    ties = [c for c in network.assumed.constraints if x in symbols_in(c[0]) and c not in ignored]
+    relations = [truth for truth in relations if x in symbols_in(truth)]
     if domain.values is not None and all(symbols_in(subject) == {x} for subject, _ in ties):
-        kept = [v for v in domain.values if all(_holds(t, x, v, facts) for t in assumed)]
-        return domain if len(kept) == len(domain.values) else domains.listed(kept), facts
+        kept = [v for v in domain.values if all(_holds(t, x, v, assumed) for t in relations)]
+        return domain if len(kept) == len(domain.values) else domains.listed(kept), assumed
     if (span := domain.span) is None:
-        truths = [*assumed, *(guard(*tie) for tie in ties)]
-        kept = [v for v in domain.values or () if all(_holds(t, x, v, facts) for t in truths)]
-        return domains.listed(kept), facts
+        truths = [*relations, *(guard(*tie) for tie in ties)]
+        kept = [v for v in domain.values or () if all(_holds(t, x, v, assumed) for t in truths)]
+        return domains.listed(kept), assumed
     for subject, signs in ties:
-        span = _narrowed(span, x, subject, signs, network.facts)
+        span = _narrowed(span, x, subject, signs, network.assumed)
     if symbols_in(span.low) | symbols_in(span.high) and not is_infinite(span.high - span.low):
         is_open = span.open_low or span.open_high
-        facts = facts.given(span.high - span.low, [1] if is_open else [0, 1])
-    if not all(equal(truth, sympy.S.One, facts.within(x, span)) for truth in assumed):
+        assumed = assumed.given(span.high - span.low, [1] if is_open else [0, 1])
+    if not all(equal(truth, sympy.S.One, assumed.within(x, span)) for truth in relations):
         raise _no_interval(x)
     if span == domain.span:
-        return domain, facts
-    return (domains.spanned(span) if span.whole else Domain(domain.members, None, span)), facts
+        return domain, assumed
+    return (
+        domains.spanned(span) if span.is_integer else Domain(domain.members, None, span)
+    ), assumed
 
 
 def _assumed(network: Network) -> list[Expr]:
@@ -114,8 +116,8 @@ def _assumed(network: Network) -> list[Expr]:
     return [constant.expression(network.terms.ground(relation)) for relation in relations]
 
 
-def _holds(truth: Expr, x: Expr, value: Value, facts: Facts) -> bool:
-    if (found := settle(put(truth, {x: lift(value)}), facts)).is_Integer:
+def _holds(truth: Expr, x: Expr, value: Value, assumed: Assumptions) -> bool:
+    if (found := settle(put(truth, {x: lift(value)}), assumed)).is_Integer:
         return bool(found)
     raise doubt(
         f"the range of {x} depends on the other symbols", next(open_tests(found), [None])[0]
@@ -127,33 +129,35 @@ def _no_interval(x: Expr) -> Unsupported:
     return Unsupported(cause, f"Write each as a bound, such as `assume {x} < 1/2`.")
 
 
-def _narrowed(span: Span, x: Expr, subject: Expr, signs: frozenset[int], facts: Facts) -> Span:
+def _narrowed(
+    span: Span, x: Expr, subject: Expr, signs: frozenset[int], assumed: Assumptions
+) -> Span:
     """The part of the span in which the subject has one of the signs."""
-    others = replace(facts, constraints=tuple(c for c in facts.constraints if c[0] != subject))
+    others = replace(assumed, constraints=tuple(c for c in assumed.constraints if c[0] != subject))
     inside = others.within(x, span)
     if inside.signs(subject) <= signs:
         return span
     roots = zeros(subject, x, inside) or []
-    roots = roots if len(roots) < 2 else in_order(roots, span.low, span.high, facts)
+    roots = roots if len(roots) < 2 else in_order(roots, span.low, span.high, assumed)
     if len(roots) != 1 or signs in ({0}, {-1, 1}):
         raise _no_interval(x)
     end, is_open = roots[0], 0 not in signs
     line = linear(subject, x)
     above = line[0] if line else same_sign(subject, x, inside)
     if (
-        len(rise := inside.given(x - end, [1]).signs(above) if not line else facts.signs(above))
+        len(rise := inside.given(x - end, [1]).signs(above) if not line else assumed.signs(above))
         != 1
     ):
         raise _no_interval(x)
     side = 1 if rise <= signs else -1
-    if span.whole:
+    if span.is_integer:
         rounded = sympy.ceiling if side > 0 else sympy.floor
         end = -rounded(-end) + side if is_open else rounded(end)
-        end = simplify(end, facts)
+        end = simplify(end, assumed)
         is_open = False
     old, was_open = (span.low, span.open_low) if side > 0 else (span.high, span.open_high)
     if not is_infinite(old):
-        gain = facts.signs(side * (end - old))  # how far inside the old end the new one is
+        gain = assumed.signs(side * (end - old))  # how far inside the old end the new one is
         if gain == {0}:
             is_open |= was_open
         elif 1 not in gain and (0 not in gain or was_open or not is_open):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symbayes.kernel.algebra.cases import cases, is_endless, is_finite, settle
+from symbayes.kernel.algebra.cases import cases, is_finite, may_be_infinite, settle
 from symbayes.kernel.algebra.values import put
 from symbayes.kernel.context import Context, parts, require, same_value
 from symbayes.kernel.derivation import Derivation, Lemma
@@ -48,7 +48,7 @@ def _evidence(derivation: Derivation, given: Term) -> list[Lemma]:
 def _values(lemma: Lemma, context: Context) -> Iterator[Expr]:
     require(not has_question(lemma.value), "a lemma does not reach a value")
     for known in assignments(context.listed(lemma.value)):
-        yield settle(context.network.written.expression(lemma.value, known), context.facts)
+        yield settle(context.network.written.expression(lemma.value, known), context.assumed)
 
 
 def _is_possible(lemma: Lemma, network: Network) -> Iterator[Term]:
@@ -59,12 +59,12 @@ def _is_possible(lemma: Lemma, network: Network) -> Iterator[Term]:
         return
     context, constants = Context(network, lemma.ranges), set(network.constants.values())
     for value in _values(lemma, context):
-        if not context.facts.nonzero(value):
-            require(not same_value(value, 0, context.facts), "a condition is impossible")
+        if not context.assumed.nonzero(value):
+            require(not same_value(value, 0, context.assumed), "a condition is impossible")
             yield call("gt", lemma.goal, ZERO)
         scaled = put(value, {x: value**0 for x in symbols_in(value) if x.name in constants})
-        if is_endless(value) or (scaled != value and not is_finite(scaled)):
-            is_sometimes = any(not is_endless(c.value) for c in cases(scaled, context.facts))
+        if may_be_infinite(value) or (scaled != value and not is_finite(scaled)):
+            is_sometimes = any(not may_be_infinite(c.value) for c in cases(scaled, context.assumed))
             require(symbols_in(scaled) and is_sometimes, "the evidence is infinite")
             yield call("lt", lemma.goal, INF)
 
@@ -76,7 +76,7 @@ def _is_averted(hazard: Hazard, derivation: Derivation, network: Network) -> Ite
         assert lemma is not None
         context = Context(network, lemma.ranges)
         for value in _values(lemma, context):
-            if not same_value(value, 0, context.facts):
+            if not same_value(value, 0, context.assumed):
                 require(lemma.value.names, "a part of the question has no value")
                 yield call("eq", hazard.chance, ZERO)
         return

@@ -8,7 +8,7 @@ from itertools import product
 import sympy
 from sympy import S
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import cases, equal
 from symbayes.kernel.algebra.isolate import isolated
 from symbayes.kernel.algebra.products import factorise, separated
@@ -58,10 +58,10 @@ def check_recognise(rule: Recognise, before: Term, after: Term, context: Context
             shown = label.children if count > 1 else (label,)
             require(len(shown) == count, "rows are missing")
             pairs = zip(map(constant, shown), key, strict=True)
-            require(all(same_value(a, b, context.facts) for a, b in pairs), "rows are missing")
+            require(all(same_value(a, b, context.assumed) for a, b in pairs), "rows are missing")
             mass = inner.network.numbers(function.value, dict(zip(dict(ranges), key, strict=True)))
             require(
-                same_value(mass, context.network.numbers(cell), context.facts), "a cell is wrong"
+                same_value(mass, context.network.numbers(cell), context.assumed), "a cell is wrong"
             )
     elif laws.is_named(after):
         require(count == 1 and not domains[0].is_mixed, "a family has one variable")
@@ -91,13 +91,15 @@ def _check_family(
     for event, *_ in laws.requirements(law, ()):
         truth = network.written.expression(event)
         whole = {
-            f: f.args[0] for f in truth.atoms(sympy.floor) if context.facts.is_whole(f.args[0])
+            f: f.args[0] for f in truth.atoms(sympy.floor) if context.assumed.is_integer(f.args[0])
         }
-        require(equal(put(truth, whole), S.One, context.facts), "a parameter is out of range")
+        require(equal(put(truth, whole), S.One, context.assumed), "a parameter is out of range")
     own = constant(laws.support(law)).span
-    require(own.whole == span.whole, "a mass is taken for a density")
-    here = context.facts.within(x, replace(own, open_low=not own.whole, open_high=not own.whole))
-    everywhere = context.facts.within(x, Span(whole=own.whole))
+    require(own.is_integer == span.is_integer, "a mass is taken for a density")
+    here = context.assumed.within(
+        x, replace(own, open_low=not own.is_integer, open_high=not own.is_integer)
+    )
+    everywhere = context.assumed.within(x, Span(is_integer=own.is_integer))
     found = isolated(
         network.written.expression(rule.function.value) * span.contains(x), x, everywhere
     )
@@ -107,7 +109,7 @@ def _check_family(
     )
     outside = cases((found + kernel) * (1 - own.contains(x)), everywhere)
     require(
-        all(c.is_zero or is_null(c.guards, x, c.facts) for c in outside),
+        all(c.is_zero or is_null(c.guards, x, c.assumed) for c in outside),
         "support",
     )
     if rule.kernel is None:
@@ -115,16 +117,16 @@ def _check_family(
         return
     for multiple in (found / kernel, density / kernel):
         for case in cases(multiple, here):
-            is_constant = not separated(factorise(case.value, case.facts), x)[1].powers
-            has_step = any(may_change_sign(g, x, own, context.facts) for g, _ in case.guards)
+            is_constant = not separated(factorise(case.value, case.assumed), x)[1].powers
+            has_step = any(may_change_sign(g, x, own, context.assumed) for g, _ in case.guards)
             require(is_constant and not has_step, "not proportional")
 
 
-def may_change_sign(subject: Expr, x: Expr, support: Span, facts: Facts) -> bool:
+def may_change_sign(subject: Expr, x: Expr, support: Span, assumed: Assumptions) -> bool:
     """Whether the subject may change its sign as x goes through the support."""
     if x not in symbols_in(subject):
         return False
-    if (line := linear(subject, x)) is None or not facts.nonzero(line[0]):
+    if (line := linear(subject, x)) is None or not assumed.nonzero(line[0]):
         return True
-    inside = replace(support, open_low=not support.whole, open_high=not support.whole)
-    return not equal(inside.contains(-line[1] / line[0]), S.Zero, facts)
+    inside = replace(support, open_low=not support.is_integer, open_high=not support.is_integer)
+    return not equal(inside.contains(-line[1] / line[0]), S.Zero, assumed)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import sympy
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import cases, is_finite
 from symbayes.kernel.algebra.isolate import isolated
 from symbayes.kernel.algebra.values import Span, linear
@@ -217,7 +217,7 @@ def _check_conditionals(
                 network.written.expression(a - b)
                 for a, b in zip(loose.index, other.index, strict=True)
             )
-            require(any(map(network.facts.nonzero, gaps)), "two items may be the same")
+            require(any(map(network.assumed.nonzero, gaps)), "two items may be the same")
 
 
 def _known(conditionals: Sequence[Term], subject: Term) -> Mapping[Term, Term]:
@@ -283,47 +283,51 @@ def _narrows(context: Context, name: str, whole: Term, shown: Term, test: Term) 
     if wide.values is not None and narrow.values is not None:
         return set(narrow.values) <= set(wide.values) and all(
             same_value(
-                network.numbers(test, known), int(known[name] in narrow.values), context.facts
+                network.numbers(test, known), int(known[name] in narrow.values), context.assumed
             )
             for known in assignments({name: wide.values, **context.listed(test)})
         )
     if (
         wide.span is None
         or narrow.span is None
-        or wide.span.whole != narrow.span.whole
+        or wide.span.is_integer != narrow.span.is_integer
         or head(whole) == "[]"
     ):
         return False
     x = sympy.Symbol(name)
     gap = wide.span.contains(x) * network.written.expression(test) - narrow.span.contains(x)
-    facts = context.facts.within(x, Span(whole=wide.span.whole))
+    assumed = context.assumed.within(x, Span(is_integer=wide.span.is_integer))
     return all(
-        case.is_zero or (wide.is_continuous and is_null(case.guards, x, case.facts))
-        for case in cases(gap, facts, lambda expr, known: isolated(expr, x, known))
+        case.is_zero or (wide.is_continuous and is_null(case.guards, x, case.assumed))
+        for case in cases(gap, assumed, lambda expr, known: isolated(expr, x, known))
     )
 
 
-def is_null(guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, facts: Facts) -> bool:
+def is_null(
+    guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, assumed: Assumptions
+) -> bool:
     """Whether the guards leave x no room: a single point if it is continuous, else nothing."""
     guards = list(guards)
-    if _is_cramped(guards, x, facts):
+    if _is_cramped(guards, x, assumed):
         return True
     for subject, _ in guards:  # as in x y = 1, where each sign of y is a case
-        if (line := linear(subject, x)) is not None and len(signs := facts.signs(line[0])) > 1:
-            each = [facts.given(line[0], [sign]) for sign in signs]
+        if (line := linear(subject, x)) is not None and len(signs := assumed.signs(line[0])) > 1:
+            each = [assumed.given(line[0], [sign]) for sign in signs]
             if all(len(known.signs(line[0])) <= 1 for known in each):
                 return all(is_null(guards, x, known) for known in each)
     return False
 
 
-def _is_cramped(guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, facts: Facts) -> bool:
+def _is_cramped(
+    guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, assumed: Assumptions
+) -> bool:
     """Whether the guards whose slopes in x have known signs leave it no room."""
     lows: list[tuple[fn.Expr, bool]] = []  # each limit, and whether it is strict
     highs: list[tuple[fn.Expr, bool]] = []
     for subject, signs in guards:
         line = linear(subject, x)
-        direction = facts.signs(line[0]) if line is not None else ()
-        if line is not None and set(direction) == {0} and facts.signs(line[1]).isdisjoint(signs):
+        direction = assumed.signs(line[0]) if line is not None else ()
+        if line is not None and set(direction) == {0} and assumed.signs(line[1]).isdisjoint(signs):
             return True
         if line is not None and len(direction) == 1 and 0 not in direction:
             above = {sign * min(direction) for sign in signs}
@@ -331,14 +335,14 @@ def _is_cramped(guards: Iterable[tuple[fn.Expr, frozenset[int]]], x: fn.Expr, fa
             for side, ends in ((1, lows), (-1, highs)):
                 if -side not in above:
                     ends.append((root, is_strict))
-                    if is_strict and x in facts.whole and facts.is_whole(root):
+                    if is_strict and x in assumed.integers and assumed.is_integer(root):
                         ends.append((root + side, False))
     # With the guards on x among them, the facts may contradict, and then give any sign.
-    apart = facts.within(x, Span(whole=x in facts.whole))
+    apart = assumed.within(x, Span(is_integer=x in assumed.integers))
     return any(
         known.positive(low - high)
-        or ((x not in facts.whole or is_strict or is_open) and known.nonnegative(low - high))
-        for known in (facts, apart)
+        or ((x not in assumed.integers or is_strict or is_open) and known.nonnegative(low - high))
+        for known in (assumed, apart)
         for low, is_strict in lows
         for high, is_open in highs
     )

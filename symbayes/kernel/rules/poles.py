@@ -29,14 +29,14 @@ def check_poles(before: Term, after: Term, context: Context) -> None:
     evaluate = context.network.written.expression
     for x, root in set(_poles(after, context)):
         old, new = (evaluate(term, {x.name: lower(root)}) for term in (before, after))
-        facts = context.facts.given(x - root, [0])
-        require(is_undefined(old) or equal(old, new, facts), "it divides by what may be zero")
+        assumed = context.assumed.given(x - root, [0])
+        require(is_undefined(old) or equal(old, new, assumed), "it divides by what may be zero")
 
 
 def _poles(term: Term, context: Context) -> Iterator[tuple[Expr, Expr]]:
     """Each count, with a value of it at which a divisor or the base of a power is zero."""
-    facts, evaluate = context.facts, context.network.written.expression
-    names = {name for name, _ in context.ranges if sympy.Symbol(name) not in facts.varying}
+    assumed, evaluate = context.assumed, context.network.written.expression
+    names = {name for name, _ in context.ranges if sympy.Symbol(name) not in assumed.varying}
     for part in walk(term) if not names.isdisjoint(term.names) else ():
         if head(part) == "div":
             divisor = part.children[1]
@@ -46,7 +46,7 @@ def _poles(term: Term, context: Context) -> Iterator[tuple[Expr, Expr]]:
             continue
         if names.isdisjoint(divisor.names):
             continue
-        for factor in vanishing_factors(evaluate(divisor), facts):
+        for factor in vanishing_factors(evaluate(divisor), assumed):
             x, *others = symbols_in(factor)
             if not others and x.name in names and (line := linear(factor, x)) is not None:
                 yield x, -line[1] / line[0]

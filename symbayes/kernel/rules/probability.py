@@ -97,7 +97,7 @@ def check_linearity(before: Term, after: Term, context: Context) -> None:
         network.written.expression(valued(network.terms.ground(t)))
         for t in (before.children[0], opened)
     )
-    require(equal(next(sides), next(sides), context.facts), "that is another quantity")
+    require(equal(next(sides), next(sides), context.assumed), "that is another quantity")
 
 
 def _quotient(rule: Bayes | ProductRule, before: Term, after: Term) -> tuple[Term, Term]:
@@ -176,12 +176,12 @@ def check_point_mass(
     require(head(goal) in ("P", "E", "BayesFactor") and (is_main or not is_density), "too early")
     for known in assignments(context.listed(before, after)):
         value, claimed = (network.written.expression(term, known) for term in (before, after))
-        for case in cases(Inert(value, claimed), context.facts):
+        for case in cases(Inert(value, claimed), context.assumed):
             value, claimed = case.value.args
             try:
-                found = limit(value, width, S.Zero, 1, case.facts)
+                found = limit(value, width, S.Zero, 1, case.assumed)
                 if is_density:
-                    found = coefficient_at_zero(value, width, case.facts)
+                    found = coefficient_at_zero(value, width, case.assumed)
             except Unclear:
                 found = S.NaN
-            require(equal(found, claimed, case.facts), "the limit is wrong")
+            require(equal(found, claimed, case.assumed), "the limit is wrong")

@@ -54,7 +54,7 @@ def check_repeated(before: Term, after: Term, context: Context) -> None:
     require(context.is_member(value, found.domain.members), "the statistic cannot take that value")
     op, n, body = found.statistic.op, found.size, found.statistic.body
     require((op, plain(value)) == ("all", 1) or not found.has_density, "a density is counted")
-    require(context.facts.nonnegative(network.written.expression(n)), "there may be no items")
+    require(context.assumed.nonnegative(network.written.expression(n)), "there may be no items")
     i, extent = found.statistic.ranges[0]
     item = substitute(body, {i: extent.children[0]})
 
@@ -100,7 +100,7 @@ def check_moments(before: Term, after: Term, context: Context) -> None:
     mean, variance = (sympy.Symbol(name.name) for name in names)
     powers = zip(found.factors, (1, mean, variance + mean**2), strict=False)
     wanted = sympy.Add(*(factor * power for factor, power in powers))
-    is_right = equal(context.network.written.expression(claimed), wanted, context.facts)
+    is_right = equal(context.network.written.expression(claimed), wanted, context.assumed)
     require(is_right, "that is another quantity")
 
 
@@ -149,8 +149,8 @@ def _limits(context: Context, event: Term, size: Var, last: Term) -> bool:
     count, most = map(inner.written.expression, (last - extent.children[0] + 2, event.children[1]))
     return (
         span is not None
-        and inner.facts.positive(span.low)
-        and inner.facts.positive(count * span.low - most)
+        and inner.assumed.positive(span.low)
+        and inner.assumed.positive(count * span.low - most)
     )
 
 
@@ -164,15 +164,15 @@ def check_induction(rule: Induction, before: Term, after: Term, context: Context
     require(node.step is not None and set(known) == set(node.parents), "not the ends of a chain")
     states, matrix = transitions(network, node, known)
     n, size = sympy.Symbol(STEPS), len(states)
-    facts = context.facts.within(n, COUNTING)
+    assumed = context.assumed.within(n, COUNTING)
     power = [[network.written.expression(entry) for entry in row] for row in rule.power]
     require([len(row) for row in power] == [size] * size, "the table has the wrong size")
     for u, v in product(range(size), repeat=2):
         onward = sympy.Add(*(power[u][w] * matrix[w][v] for w in range(size)))
         require(
-            equal(put(power[u][v], {n: sympy.S.One}), matrix[u][v], facts), "the first step fails"
+            equal(put(power[u][v], {n: sympy.S.One}), matrix[u][v], assumed), "the first step fails"
         )
-        require(equal(put(power[u][v], {n: n + 1}), onward, facts), "the inductive step fails")
+        require(equal(put(power[u][v], {n: n + 1}), onward, assumed), "the inductive step fails")
     start = node.parents[0]
     steps = {n: network.written.expression(target.index[-1] - start.index[-1])}
     for names in assignments(context.listed(before)):
@@ -183,9 +183,9 @@ def check_induction(rule: Induction, before: Term, after: Term, context: Context
         )
         u = states.index(ends[0])
         wanted = put(power[u][states.index(ends[1])], steps) if ends[1] in states else 0
-        require(same_value(wanted, network.written(after, names), context.facts), "wrong entry")
+        require(same_value(wanted, network.written(after, names), context.assumed), "wrong entry")
     powers = (p for row in power for entry in row for p in entry.atoms(sympy.Pow))
-    divisors = {b for p in powers if p.exp.is_negative for b in factorise(p.base, facts).powers}
-    write, symbols = Writer(facts, network.style), set(map(sympy.Symbol, network.symbols))
-    doubtful = (b for b in divisors if symbols_in(b) <= symbols and not facts.nonzero(b))
+    divisors = {b for p in powers if p.exp.is_negative for b in factorise(p.base, assumed).powers}
+    write, symbols = Writer(assumed, network.style), set(map(sympy.Symbol, network.symbols))
+    doubtful = (b for b in divisors if symbols_in(b) <= symbols and not assumed.nonzero(b))
     return [call("ne", write(base), ZERO) for base in sorted(doubtful, key=order)]

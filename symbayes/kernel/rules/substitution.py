@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from symbayes.kernel.algebra.cases import is_difference_defined, is_endless
+from symbayes.kernel.algebra.cases import is_difference_defined, may_be_infinite
 from symbayes.kernel.context import Context, parts, plain, require, same_value
 from symbayes.kernel.derivation import Algebra, EachValue, Lemma, Tabulate
 from symbayes.kernel.evaluation.arithmetic import as_term, assignments, lift, product, total
@@ -37,10 +37,10 @@ def check_algebra(rule: Algebra, before: Term, after: Term, context: Context) ->
     left, right = (with_lemmas(term, rule.lemmas, context) for term in (before, after))
     if after == INF and head(before) == "div" and all(head(p) == "P" for p in before.children):
         top, bottom = map(context.network.written.expression, left.children)
-        if same_value(bottom, 0, context.facts) and not is_endless(top):
-            if context.facts.positive(top):
+        if same_value(bottom, 0, context.assumed) and not may_be_infinite(top):
+            if context.assumed.positive(top):
                 return []
-            is_open = symbols_in(top) and not same_value(top, 0, context.facts)
+            is_open = symbols_in(top) and not same_value(top, 0, context.assumed)
             require(is_open and not context.listed(before), "zero is divided by zero")
             return [call("gt", before.children[0], ZERO)]
     if head(before) == "add" and any(head(part) == "neg" for part in before.children):
@@ -107,7 +107,7 @@ def check_each_value(rule: EachValue, before: Term, after: Term, context: Contex
 def check_table(rule: Tabulate, before: Term, after: Term, context: Context) -> None:
     require(isinstance(before, Over) and before.op == "sum" and len(before.ranges) == 1, "no sum")
     assert isinstance(before, Over)
-    (name, members), evaluate, facts = before.ranges[0], context.network.written, context.facts
+    (name, members), evaluate, assumed = before.ranges[0], context.network.written, context.assumed
     require(not context.listed(before), "the table depends on further names")
     listed = [constant(row[0]) for row in rule.rows]
     values = of_set(members).values or ()
@@ -122,8 +122,8 @@ def check_table(rule: Tabulate, before: Term, after: Term, context: Context) -> 
         pairs = [*zip(found, map(evaluate, cells), strict=False), (joints[-1], evaluate(joint))]
         pairs.append((joints[-1], product([evaluate(share), whole])))
         require(len(cells) == len(found), "a row has the wrong length")
-        require(all(same_value(a, b, facts) for a, b in pairs), "a cell of the table is wrong")
-    require(same_value(total(joints), whole, facts) and lift(whole) != 0, "the total is wrong")
+        require(all(same_value(a, b, assumed) for a, b in pairs), "a cell of the table is wrong")
+    require(same_value(total(joints), whole, assumed) and lift(whole) != 0, "the total is wrong")
 
 
 def with_lemmas(term: Term, lemmas: Sequence[Lemma], context: Context) -> Term:

@@ -31,7 +31,7 @@ class Root(sympy.Function):  # type: ignore[misc]
 
 def certified(number: Expr, bits: int) -> Expr:
     """The number as a Float of which every digit is right."""
-    value = Evaluator(standing=True).expression(to_term(number))
+    value = Evaluator(unevaluated=True).expression(to_term(number))
     return sympy.Float(evalf(value, bits // 3 + 1), precision=bits)
 
 

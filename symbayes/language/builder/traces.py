@@ -32,7 +32,7 @@ _PLAINEST = (  # the assumptions that a message names first
 )
 _REAL = sympy.Dummy(real=True).assumptions0  # what holds of every number in a model
 
-Assumptions = Mapping[str, bool]
+Flags = Mapping[str, bool]
 Typical = Sequence[Expr]  # what holds of each of these holds of every value
 
 
@@ -65,7 +65,7 @@ def check_assumptions(
             _check(name, assumed[name], [_typical(network, network.values(sets))], None)
 
 
-def _assumptions(own: Expr) -> Assumptions:
+def _assumptions(own: Expr) -> Flags:
     return {key: value for key, value in own.assumptions0.items() if _REAL.get(key) != value}
 
 
@@ -81,7 +81,7 @@ def _domain(network: Network, members: Term) -> Domain:
 
 
 def _check_indices(
-    network: Network, term: Term, assumed: Mapping[str, Assumptions], place: Place | None
+    network: Network, term: Term, assumed: Mapping[str, Flags], place: Place | None
 ) -> None:
     if not term.has(Over):
         return
@@ -118,7 +118,7 @@ def _entries(value: Term) -> list[Term]:
     return [entry for part in value.children for entry in _entries(part)]
 
 
-def _check(name: str, assumed: Assumptions, bounds: Iterable[Typical], place: Place | None) -> None:
+def _check(name: str, assumed: Flags, bounds: Iterable[Typical], place: Place | None) -> None:
     bounds = list(bounds)
     for key in sorted(assumed, key=lambda key: (not assumed[key], (*_PLAINEST, key).index(key))):
         if not any(all(getattr(x, f"is_{key}") is assumed[key] for x in xs) for xs in bounds):
@@ -133,15 +133,15 @@ def _typical(network: Network, domain: Domain) -> Typical:
     """The numbers of a domain, or a symbol with the assumptions that all of them meet."""
     if domain.values is not None:
         return [lift(x) for x in domain.values if not isinstance(x, str)]
-    span, facts = domain.span, network.facts
+    span, assumed = domain.span, network.assumed
     assert span is not None
     skips_zero = domain.is_continuous and not domain.is_mixed  # one point has no probability
     known = {
-        "integer": span.whole,
+        "integer": span.is_integer,
         "nonzero": skips_zero,
-        "positive": span.low.is_finite is not False and facts.positive(span.low),
-        "nonnegative": span.low.is_finite is not False and facts.nonnegative(span.low),
-        "negative": span.high.is_finite is not False and facts.positive(-span.high),
-        "nonpositive": span.high.is_finite is not False and facts.nonnegative(-span.high),
+        "positive": span.low.is_finite is not False and assumed.positive(span.low),
+        "nonnegative": span.low.is_finite is not False and assumed.nonnegative(span.low),
+        "negative": span.high.is_finite is not False and assumed.positive(-span.high),
+        "nonpositive": span.high.is_finite is not False and assumed.nonnegative(-span.high),
     }
     return [sympy.Dummy(real=True, **{key: True for key in known if known[key]})]

@@ -43,7 +43,7 @@ class Draws:
     def of(self, network: Network, variable: Var) -> Node:
         is_vector = network.terms.is_vector(variable.name)
         item = Var(variable.name, variable.index[:-1]) if is_vector else variable
-        found = list(network.terms.instances(item, network.facts))
+        found = list(network.terms.instances(item, network.assumed))
         likeness = None if is_vector else self._likeness(network, variable, found)
         if likeness is None:
             return _read(network, variable, item, found)

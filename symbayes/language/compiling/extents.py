@@ -6,14 +6,20 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
 
 from symbayes.kernel.evaluation.arithmetic import Value
-from symbayes.kernel.terms import Label, Name, Num, Term, whole
+from symbayes.kernel.terms import Label, Name, Num, Term, as_integer
 from symbayes.language.resolution.statements import Statement
 
 Index = tuple[Term, ...]
 
 
 def _plain(term: Term) -> Value | None:
-    return term.text if isinstance(term, Label) else whole(term) if isinstance(term, Num) else None
+    return (
+        term.text
+        if isinstance(term, Label)
+        else as_integer(term)
+        if isinstance(term, Num)
+        else None
+    )
 
 
 class Extents:

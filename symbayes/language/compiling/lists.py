@@ -13,13 +13,13 @@ from symbayes.kernel.terms import (
     Over,
     Term,
     Var,
+    as_integer,
     both,
     call,
     head,
     negation,
     num,
     substitute,
-    whole,
 )
 from symbayes.language.compiling.integers import between_fixed_ends
 
@@ -36,7 +36,7 @@ def over_whole(terms: Unfolder, term: Apply, typed: tuple[Term, ...]) -> Term:
     if each and len(args) == 1 and kind in (*_AGGREGATES, "mean", "len"):
         (_, extent), body = each[0].ranges[0], each[0].body
         size = extent.children[1] - extent.children[0] + 1 if head(extent) == "range" else None
-        size = size if whole(extent.children[0]) != 1 or size is None else extent.children[1]
+        size = size if as_integer(extent.children[0]) != 1 or size is None else extent.children[1]
         size = size or num(len(extent.children))
         if kind == "len":
             return size

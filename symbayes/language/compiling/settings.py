@@ -23,6 +23,6 @@ def with_values(statements: Sequence[Statement], values: Mapping[str, Term]) -> 
             changed[name] = Define(Var(name), values[name], place=line.place)
         elif isinstance(line, Symbol) and not line.plates and not values[name].names:
             if (members := substitute(line.domain, values)).names:  # it bounds the other symbols
-                inside = membership(values[name], members, is_whole=True)
+                inside = membership(values[name], members, is_integer=True)
                 changed[position] = Assume(inside, place=line.place)
     return list(changed.values())

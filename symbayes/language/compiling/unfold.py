@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import sympy
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import settle
 from symbayes.kernel.algebra.values import Span, linear
 from symbayes.kernel.errors import InputError, Unsupported
@@ -28,6 +28,7 @@ from symbayes.kernel.terms import (
     Over,
     Term,
     Var,
+    as_integer,
     both,
     call,
     fresh,
@@ -37,7 +38,6 @@ from symbayes.kernel.terms import (
     plus,
     substitute,
     times,
-    whole,
 )
 from symbayes.language.compiling.extents import Extents
 from symbayes.language.compiling.integers import between_fixed_ends, rounded_inwards
@@ -60,7 +60,7 @@ class Unfolder:
         for statement in statements:
             for target in targets_of(statement):
                 self.lines[split_target(target)[0]].append(statement)
-        self.facts = Facts()  # the network fills in the ranges of the symbols
+        self.assumed = Assumptions()  # the network fills in the ranges of the symbols
         self.values: Callable[[Term], Sequence[Value] | None] = lambda _: None  # and these
         self._unfolded: dict[Term, Term] = {}
         self._grounded: dict[Term, Term] = {}
@@ -77,10 +77,10 @@ class Unfolder:
         }
         self._extents: dict[str, Extents | None] = {}
 
-    def under(self, facts: Facts) -> Unfolder:
+    def under(self, assumed: Assumptions) -> Unfolder:
         """The same lines, read where more is known of the indices."""
         inner = copy(self)
-        inner.facts, inner._unfolded, inner._grounded = facts, {}, {}
+        inner.assumed, inner._unfolded, inner._grounded = assumed, {}, {}
         return inner
 
     @cached_property
@@ -118,7 +118,9 @@ class Unfolder:
         lines = self.lines.get(name)
         return len(self.target(lines[0], name)) + self.is_vector(name) if lines else 0
 
-    def instances(self, variable: Var, facts: Facts) -> Iterator[tuple[Statement, dict[str, Term]]]:
+    def instances(
+        self, variable: Var, assumed: Assumptions
+    ) -> Iterator[tuple[Statement, dict[str, Term]]]:
         """The lines that declare this very item, each with the values of its `for` indices."""
         if variable.name not in self._extents:
             self._extents[variable.name] = None  # while it is being made
@@ -151,7 +153,7 @@ class Unfolder:
                 if domain.variables and head(domain) == "range":  # as many items as are needed
                     domain = call("range", domain.children[0], call("inf"))
                 tests.append(call("in", binding[name], domain))
-            truth = settle(constant.expression(both(*tests)), facts) if tests else 1
+            truth = settle(constant.expression(both(*tests)), assumed) if tests else 1
             if truth == 1:
                 yield statement, binding
             elif truth != 0:
@@ -173,7 +175,7 @@ class Unfolder:
     def index(self, value: Value) -> Term:
         """An index in the one form by which it is recognised."""
         value = lower(value)
-        return as_term(value) if is_known(value) else Writer(Facts(), Style())(lift(value))
+        return as_term(value) if is_known(value) else Writer(Assumptions(), Style())(lift(value))
 
     def extent(self, name: str, prefix: tuple[Term, ...] = ()) -> Term:
         """The set over which a variable's next index runs."""
@@ -203,7 +205,7 @@ class Unfolder:
             members = sorted(members) if all(isinstance(x, int) for x in members) else members
             return call("set", *map(as_term, members))
         ends = sorted(
-            ((s.children[0], s.children[-1]) for s in sets), key=lambda e: whole(e[0]) or 0
+            ((s.children[0], s.children[-1]) for s in sets), key=lambda e: as_integer(e[0]) or 0
         )
         pairs = pairwise(ends)
         if all(a[1] + 1 == b[0] for a, b in pairs) and all(len(s.children) <= 2 for s in sets):
@@ -249,15 +251,15 @@ class Unfolder:
         if isinstance(term, Over) and term.op == "any":
             return negation(self.unfold(Over("all", term.ranges, negation(term.body))))
         if isinstance(term, Over) and not all(is_constant(self.ground(d)) for _, d in term.ranges):
-            inner = self.under(self.facts)
+            inner = self.under(self.assumed)
             for name, domain in term.ranges:
                 members = (
                     constant(self.ground(domain)) if not self.ground(domain).variables else None
                 )
                 if members is not None and members.span is not None:
-                    inner.facts = inner.facts.within(sympy.Symbol(name), members.span)
+                    inner.assumed = inner.assumed.within(sympy.Symbol(name), members.span)
                 else:
-                    inner.facts = inner.facts.within(sympy.Symbol(name), _from(domain))
+                    inner.assumed = inner.assumed.within(sympy.Symbol(name), _from(domain))
             return between_fixed_ends(self, term.map(inner.unfold))
         if isinstance(term, Over):
             return Over(term.op, tuple((n, self.ground(d)) for n, d in term.ranges), term.body)
@@ -295,7 +297,7 @@ class Unfolder:
         item = Var(name, tuple(self.index(constant(i)) for i in index[:depth]))
         value: Term = item
         if any(isinstance(line, Define) for line in self.lines[name]):
-            found = list(self.instances(item, self.facts))
+            found = list(self.instances(item, self.assumed))
             if not found:
                 raise InputError(f"there is no {name_of(item)}", place=self.lines[name][0].place)
             if isinstance(line := found[0][0], Define):
@@ -312,7 +314,7 @@ class Unfolder:
         if is_constant(extent):
             return list(constant(extent).each())
         values = None if position.names else self.values(position)
-        first = whole(extent.children[0]) if head(extent) == "range" else None
+        first = as_integer(extent.children[0]) if head(extent) == "range" else None
         if values is None or first is None:
             raise Unsupported(
                 f"a random index picks one of an unbounded number of items of {name}",
@@ -373,4 +375,8 @@ class Unfolder:
 def _from(domain: Term) -> Span:
     """The integers from the start of a range whose end is random."""
     first = domain.children[0]
-    return Span(constant.expression(first), whole=True) if is_constant(first) else Span(whole=True)
+    return (
+        Span(constant.expression(first), is_integer=True)
+        if is_constant(first)
+        else Span(is_integer=True)
+    )

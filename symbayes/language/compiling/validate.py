@@ -11,7 +11,7 @@ from math import prod
 import sympy
 
 from symbayes.kernel.algebra import values as exact
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import cases, is_zero_here, settle
 from symbayes.kernel.balls.digits import decimal
 from symbayes.kernel.errors import InputError, Place, SymbayesError
@@ -130,7 +130,7 @@ def _always_holds(network: Network, event: Term) -> bool:
         )
         network.proved[event] = (
             is_plain
-            and settle(constant.expression(valued(event)), knowing(network.facts, domains)) == 1
+            and settle(constant.expression(valued(event)), knowing(network.assumed, domains)) == 1
         )
     return network.proved[event]
 
@@ -165,7 +165,7 @@ def _supports(network: Network, event: Term, node: Node) -> Iterator[Term]:
         cases = () if variable in node.targets else network.node(variable).cases
         members = laws.support(cases[0].law) if len(cases) == 1 else TRUE
         if members.variables and set(members.variables) <= set(event.variables):
-            yield laws.membership(variable, members, is_whole=True)
+            yield laws.membership(variable, members, is_integer=True)
 
 
 def _examine(network: Network, node: Node, rule: Rule) -> Iterator[Doubt]:
@@ -178,23 +178,23 @@ def _examine(network: Network, node: Node, rule: Rule) -> Iterator[Doubt]:
     if any(len(values) > 30 for values in finite.values()) and all(
         d.span for d in domains.values()
     ):
-        if _is_impossible(lift(truth({})), knowing(network.facts, domains)):
+        if _is_impossible(lift(truth({})), knowing(network.assumed, domains)):
             return
     if prod(map(len, finite.values())) > MAX_COMBINATIONS:
         yield Doubt(rule.event, _error(rule, {}), is_in_range=False)
         return
     rest = {name: d for name, d in domains.items() if name not in finite}
-    facts = knowing(network.facts, rest)
+    assumed = knowing(network.assumed, rest)
     suspects = []
     for known in assignments(finite):
         found = truth(known)
-        if found != 0 and not _is_impossible(lift(found), facts):
+        if found != 0 and not _is_impossible(lift(found), assumed):
             suspects.append((known, lift(found)))
     if len(suspects) > FEW_SUSPECTS and all(v not in node.targets for v in variables.values()):
         yield Doubt(rule.event, _error(rule, {}))
         return
     for known, found in suspects:
-        example = next((p for p in _trials(found, facts) if at(found, p, facts) == 1), None)
+        example = next((p for p in _trials(found, assumed) if at(found, p, assumed) == 1), None)
         parents = {name: v for name, v in variables.items() if v not in node.targets}
         if rest and len(parents) == len(variables):
             event = both(_as_event(known, parents), rule.event)
@@ -204,23 +204,23 @@ def _examine(network: Network, node: Node, rule: Rule) -> Iterator[Doubt]:
             yield Doubt(_as_event(known, parents), _error(rule, known | values))
 
 
-def _trials(truth: Expr, facts: Facts) -> Iterator[Point]:
+def _trials(truth: Expr, assumed: Assumptions) -> Iterator[Point]:
     """Points across the ranges, and then inside each case in which the fault would arise."""
-    yield from points(symbols_in(truth), facts, 40)
-    for case in cases(truth, facts):
-        yield from points(symbols_in(truth), case.facts, 3)
+    yield from points(symbols_in(truth), assumed, 40)
+    for case in cases(truth, assumed):
+        yield from points(symbols_in(truth), case.assumed, 3)
 
 
-def _is_impossible(truth: Expr, facts: Facts) -> bool:
-    truth = settle(truth, facts)
-    certain = {a: 1 for a in truth.atoms(Zero) if _always_zero(a.args[0], facts)}
+def _is_impossible(truth: Expr, assumed: Assumptions) -> bool:
+    truth = settle(truth, assumed)
+    certain = {a: 1 for a in truth.atoms(Zero) if _always_zero(a.args[0], assumed)}
     truth = exact.put(truth, {a: lift(1) for a in certain})
-    return all(is_zero_here(case.value, case.facts) for case in cases(truth, facts))
+    return all(is_zero_here(case.value, case.assumed) for case in cases(truth, assumed))
 
 
-def _always_zero(expr: Expr, facts: Facts) -> bool:
-    rounded = {f: f.args[0] for f in expr.atoms(sympy.floor) if facts.is_whole(f.args[0])}
-    return is_zero_here(exact.put(expr, rounded), facts)
+def _always_zero(expr: Expr, assumed: Assumptions) -> bool:
+    rounded = {f: f.args[0] for f in expr.atoms(sympy.floor) if assumed.is_integer(f.args[0])}
+    return is_zero_here(exact.put(expr, rounded), assumed)
 
 
 def _as_event(known: dict[str, Value], variables: dict[str, Var]) -> Term:

@@ -21,9 +21,9 @@ from symbayes.kernel.terms import (
     Over,
     Range,
     Term,
+    as_integer,
     call,
     head,
-    whole,
 )
 from symbayes.language.notation.tokens import Token
 from symbayes.language.resolution.undeclared import other_question
@@ -163,7 +163,7 @@ def braces(opener: Token, members: list[Phrase]) -> Phrase:
             "Write {a: 0.3, b: 0.7}, with points and not commas in the decimals.",
         )
     if len(members) == 1 and heads == {"add"} and len(ends := members[0].term.children) == 2:
-        low, high = (whole(end) or 0 for end in ends)
+        low, high = (as_integer(end) or 0 for end in ends)
         if 0 <= low < -high and isinstance(ends[0], Num):
             raise members[0].fault("a dash here subtracts", f"Write {{{low}..{-high}}}.")
     return applied("table" if "pair" in heads else "set", opener, *members)
@@ -239,8 +239,8 @@ def _range(members: list[Phrase]) -> Term:
         values = list(map(_signed_value, leading))
         steps = {None if a is None or b is None else b - a for a, b in pairwise(values)}
         if not {*map(head, leading), head(last)} & {"span", "pair"}:
-            is_whole = (values[0] or 0) % 1 == 0
-            if not steps or (steps == {1} and is_whole):
+            is_integer = (values[0] or 0) % 1 == 0
+            if not steps or (steps == {1} and is_integer):
                 return call("range", leading[0], last)
             first, step, end = values[0], steps.pop(), _signed_value(last)
             if first is not None and step and not steps and end is not None:

@@ -231,7 +231,7 @@ class _Symbols:
                 if head(members) in ("range", *INTERVALS):
                     kind = "()" if domain.is_continuous else "range"
                     ends = replace(call(kind, *members.children), dict(own))
-                    inside = laws.membership(symbol, ends, is_whole=not domain.is_continuous)
+                    inside = laws.membership(symbol, ends, is_integer=not domain.is_continuous)
                     yield Assume(inside, place=node.cases[0].place)
 
     def _value(self, quantity: Term) -> Term:

@@ -8,7 +8,7 @@ from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.facts.independence import separations
 from symbayes.kernel.facts.knowledge import SIGNS, Knowledge
-from symbayes.kernel.facts.sample_space import Space, defined, elements, probabilities
+from symbayes.kernel.facts.sample_space import SampleSpace, defined, elements, probabilities
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import (
@@ -137,5 +137,5 @@ def setting_of(network: Network, claim: Term) -> Knowledge:
             if sum(not own.isdisjoint(member.variables) for member in line.members) > 1:
                 given = (v for term in line.given for v in term.variables)
                 axes |= dict.fromkeys(v for v in given if v not in own and _is_finite(network, v))
-    space = Space(network, axes)
+    space = SampleSpace(network, axes)
     return Knowledge(space, (), tuple(separations(space)))

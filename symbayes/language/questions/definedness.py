@@ -24,13 +24,13 @@ from symbayes.kernel.terms import (
     Label,
     Over,
     Term,
+    as_integer,
     both,
     call,
     conjuncts,
     head,
     kept_on_term,
     negation,
-    whole,
 )
 from symbayes.language.questions.degeneracy import flatness
 from symbayes.language.questions.lengths import absences, is_uncertain, observed_items
@@ -68,8 +68,8 @@ def _faults(term: Term) -> list[Term]:
         found = [call("lt", args[0], ZERO)]
     elif kind == "pow" and is_constant(args[1]) and not is_constant(args[0]):
         found = [call("eq", args[0], ZERO)] * bool(constant.expression(args[1]).is_negative)
-        is_whole = whole(args[1]) is not None or isinstance(constant(args[1]), int)
-        found += [] if is_whole else [call("lt", args[0], ZERO)]
+        is_integer = as_integer(args[1]) is not None or isinstance(constant(args[1]), int)
+        found += [] if is_integer else [call("lt", args[0], ZERO)]
     else:
         return []
     return [event for event in found if not is_constant(event)]
@@ -146,10 +146,10 @@ def _is_ruled_out(network: Network, event: Term, known: Term = TRUE) -> bool:
         return True
     if statistics(both(event, known)) or both(event, known).has(Label):
         return False
-    facts = knowing(network.facts, {name_of(v): network.domain(v) for v in event.variables})
+    assumed = knowing(network.assumed, {name_of(v): network.domain(v) for v in event.variables})
     try:
-        facts = facts.assuming(constant.expression(valued(known)))
-        return bool(settle(constant.expression(valued(event)), facts) == 0)
+        assumed = assumed.assuming(constant.expression(valued(known)))
+        return bool(settle(constant.expression(valued(event)), assumed) == 0)
     except Unsupported:
         return False
 

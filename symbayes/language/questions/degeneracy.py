@@ -45,8 +45,8 @@ def flatness(network: Network, equality: Term) -> list[Term]:
         moving = [x for v, x in own.items() if network.domain(v).is_continuous]
         value = constant.expression(valued(gap))
         slopes = [c for x in moving for c in _coefficients(_slope(value, x), list(own.values()))]
-        if slopes and not any(map(network.facts.nonzero, slopes)):
-            write = Writer(network.facts, network.style)
+        if slopes and not any(map(network.assumed.nonzero, slopes)):
+            write = Writer(network.assumed, network.style)
             found.append(both(*dict.fromkeys(call("eq", write(c), ZERO) for c in slopes)))
     return found
 
@@ -92,7 +92,7 @@ def emptiness(network: Network, law: Term, targets: Sequence[Var]) -> list[Term]
     for variable in law.variables:
         if variable not in targets and not network.propositions.domain(variable).is_continuous:
             subjects[variable] = network.propositions.domain(variable).span
-    write = Writer(network.facts, network.style)
+    write = Writer(network.assumed, network.style)
     return _misses(law) + [
         call("eq", subject, write(value))
         for subject, span in subjects.items()
@@ -119,23 +119,23 @@ def _misses(law: Term) -> list[Term]:
 
 def _edges(network: Network, subject: Term, span: Span) -> list[Expr]:
     x = constant.expression(valued(subject))
-    facts = network.facts if isinstance(subject, Name) else network.facts.within(x, span)
+    assumed = network.assumed if isinstance(subject, Name) else network.assumed.within(x, span)
     ends = (end for end in (span.low, span.high, S.Zero) if not is_infinite(end))
-    return [end for end in dict.fromkeys(ends) if not facts.nonzero(x - end)]
+    return [end for end in dict.fromkeys(ends) if not assumed.nonzero(x - end)]
 
 
 def _has_no_weight(network: Network, law: Term, targets: Sequence[Var]) -> bool:
     try:
         total = valued(laws.normaliser(law, targets))
         parents = {name_of(v): network.domain(v) for v in law.variables if v not in targets}
-        facts = knowing(network.facts, parents)
+        assumed = knowing(network.assumed, parents)
         value = constant.expression(total)
         if isinstance(total, Over) and symbols_in(body := constant.expression(total.body)):
             name, members = total.ranges[0]
             if is_constant(members) and equal(
-                body, S.Zero, knowing(facts, {name: of_set(members)})
+                body, S.Zero, knowing(assumed, {name: of_set(members)})
             ):
                 return True
-        return not is_undefined(value) and equal(value, S.Zero, facts)
+        return not is_undefined(value) and equal(value, S.Zero, assumed)
     except SymbayesError:
         return False

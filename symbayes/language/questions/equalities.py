@@ -73,7 +73,9 @@ def _with_masses(network: Network, event: Term) -> Term:
         gap = constant.expression(valued(left - right))
         if gap == 0:
             parts[k] = call("holds", part)
-        elif not network.facts.nonzero(gap) and not observations(network, call("eq", left, right)):
+        elif not network.assumed.nonzero(gap) and not observations(
+            network, call("eq", left, right)
+        ):
             cause = "the observed total may be that of no items, which is a point mass"
             raise Unsupported(cause, "Give the number of items, or a value for the total.")
     return both(*parts)
@@ -83,8 +85,8 @@ def _may_be_empty(network: Network, total: Over, event: Term) -> bool:
     first, last = total.ranges[0][1].children
     if total.op not in ("sum", "prod") or last in network.assignments(event)[0]:
         return False
-    facts = knowing(network.facts, {name_of(v): network.domain(v) for v in last.variables})
-    return not facts.nonnegative(constant.expression(valued(last - first)))
+    assumed = knowing(network.assumed, {name_of(v): network.domain(v) for v in last.variables})
+    return not assumed.nonnegative(constant.expression(valued(last - first)))
 
 
 def _check_distinct(network: Network, events: Sequence[Term]) -> None:
@@ -98,13 +100,13 @@ def _check_distinct(network: Network, events: Sequence[Term]) -> None:
     domains = {name_of(v): network.domain(v) for part in seen for v in part.variables}
     varying = {sympy.Symbol(name) for name, domain in domains.items() if domain.is_continuous}
     discrete = set(map(sympy.Symbol, domains)) - varying
-    facts = knowing(network.facts, domains)
+    assumed = knowing(network.assumed, domains)
     gaps = [constant.expression(valued(part.children[0] - part.children[1])) for part in seen]
 
     def is_free(k: int) -> bool:
         """Whether it moves with a variable that no other has."""
         own = varying.difference(*map(symbols_in, gaps[:k] + gaps[k + 1 :]))
-        return any((line := linear(gaps[k], x)) and facts.nonzero(line[0]) for x in own)
+        return any((line := linear(gaps[k], x)) and assumed.nonzero(line[0]) for x in own)
 
     while (k := next(filter(is_free, range(len(gaps))), None)) is not None:
         del gaps[k]

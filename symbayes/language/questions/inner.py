@@ -270,8 +270,10 @@ def value_at(site: Site, function: Function, value: Term) -> Term:
     meant = function.in_variables(value)
     if site.given is not None and _is_infinite(meant):
         raise Unsupported(f"{text(site.question)} may be infinite, and is inside another question")
-    standing = (part for part in walk(meant) if isinstance(part, Over) and part.variables)
-    if any(head(part.ranges[0][1]) != "range" or part.ranges[0][1].has("inf") for part in standing):
+    unevaluated = (part for part in walk(meant) if isinstance(part, Over) and part.variables)
+    if any(
+        head(part.ranges[0][1]) != "range" or part.ranges[0][1].has("inf") for part in unevaluated
+    ):
         cause = f"{text(site.question)} has no closed form in the variables after its bar"
         raise Unsupported(cause, "Ask for it by itself.")
     return meant

@@ -44,7 +44,7 @@ def absences(network: Network, term: Term) -> list[Term]:
     if not isinstance(term, Var) or term.name not in network.terms.of_random_length:
         return []
     found: list[Term] = []
-    for line, binding in network.terms.instances(term, network.facts):
+    for line, binding in network.terms.instances(term, network.assumed):
         for name, members in line.plates:
             members = network.terms.ground(substitute(members, binding))
             if members.variables and head(members) == "range":

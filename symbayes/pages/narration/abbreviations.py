@@ -32,7 +32,7 @@ def _is_statistic(term: Term) -> bool:
     return bool(data) and term.body.names <= frozenset(dict(term.ranges)).union(*data)
 
 
-def _is_standing(term: Term) -> bool:
+def _is_unevaluated(term: Term) -> bool:
     is_integral = (
         isinstance(term, Over) and head(term.ranges[0][1]) in INTERVALS and term.op == "sum"
     )
@@ -52,7 +52,9 @@ def _terms(page: Page) -> list[Term]:
 
 def _outermost(term: Term) -> list[Term]:
     return (
-        [term] if _is_standing(term) else [t for child in term.children for t in _outermost(child)]
+        [term]
+        if _is_unevaluated(term)
+        else [t for child in term.children for t in _outermost(child)]
     )
 
 

@@ -246,11 +246,11 @@ def _numerical(lemmas: tuple[Lemma, ...]) -> list[Lemma]:
 
 def _written(knowledge: Knowledge, value: Expr) -> Term:
     network = knowledge.space.network
-    return tidy(value, network.facts, network.style)
+    return tidy(value, network.assumed, network.style)
 
 
 def _is_outside(knowledge: Knowledge, value: Expr) -> bool:
-    return knowledge.space.network.facts.signs(value * (1 - value)) == {-1}
+    return knowledge.space.network.assumed.signs(value * (1 - value)) == {-1}
 
 
 def _source(premise: Premise) -> str:

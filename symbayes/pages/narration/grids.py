@@ -206,7 +206,7 @@ def eliminations(rule: rules.Eliminate, network: Network, *, is_full: bool) -> I
 
 
 def _cells(table: Table, network: Network) -> Grid:
-    write = Writer(network.facts, network.style)
+    write = Writer(network.assumed, network.style)
 
     def term(value: Value) -> Cell:
         return (Label(value) if isinstance(value, str) else write(lift(value)),)

@@ -92,7 +92,7 @@ _COUNTS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
 
 def identity(move: rules.Move) -> str:
     if not isinstance(move, rules.Integrate):
-        return "the one value left" if isinstance(move, rules.Pin) else "summing"
+        return "the one value left" if isinstance(move, rules.SolveFor) else "summing"
     names = []
     for piece in (piece for pieces in move.pieces.values() for piece in pieces):
         is_geometric = piece.identity == "negative-binomial" and piece.parameters[2] == 1

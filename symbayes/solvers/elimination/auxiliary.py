@@ -7,7 +7,7 @@ from math import prod
 
 import sympy
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import factorise
 from symbayes.kernel.algebra.values import linear
 from symbayes.kernel.derivation import Introduce
@@ -76,7 +76,13 @@ def _parts(within: Term, factor: Term) -> Iterator[tuple[Term, Callable[[Term], 
 
 
 def compared_form(
-    factor: Term, hidden: set[str], name: str, evaluate: Evaluator, facts: Facts, *, as_ratio: bool
+    factor: Term,
+    hidden: set[str],
+    name: str,
+    evaluate: Evaluator,
+    assumed: Assumptions,
+    *,
+    as_ratio: bool,
 ) -> Introduce | None:
     """For a linear condition on several continuous variables: name its form, or else a ratio."""
     for test in walk(factor):
@@ -87,13 +93,13 @@ def compared_form(
         lines = [linear(form, x) for x in unknowns]
         if any(line is None or symbols_in(line[0]) & set(unknowns) for line in lines):
             continue
-        write = Writer(facts, Style())
+        write = Writer(assumed, Style())
         if not as_ratio:
             output = replace(factor, {test: call(head(test), Name(name), write(sympy.S.Zero))})
             return Introduce(name, REALS, (factor,), output, write(form))
-        if len(unknowns) == 2 and all(map(facts.positive, unknowns)):
+        if len(unknowns) == 2 and all(map(assumed.positive, unknowns)):
             x, y = unknowns
-            scaled = factorise(form.subs(x, sympy.Symbol(name) * y) / y, facts)
+            scaled = factorise(form.subs(x, sympy.Symbol(name) * y) / y, assumed)
             if y not in frozenset().union(*map(symbols_in, scaled.powers)):
                 left = write(sympy.expand(form.subs(x, sympy.Symbol(name) * y) / y))
                 output = replace(factor, {test: call(head(test), left, write(sympy.S.Zero))})

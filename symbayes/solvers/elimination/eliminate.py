@@ -113,7 +113,7 @@ class _Search:
                     hidden,
                     fresh("u", [*self.domains, *self.network.terms.lines]),
                     self.network.written,
-                    self.moves.facts(product),
+                    self.moves.assumed(product),
                     as_ratio=as_ratio,
                 ):
                     moves.append(self.moves.introduced(move))

@@ -5,14 +5,14 @@ from __future__ import annotations
 import sympy
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import holds_any, power
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr
 
 
-def matrix_power(rows: list[list[Expr]], n: Expr, facts: Facts) -> list[list[Expr]]:
+def matrix_power(rows: list[list[Expr]], n: Expr, assumed: Assumptions) -> list[list[Expr]]:
     """For n >= 1: a combination of n^j z^n over the eigenvalues z, fitted to the first powers."""
     matrix = sympy.Matrix(rows)
     refusal = Unsupported("the chain's table has no powers in closed form", "Set its length.")
@@ -32,7 +32,7 @@ def matrix_power(rows: list[list[Expr]], n: Expr, facts: Facts) -> list[list[Exp
         sizes = weights * sympy.Matrix([each[u, v] for each in powers])
         terms = zip(sizes, basis, strict=True)
         return sympy.Add(
-            *(simplify(c, facts) * n**j * power(root, n - 1) for c, (root, j) in terms)
+            *(simplify(c, assumed) * n**j * power(root, n - 1) for c, (root, j) in terms)
         )
 
     return [[entry(u, v) for v in range(len(rows))] for u in range(len(rows))]

@@ -10,17 +10,17 @@ from typing import Any
 import sympy
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
-from symbayes.kernel.algebra.cases import BRANCHING, is_endless, settle, without_constant
+from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.cases import BRANCHING, may_be_infinite, settle, without_constant
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import Span, holds_any, is_undefined, linear
 from symbayes.kernel.derivation import (
     Integrate,
-    IntegrateAlike,
+    IntegrateParametric,
     Introduce,
     Move,
     Piece,
-    Pin,
+    SolveFor,
     SumOut,
 )
 from symbayes.kernel.evaluation import arithmetic
@@ -69,12 +69,12 @@ class Moves:
         self.values |= {} if domain.values is None else {move.name: domain.values}
         return move
 
-    def facts(self, product: Product, without: str = "") -> Facts:
+    def assumed(self, product: Product, without: str = "") -> Assumptions:
         names = [name for name in product.ranges if name != without]
         relevant = {
             n: self.domains[n] for n in names if len(names) < 40 or not self.domains[n].values
         }
-        return knowing(self.network.facts, relevant)
+        return knowing(self.network.assumed, relevant)
 
     def pin(self, product: Product) -> Move | None:
         """Solve an equation for a variable with many values, rather than go through them."""
@@ -87,13 +87,13 @@ class Moves:
                 if any(factor.has(Table, Label) for factor in inputs):
                     continue
                 gap = self.network.written.expression(equation.children[0] - equation.children[1])
-                line, facts = linear(gap, sympy.Symbol(name)), self.facts(product, name)
-                if line is not None and abs(line[0]) == 1 and facts.is_whole(line[1]):
-                    value = Writer(facts, self.network.style)(-line[1] / line[0])
+                line, assumed = linear(gap, sympy.Symbol(name)), self.assumed(product, name)
+                if line is not None and abs(line[0]) == 1 and assumed.is_integer(line[1]):
+                    value = Writer(assumed, self.network.style)(-line[1] / line[0])
                     inputs.remove(equation)
                     inside = call("in", value, product.ranges[name])
                     output = times(inside, *(substitute(f, {name: value}) for f in inputs))
-                    return Pin(name, product.ranges[name], (equation, *inputs), output, value)
+                    return SolveFor(name, product.ranges[name], (equation, *inputs), output, value)
         return None
 
     def _values(self, inputs: Sequence[Term], without: str = "") -> dict[str, Axis]:
@@ -112,18 +112,18 @@ class Moves:
             scope, cells = [name], {(x,): 1 for x in values[name]}
         if wider := _with_guards(product, inputs, scope, cells):
             return self.sum_out(product, name, wider)
-        facts = None
+        assumed = None
 
         def compact(cell: Expr) -> Expr:
-            nonlocal facts
+            nonlocal assumed
             if not holds_any(cell, *BRANCHING, fn.Observed, fn.Impulse) and _depth(cell) < 5:
                 return cell
-            facts = facts or self.facts(product, without=name)
-            cell = settle(cell, facts)
+            assumed = assumed or self.assumed(product, without=name)
+            cell = settle(cell, assumed)
             return (
                 cell
                 if holds_any(cell, *BRANCHING, fn.Observed, fn.Impulse)
-                else simplify(cell, facts)
+                else simplify(cell, assumed)
             )
 
         cells = sparse.summed_out(scope, cells, name, compact)
@@ -135,8 +135,8 @@ class Moves:
     ) -> Term:
         if not scope:
             value = lift(cells.get((), 0))
-            facts = self.network.facts if value.is_Rational else self.facts(product, name)
-            return Writer(facts, self.network.style)(value)
+            assumed = self.network.assumed if value.is_Rational else self.assumed(product, name)
+            return Writer(assumed, self.network.style)(value)
         if isinstance(cells, Weights):
             return Table(self.table_name(), tuple(scope), cells)
         return Table(self.table_name(), tuple(scope), cells, names_in(cells))
@@ -144,7 +144,7 @@ class Moves:
     def integrate(
         self, product: Product, name: str, inputs: tuple[Term, ...], *, may_stand: bool
     ) -> Move:
-        x, span, facts = sympy.Symbol(name), self.domains[name].span, self.facts(product, name)
+        x, span, assumed = sympy.Symbol(name), self.domains[name].span, self.assumed(product, name)
         assert span is not None
         values = self._values(inputs, without=name)
         size, is_listed = prod(map(len, values.values())), self.domains[name].values is not None
@@ -156,12 +156,12 @@ class Moves:
                 try:
                     body = self.network.written.expression(times(*inputs))
                     pieces = integrate(
-                        body, x, span, facts, may_stand=is_listed or (may_stand and not values)
+                        body, x, span, assumed, may_stand=is_listed or (may_stand and not values)
                     )
                     value = total(pieces)
                     is_plain = len(product.ranges) == 1 or not holds_any(value, sympy.exp)
-                    value = value if len(pieces) == 1 and is_plain else collected(value, facts)
-                    output = Writer(facts, self.network.style)(settle(value, facts))
+                    value = value if len(pieces) == 1 and is_plain else collected(value, assumed)
+                    output = Writer(assumed, self.network.style)(settle(value, assumed))
                     return Integrate(
                         name, product.ranges[name], inputs, output, (), {(): tuple(pieces)}
                     )
@@ -169,10 +169,10 @@ class Moves:
                     if not values or is_listed:
                         raise
         if FEW_CELLS < size <= limits.current().cells / len(inputs) and not is_listed:
-            if found := alike.integrated(inputs, values, x, span, facts, self.network):
+            if found := alike.integrated(inputs, values, x, span, assumed, self.network):
                 table = self._output(list(values), found[2], product, name)
                 own = (name, product.ranges[name], inputs, table)
-                return IntegrateAlike(*own, tuple(values), {(): found[0]}, found[1])
+                return IntegrateParametric(*own, tuple(values), {(): found[0]}, found[1])
         if size > MAX_FORMULA_CELLS or is_listed:
             raise Stuck
         scope, bodies = sparse.multiplied(inputs, values, self.network.numbers)
@@ -181,7 +181,7 @@ class Moves:
         cells, proofs = {}, {}
         for key, body in bodies.items():
             size, kernel = without_constant(lift(body), x)
-            proofs[key], value = _integral(kernel, x, span, facts, may_stand)
+            proofs[key], value = _integral(kernel, x, span, assumed, may_stand)
             if value != 0:
                 cells[key] = arithmetic.product([size, value])
         return Integrate(
@@ -210,14 +210,14 @@ def _with_guards(
 
 @lru_cache(maxsize=5000)
 def _integral(
-    kernel: Expr, x: Expr, span: Span, facts: Facts, may_stand: bool
+    kernel: Expr, x: Expr, span: Span, assumed: Assumptions, may_stand: bool
 ) -> tuple[tuple[Piece, ...], Expr]:
     """Cells often share their kernels, and so do a mean and its evidence."""
-    pieces = integrate(kernel, x, span, facts, may_stand=may_stand)
-    value = settle(total(pieces), facts)
-    if is_endless(value):
+    pieces = integrate(kernel, x, span, assumed, may_stand=may_stand)
+    value = settle(total(pieces), assumed)
+    if may_be_infinite(value):
         raise Divergent(x.name, [], both_ways=False)
-    return tuple(pieces), value if symbols_in(value) else simplify(value, facts)
+    return tuple(pieces), value if symbols_in(value) else simplify(value, assumed)
 
 
 def _depth(expr: Expr) -> int:

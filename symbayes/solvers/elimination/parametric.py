@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
-from symbayes.kernel.algebra.cases import BRANCHING, is_endless, settle
+from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.cases import BRANCHING, may_be_infinite, settle
 from symbayes.kernel.algebra.polynomials import Key
 from symbayes.kernel.algebra.values import Span, holds_any
 from symbayes.kernel.balls.work import tick
@@ -32,18 +32,18 @@ def integrated(
     values: Mapping[str, Axis],
     x: Expr,
     span: Span,
-    facts: Facts,
+    assumed: Assumptions,
     network: Network,
 ) -> tuple[tuple[Piece, ...], Term, Monomials] | None:
     """The pieces, their value in the exponents, and the cells; None if the cells are not alike."""
-    inside, columns = facts.within(x, span), []
+    inside, columns = assumed.within(x, span), []
     for factor in factors:
         if (column := network.factors.monomials(factor, values, inside)) is None:
             return None
         columns.append(column)
     rows = zip(product(*values.values()), map(_product, zip(*columns, strict=True)), strict=True)
     bodies = Monomials({key: cell for key, cell in rows if cell[0]})
-    kernel, known, names = bodies.kernel(x, facts)
+    kernel, known, names = bodies.kernel(x, assumed)
     if not bodies or len(names) > MOST_EXPONENTS:
         return None
     try:
@@ -51,14 +51,14 @@ def integrated(
         value = settle(total(pieces), known)
     except (Stuck, Divergent, Unsupported):
         return None
-    if is_endless(value) or holds_any(value, *BRANCHING, fn.Binder):
+    if may_be_infinite(value) or holds_any(value, *BRANCHING, fn.Binder):
         return None
     formula, cells = Writer(known, Style())(value), {}
     free = {key for key in bodies.keys_used if x not in symbols_of(key)}
     for key, (size, exponents) in bodies.cells.items():
         tick("deriving")
         at = {name: exponents.get(own, 0) for name, own in names.items()}
-        if (integral := monomial(network.numbers(formula, at), facts)) is None:
+        if (integral := monomial(network.numbers(formula, at), assumed)) is None:
             return None
         outside = {own: exponent for own, exponent in exponents.items() if own in free}
         cells[key] = _product([(size, outside), integral])

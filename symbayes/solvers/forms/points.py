@@ -10,7 +10,7 @@ from flint import fmpq
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import guard
 from symbayes.kernel.algebra.inequalities import Bounds
 from symbayes.kernel.algebra.values import Ratio, put, rational
@@ -19,35 +19,39 @@ from symbayes.kernel.functions import Expr, symbols_in
 Point = dict[Expr, Expr]
 
 
-def points(wanted: Iterable[Expr], facts: Facts, count: int) -> Iterator[Point]:
+def points(wanted: Iterable[Expr], assumed: Assumptions, count: int) -> Iterator[Point]:
     """Up to `count` points at which the facts hold: the same ones in every run."""
     unknowns = set(wanted)
-    for _ in facts.constraints:
-        unknowns.update(*(symbols_in(e) for e, _ in facts.constraints if symbols_in(e) & unknowns))
-    ordered = sorted(unknowns - set(facts.items), key=lambda x: (x not in facts.whole, x.name))
+    for _ in assumed.constraints:
+        unknowns.update(
+            *(symbols_in(e) for e, _ in assumed.constraints if symbols_in(e) & unknowns)
+        )
+    ordered = sorted(
+        unknowns - set(assumed.items), key=lambda x: (x not in assumed.integers, x.name)
+    )
     rng = random.Random(0)
     for attempt in range(8 * count):
-        known, point = facts, {}
+        known, point = assumed, {}
         for x in ordered:
-            point[x] = rational(_pick(known.bounds(x), x in facts.whole, attempt, rng))
+            point[x] = rational(_pick(known.bounds(x), x in assumed.integers, attempt, rng))
             known = known.given(x - point[x], [0])
-        relevant = ((e, signs) for e, signs in facts.constraints if symbols_in(e) <= set(point))
+        relevant = ((e, signs) for e, signs in assumed.constraints if symbols_in(e) <= set(point))
         if all(guard(put(e, point), signs) == 1 for e, signs in relevant):
             yield point
             if (count := count - 1) == 0:
                 return
 
 
-def at(expr: Expr, point: Point, facts: Facts) -> Expr:
+def at(expr: Expr, point: Point, assumed: Assumptions) -> Expr:
     """The value at a point, with symbolic data filled in as well."""
     expr = _unrolled(put(expr, point))
     data = {}
     for item in expr.atoms(fn.Item):
         rng = random.Random(str((item, sorted(map(str, point.items())))))
-        fixed = facts
+        fixed = assumed
         for x, value in point.items():
             fixed = fixed.given(x - value, [0])
-        data[item] = rational(_pick(fixed.bounds(item), facts.is_whole(item), 2, rng))
+        data[item] = rational(_pick(fixed.bounds(item), assumed.is_integer(item), 2, rng))
     return put(expr, data)
 
 
@@ -66,7 +70,7 @@ def _unrolled(expr: Expr) -> Expr:
     return values.descend(expr, _unrolled)
 
 
-def _pick(bounds: Bounds, whole: bool, attempt: int, rng: random.Random) -> Ratio:
+def _pick(bounds: Bounds, is_integer: bool, attempt: int, rng: random.Random) -> Ratio:
     """The first attempts go to the ends of the range, and later ones spread over its scales."""
     low, high = bounds.low, bounds.high
     if attempt < 2:
@@ -81,4 +85,4 @@ def _pick(bounds: Bounds, whole: bool, attempt: int, rng: random.Random) -> Rati
         size = share * (2, 10, 10, 300)[attempt % 4]
         value = low + size if low is not None else high - size if high is not None else size
         value = -value if low is None and high is None and rng.random() < 0.5 else value
-    return fmpq(value.round()) if whole else value
+    return fmpq(value.round()) if is_integer else value

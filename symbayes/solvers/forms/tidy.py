@@ -10,9 +10,17 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.calculus import doubt
-from symbayes.kernel.algebra.cases import BRANCHING, Case, cases, equal, guard, is_endless, settle
+from symbayes.kernel.algebra.cases import (
+    BRANCHING,
+    Case,
+    cases,
+    equal,
+    guard,
+    may_be_infinite,
+    settle,
+)
 from symbayes.kernel.algebra.divisors import new_divisors
 from symbayes.kernel.algebra.polynomials import Factored, multiply, written_out
 from symbayes.kernel.algebra.products import factorise, rebuild, spread
@@ -25,19 +33,19 @@ LONG_SUM = 40  # a number with a longer sum in it is not worth arranging
 SHORT_NUMBER = 24  # a fraction of up to this length is preferred to any formula for it
 
 
-def tidy(expr: Expr, facts: Facts, style: Style) -> Term:
-    return Writer(facts, style)(shortest(expr, facts))
+def tidy(expr: Expr, assumed: Assumptions, style: Style) -> Term:
+    return Writer(assumed, style)(shortest(expr, assumed))
 
 
-def shortest(expr: Expr, facts: Facts) -> Expr:
+def shortest(expr: Expr, assumed: Assumptions) -> Expr:
     if expr.is_Atom:
         return expr
-    expr = settle(expr, facts)
+    expr = settle(expr, assumed)
     if holds_any(expr, fn.Condition, fn.If) and not holds_any(expr, fn.Impulse, fn.Observed):
-        return _by_cases(expr, facts)
+        return _by_cases(expr, assumed)
     if _divides_by_cases(expr):
-        _defined_cases(expr, facts)
-    return _shortest_formula(expr, facts)
+        _defined_cases(expr, assumed)
+    return _shortest_formula(expr, assumed)
 
 
 def _divides_by_cases(expr: Expr) -> bool:
@@ -46,86 +54,90 @@ def _divides_by_cases(expr: Expr) -> bool:
     return any(p.exp.is_negative and holds_any(p.base, *BRANCHING) for p in powers)
 
 
-def _shortest_formula(expr: Expr, facts: Facts) -> Expr:
-    if expr.is_Atom or values.is_undefined(expr) or is_endless(expr):
+def _shortest_formula(expr: Expr, assumed: Assumptions) -> Expr:
+    if expr.is_Atom or values.is_undefined(expr) or may_be_infinite(expr):
         return expr
-    write = Writer(facts, Style())
+    write = Writer(assumed, Style())
     if any(len(part.args) > LONG_SUM for part in expr.atoms(sympy.Add)) and not symbols_in(expr):
-        full = rebuild(written_out(factorise(expr, facts)))
+        full = rebuild(written_out(factorise(expr, assumed)))
         return full if full.is_Rational else expr
-    form = factorise(expr, facts)
+    form = factorise(expr, assumed)
     full = rebuild(written_out(form))
     if full.is_Rational and length(write(full)) <= SHORT_NUMBER:
         return full
-    forms = [(collected(expr, facts), 0.85), (rebuild(_absorbed(form, facts)), 1.0), (full, 1.0)]
-    forms.append((collected(_multiplied_out(written_out(form), facts), facts), 1.05))
+    forms = [
+        (collected(expr, assumed), 0.85),
+        (rebuild(_absorbed(form, assumed)), 1.0),
+        (full, 1.0),
+    ]
+    forms.append((collected(_multiplied_out(written_out(form), assumed), assumed), 1.05))
     if tails := sorted(expr.atoms(fn.BetaRegularized, fn.GammaRegularized), key=values.order):
         names = {tail: sympy.Symbol(f"#tail{k}") for k, tail in enumerate(tails)}
-        closed = rebuild(factorise(values.put(expr, names), facts))
+        closed = rebuild(factorise(values.put(expr, names), assumed))
         forms.append((values.put(closed, {name: tail for tail, name in names.items()}), 1.0))
     if (
         any(base.is_Add and len(base.args) > 3 for base in form.powers)
         and len(symbols_in(expr)) > 1
     ):
-        forms.append((1 - rebuild(factorise(1 - expr, facts)), 1.0))
+        forms.append((1 - rebuild(factorise(1 - expr, assumed)), 1.0))
     if holds_any(full, fn.Integral, fn.Root) and symbols_in(full) == symbols_in(forms[0][0]):
         return forms[0][0]  # multiplying out an integrand would only make it harder to evaluate
     kept = symbols_in(full)  # a symbol that cancels must not be left standing
     forms.sort(key=lambda f: (symbols_in(f[0]) > kept, length(write(f[0])) * f[1]))
-    return next((form for form, _ in forms if not new_divisors(form, facts, expr)), expr)
+    return next((form for form, _ in forms if not new_divisors(form, assumed, expr)), expr)
 
 
-def _absorbed(form: Factored, facts: Facts) -> Factored:
+def _absorbed(form: Factored, assumed: Assumptions) -> Factored:
     """With x Gamma(x) as Gamma(x + 1), and Gamma(x) / (x - 1) as Gamma(x - 1)."""
     for gamma, count in form.powers.items():
         if isinstance(gamma, fn.Gamma) and symbols_in(gamma):
             x = gamma.args[0]
             for factor, side in ((x, 1), (x - 1, -1)):
-                if form.powers.get(factor) == side * count and facts.positive(factor):
+                if form.powers.get(factor) == side * count and assumed.positive(factor):
                     change = {gamma: -count, factor: -side * count, fn.Gamma(x + side): count}
-                    return _absorbed(multiply([form, Factored(fmpq(1), change)]), facts)
+                    return _absorbed(multiply([form, Factored(fmpq(1), change)]), assumed)
     return form
 
 
-def _multiplied_out(form: Factored, facts: Facts) -> Expr:
+def _multiplied_out(form: Factored, assumed: Assumptions) -> Expr:
     """With the sums above the line as one sum, and likewise those below it."""
     rest, sides = dict(form.powers), []
     for side in (1, -1):
         sums = [b for b, e in form.powers.items() if b.is_Add and e == side and len(b.args) < 6]
         if 1 < len(sums) <= 4:
             rest = {base: e for base, e in rest.items() if base not in sums}
-            sides.append(spread(sympy.Mul(*sums), facts) ** side)
+            sides.append(spread(sympy.Mul(*sums), assumed) ** side)
     return sympy.Mul(rebuild(Factored(form.coefficient, rest)), *sides)
 
 
-def collected(expr: Expr, facts: Facts) -> Expr:
+def collected(expr: Expr, assumed: Assumptions) -> Expr:
     """The same formula with the powers of each base gathered, and nothing multiplied out."""
     if expr.is_Atom:
         return expr
     if isinstance(expr, fn.Product):
-        return rebuild(factorise(expr, facts))
+        return rebuild(factorise(expr, assumed))
     if isinstance(expr, fn.Binder):
         return expr
     if isinstance(expr, fn.Gamma | fn.Choose) and all(a.is_Integer and a < 12 for a in expr.args):
-        return rebuild(written_out(factorise(expr, facts)))
-    if expr.is_Pow and expr.base.is_Pow and facts.positive(expr.base.base):
-        return collected(power(expr.base.base, expr.base.exp * expr.exp), facts)
+        return rebuild(written_out(factorise(expr, assumed)))
+    if expr.is_Pow and expr.base.is_Pow and assumed.positive(expr.base.base):
+        return collected(power(expr.base.base, expr.base.exp * expr.exp), assumed)
     if not expr.is_Mul:
         is_wrapper = expr.is_Add or expr.is_Pow or isinstance(expr, fn.Power | fn.If)
-        return values.descend(expr, lambda a: (collected if is_wrapper else _argument)(a, facts))
+        return values.descend(expr, lambda a: (collected if is_wrapper else _argument)(a, assumed))
     exponents: dict[Expr, Expr] = {}
     sign = 1
-    factors = sympy.Mul.make_args(sympy.Mul(*(collected(arg, facts) for arg in expr.args)))
-    for factor in _numbers_joined(factors, facts):
+    factors = sympy.Mul.make_args(sympy.Mul(*(collected(arg, assumed) for arg in expr.args)))
+    for factor in _numbers_joined(factors, assumed):
         is_power = factor.is_Pow or isinstance(factor, fn.Power)
         base, exponent = factor.args if is_power else (factor, S.One)
         if isinstance(factor, sympy.exp):
             base, exponent = S.Exp1, factor.args[0]
         elif is_power and (
-            isinstance(base, fn.Power) or (base.is_Pow and facts.positive(base.base))
+            isinstance(base, fn.Power) or (base.is_Pow and assumed.positive(base.base))
         ):
             base, exponent = base.args[0], base.args[1] * exponent
-        if base.is_Add and exponent.is_Integer and 1 not in facts.plain_signs(base):
+        if base.is_Add and exponent.is_Integer and 1 not in assumed.plain_signs(base):
             base, sign = -base, sign * (-1) ** abs(exponent)
         if is_power and base.is_Rational and 1 / base in exponents:
             base, exponent = 1 / base, -exponent
@@ -138,22 +150,22 @@ def collected(expr: Expr, facts: Facts) -> Expr:
     return sympy.Mul(
         sign,
         *(
-            power(base.args[0] if base.func is fn.Inert else base, _argument(exponent, facts))
+            power(base.args[0] if base.func is fn.Inert else base, _argument(exponent, assumed))
             for base, exponent in exponents.items()
         ),
     )
 
 
-def _numbers_joined(factors: Sequence[Expr], facts: Facts) -> list[Expr]:
+def _numbers_joined(factors: Sequence[Expr], assumed: Assumptions) -> list[Expr]:
     """Factorials as one number, and powers of numbers as one power, where that is shorter."""
-    write, rest = Writer(facts, Style()), list(factors)
+    write, rest = Writer(assumed, Style()), list(factors)
     for is_one in (
         _is_rational_form,
         lambda f: f.is_Pow and f.base.is_Integer and symbols_in(f.exp),
     ):
         some = [factor for factor in rest if is_one(factor)]
         if len(some) > 1:
-            form = factorise(old := sympy.Mul(*some), facts)
+            form = factorise(old := sympy.Mul(*some), assumed)
             new = rebuild(
                 written_out(form) if is_one is _is_rational_form and len(some) < len(rest) else form
             )
@@ -173,55 +185,55 @@ def _is_rational_form(factor: Expr) -> bool:
     )
 
 
-def _argument(expr: Expr, facts: Facts) -> Expr:
+def _argument(expr: Expr, assumed: Assumptions) -> Expr:
     if expr.is_Atom or holds_any(expr, fn.Condition, fn.If):
         return expr
-    write = Writer(facts, Style())
-    forms = (expr, spread(expr, facts), rebuild(factorise(expr, facts)))
+    write = Writer(assumed, Style())
+    forms = (expr, spread(expr, assumed), rebuild(factorise(expr, assumed)))
     return min(forms, key=lambda form: length(write(form)))
 
 
-def _by_cases(expr: Expr, facts: Facts) -> Expr:
+def _by_cases(expr: Expr, assumed: Assumptions) -> Expr:
     """One formula for each case, with neighbours that agree joined."""
-    found = _defined_cases(expr, facts)
-    tree = _tree(found, 0, facts)
+    found = _defined_cases(expr, assumed)
+    tree = _tree(found, 0, assumed)
     # Which cases are seen to be impossible depends on the order in which they are taken.
-    return tree if len(found) < 2 or equal(expr, tree, facts) else expr
+    return tree if len(found) < 2 or equal(expr, tree, assumed) else expr
 
 
-def _defined_cases(expr: Expr, facts: Facts) -> list[Case]:
+def _defined_cases(expr: Expr, assumed: Assumptions) -> list[Case]:
     """Raises Undecided if one of them divides by zero."""
-    found = list(cases(expr, facts))
+    found = list(cases(expr, assumed))
     for case in found:
         if case.guards and values.is_undefined(case.value):
             raise doubt("the question has a value in only some cases", case.guards[0][0])
     return found
 
 
-def _tree(found: list[Case], depth: int, facts: Facts) -> Expr:
+def _tree(found: list[Case], depth: int, assumed: Assumptions) -> Expr:
     if not found:
         return S.Zero
     if len(found[0].guards) == depth:
-        return _shortest_formula(found[0].value, facts)
+        return _shortest_formula(found[0].value, assumed)
     base = found[0].guards[depth][0]
     sides = {case.guards[depth][1]: None for case in found}
-    rest = facts.plain_signs(base).difference(*sides)
+    rest = assumed.plain_signs(base).difference(*sides)
     branches = [
         (signs, _tree([c for c in found if c.guards[depth][1] == signs], depth + 1, here))
         for signs in [*sides, *([rest] if rest else [])]
-        for here in [facts.given(base, signs)]
+        for here in [assumed.given(base, signs)]
     ]
     joined: list[tuple[frozenset[int], Expr]] = []
     for signs, value in sorted(branches, key=lambda branch: branch[0] == {0}):
         for k, (others, formula) in enumerate(joined):
-            if _also_gives(formula, value, facts.given(base, signs)):
+            if _also_gives(formula, value, assumed.given(base, signs)):
                 joined[k] = (others | signs, formula)
                 break
         else:
             joined.append((signs, value))
     joined.sort(key=lambda branch: branch[1] is S.Zero)
     result = joined[-1][1]
-    if len(joined) == 2 and (single := _with_extreme(base, joined, facts)) is not None:
+    if len(joined) == 2 and (single := _with_extreme(base, joined, assumed)) is not None:
         return single
     for signs, value in reversed(joined[:-1]):
         truth = guard(base, signs)
@@ -229,25 +241,30 @@ def _tree(found: list[Case], depth: int, facts: Facts) -> Expr:
     return result
 
 
-def _also_gives(formula: Expr, value: Expr, facts: Facts) -> bool:
+def _also_gives(formula: Expr, value: Expr, assumed: Assumptions) -> bool:
     """Whether a neighbour's formula is defined here, and gives this case's value."""
     if formula == value:
         return True
-    if is_endless(formula) or is_endless(value):
+    if may_be_infinite(formula) or may_be_infinite(value):
         return False
-    form = factorise(formula, facts)
+    form = factorise(formula, assumed)
     defined = all(
-        facts.nonzero(base) or facts.positive(exponent) for base, exponent in form.powers.items()
+        assumed.nonzero(base) or assumed.positive(exponent)
+        for base, exponent in form.powers.items()
     )
-    defined = defined and not new_divisors(formula, facts, value)
-    return defined and not holds_any(formula, fn.Gamma, fn.Choose) and equal(formula, value, facts)
+    defined = defined and not new_divisors(formula, assumed, value)
+    return (
+        defined and not holds_any(formula, fn.Gamma, fn.Choose) and equal(formula, value, assumed)
+    )
 
 
-def _with_extreme(base: Expr, joined: list[tuple[frozenset[int], Expr]], facts: Facts) -> Expr:
+def _with_extreme(
+    base: Expr, joined: list[tuple[frozenset[int], Expr]], assumed: Assumptions
+) -> Expr:
     """f(max(a, b)) where one case is f(a) and the other f(b); None if it is not so."""
-    if not base.is_Add or len(base.args) != 2 or symbols_in(base) & facts.varying:
+    if not base.is_Add or len(base.args) != 2 or symbols_in(base) & assumed.varying:
         return None
-    if any(is_endless(value) for _, value in joined):
+    if any(may_be_infinite(value) for _, value in joined):
         return None
     a, b = sorted(base.args, key=lambda term: bool(term.as_coeff_Mul()[0] < 0))
     for old, new in ((a, -b), (-b, a)):
@@ -255,7 +272,7 @@ def _with_extreme(base: Expr, joined: list[tuple[frozenset[int], Expr]], facts: 
             for _, formula in joined if not old.is_Rational else ():
                 guess = values.put(formula, {old: kind(new, old)})
                 if guess != formula and all(
-                    equal(guess, value, facts.given(base, signs)) for signs, value in joined
+                    equal(guess, value, assumed.given(base, signs)) for signs, value in joined
                 ):
                     return guess
     return None

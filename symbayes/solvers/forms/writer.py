@@ -12,7 +12,7 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import INDEX
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
@@ -63,7 +63,7 @@ class Style:
 
 @dataclass(frozen=True)
 class Writer:
-    facts: Facts
+    assumed: Assumptions
     style: Style
 
     def __call__(self, expr: Expr) -> Term:
@@ -87,7 +87,7 @@ class Writer:
             return self._binder(expr)
         if isinstance(expr, fn.Gamma):
             x = expr.args[0]
-            is_factorial = self.facts.is_whole(x) and (x.is_Integer or x.as_coeff_Add()[0] > 0)
+            is_factorial = self.assumed.is_integer(x) and (x.is_Integer or x.as_coeff_Add()[0] > 0)
             return (
                 call("factorial", self(x - 1)) if is_factorial else call("Gamma", self._exponent(x))
             )
@@ -121,7 +121,7 @@ class Writer:
         terms = sorted(sympy.Add.make_args(rest), key=lambda t: self._rank(t.as_coeff_Mul()[1]))
         added = [t for t in terms if t.as_coeff_Mul()[0] > 0]
         taken = [t for t in terms if t.as_coeff_Mul()[0] < 0]
-        is_first = constant > 0 and not (added and any(map(self.facts.is_whole, added)))
+        is_first = constant > 0 and not (added and any(map(self.assumed.is_integer, added)))
         ordered = [constant, *added, *taken] if is_first else [*added, *taken, constant]
         return plus(*map(self, ordered))
 
@@ -169,17 +169,17 @@ class Writer:
 
     @property
     def _in_fractions(self) -> Writer:
-        return Writer(self.facts, Style(self.style.names))
+        return Writer(self.assumed, Style(self.style.names))
 
     def _binder(self, expr: Expr) -> Term:
         body, x, low, high = expr.args
         if x.name.startswith(INDEX.name):  # one inside another has primes
             x = values.fresh_symbol("i", expr)
             body = values.put(body, {expr.args[1]: x})
-        is_whole = expr.func in _OPERATORS
-        span = values.Span(low, high, not is_whole, not is_whole, is_whole)
-        inner = Writer(self.facts.within(x, span), self.style)
-        domain = call("range" if is_whole else "()", self(low), self(high))
+        is_integer = expr.func in _OPERATORS
+        span = values.Span(low, high, not is_integer, not is_integer, is_integer)
+        inner = Writer(self.assumed.within(x, span), self.style)
+        domain = call("range" if is_integer else "()", self(low), self(high))
         op = "root" if isinstance(expr, fn.Root) else _OPERATORS.get(expr.func, "sum")
         return Over(op, ((x.name, domain),), inner(body))
 

@@ -25,8 +25,8 @@ def by_antiderivative(shape: Kernel) -> list[Piece] | None:
     if found is None or not is_smooth(found, shape.x, shape.here):
         return None
     try:
-        top = limit(found, shape.x, shape.high, -1, shape.facts)
-        bottom = limit(found, shape.x, shape.low, 1, shape.facts)
+        top = limit(found, shape.x, shape.high, -1, shape.assumed)
+        bottom = limit(found, shape.x, shape.low, 1, shape.assumed)
     except Unclear:
         return None
     if is_infinite(top) or is_infinite(bottom):
@@ -74,7 +74,7 @@ def _of_powers(shape: Kernel, singular: list[Line]) -> Expr | None:
             return None
         if raised == 0:
             terms.append(c / line.slope ** (k + 1) * _log(line.base, shape))
-        elif shape.facts.nonzero(raised):
+        elif shape.assumed.nonzero(raised):
             terms.append(c / line.slope ** (k + 1) * power(line.base, raised) / raised)
         else:
             return None
@@ -87,7 +87,7 @@ def _log(argument: Expr, shape: Kernel) -> Expr:
 
 def _with_exponential(shape: Kernel) -> Expr | None:
     line, rest = linear(shape.exponent, shape.x), shape.remainder([], S.Zero)
-    if line is None or rest is None or not shape.facts.nonzero(line[0]):
+    if line is None or rest is None or not shape.assumed.nonzero(line[0]):
         return None
     polynomial, terms = sympy.Add(*(c * shape.x**k for k, c in rest.items())), []
     for k in range(max(rest) + 1):
@@ -145,7 +145,7 @@ def _by_parts(shape: Kernel) -> Expr | None:
 
 
 def _indefinite(body: Expr, shape: Kernel) -> Expr | None:
-    inner = kernel(body, shape.x, shape.low, shape.high, shape.facts, whole=False)
+    inner = kernel(body, shape.x, shape.low, shape.high, shape.assumed, is_integer=False)
     found = antiderivative(inner)
     return None if found is None else inner.constant * found
 
@@ -155,7 +155,7 @@ def _trigonometric(shape: Kernel) -> Expr | None:
     rest = shape.remainder([], S.Zero)
     ((wave, count), *more) = shape.others.items()
     line = linear(wave.args[0], shape.x) if isinstance(wave, sympy.sin | sympy.cos) else None
-    if more or count != 1 or rest is None or line is None or not shape.facts.nonzero(line[0]):
+    if more or count != 1 or rest is None or line is None or not shape.assumed.nonzero(line[0]):
         return None
     polynomial, terms = sympy.Add(*(c * shape.x**k for k, c in rest.items())), []
     for k in range(max(rest) + 1):

@@ -10,13 +10,13 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, divergences, may_only_cancel
 from symbayes.kernel.algebra.calculus import derivative, doubt
 from symbayes.kernel.algebra.cases import (
     cases,
     guard,
-    is_endless,
+    may_be_infinite,
     reaches_infinity,
     settle,
     with_equalities,
@@ -47,79 +47,83 @@ class Divergent(Exception):
         self.name, self.ends, self.both_ways = name, ends, both_ways
 
 
-def integrate(body: Expr, x: Expr, span: Span, facts: Facts, *, may_stand: bool) -> list[Piece]:
+def integrate(
+    body: Expr, x: Expr, span: Span, assumed: Assumptions, *, may_stand: bool
+) -> list[Piece]:
     """Raises Stuck where there is no closed form, unless the integral `may_stand` as it is."""
-    if reaches_infinity(body := settle(body, facts.within(x, span)), facts.within(x, span)):
+    if reaches_infinity(body := settle(body, assumed.within(x, span)), assumed.within(x, span)):
         if body is S.Infinity:
             return [Piece(S.One, span.low, span.high, body, S.Infinity, "endless")]
         raise Divergent(x.name, [], both_ways=False)
-    if span.whole and (sums := by_residue(body, x, span)):
-        parts = tuple(tuple(integrate(b, x, s, facts, may_stand=may_stand)) for b, s in sums)
+    if span.is_integer and (sums := by_residue(body, x, span)):
+        parts = tuple(tuple(integrate(b, x, s, assumed, may_stand=may_stand)) for b, s in sums)
         value = sympy.Add(*(total(part) for part in parts))
         return [Piece(S.One, span.low, span.high, body, value, "residues", parts)]
-    if not span.whole:
-        body = by_steps(body, x, facts.within(x, span))
+    if not span.is_integer:
+        body = by_steps(body, x, assumed.within(x, span))
     pieces, smooth = [], []
-    for spike, rest in spikes(body, x, facts.within(x, span)):
+    for spike, rest in spikes(body, x, assumed.within(x, span)):
         if spike is S.One:
             smooth.append(rest)
         else:
-            pieces.append(_at_point(spike, rest, x, span, facts))
-    pieces += _smooth(sympy.Add(*smooth), x, span, facts, may_stand)
-    endless = {settle(piece.value, facts.assuming(piece.guard)) for piece in pieces}
-    if endless >= {S.Infinity, S.NegativeInfinity}:
-        guards = sympy.Add(*(piece.guard for piece in pieces if is_endless(piece.value)))
-        if symbols_in(guards) and symbols_in(guards).isdisjoint(facts.varying):
+            pieces.append(_at_point(spike, rest, x, span, assumed))
+    pieces += _smooth(sympy.Add(*smooth), x, span, assumed, may_stand)
+    is_unbounded = {settle(piece.value, assumed.assuming(piece.guard)) for piece in pieces}
+    if is_unbounded >= {S.Infinity, S.NegativeInfinity}:
+        guards = sympy.Add(*(piece.guard for piece in pieces if may_be_infinite(piece.value)))
+        if symbols_in(guards) and symbols_in(guards).isdisjoint(assumed.varying):
             raise _depends_on(guards, x)
         raise Divergent(x.name, [], both_ways=True)
     return pieces
 
 
-def _smooth(body: Expr, x: Expr, span: Span, facts: Facts, may_stand: bool) -> list[Piece]:
+def _smooth(body: Expr, x: Expr, span: Span, assumed: Assumptions, may_stand: bool) -> list[Piece]:
     """The pieces of an integrand that has no point masses."""
-    here = facts.within(x, span)
-    sides = S.One if span.whole else _round_poles(body, x, here)
+    here = assumed.within(x, span)
+    sides = S.One if span.is_integer else _round_poles(body, x, here)
     try:
-        covered = list(regions(body * sides, x, span, facts))
+        covered = list(regions(body * sides, x, span, assumed))
     except Stuck:
         if not may_stand:
             raise
-        return [_standing(body, x, Span(span.low, span.high, whole=span.whole), facts)]
+        return [
+            _unevaluated(body, x, Span(span.low, span.high, is_integer=span.is_integer), assumed)
+        ]
     pieces = []
     for region in covered:
-        for piece in _over(region, x, span.whole, may_stand):
+        for piece in _over(region, x, span.is_integer, may_stand):
             guarded = region.guard * piece.guard
-            known, value = facts.assuming(guarded), piece.value
+            known, value = assumed.assuming(guarded), piece.value
             if new_divisors(value, known, body, here):
                 value = simplify(settle(value, known), known)
                 if divisors := new_divisors(value, known, body, here):
-                    return _with_zero_apart(divisors[0], body, x, span, facts, may_stand)
+                    return _with_zero_apart(divisors[0], body, x, span, assumed, may_stand)
             pieces.append(replace(piece, guard=guarded, value=value))
     return pieces
 
 
 def _with_zero_apart(
-    divisor: Expr, body: Expr, x: Expr, span: Span, facts: Facts, may_stand: bool
+    divisor: Expr, body: Expr, x: Expr, span: Span, assumed: Assumptions, may_stand: bool
 ) -> list[Piece]:
     """The general formula divides by something that may be zero: that case is done by itself."""
     pieces = []
-    for sign in facts.signs(divisor):
+    for sign in assumed.signs(divisor):
         truth = guard(divisor, frozenset([sign]))
-        if settle(truth, facts) is S.One and sign == 0 and with_equalities(body, facts) == body:
+        if settle(truth, assumed) is S.One and sign == 0 and with_equalities(body, assumed) == body:
             raise Stuck
-        known = facts.assuming(truth)
+        known = assumed.assuming(truth)
         special = with_equalities(body, known) if sign == 0 else body
         found = _smooth(settle(special, known.within(x, span)), x, span, known, may_stand)
         pieces += [replace(piece, guard=truth * piece.guard) for piece in found]
     return pieces
 
 
-def _round_poles(body: Expr, x: Expr, facts: Facts) -> Expr:
+def _round_poles(body: Expr, x: Expr, assumed: Assumptions) -> Expr:
     """1, but for the points inside the range where the body is singular: there it is split."""
-    bases = {p.base for p in body.atoms(sympy.Pow) if not facts.nonnegative(p.exp)}
+    bases = {p.base for p in body.atoms(sympy.Pow) if not assumed.nonnegative(p.exp)}
     bases |= {f.args[0] for f in body.atoms(sympy.log)}
     bases = {base for base in bases if symbols_in(base) <= symbols_in(body)}
-    poles = (b for b in bases if values.linear(b, x) and len(facts.signs(b) - {0}) > 1)
+    poles = (b for b in bases if values.linear(b, x) and len(assumed.signs(b) - {0}) > 1)
     return sympy.Mul(*(fn.Positive(b) + fn.Positive(-b) for b in poles))
 
 
@@ -131,48 +135,48 @@ def total(pieces: Sequence[Piece]) -> Expr:
     return sympy.Add(*(values.product(truth, sympy.Add(*parts)) for truth, parts in under.items()))
 
 
-def _at_point(spike: Expr, rest: Expr, x: Expr, span: Span, facts: Facts) -> Piece:
-    here = facts.within(x, span)
+def _at_point(spike: Expr, rest: Expr, x: Expr, span: Span, assumed: Assumptions) -> Piece:
+    here = assumed.within(x, span)
     known = here.assuming(
         sympy.Mul(*(f for f in sympy.Mul.make_args(rest) if x not in symbols_in(f)))
     )
-    roots = None if span.whole else positions(spike, x, known)
+    roots = None if span.is_integer else positions(spike, x, known)
     if roots is None:
         raise Stuck
     terms = []
     for root in roots:
-        slope = simplify(put(derivative(spike.args[0], x), {x: root}), facts)
-        inside = settle(span.contains(root), facts)
+        slope = simplify(put(derivative(spike.args[0], x), {x: root}), assumed)
+        inside = settle(span.contains(root), assumed)
         if inside != 0 and (values.is_undefined(slope) or slope == 0):
             raise Stuck
         weight = put(rest, {x: root}) / values.absolute(slope) if inside != 0 else S.Zero
         terms.append(values.product(inside, weight))
     width = spike.args[1] if isinstance(spike, fn.Observed) else S.One
-    value = settle(width * sympy.Add(*terms), facts)
+    value = settle(width * sympy.Add(*terms), assumed)
     return Piece(S.One, span.low, span.high, spike * rest, value, "point", (spike, *roots))
 
 
-def _over(region: Region, x: Expr, whole: bool, may_stand: bool) -> list[Piece]:
-    body, low, high, facts = region.body, region.low, region.high, region.facts
-    length = S.Infinity if is_infinite(low) or is_infinite(high) else simplify(high - low, facts)
-    length = with_equalities(length, facts) if whole and not is_infinite(length) else length
-    if whole and length.is_Integer and length < SHORT_SUM:
-        value = sympy.Add(*(settle(put(body, {x: low + k}), facts) for k in range(length + 1)))
+def _over(region: Region, x: Expr, is_integer: bool, may_stand: bool) -> list[Piece]:
+    body, low, high, assumed = region.body, region.low, region.high, region.assumed
+    length = S.Infinity if is_infinite(low) or is_infinite(high) else simplify(high - low, assumed)
+    length = with_equalities(length, assumed) if is_integer and not is_infinite(length) else length
+    if is_integer and length.is_Integer and length < SHORT_SUM:
+        value = sympy.Add(*(settle(put(body, {x: low + k}), assumed) for k in range(length + 1)))
         return [Piece(S.One, low, high, body, value, "terms", (length,))]
     try:
-        return _closed(body, x, low, high, facts, whole)
+        return _closed(body, x, low, high, assumed, is_integer)
     except Stuck:
         pass
     try:
-        runs = divergences(body, x, Span(low, high, whole=whole), facts)
+        runs = divergences(body, x, Span(low, high, is_integer=is_integer), assumed)
     except Unclear as unclear:
         subject, runs = unclear.subject, {}
         if (
             subject is not None
             and symbols_in(subject)
-            and symbols_in(subject).isdisjoint(facts.varying | {x})
+            and symbols_in(subject).isdisjoint(assumed.varying | {x})
         ):
-            return _by_sign(subject, region, x, whole, may_stand)
+            return _by_sign(subject, region, x, is_integer, may_stand)
     except Unsupported:
         runs = {}
     if signs := set(runs.values()) - {0}:
@@ -182,30 +186,34 @@ def _over(region: Region, x: Expr, whole: bool, may_stand: bool) -> list[Piece]:
         return [Piece(S.One, low, high, body, min(signs) * S.Infinity, "diverges", (end,))]
     if not may_stand:
         raise Stuck
-    return [_standing(body, x, Span(low, high, whole=whole), facts)]
+    return [_unevaluated(body, x, Span(low, high, is_integer=is_integer), assumed)]
 
 
-def _standing(body: Expr, x: Expr, span: Span, facts: Facts) -> Piece:
+def _unevaluated(body: Expr, x: Expr, span: Span, assumed: Assumptions) -> Piece:
     if holds_any(body, fn.Impulse, fn.Observed):
         raise Stuck
-    if may_only_cancel(body, x, span, facts):
+    if may_only_cancel(body, x, span, assumed):
         raise Unsupported(f"the sum or integral over {x.name} is not shown to converge absolutely")
-    here = facts.within(x, replace(span, open_low=not span.whole, open_high=not span.whole))
+    here = assumed.within(
+        x, replace(span, open_low=not span.is_integer, open_high=not span.is_integer)
+    )
     outer, inner = collected(body, here).as_independent(x, as_Add=False)
-    value = outer * (fn.Series if span.whole else fn.Integral)(inner, x, span.low, span.high)
+    value = outer * (fn.Series if span.is_integer else fn.Integral)(inner, x, span.low, span.high)
     return Piece(S.One, span.low, span.high, body, value, "standing", (outer, inner))
 
 
-def _by_sign(subject: Expr, region: Region, x: Expr, whole: bool, may_stand: bool) -> list[Piece]:
+def _by_sign(
+    subject: Expr, region: Region, x: Expr, is_integer: bool, may_stand: bool
+) -> list[Piece]:
     """Whether it converges depends on a symbol: take each case by itself."""
     pieces = []
     for sign in (1, 0, -1):
-        for case in cases(guard(subject, frozenset([sign])), region.facts):
+        for case in cases(guard(subject, frozenset([sign])), region.assumed):
             truth = sympy.Mul(*(guard(*g) for g in case.guards))
             if truth is S.One:
                 raise Stuck
             try:
-                found = _over(replace(region, facts=case.facts), x, whole, may_stand)
+                found = _over(replace(region, assumed=case.assumed), x, is_integer, may_stand)
             except Divergent:
                 raise _depends_on(subject, x) from None
             pieces += [replace(piece, guard=truth * piece.guard) for piece in found]
@@ -216,7 +224,9 @@ def _depends_on(subject: Expr, x: Expr) -> Unsupported:
     return doubt(f"the sum or integral over {x.name} has a value in only some cases", subject)
 
 
-def _closed(body: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, whole: bool) -> list[Piece]:
+def _closed(
+    body: Expr, x: Expr, low: Expr, high: Expr, assumed: Assumptions, is_integer: bool
+) -> list[Piece]:
     pieces: list[Piece] = []
     waiting = [body]
     while waiting:
@@ -224,10 +234,10 @@ def _closed(body: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, whole: boo
         term = waiting.pop()
         parts = _sum_of_kernels(term, x)
         if parts is None:
-            shape = kernel(term, x, low, high, facts, whole=whole)
+            shape = kernel(term, x, low, high, assumed, is_integer=is_integer)
             if shape.constant == 0:
                 continue
-            if (found := _recognised(term, shape, whole)) is not None:
+            if (found := _recognised(term, shape, is_integer)) is not None:
                 pieces += found
                 continue
             parts = next(distributed(term, shape), None)
@@ -251,18 +261,18 @@ def _sum_of_kernels(term: Expr, x: Expr) -> list[Expr] | None:
     return [sympy.Mul(part, *(f for f in factors if f is not sums[0])) for part in sums[0].args]
 
 
-def _recognised(term: Expr, shape: Kernel, whole: bool) -> list[Piece] | None:
-    for method in series.methods() if whole else (*integrals.methods(), by_antiderivative):
+def _recognised(term: Expr, shape: Kernel, is_integer: bool) -> list[Piece] | None:
+    for method in series.methods() if is_integer else (*integrals.methods(), by_antiderivative):
         if (found := method(shape)) is not None:
             return found
-    return None if whole else _by_change(term, shape)
+    return None if is_integer else _by_change(term, shape)
 
 
 def _by_change(term: Expr, shape: Kernel) -> list[Piece] | None:
     """The identities again, after x has become log x, exp x or -x."""
     x, low, high = shape.x, shape.low, shape.high
     inside = [a for a in term.atoms(sympy.exp, sympy.log) if x in symbols_in(a)]
-    if any(holds_any(a.args[0], sympy.log) for a in inside) and shape.facts.nonnegative(low):
+    if any(holds_any(a.args[0], sympy.log) for a in inside) and shape.assumed.nonnegative(low):
         name, new, back = "exp", sympy.exp(x), sympy.log(x)
         ends = [-S.Infinity if low == 0 else sympy.log(low), sympy.log(high)]
     elif any(holds_any(b, sympy.exp) for b in (shape.exponent, *shape.others)):
@@ -272,7 +282,9 @@ def _by_change(term: Expr, shape: Kernel) -> list[Piece] | None:
     else:
         return None
     slope = S.One if name == "minus" else derivative(new, x)
-    moved = kernel(put(term, {x: new}) * slope, x, ends[0], ends[1], shape.facts, whole=False)
+    moved = kernel(
+        put(term, {x: new}) * slope, x, ends[0], ends[1], shape.assumed, is_integer=False
+    )
     found = next((pieces for m in integrals.methods() if (pieces := m(moved))), None)
     return found and [
         replace(p, low=low, high=high, body=put(p.body / slope, {x: back}), change=name)

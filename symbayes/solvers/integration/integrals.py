@@ -37,20 +37,20 @@ def piece(shape: Kernel, size: Expr, kernel: Expr, value: Expr, name: str, *at: 
 
 def _sides(shape: Kernel) -> tuple[list[Line], list[Line]]:
     """The lines that vanish at or below the lower limit, and those at or above the upper one."""
-    facts, low, high = shape.facts, shape.low, shape.high
+    assumed, low, high = shape.assumed, shape.low, shape.high
     below = [
         line
         for line in shape.lines
         if not is_infinite(low)
-        and facts.positive(line.slope)
-        and facts.nonnegative(low - line.root)
+        and assumed.positive(line.slope)
+        and assumed.nonnegative(low - line.root)
     ]
     above = [
         line
         for line in shape.lines
         if not is_infinite(high)
-        and facts.positive(-line.slope)
-        and facts.nonnegative(line.root - high)
+        and assumed.positive(-line.slope)
+        and assumed.nonnegative(line.root - high)
     ]
 
     def weight(line: Line) -> tuple[bool, Expr]:
@@ -67,16 +67,16 @@ def _idle(shape: Kernel, end: Expr, slope: int) -> list[Line]:
 def beta_integral(shape: Kernel) -> list[Piece] | None:
     if shape.others or shape.exponent != 0:
         return None
-    x, facts = shape.x, shape.facts
+    x, assumed = shape.x, shape.assumed
     below, above = _sides(shape)
     for left, right in product(
         below + _idle(shape, shape.low, 1), above + _idle(shape, shape.high, -1)
     ):
-        b, width = right.exponent + 1, simplify(right.root - left.root, facts)
+        b, width = right.exponent + 1, simplify(right.root - left.root, assumed)
         rest = shape.remainder([left, right], left.root)
-        if rest is None or not (facts.positive(left.exponent + 1) and facts.positive(b)):
+        if rest is None or not (assumed.positive(left.exponent + 1) and assumed.positive(b)):
             continue
-        ends = [simplify((end - left.root) / width, facts) for end in (shape.low, shape.high)]
+        ends = [simplify((end - left.root) / width, assumed) for end in (shape.low, shape.high)]
         exponents = (left.exponent, right.exponent)
         if all(e.is_Integer for e in exponents):
             degree = sum(exponents) + max(rest)
@@ -105,19 +105,19 @@ def beta_prime_integral(shape: Kernel) -> list[Piece] | None:
     """(x - l)^(a - 1) (x - l + s)^(-a - b), which is a Beta integral in (x - l) / (x - l + s)."""
     if shape.others or shape.exponent != 0:
         return None
-    x, facts = shape.x, shape.facts
+    x, assumed = shape.x, shape.assumed
     below, _ = _sides(shape)
     for near, far in product(below + _idle(shape, shape.low, 1), below):
-        gap = simplify(near.root - far.root, facts)
-        if not facts.positive(gap) or (near.exponent == 0 and len(shape.lines) == 1):
+        gap = simplify(near.root - far.root, assumed)
+        if not assumed.positive(gap) or (near.exponent == 0 and len(shape.lines) == 1):
             continue
         rest = shape.remainder([near, far], near.root)
-        if rest is None or not facts.positive(near.exponent + 1):
+        if rest is None or not assumed.positive(near.exponent + 1):
             continue
-        if not facts.positive(-far.exponent - near.exponent - 1 - max(rest)):
+        if not assumed.positive(-far.exponent - near.exponent - 1 - max(rest)):
             continue
         low, high = (
-            S.One if is_infinite(end) else simplify((end - near.root) / (end - far.root), facts)
+            S.One if is_infinite(end) else simplify((end - near.root) / (end - far.root), assumed)
             for end in (shape.low, shape.high)
         )
         scale = shape.constant * power(near.slope, near.exponent) * power(far.slope, far.exponent)
@@ -140,20 +140,20 @@ def gamma_integral(shape: Kernel) -> list[Piece] | None:
     terms = shape.powers_of_x()
     if shape.others or not terms or len(terms) > 1:
         return None
-    x, facts = shape.x, shape.facts
+    x, assumed = shape.x, shape.assumed
     ((k, slope),) = terms.items()
     below, _ = _sides(shape)
     idle = _idle(shape, shape.low if k == 1 else S.Zero, 1)
-    for line in below + idle if facts.positive(-slope) and facts.nonzero(k) else ():
+    for line in below + idle if assumed.positive(-slope) and assumed.nonzero(k) else ():
         rest = shape.remainder([line], line.root) if k == 1 or line.root == 0 else None
-        if rest is None or is_infinite(shape.low) or not facts.nonnegative(shape.low - line.root):
+        if rest is None or is_infinite(shape.low) or not assumed.nonnegative(shape.low - line.root):
             continue
-        if not all(facts.positive((line.exponent + 1 + j) / k) for j in rest):
+        if not all(assumed.positive((line.exponent + 1 + j) / k) for j in rest):
             continue
-        is_rising = facts.positive(k)
+        is_rising = assumed.positive(k)
         ends = [
             (S.Infinity if is_rising == is_infinite(end) else S.Zero)
-            if is_infinite(end) or simplify(end - line.root, facts) == 0
+            if is_infinite(end) or simplify(end - line.root, assumed) == 0
             else -slope * power(end - line.root, k)
             for end in (shape.low, shape.high)
         ]
@@ -171,11 +171,11 @@ def gamma_integral(shape: Kernel) -> list[Piece] | None:
 
 def _bell(shape: Kernel) -> tuple[Expr, Expr, Expr, dict[int, Expr]] | None:
     """The centre, the variance, the constant factor and the polynomial of a Gaussian kernel."""
-    square = completed_square(shape.exponent, shape.x, shape.facts)
-    if square is None or not shape.facts.positive(-square[0]):
+    square = completed_square(shape.exponent, shape.x, shape.assumed)
+    if square is None or not shape.assumed.positive(-square[0]):
         return None
     rest = shape.remainder([], square[1])
-    variance = simplify(-1 / (2 * square[0]), shape.facts)
+    variance = simplify(-1 / (2 * square[0]), shape.assumed)
     return (square[1], variance, shape.constant * exp(square[2]), rest) if rest else None
 
 
@@ -219,9 +219,9 @@ def probit_integral(shape: Kernel) -> list[Piece] | None:
         return None
     if (line := linear(steps[0].args[0], shape.x)) is None:
         return None
-    x, facts = shape.x, shape.facts
+    x, assumed = shape.x, shape.assumed
     mean, variance, scale, rest = bell
-    slope, shift = line[0], simplify(line[0] * mean + line[1], facts)
+    slope, shift = line[0], simplify(line[0] * mean + line[1], assumed)
     curve = exp(-((x - mean) ** 2) / (2 * variance)) * steps[0]
     area = power(2 * sympy.pi * variance, S.Half)
     if is_infinite(shape.low) and is_infinite(shape.high) and max(rest) <= 2:
@@ -253,7 +253,7 @@ def probit_integral(shape: Kernel) -> list[Piece] | None:
     if (
         shift == 0
         and len(finite) == 1
-        and simplify(finite[0] - mean, facts) == 0
+        and simplify(finite[0] - mean, assumed) == 0
         and set(rest) == {0}
     ):
         side = 1 if is_infinite(shape.high) else -1
@@ -268,14 +268,14 @@ def student_integral(shape: Kernel) -> list[Piece] | None:
     """(x - m)^k (1 + (x - m)^2 / v)^(-s)"""
     if len(shape.others) != 1 or shape.exponent != 0:
         return None
-    x, facts = shape.x, shape.facts
+    x, assumed = shape.x, shape.assumed
     ((base, count),) = shape.others.items()
-    square = completed_square(base, x, facts)
-    if square is None or x in symbols_in(count) or not all(map(facts.positive, square[::2])):
+    square = completed_square(base, x, assumed)
+    if square is None or x in symbols_in(count) or not all(map(assumed.positive, square[::2])):
         return None
-    mean, v = square[1], simplify(square[2] / square[0], facts)
+    mean, v = square[1], simplify(square[2] / square[0], assumed)
     rest = shape.remainder([], mean)
-    if rest is None or not facts.positive(-2 * count - max(rest) - 1):
+    if rest is None or not assumed.positive(-2 * count - max(rest) - 1):
         return None
     pieces = []
     for k, c in rest.items():
@@ -286,7 +286,7 @@ def student_integral(shape: Kernel) -> list[Piece] | None:
             share = (
                 S.One
                 if is_infinite(u)
-                else beta_regularized(simplify(u**2 / (v + u**2), facts), a, b)
+                else beta_regularized(simplify(u**2 / (v + u**2), assumed), a, b)
             )
             sign = 1 if k % 2 else 2 * values.less(S.Zero, u, strictly=False) - 1
             total += side * sign * share
@@ -308,8 +308,8 @@ def beta_comparison(shape: Kernel) -> list[Piece] | None:
     at, c, d = tails[0].args
     if exponents or shape.polynomials or shape.exponent != 0 or at not in (x, 1 - x):
         return None
-    whole = [n for n in (c, d) if shape.facts.is_whole(n)]
-    if not whole or not (shape.facts.positive(a) and shape.facts.positive(b)):
+    whole = [n for n in (c, d) if shape.assumed.is_integer(n)]
+    if not whole or not (shape.assumed.positive(a) and shape.assumed.positive(b)):
         return None
     kernel = power(x, a - 1) * power(1 - x, b - 1) * tails[0]
     p, q = (a, b) if at == x else (b, a)

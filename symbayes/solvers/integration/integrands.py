@@ -9,7 +9,7 @@ import sympy
 from flint import fmpq
 from sympy import S
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.polynomials import Factored, by_powers
 from symbayes.kernel.algebra.products import factorise, rebuild, separated, simplify
 from symbayes.kernel.algebra.values import Span, coefficients, exp, linear, power, put
@@ -41,8 +41,8 @@ class Kernel:
     x: Expr
     low: Expr
     high: Expr
-    facts: Facts  # they do not mention x
-    here: Facts  # with x between its limits
+    assumed: Assumptions  # they do not mention x
+    here: Assumptions  # with x between its limits
     constant: Expr
     lines: Sequence[Line]
     polynomials: dict[Expr, Expr]
@@ -58,7 +58,7 @@ class Kernel:
             if base != self.x or self.x in symbols_in(k):
                 return None
             found[k] = found.get(k, S.Zero) + outer
-        return {k: simplify(c, self.facts) for k, c in found.items()}
+        return {k: simplify(c, self.assumed) for k, c in found.items()}
 
     def remainder(self, used: Sequence[Line], centre: Expr) -> dict[int, Expr] | None:
         """All but the `used` lines, as a polynomial in x - centre; None if they are not one."""
@@ -69,13 +69,15 @@ class Kernel:
         if not powers:
             return {0: S.One}
         moved = sympy.Mul(*(power(put(b, {self.x: self.x + centre}), e) for b, e in powers.items()))
-        outer, inner = separated(factorise(moved, self.facts), self.x)
+        outer, inner = separated(factorise(moved, self.assumed), self.x)
         found = by_powers(inner, self.x)
         return found and {k: rebuild(outer) * c for k, c in found.items()}
 
 
-def kernel(body: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, *, whole: bool) -> Kernel:
-    here = facts.within(x, Span(low, high, not whole, not whole, whole))
+def kernel(
+    body: Expr, x: Expr, low: Expr, high: Expr, assumed: Assumptions, *, is_integer: bool
+) -> Kernel:
+    here = assumed.within(x, Span(low, high, not is_integer, not is_integer, is_integer))
     constants, varying = [], []
     for factor in sympy.Mul.make_args(body):
         if isinstance(factor, sympy.exp):
@@ -87,31 +89,33 @@ def kernel(body: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, *, whole: b
     outer, inner = separated(factorise(sympy.Mul(*varying), here), x)
     lines, polynomials, others, exponent = [], {}, {}, S.Zero
     for base, count in inner.powers.items():
-        if x not in symbols_in(base) and facts.positive(base):
+        if x not in symbols_in(base) and assumed.positive(base):
             exponent += sympy.Add(*(t * sympy.log(base) for t in sympy.Add.make_args(count)))
-        elif x not in symbols_in(count) and (line := linear(base, x)) and facts.nonzero(line[0]):
-            lines.append(Line(base, line[0], simplify(-line[1] / line[0], facts), count))
+        elif x not in symbols_in(count) and (line := linear(base, x)) and assumed.nonzero(line[0]):
+            lines.append(Line(base, line[0], simplify(-line[1] / line[0], assumed), count))
         elif count.is_Integer and count > 0 and _is_polynomial(base, x):
             polynomials[base] = count
         else:
             others[base] = count
     constant = sympy.Mul(*constants, rebuild(outer))
-    return Kernel(x, low, high, facts, here, constant, lines, polynomials, exponent, others)
+    return Kernel(x, low, high, assumed, here, constant, lines, polynomials, exponent, others)
 
 
 def _is_polynomial(base: Expr, x: Expr) -> bool:
     return base.is_Add and by_powers(Factored(fmpq(1), {base: S.One}), x) is not None
 
 
-def completed_square(quadratic: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr, Expr] | None:
+def completed_square(
+    quadratic: Expr, x: Expr, assumed: Assumptions
+) -> tuple[Expr, Expr, Expr] | None:
     """(a, m, c) such that the quadratic is a (x - m)^2 + c."""
     found = coefficients(quadratic, x, 2)
     if found is None or len(found) < 3:
         return None
-    c, b, a = (simplify(k, facts) for k in found)
-    if not facts.nonzero(a):
+    c, b, a = (simplify(k, assumed) for k in found)
+    if not assumed.nonzero(a):
         return None
-    return a, simplify(-b / (2 * a), facts), simplify(c - b * b / (4 * a), facts)
+    return a, simplify(-b / (2 * a), assumed), simplify(c - b * b / (4 * a), assumed)
 
 
 def distributed(body: Expr, shape: Kernel) -> Iterator[list[Expr]]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import sympy
 from sympy import S
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import Span, coefficients, power, put
 from symbayes.kernel.families import FAMILIES, positive
@@ -23,7 +23,7 @@ def named_law(
     density: Expr,
     x: Expr,
     span: Span,
-    facts: Facts,
+    assumed: Assumptions,
     write: Callable[[Expr], Term],
     priors: Sequence[Term] = (),
 ) -> Term | None:
@@ -31,15 +31,15 @@ def named_law(
 
     Where several families fit, that of one of the `priors` is preferred.
     """
-    parts = kernel(density, x, span.low, span.high, facts, whole=span.whole)
-    shape = None if parts.polynomials else _masses(parts) if span.whole else _curve(parts)
+    parts = kernel(density, x, span.low, span.high, assumed, is_integer=span.is_integer)
+    shape = None if parts.polynomials else _masses(parts) if span.is_integer else _curve(parts)
     if shape is None:
         return None
     preferred = {head(law) for law in priors}
     for name in sorted(FAMILIES, key=lambda name: name not in preferred):
         if (values := FAMILIES[name].recognise(shape)) is not None:
             pairs = list(zip(FAMILIES[name].parameters, map(S, values), strict=True))
-            if all(facts.positive(value) for p, value in pairs if p.requirement is positive):
+            if all(assumed.positive(value) for p, value in pairs if p.requirement is positive):
                 return call(name, *(_argument(p, value, write) for p, value in pairs))
     return None
 
@@ -53,7 +53,7 @@ def _argument(parameter: Parameter, value: Expr, write: Callable[[Expr], Term]) 
 
 
 def _curve(parts: Kernel) -> Curve | None:
-    x, facts, logs = parts.x, parts.facts, _powers_of_log(parts)
+    x, assumed, logs = parts.x, parts.assumed, _powers_of_log(parts)
     terms = {} if logs else parts.powers_of_x()
     if terms is None:
         return None
@@ -62,13 +62,13 @@ def _curve(parts: Kernel) -> Curve | None:
         Line(line.root, line.exponent) for line in parts.lines if line.base != x
     ]
     for base, count in parts.others.items():
-        if count.has(x) or (square := completed_square(base, x, facts)) is None:
+        if count.has(x) or (square := completed_square(base, x, assumed)) is None:
             return None
-        factors.append(Quadratic(square[1], simplify(square[2] / square[0], facts), count))
+        factors.append(Quadratic(square[1], simplify(square[2] / square[0], assumed), count))
     degrees = sorted(terms, key=sympy.default_sort_key)
     factors += [Exp(k, terms[k]) for k in degrees if terms[k] != 0]
     factors += [LogSquare(logs[2])] if 2 in logs else []
-    return Curve(parts.low, parts.high, of_x, factors, **_algebra(facts))
+    return Curve(parts.low, parts.high, of_x, factors, **_algebra(assumed))
 
 
 def _powers_of_log(parts: Kernel) -> dict[int, Expr]:
@@ -76,7 +76,7 @@ def _powers_of_log(parts: Kernel) -> dict[int, Expr]:
     u = sympy.Dummy()
     exponent = put(parts.exponent, {sympy.log(parts.x): u})
     found = None if exponent.has(parts.x) else coefficients(exponent, u, 2)
-    return {k: simplify(c, parts.facts) for k, c in enumerate(found or ()) if k and c != 0}
+    return {k: simplify(c, parts.assumed) for k, c in enumerate(found or ()) if k and c != 0}
 
 
 def _masses(parts: Kernel) -> Masses | None:
@@ -90,12 +90,12 @@ def _masses(parts: Kernel) -> Masses | None:
             return None
         above, below = [S(len(rising) + 1)], [S.One]
     return Masses(
-        parts.low, parts.high, term.z, above, below, term.falling, **_algebra(parts.facts)
+        parts.low, parts.high, term.z, above, below, term.falling, **_algebra(parts.assumed)
     )
 
 
-def _algebra(facts: Facts) -> dict[str, Callable[..., Expr]]:
+def _algebra(assumed: Assumptions) -> dict[str, Callable[..., Expr]]:
     return {
-        "simplified": lambda value: simplify(value, facts),
-        "root": lambda value, degree: power(simplify(value, facts), S.One / degree),
+        "simplified": lambda value: simplify(value, assumed),
+        "root": lambda value, degree: power(simplify(value, assumed), S.One / degree),
     }

@@ -9,7 +9,7 @@ from functools import partial
 import sympy
 from sympy import S
 
-from symbayes.kernel.algebra.assumptions import Facts, Signs
+from symbayes.kernel.algebra.assumptions import Assumptions, Signs
 from symbayes.kernel.algebra.cases import cases, guard
 from symbayes.kernel.algebra.isolate import isolated
 from symbayes.kernel.algebra.products import simplify
@@ -26,28 +26,28 @@ class Region:
     """Where `guard` is 1, which is what `facts` adds, the integrand is `body` from low to high."""
 
     guard: Expr
-    facts: Facts
+    assumed: Assumptions
     low: Expr
     high: Expr
     body: Expr
 
 
-def regions(integrand: Expr, x: Expr, span: Span, facts: Facts) -> Iterator[Region]:
-    def prepare(expr: Expr, known: Facts) -> Expr:
+def regions(integrand: Expr, x: Expr, span: Span, assumed: Assumptions) -> Iterator[Region]:
+    def prepare(expr: Expr, known: Assumptions) -> Expr:
         return isolated(expr, x, known)
 
-    for case in cases(integrand, facts.within(x, span), prepare):
+    for case in cases(integrand, assumed.within(x, span), prepare):
         bounds = [(base, signs) for base, signs in case.guards if x in symbols_in(base)]
         outer = sympy.Mul(*(guard(*g) for g in case.guards if g not in bounds))
         limits = partial(_limits, x=x, span=span)
-        for truth, lows, highs in limits(bounds, facts=facts.assuming(outer)):
+        for truth, lows, highs in limits(bounds, assumed=assumed.assuming(outer)):
             for low in lows:
                 for high in highs:
-                    fits = less(low, high, strictly=not span.whole)
+                    fits = less(low, high, strictly=not span.is_integer)
                     order = _tightest(low, lows, 1) * _tightest(high, highs, -1)
-                    for part in cases(outer * truth * order * fits, facts):
+                    for part in cases(outer * truth * order * fits, assumed):
                         held = sympy.Mul(*(guard(*g) for g in part.guards))
-                        yield Region(held, part.facts, low, high, case.value)
+                        yield Region(held, part.assumed, low, high, case.value)
 
 
 def _tightest(end: Expr, ends: Sequence[Expr], side: int) -> Expr:
@@ -63,7 +63,7 @@ def _tightest(end: Expr, ends: Sequence[Expr], side: int) -> Expr:
 
 
 def _limits(
-    bounds: Sequence[tuple[Expr, Signs]], *, x: Expr, span: Span, facts: Facts
+    bounds: Sequence[tuple[Expr, Signs]], *, x: Expr, span: Span, assumed: Assumptions
 ) -> Iterator[tuple[Expr, list[Expr], list[Expr]]]:
     """For each sign that the slopes may have: that condition, the lower limits and the upper."""
     if not bounds:
@@ -72,18 +72,18 @@ def _limits(
     signs, line = bounds[0][1], linear(bounds[0][0], x)
     if line is None:
         raise Stuck
-    for direction in facts.signs(line[0]):
-        here = facts.given(line[0], [direction])
+    for direction in assumed.signs(line[0]):
+        here = assumed.given(line[0], [direction])
         truth = guard(line[0], frozenset([direction]))
         sides = [frozenset([-1]), frozenset([1])] if signs == {-1, 1} else [signs]
-        for rest, lows, highs in _limits(bounds[1:], x=x, span=span, facts=here):
+        for rest, lows, highs in _limits(bounds[1:], x=x, span=span, assumed=here):
             if direction == 0:
                 yield truth * rest * guard(line[1], signs), lows, highs
                 continue
             root = simplify(-line[1] / line[0], here)
-            if span.whole and signs == {0} and symbols_in(root) and not here.is_whole(root):
+            if span.is_integer and signs == {0} and symbols_in(root) and not here.is_integer(root):
                 raise Stuck
-            for side in sides if signs != {0} or span.whole else ():
+            for side in sides if signs != {0} or span.is_integer else ():
                 above = {sign * direction for sign in side}
                 low = [] if -1 in above else [_rounded(root, 1, 0 not in above, span, here)]
                 high = [] if 1 in above else [_rounded(root, -1, 0 not in above, span, here)]
@@ -95,13 +95,13 @@ def _joined(ends: list[Expr], more: list[Expr]) -> list[Expr]:
     return finite or ends
 
 
-def _rounded(root: Expr, side: int, is_strict: bool, span: Span, facts: Facts) -> Expr:
+def _rounded(root: Expr, side: int, is_strict: bool, span: Span, assumed: Assumptions) -> Expr:
     """The limit that a bound at `root` sets: for a sum, the nearest integer that it allows."""
-    if not span.whole:
+    if not span.is_integer:
         return root
-    if facts.is_whole(root):
+    if assumed.is_integer(root):
         return root + side * is_strict
     inward, outward = (sympy.ceiling, sympy.floor)[::side]
-    if not facts.is_whole(root.as_content_primitive()[1]):
+    if not assumed.is_integer(root.as_content_primitive()[1]):
         raise Stuck
     return outward(root) + side if is_strict else inward(root)

@@ -49,7 +49,7 @@ def read(shape: Kernel) -> Hypergeometric | None:
     if shape.exponent != 0:
         if (line := linear(shape.exponent, k)) is None:
             return None
-        z = simplify(exp(line[0]), shape.facts)
+        z = simplify(exp(line[0]), shape.assumed)
     for base, count in shape.others.items():
         if k not in symbols_in(base) and (line := linear(count, k)) and line[0].is_Integer:
             z *= power(base, line[0])
@@ -80,30 +80,30 @@ def known_series(shape: Kernel) -> list[Piece] | None:
 
     Each is a distribution's total mass, so a part of it is that distribution's tail.
     """
-    term, k, facts = read(shape), shape.x, shape.facts
+    term, k, assumed = read(shape), shape.x, shape.assumed
     if term is None or len(term.below) > 1 or len(term.above) + len(term.falling) > len(term.below):
         return None
     z, start = term.z, 1 - term.below[0] if term.below else shape.low
-    if is_infinite(start) or not facts.is_whole(start) or is_infinite(shape.low):
+    if is_infinite(start) or not assumed.is_integer(start) or is_infinite(shape.low):
         return None
-    if not facts.nonnegative(shape.low - start) or not (rest := _by_falling_powers(shape, start)):
+    if not assumed.nonnegative(shape.low - start) or not (rest := _by_falling_powers(shape, start)):
         return None
     j, size = k - start, shape.constant * power(z, start)
     if term.falling:
         name, n = "binomial", term.falling[0] - 1 - start
-        if is_infinite(shape.high) or not facts.nonnegative(n + start - shape.high):
+        if is_infinite(shape.high) or not assumed.nonnegative(n + start - shape.high):
             return None
         kernel, size = gamma(n + 1) / (gamma(j + 1) * gamma(n - j + 1)), size / gamma(n + 1)
     elif term.below and not term.above:
         name, n, kernel = "exponential", S.Zero, 1 / gamma(j + 1)
     else:
         name, n = "negative-binomial", term.above[0] + start if term.above else S.One
-        if not (facts.positive(1 - z) and facts.positive(n)):
+        if not (assumed.positive(1 - z) and assumed.positive(n)):
             return None
         if n == 1 and not is_infinite(shape.high):
             return None
         kernel, size = gamma(j + n) / (gamma(n) * gamma(j + 1)), size * gamma(n)
-    if not facts.nonnegative(z):
+    if not assumed.nonnegative(z):
         return None
     pieces = []
     for m, c in rest.items():
@@ -129,15 +129,15 @@ def _total(name: str, n: Expr, z: Expr, m: int) -> Expr:
 
 def _tail(name: str, n: Expr, z: Expr, m: int, first: Expr, shape: Kernel) -> Expr | None:
     """The share of the total in the terms from number `first` on."""
-    facts = shape.facts
-    if is_infinite(first) or (name == "binomial" and facts.positive(first - n + m)):
+    assumed = shape.assumed
+    if is_infinite(first) or (name == "binomial" and assumed.positive(first - n + m)):
         return S.Zero
-    if facts.nonnegative(-first):
+    if assumed.nonnegative(-first):
         return S.One
     if name == "exponential":
         share = 1 - gamma_regularized(first, z)
     elif name == "binomial":
-        share = beta_regularized(simplify(z / (1 + z), facts), first, n - m - first + 1)
+        share = beta_regularized(simplify(z / (1 + z), assumed), first, n - m - first + 1)
         share = values.choice(values.less(first, n - m, strictly=False), share, S.Zero)
     else:
         share = beta_regularized(z, first, n + m)
@@ -146,16 +146,16 @@ def _tail(name: str, n: Expr, z: Expr, m: int, first: Expr, shape: Kernel) -> Ex
 
 def logarithmic_series(shape: Kernel) -> list[Piece] | None:
     """A polynomial times z^k / (k - s), out to infinity."""
-    term, k, facts = read(shape), shape.x, shape.facts
+    term, k, assumed = read(shape), shape.x, shape.assumed
     poles = [line for line in shape.lines if line.exponent == -1]
     if term is None or term.above or term.below or term.falling or len(poles) != 1:
         return None
     z, pole, rest = term.z, poles[0], shape.remainder(poles, poles[0].root)
     if rest is None or set(rest) != {0} or shape.high is not S.Infinity:
         return None
-    if not (facts.is_whole(pole.root) and facts.positive(shape.low - pole.root)):
+    if not (assumed.is_integer(pole.root) and assumed.positive(shape.low - pole.root)):
         return None
-    if not (facts.positive(z) and facts.positive(1 - z)):
+    if not (assumed.positive(z) and assumed.positive(1 - z)):
         return None
     j = k - pole.root
     head = fn.Series(power(z, k) / k, k, S.One, shape.low - pole.root - 1)
@@ -166,7 +166,7 @@ def logarithmic_series(shape: Kernel) -> list[Piece] | None:
 
 def telescoping(shape: Kernel) -> list[Piece] | None:
     """An antidifference: of a polynomial directly, and otherwise by Gosper's algorithm."""
-    k, facts = shape.x, shape.facts
+    k, assumed = shape.x, shape.assumed
     powers = (power(*pair) for pair in (*shape.polynomials.items(), *shape.others.items()))
     body = sympy.Mul(*(line.value for line in shape.lines), *powers, exp(shape.exponent))
     body = simplify(body, shape.here)
@@ -177,7 +177,7 @@ def telescoping(shape: Kernel) -> list[Piece] | None:
         return None
     try:
         top, bottom = (
-            limit(found, k, end, side, facts) if is_infinite(end) else put(found, {k: end})
+            limit(found, k, end, side, assumed) if is_infinite(end) else put(found, {k: end})
             for end, side in ((shape.high + 1, -1), (shape.low, 1))
         )
     except Unclear:
@@ -205,7 +205,7 @@ def _gosper(body: Expr, shape: Kernel) -> Expr | None:
     if multiple is None or multiple.has(sympy.gamma):
         return None
     found = simplify(multiple * body, shape.here)
-    wider = shape.facts.within(k, values.Span(shape.low, shape.high + 1, whole=True))
+    wider = shape.assumed.within(k, values.Span(shape.low, shape.high + 1, is_integer=True))
     # With a symbol in the term, SymPy may give what is an antidifference for one value of it only.
     is_right = is_zero(put(found, {k: k + 1}) - found - body, shape.here)
     return found if is_right and is_smooth(found, k, wider) else None

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from sympy import S
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.calculus import at_most, compare, in_order
 from symbayes.kernel.algebra.cases import equal, settle
 from symbayes.kernel.algebra.isolate import zeros
@@ -54,21 +54,21 @@ class Density:
     t: Expr
     quantile: Callable[[Expr], Expr]
     names: tuple[Expr, Expr]
-    facts: Facts
+    assumed: Assumptions
     shown: str
 
     def highest_interval(self, level: Expr) -> tuple[Expr, Expr]:
         flanks = [self._flank(self._mode(), side) for side in (-1, 1)]
         pair = [next(flank) for flank in flanks]
         while True:
-            order = compare(pair[0].foot, pair[1].foot, self.facts)
+            order = compare(pair[0].foot, pair[1].foot, self.assumed)
             height = pair[order < 0].foot
             is_done = (order >= 0, order <= 0)
             ends = [
                 descent.far if done else self._crossing(descent, height, name)
                 for descent, done, name in zip(pair, is_done, self.names, strict=True)
             ]
-            excess = compare(self._below(ends[1]) - self._below(ends[0]), level, self.facts)
+            excess = compare(self._below(ends[1]) - self._below(ends[0]), level, self.assumed)
             if excess >= 0:
                 break
             pair = [
@@ -81,32 +81,34 @@ class Density:
     def _mode(self) -> int:
         """The position of the leg whose low end is the highest point, or one past the last."""
         heights = [
-            (k + (leg.trend > 0), leg.height(self.x, -leg.trend or 1, self.facts))
+            (k + (leg.trend > 0), leg.height(self.x, -leg.trend or 1, self.assumed))
             for k, leg in enumerate(self.legs)
         ]
         mode, best = heights[0]
         for position, height in heights[1:]:
             if position != mode and self._is_higher(height, best):
                 mode, best = position, height
-            elif position == mode and at_most(best, height, self.facts):
+            elif position == mode and at_most(best, height, self.assumed):
                 best = height
         return mode
 
     def _is_higher(self, a: Expr, b: Expr) -> bool:
         """Two peaks that no digits can tell apart may be taken in either order."""
-        if at_most(a, b, self.facts):
+        if at_most(a, b, self.assumed):
             return False
         return (
-            self.facts.positive(a - b) if not symbols_in(a - b) else compare(a, b, self.facts) > 0
+            self.assumed.positive(a - b)
+            if not symbols_in(a - b)
+            else compare(a, b, self.assumed) > 0
         )
 
     def _flank(self, mode: int, side: int) -> Iterator[Descent]:
         """The way down on the left (side -1) or the right."""
         point, height, is_on_hill = self._corners[mode], S.Infinity, False
         for leg in self.legs[mode:] if side > 0 else self.legs[:mode][::-1]:
-            top, foot = (leg.height(self.x, s, self.facts) for s in (side, -side))
+            top, foot = (leg.height(self.x, s, self.assumed) for s in (side, -side))
             near, far = (leg.low, leg.high)[::side]
-            is_even = equal(top, height, self.facts)
+            is_even = equal(top, height, self.assumed)
             if leg.trend == side or (not is_even and self._is_higher(top, height)):
                 if leg.trend == side and not is_even and self._is_higher(height, top):
                     yield from self._down_to(point, near, height, top, is_on_hill)
@@ -130,7 +132,7 @@ class Density:
         """Across any hill that lies between the two points, and then down any jump."""
         if is_on_hill:
             yield Descent(point, near, height, height, is_hill=True)
-        if not equal(top, height, self.facts):
+        if not equal(top, height, self.assumed):
             yield Descent(near, near, height, top)
 
     @property
@@ -140,19 +142,19 @@ class Density:
     def _below(self, point: Expr) -> Expr:
         if point in (self.legs[0].low, self.legs[-1].high):
             return S.Zero if point == self.legs[0].low else S.One
-        return settle(put(self.cdf, {self.t: point}), self.facts)
+        return settle(put(self.cdf, {self.t: point}), self.assumed)
 
     def _crossing(self, descent: Descent, height: Expr, name: Expr) -> Expr:
         """Where the descent comes down to that height."""
         leg = descent.leg
-        if leg is None or equal(height, descent.top, self.facts):
+        if leg is None or equal(height, descent.top, self.assumed):
             return descent.near
         return self._solution(put(leg.formula, {self.x: name}) - height, name, leg.low, leg.high)
 
     def _solution(self, gap: Expr, name: Expr, low: Expr, high: Expr) -> Expr:
         """The one zero of a monotonic function that is known to change sign."""
-        found = zeros(gap, name, self.facts.within(name, Span(low, high, True, True)))
-        if found and len(found := in_order(found, low, high, self.facts)) == 1:
+        found = zeros(gap, name, self.assumed.within(name, Span(low, high, True, True)))
+        if found and len(found := in_order(found, low, high, self.assumed)) == 1:
             return found[0]
         if symbols_in(gap) | symbols_in(low) | symbols_in(high) != {name}:
             mend = "Give the symbols values with `set`."
@@ -174,16 +176,16 @@ class Density:
         inside = Span(right.leg.low, right.leg.high, True, True)
         image = put(left.leg.formula, {x: twice - x})
         is_symmetric = not twice.has(Root) and is_zero(
-            image - right.leg.formula, self.facts.within(x, inside)
+            image - right.leg.formula, self.assumed.within(x, inside)
         )
         if is_symmetric and equal(
-            put(self.cdf, {t: twice - t}), 1 - self.cdf, self.facts.within(t, inside)
+            put(self.cdf, {t: twice - t}), 1 - self.cdf, self.assumed.within(t, inside)
         ):
             return twice - (high := self.quantile((1 + level) / 2)), high
         side = 1 if order >= 0 else -1  # the end that leads is the one whose descent stops first
         (lead, other), (name, other_name) = (left, right)[::side], self.names[::side]
         start = lead.near
-        if not equal(lead.top, other.top, self.facts) and self._is_higher(lead.top, other.top):
+        if not equal(lead.top, other.top, self.assumed) and self._is_higher(lead.top, other.top):
             start = self._crossing(lead, other.top, name)
         low, high = (lead.far, start)[::side]
         partner = twice - name if is_symmetric else self._partner(lead, other, name, other_name)
@@ -199,21 +201,21 @@ class Density:
         scale = other.leg.formula.as_independent(self.x, as_Add=False)[0] if is_one_formula else 1
         gap = put(other.leg.formula / scale, {self.x: other_name})
         gap -= put(lead.leg.formula / scale, {self.x: name})
-        facts = self.facts.within(name, Span(lead.leg.low, lead.leg.high, True, True))
+        assumed = self.assumed.within(name, Span(lead.leg.low, lead.leg.high, True, True))
         inside = Span(other.leg.low, other.leg.high, True, True)
-        found = zeros(gap, other_name, facts.within(other_name, inside)) or []
+        found = zeros(gap, other_name, assumed.within(other_name, inside)) or []
         return found[0] if len(found) == 1 else Root(gap, other_name, inside.low, inside.high)
 
     def _cdf_on(self, descent: Descent, point: Expr) -> Expr:
         assert descent.leg is not None
         inside = Span(descent.leg.low, descent.leg.high, True, True)
-        return put(settle(self.cdf, self.facts.within(self.t, inside)), {self.t: point})
+        return put(settle(self.cdf, self.assumed.within(self.t, inside)), {self.t: point})
 
     def _require_alone(self, pair: Sequence[Descent], low: Expr, high: Expr) -> None:
         """No other hill may stand above the line."""
         first, last = (self._corners.index(descent.far) for descent in pair)
         others = (*self.legs[:first], *self.legs[last:])
-        beyond = [leg.height(self.x, -leg.trend or 1, self.facts) for leg in others]
+        beyond = [leg.height(self.x, -leg.trend or 1, self.assumed) for leg in others]
         for descent, end in zip(pair, (low, high), strict=True):
             height = descent.top if descent.leg is None else descent.foot
             if descent.leg is not None and end != descent.far:

@@ -37,18 +37,18 @@ class Subdivision:
 def _cuts(curve: Curve) -> tuple[Expr, ...]:
     """What is likeliest to fail comes first. For a count that is a tail: the rest can be listed."""
     cuts: list[Expr] = []
-    waiting, is_whole = [((curve.span.low, curve.span.high), 0)], curve.span.whole
+    waiting, is_integer = [((curve.span.low, curve.span.high), 0)], curve.span.is_integer
     while waiting:
         cell, halvings = waiting.pop()
         if curve.signs_in(cell) is not None:
             continue
-        cut = _cut(cell, is_whole=is_whole)
+        cut = _cut(cell, is_integer=is_integer)
         if abs(cut) > FARTHEST:
             raise _refusal(curve, None)
         if halvings > MOST_HALVINGS or len(cuts) > MOST_CELLS:
             raise _refusal(curve, cut)
         cuts.append(cut)
-        halves = sorted([(cell[0], cut), (cut, cell[1])], key=_is_tail, reverse=not is_whole)
+        halves = sorted([(cell[0], cut), (cut, cell[1])], key=_is_tail, reverse=not is_integer)
         waiting += [(half, 0 if _is_tail(cell) else halvings + 1) for half in halves]
     if (unclear := next((cut for cut in cuts if curve.sign_at(cut) is None), None)) is not None:
         raise _refusal(curve, unclear)
@@ -65,7 +65,7 @@ def _refusal(curve: Curve, point: Expr) -> Unsupported:
     return Unsupported(cause, f"Narrow the range of {curve.bounds.x}.")
 
 
-def _cut(cell: Cell, *, is_whole: bool) -> Expr:
+def _cut(cell: Cell, *, is_integer: bool) -> Expr:
     """A simple number well inside the cell. Being simple, it may hit a multiple zero exactly."""
     low, high = (
         e if e.is_Rational or is_infinite(e) else sympy.Rational(decimal(e, 40)) for e in cell
@@ -73,11 +73,11 @@ def _cut(cell: Cell, *, is_whole: bool) -> Expr:
     if low < 0 < high:
         return S.Zero
     if high <= 0:
-        return -_cut((-high, -low), is_whole=is_whole)
+        return -_cut((-high, -low), is_integer=is_integer)
     if is_infinite(high):
         return 4 * low.floor() + 1
     quarter = (high - low) / 4
-    return ((low + high) / 2).floor() if is_whole else _simplest(low + quarter, high - quarter)
+    return ((low + high) / 2).floor() if is_integer else _simplest(low + quarter, high - quarter)
 
 
 def _simplest(low: Expr, high: Expr) -> Expr:

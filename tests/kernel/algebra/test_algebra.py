@@ -8,7 +8,7 @@ import sympy
 from sympy import Rational, S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import limit
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.values import Span, is_undefined, put
@@ -20,13 +20,13 @@ from symbayes.solvers.forms.writer import Style
 
 p, a, x, n = sympy.symbols("p a x n")
 FACTS = (
-    Facts()
+    Assumptions()
     .within(p, Span(S(0), S(1), True, True))
     .within(a, Span(S(0), open_low=True))
-    .within(n, Span(S(1), whole=True))
+    .within(n, Span(S(1), is_integer=True))
 )
 LEAVES = [p, 1 - p, a, x, n, a + n, x - p, S(2), Rational(-1, 3)]
-value = Evaluator(standing=True).expression
+value = Evaluator(unevaluated=True).expression
 
 
 def random_expression(rng, depth):
@@ -109,5 +109,5 @@ def test_a_sum_by_its_term_ratio_is_the_sum_of_its_terms():
     for h in (50, 90, 120):
         terms = (mpmath.binomial(h, k) * mpmath.binomial(200 - h, 90 - k) for k in range(91))
         expected = sum(t * mpmath.mpf(2) ** k / 3**k for k, t in enumerate(terms))
-        found = Evaluator(standing=False)(term, {"h": h})
+        found = Evaluator(unevaluated=False)(term, {"h": h})
         assert abs(mpmath.mpf(int(found.p)) / int(found.q) / expected - 1) < 1e-12

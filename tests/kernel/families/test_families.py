@@ -58,7 +58,7 @@ def test_support(name):
             masses = {k: value(FAMILIES[name].density(num(k), *terms)) for k in members.each()}
             assert [k for k in masses if masses[k]] == list(range(int(low), int(high) + 1))
         else:
-            assert members.span.whole == hasattr(law, "pmf")
+            assert members.span.is_integer == hasattr(law, "pmf")
             ends = [float(lift(end)) for end in (members.span.low, members.span.high)]
             assert ends == pytest.approx([low, high])
 

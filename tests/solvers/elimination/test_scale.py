@@ -269,10 +269,14 @@ FORGERIES = [
     (SUM, rules.Convolve, lambda m: replace(m, members=call("range", num(39), num(200)))),
     (SUM, rules.Convolve, lambda m: replace(m, output=call("le", *m.output.children))),
     (SUM, rules.Convolve, lambda m: replace(m, output=ONE)),
-    (ALIKE, rules.IntegrateAlike, in_output(one_more)),
-    (ALIKE, rules.IntegrateAlike, lambda m: replace(m, formula=m.formula * 2)),
-    (ALIKE, rules.IntegrateAlike, wider_exponent),
-    (ALIKE, rules.IntegrateAlike, lambda m: replace(m, output=replace(m.output, free=frozenset()))),
+    (ALIKE, rules.IntegrateParametric, in_output(one_more)),
+    (ALIKE, rules.IntegrateParametric, lambda m: replace(m, formula=m.formula * 2)),
+    (ALIKE, rules.IntegrateParametric, wider_exponent),
+    (
+        ALIKE,
+        rules.IntegrateParametric,
+        lambda m: replace(m, output=replace(m.output, free=frozenset())),
+    ),
 ]
 
 

@@ -10,7 +10,7 @@ from scipy import integrate, stats
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.values import INDEX, Span, power
 from symbayes.kernel.balls.digits import evalf
@@ -114,9 +114,9 @@ def test_a_value_that_divides_by_what_may_be_zero_is_rejected():
     body, total = 1 / (1 + a * x), primitive.subs(x, 1)
     piece = Piece(S.One, S.Zero, S.One, body, total, "antiderivative", (1 / a, a * primitive))
     span = Span(S.Zero, S.One)
-    assert check_pieces([piece], body, x, span, Facts().given(a, [1])) == total
+    assert check_pieces([piece], body, x, span, Assumptions().given(a, [1])) == total
     with pytest.raises(Rejected, match="may be zero"):
-        check_pieces([piece], body, x, span, Facts().given(a, [0, 1]))
+        check_pieces([piece], body, x, span, Assumptions().given(a, [0, 1]))
 
 
 @pytest.mark.parametrize("last", [num(3), INF])
@@ -149,9 +149,9 @@ def test_a_long_multiple_of_a_logarithm_is_not_raised_to_a_power():
 def test_long_integers_are_related_by_their_common_divisors():
     p, q, r = (S(sympy.nextprime(10**k)) for k in (20, 21, 22))
     x, log = sympy.Symbol("x"), sympy.log
-    assert equal(log(p * q) + log(r), log(p) + log(q * r), Facts())
-    assert equal(power(p * q, x), power(p, x) / power(q, -x), Facts())
-    assert not equal(log(p * q) + log(r), log(p) + log(p * r), Facts())
+    assert equal(log(p * q) + log(r), log(p) + log(q * r), Assumptions())
+    assert equal(power(p * q, x), power(p, x) / power(q, -x), Assumptions())
+    assert not equal(log(p * q) + log(r), log(p) + log(p * r), Assumptions())
 
 
 @pytest.mark.parametrize(
@@ -177,14 +177,14 @@ def test_the_posterior_under_a_mixture_of_symbolic_size():
 
 def test_an_inner_sum_over_data_keeps_an_index_of_its_own():
     a, i, j, n = sympy.symbols("a i j n")
-    facts = Facts().within(n, Span(S.One, whole=True))
+    assumed = Assumptions().within(n, Span(S.One, is_integer=True))
 
     def double(outer, inner, first, second):
         body = 1 / (fn.Item(a, first) + 2 * fn.Item(a, second))
         return fn.Series(fn.Series(body, inner, S.One, n), outer, S.One, n)
 
-    assert equal(double(i, j, i, j), double(INDEX, i, INDEX, i), facts)
-    assert not equal(double(i, j, i, j), double(i, j, j, j), facts)
+    assert equal(double(i, j, i, j), double(INDEX, i, INDEX, i), assumed)
+    assert not equal(double(i, j, i, j), double(i, j, j, j), assumed)
 
 
 def test_a_variance_that_is_the_square_of_a_mean_of_either_sign():
@@ -210,8 +210,8 @@ def test_a_curve_has_no_probability():
 
 def test_a_line_whose_slope_may_vanish_is_not_null():
     x, y = sympy.symbols("x y")
-    assert is_null([(x * y - 1, frozenset([0]))], x, Facts())
-    assert not is_null([(x * y - y, frozenset([0]))], x, Facts())
+    assert is_null([(x * y - 1, frozenset([0]))], x, Assumptions())
+    assert not is_null([(x * y - y, frozenset([0]))], x, Assumptions())
 
 
 def test_a_sum_that_telescopes_for_one_value_of_its_symbol():
@@ -274,7 +274,7 @@ def test_a_step_inside_the_support_is_not_proportional():
     result = parse(model).ask("Dist(Y | Y (X > 2) <= n)")
     assert result.parameters == (3, 2)
     y, n, unit = *sympy.symbols("y n"), Span(S.Zero, S.One)
-    assert may_change_sign(y - n, y, unit, Facts().given(n, [0, 1]))
+    assert may_change_sign(y - n, y, unit, Assumptions().given(n, [0, 1]))
 
 
 def test_cases_that_cannot_arise():

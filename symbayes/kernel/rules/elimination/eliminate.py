@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import equal, settle, without_constant
 from symbayes.kernel.algebra.divisors import new_divisors
 from symbayes.kernel.algebra.products import simplify
@@ -20,11 +20,11 @@ from symbayes.kernel.derivation import (
     Convolve,
     Eliminate,
     Integrate,
-    IntegrateAlike,
+    IntegrateParametric,
     Introduce,
     Move,
     Piece,
-    Pin,
+    SolveFor,
     SumOut,
 )
 from symbayes.kernel.evaluation import arithmetic
@@ -36,7 +36,7 @@ from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.domains import knowing, of_set
 from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.rules.elimination import sums
-from symbayes.kernel.rules.elimination.parametric import check_alike
+from symbayes.kernel.rules.elimination.parametric import check_parametric
 from symbayes.kernel.rules.elimination.pieces import check_pieces
 from symbayes.kernel.rules.elimination.totals import check_convolution, is_unchanged
 from symbayes.kernel.terms import (
@@ -115,17 +115,17 @@ def check_eliminate(rule: Eliminate, before: Term, after: Term, context: Context
         is_all = inputs == list(move.inputs) or Counter(inputs) == Counter(move.inputs)
         require(is_all, "a factor that mentions the variable is left out")
         require(move.name not in move.output.names, "the variable is still there")
-        if guards or not (isinstance(move, SumOut) and _is_whole_sum(move, listed, context)):
+        if guards or not (isinstance(move, SumOut) and _is_integer_sum(move, listed, context)):
             rest = {
                 n: domains[n] for n in (ranges if len(ranges) < 40 else unlisted) if n in ranges
             }
-            _check_move(move, domains, knowing(context.facts, rest), context)
+            _check_move(move, domains, knowing(context.assumed, rest), context)
         add(operands(move.output, "mul"))
     left = times(*(factor for factor, count in factors.items() for _ in range(count)))
     require(context.same(summed(ranges.items(), left), after), "wrong result")
 
 
-def _is_whole_sum(move: SumOut, listed: Mapping[str, Axis], context: Context) -> bool:
+def _is_integer_sum(move: SumOut, listed: Mapping[str, Axis], context: Context) -> bool:
     """Whether the sum is one of tables of whole numbers. If it is, it is recomputed."""
     network, output = context.network, move.output
     is_table = isinstance(output, Table) and isinstance(output.cells, Weights)
@@ -141,7 +141,7 @@ def _is_whole_sum(move: SumOut, listed: Mapping[str, Axis], context: Context) ->
     if any(table.scope != (move.name,) for table in tables):
         return False
     value = sums.total(tables, move.name, (), listed).get((), 0)
-    require(same_value(value, network.numbers(output), context.facts), "a cell is wrong")
+    require(same_value(value, network.numbers(output), context.assumed), "a cell is wrong")
     return True
 
 
@@ -150,16 +150,18 @@ def _listed(terms: Sequence[Term], domains: Mapping[str, Domain]) -> dict[str, A
     return {name: values for name in named if (values := domains[name].values) is not None}
 
 
-def _check_move(move: Move, domains: Mapping[str, Domain], facts: Facts, context: Context) -> None:
+def _check_move(
+    move: Move, domains: Mapping[str, Domain], assumed: Assumptions, context: Context
+) -> None:
     network, domain = context.network, domains[move.name]
-    if isinstance(move, Pin):
+    if isinstance(move, SolveFor):
         equation, *rest = move.inputs
         require(head(equation) == "eq" and not domain.is_continuous, "not an equation for a count")
         gap, x, value = map(
             network.written.expression,
             (equation.children[0] - equation.children[1], Name(move.name), move.value),
         )
-        require(any(equal(gap, side * (x - value), facts) for side in (1, -1)), "wrong solution")
+        require(any(equal(gap, side * (x - value), assumed) for side in (1, -1)), "wrong solution")
         others = (substitute(factor, {move.name: move.value}) for factor in rest)
         require(move.output == times(call("in", move.value, move.members), *others), "wrong value")
         return
@@ -167,10 +169,10 @@ def _check_move(move: Move, domains: Mapping[str, Domain], facts: Facts, context
         require(names_in(move.output.cells) <= move.output.free, "the table hides a name")
     values = _listed([*move.inputs, move.output], domains)
     values.pop(move.name, None)
-    if isinstance(move, IntegrateAlike):
+    if isinstance(move, IntegrateParametric):
         require(domain.span is not None, "there is nothing to integrate over")
         assert domain.span is not None
-        check_alike(move, values, domain.span, facts, network)
+        check_parametric(move, values, domain.span, assumed, network)
         return
     found: dict[tuple[Value, ...], Value] = {}
     if not isinstance(move, Integrate):
@@ -186,29 +188,31 @@ def _check_move(move: Move, domains: Mapping[str, Domain], facts: Facts, context
         x = sympy.Symbol(move.name)
         if not move.scope:
             body = network.written.expression(times(*move.inputs))
-            value = check_pieces(move.pieces.get((), ()), body, x, domain.span, facts)
+            value = check_pieces(move.pieces.get((), ()), body, x, domain.span, assumed)
             output = network.written.expression(move.output)
-            require(same_value(value, output, facts), "wrong value")
-            require(not new_divisors(output, facts, value), "it divides by what may be zero")
+            require(same_value(value, output, assumed), "wrong value")
+            require(not new_divisors(output, assumed, value), "it divides by what may be zero")
             return
         require(set(move.scope) == set(values), "the cells are over the wrong names")
         for known, body in _nonzero(move.inputs, values, network.numbers):
             pieces = move.pieces.get(tuple(known[name] for name in move.scope), ())
             size, kernel = without_constant(lift(body), x)
-            value = _checked(pieces, kernel, x, domain.span, facts)
+            value = _checked(pieces, kernel, x, domain.span, assumed)
             found[tuple(known[name] for name in values)] = arithmetic.product([size, value])
     claimed = {
         tuple([known[name] for name in values]): value
         for known, value in _nonzero([move.output], values, network.numbers)
     }
     for key in found.keys() | claimed.keys():
-        require(same_value(found.get(key, 0), claimed.get(key, 0), facts), "a cell is wrong")
+        require(same_value(found.get(key, 0), claimed.get(key, 0), assumed), "a cell is wrong")
 
 
 @lru_cache(maxsize=5000)
-def _checked(pieces: tuple[Piece, ...], kernel: Expr, x: Expr, span: Span, facts: Facts) -> Expr:
-    value = settle(check_pieces(pieces, kernel, x, span, facts), facts)
-    return value if symbols_in(value) else simplify(value, facts)
+def _checked(
+    pieces: tuple[Piece, ...], kernel: Expr, x: Expr, span: Span, assumed: Assumptions
+) -> Expr:
+    value = settle(check_pieces(pieces, kernel, x, span, assumed), assumed)
+    return value if symbols_in(value) else simplify(value, assumed)
 
 
 def _nonzero(

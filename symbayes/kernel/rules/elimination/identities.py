@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import S, oo, pi
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.calculus import at_most
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.values import (
@@ -38,20 +38,20 @@ class Limits:
     x: Expr
     low: Expr
     high: Expr
-    facts: Facts
+    assumed: Assumptions
 
     def positive(self, *quantities: Expr) -> None:
-        require(all(map(self.facts.positive, quantities)), "a parameter may not be positive")
+        require(all(map(self.assumed.positive, quantities)), "a parameter may not be positive")
 
     def inside(self, low: Expr, high: Expr) -> None:
-        holds = at_most(low, self.low, self.facts) and at_most(self.high, high, self.facts)
+        holds = at_most(low, self.low, self.assumed) and at_most(self.high, high, self.assumed)
         require(holds, "the limits are outside the identity's range")
 
     def between(self, primitive: Callable[[Expr], Expr]) -> Expr:
         return primitive(self.high) - primitive(self.low)
 
     def is_at(self, end: Expr, point: Expr) -> bool:
-        return not is_infinite(end) and equal(end, point, self.facts)
+        return not is_infinite(end) and equal(end, point, self.assumed)
 
 
 def _count(k: Expr) -> int:
@@ -92,7 +92,7 @@ def beta_prime_integral(at: Limits, left: Expr, gap: Expr, a: Expr, b: Expr) -> 
 def gamma_integral(at: Limits, left: Expr, a: Expr, rate: Expr, k: Expr) -> Instance:
     at.positive(a / k, rate)
     at.inside(left, oo)
-    is_rising = at.facts.positive(k)
+    is_rising = at.assumed.positive(k)
     at.positive(k if is_rising else -k)
 
     def tail(end: Expr) -> Expr:
@@ -167,7 +167,7 @@ def beta_comparison(
 ) -> Instance:
     """From I_u(c, d) = u^c * the sum over j < d of Gamma(c + j) / (Gamma(c) j!) (1 - u)^j."""
     at.positive(p, q, c, d)
-    require((at.low, at.high) == (0, 1) and at.facts.is_whole(d), "not the Beta comparison")
+    require((at.low, at.high) == (0, 1) and at.assumed.is_integer(d), "not the Beta comparison")
     u, j = at.x if is_x else 1 - at.x, fresh_symbol("j", p, q, c, d)
     total = Series(gamma(c + j) / (gamma(c) * gamma(j + 1)) * beta(p + c, q + j), j, S.Zero, d - 1)
     tail = beta_regularized(1 - u, d, c) if is_upper else beta_regularized(u, c, d)
@@ -180,7 +180,7 @@ def _falling(x: Expr, m: Expr) -> Expr:
 
 def _from_tails(at: Limits, start: Expr, m: Expr, tail: Callable[[Expr], Expr]) -> Expr:
     """The terms between the limits, as the difference of two tails of a distribution."""
-    require(at.facts.is_whole(start), "the series does not start at an integer")
+    require(at.assumed.is_integer(start), "the series does not start at an integer")
     at.inside(start, oo)
 
     def beyond(end: Expr) -> Expr:
@@ -193,14 +193,14 @@ def _from_tails(at: Limits, start: Expr, m: Expr, tail: Callable[[Expr], Expr]) 
 
 
 def exponential_series(at: Limits, start: Expr, _: Expr, z: Expr, m: Expr) -> Instance:
-    require(at.facts.nonnegative(z), "the series alternates")
+    require(at.assumed.nonnegative(z), "the series alternates")
     j = at.x - start
     share = _from_tails(at, start, m, lambda first: 1 - gamma_regularized(first, z))
     return _falling(j, m) * power(z, j) / gamma(j + 1), z**m * exp(z) * share
 
 
 def binomial_series(at: Limits, start: Expr, n: Expr, z: Expr, m: Expr) -> Instance:
-    require(at.facts.nonnegative(z) and at.facts.is_whole(n), "not a binomial sum")
+    require(at.assumed.nonnegative(z) and at.assumed.is_integer(n), "not a binomial sum")
     at.inside(start, start + n)
     j, last = at.x - start, n - m
 
@@ -216,7 +216,7 @@ def binomial_series(at: Limits, start: Expr, n: Expr, z: Expr, m: Expr) -> Insta
 
 def negative_binomial_series(at: Limits, start: Expr, r: Expr, z: Expr, m: Expr) -> Instance:
     at.positive(r, 1 - z)
-    require(at.facts.nonnegative(z), "the series alternates")
+    require(at.assumed.nonnegative(z), "the series alternates")
     j = at.x - start
     kernel = _falling(j, m) * gamma(j + r) / (gamma(r) * gamma(j + 1)) * power(z, j)
     share = _from_tails(at, start, m, lambda first: beta_regularized(z, first, r + m))
@@ -225,7 +225,7 @@ def negative_binomial_series(at: Limits, start: Expr, r: Expr, z: Expr, m: Expr)
 
 def logarithmic_series(at: Limits, pole: Expr, z: Expr) -> Instance:
     at.positive(z, 1 - z, at.low - pole)
-    require(at.high == oo and at.facts.is_whole(pole), "not the logarithmic series")
+    require(at.high == oo and at.assumed.is_integer(pole), "not the logarithmic series")
     count = at.low - pole - 1
     head = S.Zero if count == 0 else Series(power(z, at.x) / at.x, at.x, S.One, count)
     return power(z, at.x - pole) / (at.x - pole), -sympy.log(1 - z) - head

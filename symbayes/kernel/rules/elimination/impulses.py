@@ -7,7 +7,7 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.assumptions import ZERO, Facts
+from symbayes.kernel.algebra.assumptions import ZERO, Assumptions
 from symbayes.kernel.algebra.cases import BRANCHING, guard, open_tests, settle
 from symbayes.kernel.algebra.divisors import vanishing_factors
 from symbayes.kernel.algebra.isolate import zeros
@@ -22,41 +22,41 @@ def has_spike(expr: Expr, x: Expr) -> bool:
     return holds_any(expr, *SPIKES) and any(x in symbols_in(a.args[0]) for a in expr.atoms(*SPIKES))
 
 
-def positions(spike: Expr, x: Expr, facts: Facts) -> list[Expr] | None:
+def positions(spike: Expr, x: Expr, assumed: Assumptions) -> list[Expr] | None:
     """Each x at which the mass may lie; None if they are not known, or if it may be every x.
 
     The event n x = 0 is the point x = 0 only if n is not 0.
     """
     subject = spike.args[0]
-    return None if list(vanishing_factors(subject, facts)) else zeros(subject, x, facts)
+    return None if list(vanishing_factors(subject, assumed)) else zeros(subject, x, assumed)
 
 
-def spikes(expr: Expr, x: Expr, facts: Facts) -> list[tuple[Expr, Expr]]:
+def spikes(expr: Expr, x: Expr, assumed: Assumptions) -> list[tuple[Expr, Expr]]:
     """`expr` as a sum of spike * rest. The spike is in x with one formula, or else it is 1.
 
     A true point mass comes before an observation, which then asks whether that point was seen.
     """
-    expr = settle(expr, facts)
+    expr = settle(expr, assumed)
     if not has_spike(expr, x):
         return [] if expr is S.Zero else [(S.One, expr)]
     if expr.is_Add:
-        return [pair for term in expr.args for pair in spikes(term, x, facts)]
+        return [pair for term in expr.args for pair in spikes(term, x, assumed)]
     factors = list(sympy.Mul.make_args(expr))
     for k, factor in enumerate(factors):
-        if has_spike(factor, x) and (parts := _parts(factor, facts)) is not None:
+        if has_spike(factor, x) and (parts := _parts(factor, assumed)) is not None:
             others = (*factors[:k], *factors[k + 1 :])
-            return [pair for part in parts for pair in spikes(sympy.Mul(part, *others), x, facts)]
+            return [pair for part in parts for pair in spikes(sympy.Mul(part, *others), x, assumed)]
     bases = [f.as_base_exp()[0] for f in factors if has_spike(f, x)]
     first = min(bases, key=lambda base: (not isinstance(base, fn.Impulse), values.order(base)))
-    for factor in vanishing_factors(first.args[0], facts.assuming(expr)):
+    for factor in vanishing_factors(first.args[0], assumed.assuming(expr)):
         if isinstance(first, fn.Observed):  # n x = 0 is certain if n is 0, and else a point
             parts = [guard(factor, ZERO) * (expr / first)]
-            parts += [guard(factor, frozenset([s])) * expr for s in facts.signs(factor) - ZERO]
-            return [pair for part in parts for pair in spikes(part, x, facts)]
+            parts += [guard(factor, frozenset([s])) * expr for s in assumed.signs(factor) - ZERO]
+            return [pair for part in parts for pair in spikes(part, x, assumed)]
     return [(first, expr / first)]
 
 
-def _parts(factor: Expr, facts: Facts) -> list[Expr] | None:
+def _parts(factor: Expr, assumed: Assumptions) -> list[Expr] | None:
     if factor.is_Add:
         return list(factor.args)
     if isinstance(factor, fn.If):
@@ -64,16 +64,16 @@ def _parts(factor: Expr, facts: Facts) -> list[Expr] | None:
         return [test * then, values.negate(test) * otherwise]
     if factor.is_Pow and not isinstance(factor.base, SPIKES):
         rest = factor.base ** (factor.exp - 1)
-        return [part * rest for part in _parts(factor.base, facts) or ()]
+        return [part * rest for part in _parts(factor.base, assumed) or ()]
     spike = factor.as_base_exp()[0]
     subject = spike.args[0]
     if holds_any(subject, *BRANCHING) and (test := next(open_tests(subject), None)) is not None:
         sides = (test[1], frozenset([-1, 0, 1]) - test[1])
         return [
             guard(test[0], side)
-            * values.put(factor, {subject: settle(subject, facts.given(test[0], side))})
+            * values.put(factor, {subject: settle(subject, assumed.given(test[0], side))})
             for side in sides
         ]
-    if len(symbols_in(plain := simplify(subject, facts))) < len(symbols_in(subject)):
+    if len(symbols_in(plain := simplify(subject, assumed))) < len(symbols_in(subject)):
         return [values.put(factor, {subject: plain})]
     return None

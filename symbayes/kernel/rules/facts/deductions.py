@@ -92,7 +92,7 @@ class Reasoning:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.space = knowledge, knowledge.space
-        self.facts = knowledge.space.network.facts
+        self.assumed = knowledge.space.network.assumed
         self.provisos: list[Term] = []
 
     def known(self, lemmas: Iterable[Lemma]) -> dict[Quantity, Expr]:
@@ -108,7 +108,7 @@ class Reasoning:
     def is_zero(self, value: Expr) -> bool:
         if value.is_Rational or is_undefined(value):
             return bool(value == 0)
-        return bool(vanishes(value) or equal(value, S.Zero, self.facts))
+        return bool(vanishes(value) or equal(value, S.Zero, self.assumed))
 
     def same(self, a: Expr, b: Expr) -> None:
         require(self.is_zero(a - b), "the two sides are not equal")
@@ -116,12 +116,12 @@ class Reasoning:
     def divide_by(self, value: Expr) -> None:
         """Each factor is shown not to be zero, or the result says that it must not be."""
         require(not self.is_zero(value) and not is_undefined(value), "it divides by zero")
-        if value.is_Rational or self.facts.nonzero(value):
+        if value.is_Rational or self.assumed.nonzero(value):
             return
         for factor in sympy.Mul.make_args(sympy.factor(sympy.numer(sympy.together(value)))):
             base = factor.as_base_exp()[0]
             quantity = self.space.quantities.get(base)
-            if not self.facts.nonzero(base) and not (
+            if not self.assumed.nonzero(base) and not (
                 quantity and self.knowledge.is_possible(quantity.joint)
             ):
                 self.provisos.append(call("ne", self.space.write(base), ZERO))
@@ -223,7 +223,7 @@ class Reasoning:
                 for part in (factor, *form.values()):
                     self.divide_by(sympy.denom(sympy.together(part)))
                 forms.append((-factor, form))
-            is_right = self.is_zero if rule.opposite is None else self.facts.nonnegative
+            is_right = self.is_zero if rule.opposite is None else self.assumed.nonnegative
             require(all(map(is_right, by_cell(forms))), "the facts do not add up to the claim")
 
 

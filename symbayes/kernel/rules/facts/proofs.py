@@ -30,7 +30,7 @@ def check_proof(lemma: Lemma, network: Network, claim: Term) -> None:
         difference = left - right if head(claim) == "ge" else right - left
         require(lemma.goal == difference, "it proves something else")
         space, value = knowledge.space, knowledge.space.read(lemma.value)
-        signs = network.facts
+        signs = network.assumed
         for x in space.unknowns(value):
             require(x in space.quantities, "a sum is left")
             signs = signs.given(x, (0, 1))
@@ -75,8 +75,8 @@ def _check_rule(instance: Instance, rule: Rewrite, knowledge: Knowledge) -> None
         require(covers(space.network, event.children[0], members), "the sum misses some values")
     else:
         require(instance.kind in ("sum", "product", "independence"), "it is not one of the rules")
-        is_whole = right == ONE and all(head(part) == "P" for part in operands(left, "add"))
-        require(instance.kind != "sum" or is_whole, "not the sum rule")
+        is_partition = right == ONE and all(head(part) == "P" for part in operands(left, "add"))
+        require(instance.kind != "sum" or is_partition, "not the sum rule")
         check_instance(instance, knowledge)
 
 
@@ -88,10 +88,12 @@ def check_counter_example(example: CounterExample, network: Network, claim: Term
         for name, x in values.items()
         if name not in network.choices
     }
-    for expr, signs in network.facts.constraints:
-        found = network.facts.signs(expr.xreplace(point))
+    for expr, signs in network.assumed.constraints:
+        found = network.assumed.signs(expr.xreplace(point))
         require(not found.isdisjoint(signs), "a symbol is out of its range")
-    require(all(x.is_Integer for n, x in point.items() if n in network.facts.whole), "not whole")
+    require(
+        all(x.is_Integer for n, x in point.items() if n in network.assumed.integers), "not whole"
+    )
     network = network.setting(values)
     claim = opened(network, substitute(claim, values))
     knowledge = knowledge_of(network, claim)

@@ -8,7 +8,7 @@ from operator import and_, or_
 
 from symbayes.kernel.context import require
 from symbayes.kernel.facts.knowledge import Knowledge
-from symbayes.kernel.facts.sample_space import Quantity, Space, cells, probabilities
+from symbayes.kernel.facts.sample_space import Quantity, SampleSpace, cells, probabilities
 from symbayes.kernel.rules.facts.witnesses import Instance
 from symbayes.kernel.terms import ONE, Term, head, operands
 
@@ -45,19 +45,19 @@ def check_instance(instance: Instance, knowledge: Knowledge) -> int:
     return 0
 
 
-def _quantity(term: Term, space: Space) -> Quantity:
+def _quantity(term: Term, space: SampleSpace) -> Quantity:
     require(head(term) == "P", "a probability is expected")
     return space.quantity(term)
 
 
-def _product(term: Term, space: Space) -> Quantity:
+def _product(term: Term, space: SampleSpace) -> Quantity:
     """P(A, B | C), from P(A | B, C) P(B | C)."""
     first, *rest = (_quantity(factor, space) for factor in operands(term, "mul"))
     require(len(rest) <= 1 and all(first.given == q.joint for q in rest), "the factors do not link")
     return Quantity(first.joint, (rest or [first])[0].given)
 
 
-def _sum(left: Term, right: Term, space: Space) -> int:
+def _sum(left: Term, right: Term, space: SampleSpace) -> int:
     """Under one condition, the two sides count each cell equally often."""
     conditions = {space.quantity(p).given for side in (left, right) for p in probabilities(side)}
     require(len(conditions) == 1, "the sum rule keeps to one condition")

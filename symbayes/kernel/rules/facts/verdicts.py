@@ -21,7 +21,7 @@ def check_open(goal: Term, tables: Sequence[Sequence[Expr]], knowledge: Knowledg
     require(len(tables) == 2 and all(map(knowledge.allows, tables)), "a table breaks the facts")
     first, second = (knowledge.space.evaluate(goal, table) for table in tables)
     is_defined = not is_undefined(first) and not is_undefined(second)
-    require(is_defined and knowledge.space.network.facts.nonzero(first - second), "they agree")
+    require(is_defined and knowledge.space.network.assumed.nonzero(first - second), "they agree")
 
 
 def check_bounds(
@@ -56,5 +56,7 @@ def _is_strict(bound: Bound, claim: list[tuple[Expr, Form]], knowledge: Knowledg
             "gt",
         )
         forms.append((-factor, form))
-    require(all(map(reasoning.facts.nonnegative, by_cell(forms))), "the facts do not add up to it")
+    require(
+        all(map(reasoning.assumed.nonnegative, by_cell(forms))), "the facts do not add up to it"
+    )
     return is_strict

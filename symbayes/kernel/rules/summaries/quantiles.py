@@ -9,7 +9,7 @@ from itertools import pairwise, product
 import sympy
 from sympy import S
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import has_steps, just_below, limit
 from symbayes.kernel.algebra.calculus import at_most, compare
 from symbayes.kernel.algebra.cases import equal, settle
@@ -48,75 +48,79 @@ def _cumulative(
 def check_quantile(rule: Invert, before: Term, after: Term, context: Context) -> None:
     require(head(before) == "Quantile", "not a quantile")
     quantity, level, given = before.children
-    network, facts = context.within(rule.function.ranges).network, context.facts
+    network, assumed = context.within(rule.function.ranges).network, context.assumed
     level, claimed = network.written.expression(level), network.written.expression(after)
     if rule.low is not None:
         cdf, t, span = _cumulative(rule.function, quantity, given, context)
-        _check_reaches(cdf, t, span, Span(rule.low, rule.high), level, claimed, facts)
+        _check_reaches(cdf, t, span, Span(rule.low, rule.high), level, claimed, assumed)
         return
     name, domain = at_every_value(rule.function, "eq", quantity, given, context)
     mass = network.numbers.compile(rule.function.value)
-    values = [(compare(lift(x), claimed, facts), x) for x in domain.values or ()]
+    values = [(compare(lift(x), claimed, assumed), x) for x in domain.values or ()]
     below = lift(arithmetic.total([mass({name: x}) for side, x in values if side < 0]))
     at = [lift(mass({name: x})) for side, x in values if side == 0]
     require(
-        at and compare(below, level, facts) < 0 <= compare(below + at[0], level, facts), "wrong"
+        at and compare(below, level, assumed) < 0 <= compare(below + at[0], level, assumed), "wrong"
     )
 
 
 def _check_reaches(
-    cdf: Expr, t: Expr, span: Span, stretch: Span, level: Expr, at: Expr, facts: Facts
+    cdf: Expr, t: Expr, span: Span, stretch: Span, level: Expr, at: Expr, assumed: Assumptions
 ) -> None:
     """`at` is the least t with cdf >= level. A distribution function never falls."""
-    if span.whole:
-        require(at_most(span.low, at, facts) and at_most(at, span.high, facts), "out of range")
-        before, here = (settle(put(cdf, {t: at + k}), facts) for k in (-1, 0))
-        is_first = at == span.low or compare(before, level, facts) < 0
-        require(facts.is_whole(at) and is_first and compare(here, level, facts) >= 0, "wrong")
+    if span.is_integer:
+        require(at_most(span.low, at, assumed) and at_most(at, span.high, assumed), "out of range")
+        before, here = (settle(put(cdf, {t: at + k}), assumed) for k in (-1, 0))
+        is_first = at == span.low or compare(before, level, assumed) < 0
+        require(assumed.is_integer(at) and is_first and compare(here, level, assumed) >= 0, "wrong")
         return
     low, high = stretch.low, stretch.high
     if at == span.low:
-        require(compare(settle(put(cdf, {t: at}), facts), level, facts) >= 0, "no mass there")
+        require(compare(settle(put(cdf, {t: at}), assumed), level, assumed) >= 0, "no mass there")
         return
     require(
-        at_most(span.low, low, facts)
-        and compare(low, at, facts) < 0
-        and at_most(at, high, facts)
-        and at_most(high, span.high, facts),
+        at_most(span.low, low, assumed)
+        and compare(low, at, assumed) < 0
+        and at_most(at, high, assumed)
+        and at_most(high, span.high, assumed),
         "order",
     )
-    formula = settle(cdf, facts.within(t, Span(low, high, True, True)))
-    formula = stretches(formula, t, Span(low, high), facts)[0].formula
-    require(stretches(cdf, t, Span(low, high), facts)[0].high == high, "the formula changes")
+    formula = settle(cdf, assumed.within(t, Span(low, high, True, True)))
+    formula = stretches(formula, t, Span(low, high), assumed)[0].formula
+    require(stretches(cdf, t, Span(low, high), assumed)[0].high == high, "the formula changes")
     if not span.open_low and has_steps(formula, t):  # it has point masses, and they may lie here
         require(not at.has(Root), "a staircase has no root")
-        before = put(just_below(formula, t, facts), {t: at})
-        require(facts.positive(level - before), "the level is reached earlier")
-        require(facts.nonnegative(settle(put(cdf, {t: at}), facts) - level), "no jump")
+        before = put(just_below(formula, t, assumed), {t: at})
+        require(assumed.positive(level - before), "the level is reached earlier")
+        require(assumed.nonnegative(settle(put(cdf, {t: at}), assumed) - level), "no jump")
         return
     roots = [r for r in at.atoms(Root) if not (cdf.has(r) or level.has(r))]
     roots = [r for r in roots if not any(other != r and other.has(r) for other in roots)]
     if roots:
         body, z, *ends = roots[0].args
-        scaled, inside = put(at, {roots[0]: z}), facts.within(z, Span(ends[0], ends[1], True, True))
+        scaled, inside = (
+            put(at, {roots[0]: z}),
+            assumed.within(z, Span(ends[0], ends[1], True, True)),
+        )
         line = linear(scaled, z)
-        require(line is not None and facts.positive(line[0]), "not a root on a scale of its own")
+        require(line is not None and assumed.positive(line[0]), "not a root on a scale of its own")
         limits = (end if is_infinite(end) else put(scaled, {z: end}) for end in ends)
-        require(all(map(equal, limits, (low, high), [facts] * 2)), "the root is sought elsewhere")
+        require(all(map(equal, limits, (low, high), [assumed] * 2)), "the root is sought elsewhere")
         is_first = low == span.low and (span.open_low or is_infinite(low))
         is_last = high == span.high and (span.open_high or is_infinite(high))
-        is_below = is_first or compare(settle(put(cdf, {t: low}), facts), level, facts) < 0
-        is_above = is_last or compare(limit(formula, t, high, -1, facts), level, facts) > 0
+        is_below = is_first or compare(settle(put(cdf, {t: low}), assumed), level, assumed) < 0
+        is_above = is_last or compare(limit(formula, t, high, -1, assumed), level, assumed) > 0
         require(is_below and is_above, "the level is not reached there")
         require(equal(body, put(formula, {t: scaled}) - level, inside), "the wrong equation")
         return
-    reached = compare(limit(formula, t, at, -1, facts), level, facts)
+    reached = compare(limit(formula, t, at, -1, assumed), level, assumed)
     if reached < 0:
         is_end = at == span.high and span.open_high
         require(
-            not is_end and compare(settle(put(cdf, {t: at}), facts), level, facts) >= 0, "no jump"
+            not is_end and compare(settle(put(cdf, {t: at}), assumed), level, assumed) >= 0,
+            "no jump",
         )
-    is_rising = t in symbols_in(simplify(formula, facts.within(t, Span(low, high, True, True))))
+    is_rising = t in symbols_in(simplify(formula, assumed.within(t, Span(low, high, True, True))))
     require(reached < 0 or (reached == 0 and is_rising), "the level is reached earlier")
 
 
@@ -125,7 +129,7 @@ def check_narrowest(rule: Narrowest, before: Term, after: Term, context: Context
     require(head(before) == "HDI" and head(after) == "[]", "not an interval")
     quantity, level, given = before.children
     name, domain = at_every_value(rule.function, "eq", quantity, given, context)
-    network, facts = context.within(rule.function.ranges).network, context.facts
+    network, assumed = context.within(rule.function.ranges).network, context.assumed
     level, low, high = map(network.written.expression, (level, *after.children))
     require(domain.is_continuous == (rule.cumulative is not None), "a density is taken for a mass")
     if rule.cumulative is None:
@@ -134,82 +138,86 @@ def check_narrowest(rule: Narrowest, before: Term, after: Term, context: Context
     cdf, t, span = _cumulative(rule.cumulative, quantity, given, context)
     x, survey = sympy.Symbol(name), given_cuts(rule.cuts)
     density = network.written.expression(rule.function.value)
-    outline = legs(smooth_stretches(density, x, span, facts, survey), x, facts, survey)
+    outline = legs(smooth_stretches(density, x, span, assumed, survey), x, assumed, survey)
     free = symbols_in(low) | symbols_in(high)
     roots = (r for r in low.atoms(Root) | high.atoms(Root) if symbols_in(r) <= free)
-    require(all(_exists(root, facts) for root in roots), "an equation has no root")
-    is_inside = at_most(span.low, low, facts) and at_most(high, span.high, facts)
-    require(is_inside and compare(low, high, facts) < 0, "the ends are out of order")
-    _check_heights(outline, x, low, high, facts)
+    require(all(_exists(root, assumed) for root in roots), "an equation has no root")
+    is_inside = at_most(span.low, low, assumed) and at_most(high, span.high, assumed)
+    require(is_inside and compare(low, high, assumed) < 0, "the ends are out of order")
+    _check_heights(outline, x, low, high, assumed)
 
     def below(end: Expr) -> Expr:
         """The distribution function, by a formula that is right at that end."""
         if end in (span.low, span.high):
             return S.Zero if end == span.low else S.One
-        leg = next((leg for leg in outline if _is_within(end, leg, facts)), None)
+        leg = next((leg for leg in outline if _is_within(end, leg, assumed)), None)
         near = Span(leg.low, leg.high, True, True) if leg else span
-        return settle(cdf, facts.within(t, near))
+        return settle(cdf, assumed.within(t, near))
 
     lower, upper = below(low), below(high)
     require(
-        _vanishes(lambda a, b: put(upper, {t: b}) - put(lower, {t: a}) - level, low, high, facts),
+        _vanishes(lambda a, b: put(upper, {t: b}) - put(lower, {t: a}) - level, low, high, assumed),
         "it does not hold that much",
     )
 
 
-def _is_within(point: Expr, leg: Leg, facts: Facts) -> bool:
-    return compare(leg.low, point, facts) < 0 and compare(point, leg.high, facts) < 0
+def _is_within(point: Expr, leg: Leg, assumed: Assumptions) -> bool:
+    return compare(leg.low, point, assumed) < 0 and compare(point, leg.high, assumed) < 0
 
 
-def _exists(root: Expr, facts: Facts) -> bool:
+def _exists(root: Expr, assumed: Assumptions) -> bool:
     """Whether the body changes sign: at the two ends of a ball, or in the limit at the two ends."""
     body, z, low, high = root.args
     if not symbols_in(root):
         return bool(ball(root, 64).is_finite())
-    return facts.positive(-limit(body, z, low, 1, facts) * limit(body, z, high, -1, facts))
+    return assumed.positive(-limit(body, z, low, 1, assumed) * limit(body, z, high, -1, assumed))
 
 
-def _check_heights(outline: list[Leg], x: Expr, low: Expr, high: Expr, facts: Facts) -> None:
+def _check_heights(
+    outline: list[Leg], x: Expr, low: Expr, high: Expr, assumed: Assumptions
+) -> None:
     """On a monotonic piece the density is bounded by its heights at the two ends."""
     inside: list[tuple[Expr, bool]] = []  # the least height of each piece, and whether it is level
     outside: list[tuple[Expr, bool]] = []  # the greatest
-    cut = {e: leg for e in (low, high) for leg in outline if _is_within(e, leg, facts)}
+    cut = {e: leg for e in (low, high) for leg in outline if _is_within(e, leg, assumed)}
     at = {end: put(leg.formula, {x: end}) for end, leg in cut.items()}
     if len(cut) == 2:
         left, right = cut[low].formula, cut[high].formula
-        if _vanishes(lambda a, b: put(right, {x: b}) - put(left, {x: a}), low, high, facts):
+        if _vanishes(lambda a, b: put(right, {x: b}) - put(left, {x: a}), low, high, assumed):
             at[high] = at[low]
     for leg in outline:
-        marks = [(leg.low, leg.height(x, 1, facts))]
+        marks = [(leg.low, leg.height(x, 1, assumed))]
         marks += [(end, at[end]) for end in cut if cut[end] is leg]
-        marks.append((leg.high, leg.height(x, -1, facts)))
+        marks.append((leg.high, leg.height(x, -1, assumed)))
         for (start, first), (stop, last) in pairwise(marks):
             least, greatest = (first, last) if leg.trend > 0 else (last, first)
-            if compare(low, start, facts) <= 0 and compare(stop, high, facts) <= 0:
+            if compare(low, start, assumed) <= 0 and compare(stop, high, assumed) <= 0:
                 inside.append((least, leg.trend == 0))
             else:
                 outside.append((greatest, leg.trend == 0))
     for (least, is_level), (greatest, is_too) in product(inside, outside):
         if is_level and is_too:
-            require(compare(greatest, least, facts) < 0, "another interval is as high")
+            require(compare(greatest, least, assumed) < 0, "another interval is as high")
         else:
-            is_under = greatest == least or at_most(greatest, least, facts)
+            is_under = greatest == least or at_most(greatest, least, assumed)
             require(is_under, "the density is higher outside")
 
 
-def _vanishes(gap: Callable[[Expr, Expr], Expr], low: Expr, high: Expr, facts: Facts) -> bool:
+def _vanishes(
+    gap: Callable[[Expr, Expr], Expr], low: Expr, high: Expr, assumed: Assumptions
+) -> bool:
     """Whether it is 0 at these ends: plainly, or as a multiple of the equation of one root."""
     for root in sorted(low.atoms(Root) | high.atoms(Root), key=order):
         body, z, start, stop = root.args
         ends = [put(end, {root: _UNKNOWN}) for end in (low, high)]
         if _UNKNOWN in symbols_in(ends[0]) | symbols_in(ends[1]):
-            inside = facts.within(_UNKNOWN, Span(start, stop, True, True))
+            inside = assumed.within(_UNKNOWN, Span(start, stop, True, True))
             left, body = (
                 settle(_named_alike(e), inside) for e in (gap(*ends), put(body, {z: _UNKNOWN}))
             )
             if is_zero(left, inside) or _UNKNOWN not in symbols_in(simplify(left / body, inside)):
                 return True
-    return is_zero(settle(_named_alike(gap(low, high)), facts), facts)
+    return is_zero(settle(_named_alike(gap(low, high)), assumed), assumed)
 
 
 def _named_alike(expr: Expr) -> Expr:
@@ -227,22 +235,22 @@ def _check_heaviest(
     rule: Narrowest, name: str, domain: Domain, ends: Span, level: Expr, context: Context
 ) -> None:
     """The values in the interval are the likeliest, and the fewest such that reach the level."""
-    facts, inner = context.facts, context.within(rule.function.ranges).network
+    assumed, inner = context.assumed, context.within(rule.function.ranges).network
     mass, outside = inner.numbers.compile(rule.function.value), []
     require(ends.low.is_Rational and ends.high.is_Rational, "the ends are not values")
     if (values := domain.values) is None:
         span, formula = domain.span or Span(), inner.written.expression(rule.function.value)
         require(ends.low.is_Integer and ends.high.is_Integer, "the ends are not values")
-        tops = peaks(formula, sympy.Symbol(name), span, facts, given_cuts(rule.cuts))
+        tops = peaks(formula, sympy.Symbol(name), span, assumed, given_cuts(rule.cuts))
         outside = [p.value for p in tops if ends.contains(p.point) * ends.contains(p.until) != 1]
         near = range(ends.low - 1, ends.high + 2)
         values = tuple(k for k in near if span.contains(lift(k)) != 0)
     require({ends.low, ends.high} <= set(map(lift, values)), "the ends are not values")
     inside = [lift(mass({name: x})) for x in values if ends.contains(lift(x)) == 1]
     outside += [lift(mass({name: x})) for x in values if ends.contains(lift(x)) == 0]
-    least = min(inside, key=cmp_to_key(partial(compare, facts=facts)))
-    heavier = sympy.Add(*(m for m in inside if compare(m, least, facts) > 0))
-    require(all(compare(m, least, facts) < 0 for m in outside), "a likelier value is left out")
+    least = min(inside, key=cmp_to_key(partial(compare, assumed=assumed)))
+    heavier = sympy.Add(*(m for m in inside if compare(m, least, assumed) > 0))
+    require(all(compare(m, least, assumed) < 0 for m in outside), "a likelier value is left out")
     require(
-        compare(heavier, level, facts) < 0 <= compare(sympy.Add(*inside), level, facts), "level"
+        compare(heavier, level, assumed) < 0 <= compare(sympy.Add(*inside), level, assumed), "level"
     )

@@ -11,7 +11,7 @@ import pytest
 import sympy
 from sympy import Rational, S, oo
 
-from symbayes.kernel.algebra.assumptions import Facts
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.errors import Rejected
 from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Limits
 from tests.oracles import seeds
@@ -86,11 +86,17 @@ def on_the_line(draw, mean):
 
 def gaussian(draw):
     mean = draw.real()
-    return on_the_line(draw, mean), (mean, draw.positive(), draw.whole(0, 5))
+    return on_the_line(draw, mean), (mean, draw.positive(), draw.is_integer(0, 5))
 
 
 def probit(draw):
-    return (-oo, oo), (draw.real(), draw.positive(), draw.real(), draw.real(), draw.whole(0, 2))
+    return (-oo, oo), (
+        draw.real(),
+        draw.positive(),
+        draw.real(),
+        draw.real(),
+        draw.is_integer(0, 2),
+    )
 
 
 def orthant(draw):
@@ -99,36 +105,36 @@ def orthant(draw):
 
 
 def student(draw):
-    mean, k = draw.real(), draw.whole(0, 3)
+    mean, k = draw.real(), draw.is_integer(0, 3)
     return on_the_line(draw, mean), (mean, draw.positive(), (k + 1) / 2 + draw.positive(), k)
 
 
 def beta_comparison(draw):
-    shapes = draw.shape(), draw.shape(), draw.shape(), draw.whole(1, 4)
-    return (S.Zero, S.One), (*shapes, draw.whole(0, 1), draw.whole(0, 1))
+    shapes = draw.shape(), draw.shape(), draw.shape(), draw.is_integer(1, 4)
+    return (S.Zero, S.One), (*shapes, draw.is_integer(0, 1), draw.is_integer(0, 1))
 
 
 def exponential(draw):
-    start = draw.whole(-2, 2)
+    start = draw.is_integer(-2, 2)
     ends = draw.limits(start, start + 1, start + 2, start + 5, oo)
-    return ends, (start, S.Zero, draw.positive(), draw.whole(0, 3))
+    return ends, (start, S.Zero, draw.positive(), draw.is_integer(0, 3))
 
 
 def binomial(draw):
-    start, n = draw.whole(-2, 2), draw.whole(1, 7)
+    start, n = draw.is_integer(-2, 2), draw.is_integer(1, 7)
     ends = draw.limits(start, start + n, *range(start, start + n + 1, 2))
-    return ends, (start, n, draw.positive(), draw.whole(0, 3))
+    return ends, (start, n, draw.positive(), draw.is_integer(0, 3))
 
 
 def negative_binomial(draw):
-    start = draw.whole(-2, 2)
+    start = draw.is_integer(-2, 2)
     ends = draw.limits(start, start + 1, start + 2, start + 5, oo)
-    return ends, (start, draw.positive(), draw.share(), draw.whole(0, 3))
+    return ends, (start, draw.positive(), draw.share(), draw.is_integer(0, 3))
 
 
 def logarithmic(draw):
-    pole = draw.whole(-3, 3)
-    return (pole + draw.whole(1, 4), oo), (pole, draw.share())
+    pole = draw.is_integer(-3, 3)
+    return (pole + draw.is_integer(1, 4), oo), (pole, draw.share())
 
 
 INSTANCES = {
@@ -141,7 +147,9 @@ INSTANCES = {
 
 
 def instantiate(name, ends, parameters):
-    return {**INTEGRALS, **SERIES}[name](Limits(X, *map(S, ends), Facts()), *map(S, parameters))
+    return {**INTEGRALS, **SERIES}[name](
+        Limits(X, *map(S, ends), Assumptions()), *map(S, parameters)
+    )
 
 
 def test_every_identity_is_compared():
