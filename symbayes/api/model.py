@@ -23,7 +23,6 @@ from symbayes.kernel.errors import (
 )
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.replay import check
 from symbayes.kernel.terms import TWIN, Over, Term, head, substitute, walk
 from symbayes.language.builder import (
     check_assumptions,
@@ -34,6 +33,7 @@ from symbayes.language.builder import (
 )
 from symbayes.language.notation.parse import Origin, parse_expression, parse_model
 from symbayes.language.questions.inner import as_a_whole
+from symbayes.language.questions.posing import check
 from symbayes.language.resolution.scope import Scope
 from symbayes.language.resolution.statements import Define
 from symbayes.language.resolution.vocabulary import has_question, plain_name

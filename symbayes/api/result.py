@@ -13,13 +13,15 @@ from symbayes.api.pages import DIGITS, Printable
 from symbayes.kernel import families
 from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.balls import digits as numeric
-from symbayes.kernel.derivation import ByCases, Derivation, Recognise
+from symbayes.kernel.derivation import Derivation
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.replay import Report
+from symbayes.kernel.rules.by_cases import ByCases
+from symbayes.kernel.rules.distributions import Recognise
 from symbayes.kernel.terms import ONE, TRUE, ZERO, Label, Name, Num, Range, Term, both, call, head
 from symbayes.language.builder import density_to_sympy, to_sympy
 from symbayes.pages.narration import endings

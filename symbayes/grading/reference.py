@@ -14,7 +14,7 @@ from symbayes.grading.names import Names
 from symbayes.grading.observed import continuous_values
 from symbayes.grading.region import regions
 from symbayes.kernel.algebra.values import holds_any
-from symbayes.kernel.derivation import Derivation, Recognise
+from symbayes.kernel.derivation import Derivation
 from symbayes.kernel.errors import SymbayesError
 from symbayes.kernel.functions import Expr, Item
 from symbayes.kernel.model import laws
@@ -22,6 +22,7 @@ from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import values_of_quantity
+from symbayes.kernel.rules.distributions import Recognise
 from symbayes.kernel.terms import (
     TRUE,
     Label,

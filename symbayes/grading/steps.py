@@ -17,7 +17,6 @@ from symbayes.grading.reference import Reference
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.balls.work import step_limit
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.replay import check
 from symbayes.kernel.terms import (
     BLANK,
     QUESTIONS,
@@ -36,6 +35,7 @@ from symbayes.kernel.terms import (
 from symbayes.language.answers import Shape
 from symbayes.language.answers.answers import Link
 from symbayes.language.questions.opening import reopened
+from symbayes.language.questions.posing import check
 from symbayes.language.resolution.vocabulary import has_question
 from symbayes.tactics.planner import derive
 

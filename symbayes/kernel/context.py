@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.caching import remembered
-from symbayes.kernel.errors import Rejected, Unsupported
+from symbayes.kernel.errors import Unsupported, reject, require
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, is_known, lift
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import stated
 from symbayes.kernel.terms import (
+    TRUE,
     Label,
     Over,
     Range,
@@ -27,11 +29,12 @@ from symbayes.kernel.terms import (
     operands,
 )
 
+# Checks a whole derivation of a goal in another model, and gives the conditions on which it holds.
+Replay = Callable[[Any, Network, Term], Iterable[Term]]
 
-def require(truth: object, fault: str) -> None:
-    if not truth:
-        mend = "This is a fault in symbayes, not in the problem. No answer is given."
-        raise Rejected(f"the checker rejected a step: {fault}", mend)
+
+def _not_here(derivation: object, network: Network, goal: Term) -> Iterable[Term]:
+    reject("a whole derivation is cited where there is no question")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class Context:
 
     model: Network
     ranges: tuple[Range, ...] = ()
+    goal: Term = TRUE  # of the lemma that the step is in
+    is_main: bool = False  # whether that lemma answers the whole question
+    replay: Replay = _not_here
 
     @remembered
     def network(self) -> Network:
@@ -53,7 +59,7 @@ class Context:
         ranges = tuple(ranges)
         outer = tuple(pair for pair in self.ranges if pair[0] not in dict(ranges))
         require(all(s.names.isdisjoint(dict(ranges)) for _, s in outer), "a range is captured")
-        return Context(self.model, outer + ranges)
+        return replace(self, ranges=outer + ranges)
 
     def listed(self, *terms: Term) -> dict[str, tuple[Value, ...]]:
         return self.network.listed(*terms)

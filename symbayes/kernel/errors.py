@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NoReturn
 
 ASK_FOR_LESS = "Ask for less: a smaller model, values for the symbols, or fewer digits."
 
@@ -64,6 +65,21 @@ class OutOfTime(Unsupported):
 
 class Rejected(SymbayesError):
     """A fault in symbayes, such as a step that the checker refused. No answer is given."""
+
+    reason = ""  # the condition of the kernel that failed, if that is the fault
+
+
+def require(truth: object, reason: str) -> None:
+    """A condition of the kernel. Each has a reason of its own, and a test that makes it fail."""
+    if not truth:
+        reject(reason)
+
+
+def reject(reason: str) -> NoReturn:
+    mend = "This is a fault in symbayes, not in the problem. No answer is given."
+    error = Rejected(f"the checker rejected a step: {reason}", mend)
+    error.reason = reason
+    raise error
 
 
 Failed = Callable[[Exception], object]  # told of each failure, so that the rest can go on

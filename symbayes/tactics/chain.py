@@ -16,17 +16,7 @@ from symbayes.kernel.algebra.cases import cases, guard, settle
 from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.balls.work import tick
 from symbayes.kernel.caching import remembered
-from symbayes.kernel.derivation import (
-    Algebra,
-    Eliminate,
-    Expand,
-    Integrate,
-    Introduce,
-    Lemma,
-    PointMass,
-    Rule,
-    Step,
-)
+from symbayes.kernel.derivation import Lemma, Rule, Step
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, lift
 from symbayes.kernel.functions import Expr
@@ -34,6 +24,10 @@ from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.model.folding import chosen, constant, is_constant
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.elimination.eliminate import Eliminate
+from symbayes.kernel.rules.elimination.moves import Integrate, Introduce
+from symbayes.kernel.rules.probability import PointMass
+from symbayes.kernel.rules.substitution import Algebra, Expand
 from symbayes.kernel.terms import (
     EVENTS,
     FUNCTIONS,

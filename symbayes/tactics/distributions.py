@@ -11,7 +11,7 @@ from symbayes.kernel.algebra.cases import equal, settle
 from symbayes.kernel.algebra.products import factorise, is_zero, rebuild, separated, simplify
 from symbayes.kernel.algebra.values import Span, coefficients
 from symbayes.kernel.curves.stretches import Stretch, stretches
-from symbayes.kernel.derivation import Lemma, Named, ProductRule, Recognise
+from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import lift
 from symbayes.kernel.functions import Expr
@@ -22,6 +22,8 @@ from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import values_of_quantity
+from symbayes.kernel.rules.distributions import Named, Recognise
+from symbayes.kernel.rules.probability import ProductRule
 from symbayes.kernel.terms import TRUE, Name, Term, Var, both, call, fresh, head, num, prob
 from symbayes.printing.text import text
 from symbayes.solvers.forms.tidy import collected, tidy

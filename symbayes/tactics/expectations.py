@@ -14,15 +14,7 @@ from symbayes.kernel.algebra.cases import (
     open_tests,
 )
 from symbayes.kernel.algebra.values import linear
-from symbayes.kernel.derivation import (
-    Algebra,
-    Definition,
-    Factorise,
-    Lemma,
-    Linearity,
-    Marginalise,
-    Moments,
-)
+from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import assignments
 from symbayes.kernel.functions import symbols_in
@@ -32,6 +24,10 @@ from symbayes.kernel.model.folding import folded
 from symbayes.kernel.model.names import at_own, name_of
 from symbayes.kernel.model.plates import is_tame_total, mentioned, statistics, with_stand_ins
 from symbayes.kernel.model.totals import moments, quadratic
+from symbayes.kernel.rules.factorisation import Factorise
+from symbayes.kernel.rules.probability import Definition, Linearity, Marginalise
+from symbayes.kernel.rules.repetition import Moments
+from symbayes.kernel.rules.substitution import Algebra
 from symbayes.kernel.terms import (
     ONE,
     TRUE,

@@ -14,7 +14,7 @@ from symbayes.facts.linear_facts import System
 from symbayes.facts.open_questions import impossible, refusal
 from symbayes.facts.quotients import Number
 from symbayes.kernel.algebra.cases import equal
-from symbayes.kernel.derivation import EachValue, Lemma
+from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.facts.knowledge import knowledge_of
@@ -24,6 +24,7 @@ from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.facts.witnesses import AsDraws, LeftOpen
+from symbayes.kernel.rules.substitution import EachValue
 from symbayes.kernel.terms import (
     QUESTIONS,
     Name,

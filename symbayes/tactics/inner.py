@@ -9,7 +9,6 @@ from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Derivation, Inner
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.replay import check
 from symbayes.kernel.terms import TRUE, ZERO, Term, call, prob
 from symbayes.language.questions.arguments import Function
 from symbayes.language.questions.inner import (
@@ -20,6 +19,7 @@ from symbayes.language.questions.inner import (
     value_at,
     written_out,
 )
+from symbayes.language.questions.posing import check
 from symbayes.language.resolution.vocabulary import has_question
 from symbayes.printing.text import text
 

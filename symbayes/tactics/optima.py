@@ -19,12 +19,13 @@ from symbayes.kernel.balls import ball, sign
 from symbayes.kernel.curves.charts import log_slope
 from symbayes.kernel.curves.peaks import Peak, peaks
 from symbayes.kernel.curves.stretches import holds, solutions, turning_integers
-from symbayes.kernel.derivation import Lemma, Limit, Optimise, Solve
+from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, as_term, is_known, lift, lower
 from symbayes.kernel.functions import Binder, Expr, symbols_in
 from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import SIGNS, free_symbol
+from symbayes.kernel.rules.summaries.optima import Limit, Optimise, Solve
 from symbayes.kernel.terms import TRUE, Name, Term, call, head, substitute
 from symbayes.language.questions.definedness import is_risky
 from symbayes.language.questions.hazards import hazards

@@ -9,7 +9,7 @@ from itertools import count
 from symbayes.kernel.algebra.calculus import Undecided
 from symbayes.kernel.algebra.cases import may_be_infinite, open_tests
 from symbayes.kernel.algebra.products import factorise
-from symbayes.kernel.derivation import Algebra, ByCases, Derivation, Improper, Lemma
+from symbayes.kernel.derivation import Derivation, Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.functions import Positive, symbols_in
@@ -17,7 +17,10 @@ from symbayes.kernel.model import laws
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import mentioned, observations, stated
+from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.facts.witnesses import LeftOpen
+from symbayes.kernel.rules.probability import Improper
+from symbayes.kernel.rules.substitution import Algebra
 from symbayes.kernel.terms import (
     QUESTIONS,
     TRUE,

@@ -6,17 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from symbayes.kernel.algebra.cases import equal, may_be_infinite, open_tests
-from symbayes.kernel.derivation import (
-    Algebra,
-    Bayes,
-    Definition,
-    EachValue,
-    Factorise,
-    Lemma,
-    Marginalise,
-    ProductRule,
-    Tabulate,
-)
+from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model import laws
@@ -25,6 +15,9 @@ from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import at_own, name_of
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import mentioned, observations
+from symbayes.kernel.rules.factorisation import Factorise
+from symbayes.kernel.rules.probability import Bayes, Definition, Marginalise, ProductRule
+from symbayes.kernel.rules.substitution import Algebra, EachValue, Tabulate
 from symbayes.kernel.terms import (
     INF,
     TRUE,

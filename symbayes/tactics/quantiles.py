@@ -24,13 +24,14 @@ from symbayes.kernel.balls.work import tick
 from symbayes.kernel.curves.charts import root, simple_fraction
 from symbayes.kernel.curves.peaks import Peak, peaks
 from symbayes.kernel.curves.stretches import Stretch, holds, legs, smooth_stretches, stretches
-from symbayes.kernel.derivation import Invert, Lemma, Narrowest
+from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.arithmetic import Value, lift
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import values_of_quantity
+from symbayes.kernel.rules.summaries.quantiles import Invert, Narrowest
 from symbayes.kernel.terms import TRUE, Name, call, fresh, prob
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Writer

@@ -11,7 +11,7 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.calculus import doubt
 from symbayes.kernel.algebra.cases import equal, is_finite, may_be_infinite, open_tests, settle
 from symbayes.kernel.algebra.values import holds_any, put
-from symbayes.kernel.derivation import Derivation, Eliminate, Factorise, Improper, Integrate, Lemma
+from symbayes.kernel.derivation import Derivation, Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.functions import Expr, Item, symbols_in
 from symbayes.kernel.model import laws
@@ -19,6 +19,10 @@ from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.folding import folded, is_constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.elimination.eliminate import Eliminate
+from symbayes.kernel.rules.elimination.moves import Integrate
+from symbayes.kernel.rules.factorisation import Factorise
+from symbayes.kernel.rules.probability import Improper
 from symbayes.kernel.terms import (
     FALSE,
     INF,

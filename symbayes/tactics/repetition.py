@@ -6,7 +6,7 @@ from math import floor
 
 import sympy
 
-from symbayes.kernel.derivation import Induction, Lemma, Peel, Repeated, Truncate
+from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.families import FAMILIES
@@ -23,6 +23,7 @@ from symbayes.kernel.model.plates import (
     statistics,
     up_to,
 )
+from symbayes.kernel.rules.repetition import Induction, Peel, Repeated, Truncate
 from symbayes.kernel.terms import (
     ZERO,
     Name,

@@ -7,11 +7,12 @@ import sympy
 from scipy import stats
 
 from symbayes import Model, Unsupported
-from symbayes.kernel import derivation as rules
 from symbayes.kernel.derivation import Step
 from symbayes.kernel.model.totals import moments
+from symbayes.kernel.rules.probability import Marginalise
+from symbayes.kernel.rules.repetition import Moments, Repeated
 from symbayes.kernel.terms import Name, Over, Var, call, prob
-from tests.kernel.test_forgeries import forged
+from tests.kernel.forging import forged
 from tests.oracles.derivations import alone
 
 COUNTS = {"Poisson(10)": stats.poisson(10), "Geometric(1/3)": stats.geom(1 / 3)}
@@ -86,13 +87,13 @@ def total_in(goal, planner):
 @forged(PLATE % "Uniform(0, 1)", "E(sum(x)^2)", "another quantity")
 def test_the_variance_is_left_out(goal, planner):
     mean, _ = moments(total_in(goal, planner), goal.children[1])
-    return alone(goal, Step(rules.Moments(), mean**2))
+    return alone(goal, Step(Moments(), mean**2))
 
 
 @forged("c ~ Uniform(1, 2); " + PLATE % "Uniform(0, c)", "E(sum(x)^2)", "not independent")
 def test_variances_of_dependent_items_are_added(goal, planner):
     mean, variance = moments(total_in(goal, planner), goal.children[1])
-    return alone(goal, Step(rules.Moments(), variance + mean**2))
+    return alone(goal, Step(Moments(), variance + mean**2))
 
 
 @forged(
@@ -102,7 +103,7 @@ def test_variances_of_dependent_items_are_added(goal, planner):
 )
 def test_variances_are_added_given_something_of_the_items(goal, planner):
     mean, variance = moments(total_in(goal, planner), goal.children[1])
-    return alone(goal, Step(rules.Moments(), variance + mean**2))
+    return alone(goal, Step(Moments(), variance + mean**2))
 
 
 @forged("N ~ Poisson(2); x[i] ~ Cauchy(0, 1) for i in {1..N}", "E(N sum(x))", "may not converge")
@@ -110,9 +111,9 @@ def test_a_mean_that_may_not_exist_is_averaged_over_the_count(goal, planner):
     count = Var("N")
     at, members = call("eq", count, Name("N")), planner.network.domain(count).members
     tower = Over("sum", (("N", members),), call("E", goal.children[0], at) * prob(at))
-    return alone(goal, Step(rules.Marginalise(count), tower))
+    return alone(goal, Step(Marginalise(count), tower))
 
 
 @forged(PLATE % "Exponential(1)", "Density(sum(x) = 0)", "point mass is taken")
 def test_a_total_that_may_be_empty_is_given_a_density(goal, planner):
-    return alone(goal, Step(rules.Repeated(), Name("n")))
+    return alone(goal, Step(Repeated(), Name("n")))

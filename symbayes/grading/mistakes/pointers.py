@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symbayes.kernel import derivation as rules
 from symbayes.kernel.derivation import Derivation, Lemma
+from symbayes.kernel.rules.elimination.eliminate import Eliminate
+from symbayes.kernel.rules.elimination.moves import Integrate
 from symbayes.kernel.terms import ONE
 from symbayes.language.resolution.vocabulary import has_question
 from symbayes.pages.narration import phrases
@@ -30,8 +31,8 @@ def step_on(derivation: Derivation, topic: str) -> str:
     if topic == "integral":
         for lemma in told:
             for before, step in lemma.links():
-                moves = step.rule.moves if isinstance(step.rule, rules.Eliminate) else ()
-                if any(isinstance(move, rules.Integrate) for move in moves):
+                moves = step.rule.moves if isinstance(step.rule, Eliminate) else ()
+                if any(isinstance(move, Integrate) for move in moves):
                     how = phrases.reason(step, before)[1]
                     return f"how {text(lemma.goal)} is worked out ({how})"
     if topic == "evidence":

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from symbayes.kernel.algebra.cases import cases, is_finite, may_be_infinite, settle
 from symbayes.kernel.algebra.values import put
-from symbayes.kernel.context import Context, parts, require, same_value
+from symbayes.kernel.context import Context, parts, same_value
 from symbayes.kernel.derivation import Derivation, Lemma
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import assignments
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.network import Network

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 
 import sympy
@@ -13,15 +13,40 @@ from symbayes.kernel.algebra.cases import cases, equal
 from symbayes.kernel.algebra.isolate import isolated
 from symbayes.kernel.algebra.products import factorise, separated
 from symbayes.kernel.algebra.values import Span, linear, put
-from symbayes.kernel.context import Context, is_probability, parts, require, same_value, values_of
-from symbayes.kernel.derivation import Named, Recognise
+from symbayes.kernel.context import Context, is_probability, parts, same_value, values_of
+from symbayes.kernel.derivation import Summary
+from symbayes.kernel.errors import require
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.rules.factorisation import is_null
-from symbayes.kernel.terms import Name, Term, both, call, head, operands
+from symbayes.kernel.terms import TRUE, Name, Term, both, call, head, operands
+
+
+@dataclass(frozen=True)
+class Recognise(Summary):
+    """A distribution: its table, its family, or its density.
+
+    With a `kernel`, the function is only the numerator of Bayes' theorem for this `data` and
+    `context`, and it is proportional to the kernel, as the family's density is.
+    """
+
+    kernel: Term | None = None
+    data: Term = TRUE
+    context: Term = TRUE
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_recognise(self, before, after, context)
+
+
+@dataclass(frozen=True)
+class Named(Summary):
+    """A density, from the lemma that names its family."""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_named(self, before, after, context)
 
 
 def check_recognise(rule: Recognise, before: Term, after: Term, context: Context) -> None:

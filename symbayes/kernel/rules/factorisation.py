@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 import sympy
 
@@ -12,16 +13,9 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import cases, is_finite
 from symbayes.kernel.algebra.isolate import isolated
 from symbayes.kernel.algebra.values import Span, linear
-from symbayes.kernel.context import (
-    Context,
-    is_probability,
-    parts,
-    plain,
-    require,
-    same_value,
-    values_of,
-)
-from symbayes.kernel.derivation import Factorise, Lemma
+from symbayes.kernel.context import Context, is_probability, parts, plain, same_value, values_of
+from symbayes.kernel.derivation import Lemma, Rule
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import assignments
 from symbayes.kernel.model.densities import is_tame, weight
 from symbayes.kernel.model.domains import of_set
@@ -50,6 +44,26 @@ from symbayes.kernel.terms import (
     operands,
     times,
 )
+
+
+@dataclass(frozen=True)
+class Factorise(Rule):
+    """A probability or expectation, as a sum over the product of the model's own conditionals.
+
+    An expectation is divided by P(data | context). If it may take either sign and is unbounded,
+    `square` shows its mean square to be finite, so that the order of integration is free.
+    """
+
+    data: Term = TRUE
+    context: Term = TRUE
+    square: Lemma | None = None
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_factorise(self, before, after, context)
+
+    @property
+    def rests_on(self) -> tuple[Lemma, ...]:
+        return () if self.square is None else (self.square,)
 
 
 def _above(network: Network, start: Iterable[Var], fixed: Mapping[Term, Term]) -> set[Var]:

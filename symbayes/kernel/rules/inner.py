@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from symbayes.kernel.context import Context, require
+from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Derivation, Inner
-from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.errors import Unsupported, require
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import INTERVALS, TRUE, ZERO, Over, Term, call, head, prob
 from symbayes.language.questions.arguments import Function

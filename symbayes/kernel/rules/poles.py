@@ -13,7 +13,8 @@ import sympy
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.divisors import vanishing_factors
 from symbayes.kernel.algebra.values import is_undefined, linear
-from symbayes.kernel.context import Context, require
+from symbayes.kernel.context import Context
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import lower
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.terms import Label, Num, Over, Table, Term, head, walk

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 
 import sympy
@@ -11,8 +12,9 @@ from sympy import S
 from symbayes.kernel.algebra.asymptotics import Unclear, coefficient_at_zero, limit
 from symbayes.kernel.algebra.cases import cases, equal
 from symbayes.kernel.algebra.values import linear
-from symbayes.kernel.context import Context, is_probability, parts, require
-from symbayes.kernel.derivation import Bayes, Marginalise, ProductRule
+from symbayes.kernel.context import Context, is_probability, parts
+from symbayes.kernel.derivation import Lemma, Rule
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import assignments
 from symbayes.kernel.functions import Inert, symbols_in
 from symbayes.kernel.model.densities import WIDTH, weight
@@ -40,6 +42,81 @@ from symbayes.kernel.terms import (
     replace,
     walk,
 )
+
+
+@dataclass(frozen=True)
+class Definition(Rule):
+    """Odds, Bayes factors, variances and the like, in terms of probabilities and expectations."""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_definition(before, after, context)
+
+
+@dataclass(frozen=True)
+class Bayes(Rule):
+    """P(A | D, C) = P(D | A, C) P(A | C) / P(D | C)"""
+
+    data: Term
+    context: Term = TRUE
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_bayes(self, before, after)
+
+
+@dataclass(frozen=True)
+class ProductRule(Rule):
+    """P(A | D, C) = P(A, D | C) / P(D | C)"""
+
+    data: Term
+    context: Term = TRUE
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_product_rule(self, before, after)
+
+
+@dataclass(frozen=True)
+class Marginalise(Rule):
+    """P(A | C) = the sum over x of P(A | x, C) P(x | C), or of P(A, x | C); likewise E(f | C).
+
+    Where x alone decides A or f, its value stands in place of the first factor. Where x screens A
+    off from `dropped`, a part of C, that part is left out of the first factor. Where f may take
+    either sign, `square` shows its mean square to be finite.
+    """
+
+    variable: Term
+    dropped: Term = TRUE
+    square: Lemma | None = None
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_marginalise(self, before, after, context)
+
+    @property
+    def rests_on(self) -> tuple[Lemma, ...]:
+        return () if self.square is None else (self.square,)
+
+
+@dataclass(frozen=True)
+class Linearity(Rule):
+    """The mean of a sum is the sum of the means, and constant factors come out."""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_linearity(before, after, context)
+
+
+@dataclass(frozen=True)
+class Improper(Rule):
+    """The total weight of a Proportional prior, named as a positive constant."""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_improper(before, after, context)
+
+
+@dataclass(frozen=True)
+class PointMass(Rule):
+    """The limit as the interval round an observed value shrinks: a mass outweighs a density."""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_point_mass(context.goal, before, after, context, is_main=context.is_main)
 
 
 def _mean(x: Term, given: Term) -> Term:

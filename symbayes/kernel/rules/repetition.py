@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from itertools import product
 
 import sympy
@@ -9,8 +10,9 @@ import sympy
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.products import factorise
 from symbayes.kernel.algebra.values import order, put
-from symbayes.kernel.context import Context, parts, plain, require, same_value, values_of
-from symbayes.kernel.derivation import Induction, Peel, Truncate
+from symbayes.kernel.context import Context, parts, plain, same_value, values_of
+from symbayes.kernel.derivation import Provisos, Rule
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import as_term, assignments
 from symbayes.kernel.families import FAMILIES
 from symbayes.kernel.functions import symbols_in
@@ -34,6 +36,54 @@ from symbayes.kernel.terms import (
     substitute,
 )
 from symbayes.solvers.forms.writer import Writer
+
+
+@dataclass(frozen=True)
+class Moments(Rule):
+    """The mean of a quadratic in a total of independent items, whose variances add."""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_moments(before, after, context)
+
+
+@dataclass(frozen=True)
+class Repeated(Rule):
+    """The law of a statistic of independent items, from the law of one item."""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_repeated(before, after, context)
+
+
+@dataclass(frozen=True)
+class Truncate(Rule):
+    """The random number of items, `size`, is known to be `last` or to be at most that."""
+
+    size: Term
+    last: Term
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_truncate(self, before, after, context)
+
+
+@dataclass(frozen=True)
+class Peel(Rule):
+    """The first or the last item of a statistic, set apart from the rest."""
+
+    statistic: Term
+    is_first: bool
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_peel(self, before, after, context)
+
+
+@dataclass(frozen=True)
+class Induction(Rule):
+    """`power` is a chain's table for n steps: it is right for one, and carries over to n + 1."""
+
+    power: tuple[tuple[Term, ...], ...]
+
+    def check(self, before: Term, after: Term, context: Context) -> Provisos:
+        return check_induction(self, before, after, context)
 
 
 def check_repeated(before: Term, after: Term, context: Context) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 from symbayes.kernel.algebra.cases import is_difference_defined, may_be_infinite
-from symbayes.kernel.context import Context, parts, plain, require, same_value
-from symbayes.kernel.derivation import Algebra, EachValue, Lemma, Tabulate
+from symbayes.kernel.context import Context, parts, plain, same_value
+from symbayes.kernel.derivation import Lemma, Provisos, Rule
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import as_term, assignments, lift, product, total
 from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model.domains import of_set
@@ -30,6 +32,48 @@ from symbayes.kernel.terms import (
     substitute,
     walk,
 )
+
+
+@dataclass(frozen=True)
+class Algebra(Rule):
+    """The same value, once these lemmas and the model's own lines are put in."""
+
+    lemmas: tuple[Lemma, ...] = ()
+
+    @property
+    def uses(self) -> tuple[Lemma, ...]:
+        return self.lemmas
+
+    def check(self, before: Term, after: Term, context: Context) -> Provisos:
+        return check_algebra(self, before, after, context)
+
+
+@dataclass(frozen=True)
+class Expand(Rule):
+    """A sum over a few values, written out term by term."""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_expand(before, after)
+
+
+@dataclass(frozen=True)
+class EachValue(Algebra):
+    """The same, for each value of `name` in turn."""
+
+    name: str = ""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_each_value(self, before, after, context)
+
+
+@dataclass(frozen=True)
+class Tabulate(Algebra):
+    """A sum over hypotheses, row by row: the value, each factor, their product, and its share."""
+
+    rows: tuple[tuple[Term, ...], ...] = ()
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_table(self, before, after, context)
 
 
 def check_algebra(rule: Algebra, before: Term, after: Term, context: Context) -> list[Term]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from symbayes.kernel import derivation as rules
 from symbayes.kernel.balls.digits import decimal, sign
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.families import FAMILIES
@@ -12,6 +11,7 @@ from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.replay import Report
+from symbayes.kernel.rules.distributions import Recognise
 from symbayes.kernel.terms import (
     INF,
     INTERVALS,
@@ -46,7 +46,7 @@ def posterior(goal: Term, function: Lemma) -> Term:
 
 def distribution_line(line: Line, lemma: Lemma) -> Line:
     rule = lemma.steps[-1].rule
-    assert isinstance(rule, rules.Recognise)
+    assert isinstance(rule, Recognise)
     if laws.is_named(line.right):
         return replace(line, left=lemma.goal, relation="~", rule="family")
     return (

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import sympy
 
 from symbayes.facts.propagation import put_in
-from symbayes.kernel.derivation import Deduction, Lemma, Step
+from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
 from symbayes.kernel.facts.priors import free_causes, with_priors
 from symbayes.kernel.facts.roots import roots
@@ -19,6 +19,7 @@ from symbayes.kernel.rules.facts.witnesses import (
     WORDS,
     AsDraws,
     Combination,
+    Deduction,
     Premise,
     Put,
     Rearranged,

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from symbayes.kernel import derivation as rules
 from symbayes.kernel.balls import decimal
-from symbayes.kernel.derivation import Step
+from symbayes.kernel.derivation import Step, Summary
 from symbayes.kernel.evaluation.arithmetic import Value, is_known, lift
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.by_cases import ByCases
+from symbayes.kernel.rules.elimination.eliminate import Eliminate
+from symbayes.kernel.rules.elimination.moves import Convolve, Introduce, SumOut
+from symbayes.kernel.rules.substitution import Tabulate
 from symbayes.kernel.terms import (
     ONE,
     Label,
@@ -41,9 +44,9 @@ def has_cases(term: Term) -> bool:
 def is_displayed(step: Step) -> bool:
     """Whether the step has something to show beside its chain."""
     rule = step.rule
-    if isinstance(rule, rules.Eliminate):
+    if isinstance(rule, Eliminate):
         return len(rule.moves) > 1 and not phrases.is_dirichlet(rule)
-    return isinstance(rule, rules.Tabulate | rules.ByCases | rules.Summary)
+    return isinstance(rule, Tabulate | ByCases | Summary)
 
 
 def _is_long(term: Term) -> bool:
@@ -88,7 +91,7 @@ def _shortened(
     return tuple(found)
 
 
-def hypotheses(rule: rules.Tabulate, total: Term, evidence: Term) -> Grid:
+def hypotheses(rule: Tabulate, total: Term, evidence: Term) -> Grid:
     assert isinstance(total, Over)
     name, factors = Name(total.ranges[0][0]), operands(total.body, "mul")
     if len(factors) == 1:
@@ -146,18 +149,16 @@ def _heaviest(cells: list[Term]) -> int:
     return sizes.index(max(sizes))
 
 
-def eliminations(rule: rules.Eliminate, network: Network, *, is_full: bool) -> Iterator[Block]:
+def eliminations(rule: Eliminate, network: Network, *, is_full: bool) -> Iterator[Block]:
     moves = rule.moves
     if len(moves) == 1 or (phrases.is_dirichlet(rule) and not is_full):
         return
     tables = [move.output for move in moves if isinstance(move.output, Table)]
-    tables = [*(move.table for move in moves if isinstance(move, rules.Convolve)), *tables]
+    tables = [*(move.table for move in moves if isinstance(move, Convolve)), *tables]
     if len(moves) > MOST_MOVES * (5 if is_full else 1):
-        totals = (
-            " with running totals," if any(isinstance(m, rules.Introduce) for m in moves) else ""
-        )
-        count = sum(not isinstance(move, rules.Introduce) for move in moves)
-        count += sum(len(move.summed) for move in moves if isinstance(move, rules.Convolve))
+        totals = " with running totals," if any(isinstance(m, Introduce) for m in moves) else ""
+        count = sum(not isinstance(move, Introduce) for move in moves)
+        count += sum(len(move.summed) for move in moves if isinstance(move, Convolve))
         largest = (
             f"; the largest table has {max(len(t.cells) for t in tables):,} entries"
             if tables
@@ -172,12 +173,12 @@ def eliminations(rule: rules.Eliminate, network: Network, *, is_full: bool) -> I
         return
     lines = []
     for move in moves:
-        if isinstance(move, rules.Convolve):
+        if isinstance(move, Convolve):
             body = times(call("eq", move.meaning, Name(move.name)), *move.factors)
             weight = Over("sum", move.summed, body)
             lines.append(Line(move.table, weight, reason="convolution", rule="convolution"))
             continue
-        if isinstance(move, rules.Introduce):
+        if isinstance(move, Introduce):
             lines.append(
                 Line(Name(move.name), move.meaning, reason="a new variable", rule="definition")
             )
@@ -187,7 +188,7 @@ def eliminations(rule: rules.Eliminate, network: Network, *, is_full: bool) -> I
             phrases.identity(move),
         )
         sides = (move.output, total) if isinstance(move.output, Table) else (total, move.output)
-        is_sum = isinstance(move, rules.SumOut)
+        is_sum = isinstance(move, SumOut)
         lines.append(
             Line(
                 sides[0],
@@ -196,7 +197,7 @@ def eliminations(rule: rules.Eliminate, network: Network, *, is_full: bool) -> I
                 rule="sum-out" if is_sum else "integrals",
             )
         )
-    is_joint = any(isinstance(move, rules.Convolve) for move in moves)
+    is_joint = any(isinstance(move, Convolve) for move in moves)
     lead = "Independent terms matter only through their total, so" if is_joint else ""
     yield Paragraph((lead or "Eliminating one variable at a time,",))
     yield Equations(tuple(lines))

@@ -7,11 +7,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from symbayes.kernel import derivation as rules
 from symbayes.kernel.balls import decimal
-from symbayes.kernel.derivation import Derivation, Lemma, Step
+from symbayes.kernel.derivation import Derivation, Lemma, Step, Summary
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.replay import Report
+from symbayes.kernel.rules.by_cases import ByCases
+from symbayes.kernel.rules.distributions import Recognise
+from symbayes.kernel.rules.elimination.eliminate import Eliminate
+from symbayes.kernel.rules.factorisation import Factorise
+from symbayes.kernel.rules.facts.witnesses import Deduction
+from symbayes.kernel.rules.probability import Bayes, Definition, Improper, ProductRule
+from symbayes.kernel.rules.substitution import Algebra, Tabulate
 from symbayes.kernel.terms import (
     ONE,
     QUESTIONS,
@@ -121,7 +127,7 @@ class Narrator:
         self.is_outermost = self.is_result = True
         self.has_table = False
         steps = (step for lemma in derivation.lemmas() for step in lemma.steps)
-        cells = (u for s in steps if isinstance(s.rule, rules.Tabulate) for u in s.rule.uses)
+        cells = (u for s in steps if isinstance(s.rule, Tabulate) for u in s.rule.uses)
         self.told.update(lemma for lemma in cells if detail != "full" and _is_immediate(lemma))
 
     def tell_whole(self) -> None:
@@ -166,11 +172,11 @@ class Narrator:
     def is_lookup(self, lemma: Lemma) -> bool:
         """Whether it is one line of the model, perhaps once a condition that is idle is dropped."""
         steps = lemma.steps
-        if steps and isinstance(steps[0].rule, rules.Factorise) and head(steps[0].after) == "P":
+        if steps and isinstance(steps[0].rule, Factorise) and head(steps[0].after) == "P":
             given = (set(term.children[1].variables) for term in (steps[0].after, lemma.goal))
             steps = steps[1:] if next(given) < next(given) else steps
         return head(lemma.goal) == "P" and all(
-            type(s.rule) is rules.Algebra and not s.rule.uses for s in steps
+            type(s.rule) is Algebra and not s.rule.uses for s in steps
         )
 
     def is_worth_telling(self, lemma: Lemma) -> bool:
@@ -231,22 +237,22 @@ class Narrator:
             self.quote(source, lemma.goal, lemma.value)
             return
         first = lemma.steps[0].rule if lemma.steps else None
-        if isinstance(first, rules.Improper):
+        if isinstance(first, Improper):
             weight = Line(lemma.value, lemma.goal, rule="constant")
             self.say(
                 "Write ", weight, " for the prior's total weight: a constant, which will cancel."
             )
             return
-        if isinstance(first, rules.Deduction):
+        if isinstance(first, Deduction):
             tell_deduction(self, lemma)
             return
-        if isinstance(first, rules.ByCases) and head(lemma.goal) == "Dist":
+        if isinstance(first, ByCases) and head(lemma.goal) == "Dist":
             self.tell_distributions(lemma, first)
             return
-        if isinstance(first, rules.Recognise) and first.kernel is not None:
+        if isinstance(first, Recognise) and first.kernel is not None:
             self.tell_kernel(lemma, lemma.steps[0], first)
             return
-        if not (is_main or isinstance(first, rules.Bayes | rules.ProductRule | rules.Definition)):
+        if not (is_main or isinstance(first, Bayes | ProductRule | Definition)):
             for before, step in lemma.links():
                 self.tell_used(step, before)
         last_block = self.blocks[-1:]
@@ -260,7 +266,7 @@ class Narrator:
                 count = len(self.blocks), self.blocks[-1:]
                 self.tell_used(step, before)
                 self.tell_aside(step, before, lemma)
-                if isinstance(step.rule, rules.Summary | rules.ByCases):
+                if isinstance(step.rule, Summary | ByCases):
                     opening = phrases.conclusion(step, before)
                 elif count != (len(self.blocks), self.blocks[-1:]) and step is not lemma.steps[0]:
                     opening = phrases.resumption(lemma, is_main=is_main)
@@ -322,7 +328,7 @@ class Narrator:
 
     def tell_aside(self, step: Step, before: Term, lemma: Lemma) -> None:
         """What a step sets out beside its chain: a table, the eliminations, or its cases."""
-        if isinstance(step.rule, rules.ByCases):
+        if isinstance(step.rule, ByCases):
             cases = step.rule.cases
             told = cases[:2] if len(cases) > MOST_CASES and self.detail != "full" else cases
             for condition, derivation in told:
@@ -330,11 +336,11 @@ class Narrator:
                 self.aside(derivation, self.network.meeting(condition)[0]).tell_whole()
             if len(told) < len(cases):
                 self.say("The other cases follow in the same way.")
-        elif isinstance(step.rule, rules.Tabulate):
+        elif isinstance(step.rule, Tabulate):
             self.say("A table does the arithmetic:")
             self.blocks.append(grids.hypotheses(step.rule, before, step.after))
             self.has_table = True
-        elif isinstance(step.rule, rules.Eliminate) and self.detail != "brief":
+        elif isinstance(step.rule, Eliminate) and self.detail != "brief":
             for block in grids.eliminations(
                 step.rule, self.network.within(lemma.ranges), is_full=self.detail == "full"
             ):
@@ -343,7 +349,7 @@ class Narrator:
                 else:
                     self.blocks.append(block)
 
-    def tell_distributions(self, lemma: Lemma, rule: rules.ByCases) -> None:
+    def tell_distributions(self, lemma: Lemma, rule: ByCases) -> None:
         """A distribution in each case is the result: there is no one formula to end on."""
         for condition, derivation in rule.cases:
             self.say("Suppose that ", condition, ".")
@@ -352,7 +358,7 @@ class Narrator:
             case.tell_whole()
         self.close(lemma)
 
-    def tell_kernel(self, lemma: Lemma, step: Step, rule: rules.Recognise) -> None:
+    def tell_kernel(self, lemma: Lemma, step: Step, rule: Recognise) -> None:
         """Posterior is proportional to likelihood times prior."""
         function, kernel = rule.function, rule.kernel
         assert kernel is not None

@@ -4,10 +4,28 @@ from __future__ import annotations
 
 import re
 
-from symbayes.kernel import derivation as rules
 from symbayes.kernel.derivation import Derivation, Lemma, Step
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.by_cases import ByCases
+from symbayes.kernel.rules.distributions import Named, Recognise
+from symbayes.kernel.rules.elimination.eliminate import Eliminate
+from symbayes.kernel.rules.elimination.moves import Integrate, Move, SolveFor
+from symbayes.kernel.rules.factorisation import Factorise
+from symbayes.kernel.rules.facts.witnesses import Deduction
+from symbayes.kernel.rules.probability import (
+    Bayes,
+    Definition,
+    Improper,
+    Linearity,
+    Marginalise,
+    PointMass,
+    ProductRule,
+)
+from symbayes.kernel.rules.repetition import Induction, Moments, Peel, Repeated, Truncate
+from symbayes.kernel.rules.substitution import Algebra, EachValue, Expand, Tabulate
+from symbayes.kernel.rules.summaries.optima import Limit, Optimise, Solve
+from symbayes.kernel.rules.summaries.quantiles import Invert, Narrowest
 from symbayes.kernel.terms import (
     INF,
     INTERVALS,
@@ -52,29 +70,29 @@ IDENTITIES = {
     "standing": "no closed form",
 }
 _RULES: dict[type, tuple[str, str]] = {
-    rules.Definition: ("definition", "definition"),
-    rules.Bayes: ("bayes", "Bayes' theorem"),
-    rules.ProductRule: ("product-rule", "product rule"),
-    rules.Marginalise: ("marginalisation", "marginalisation"),
-    rules.Repeated: ("independent-draws", "independent draws"),
-    rules.Truncate: ("number-of-items", "so many items at most"),
-    rules.Peel: ("one-item-apart", ""),
-    rules.Induction: ("induction", "induction"),
-    rules.Linearity: ("linearity", "linearity"),
-    rules.Moments: ("moments-of-a-total", "independent items"),
-    rules.Improper: ("constant", ""),
-    rules.PointMass: ("point-mass", "a point mass outweighs a density"),
-    rules.Expand: ("expansion", ""),
-    rules.EachValue: ("each-value", ""),
-    rules.Tabulate: ("table", ""),
-    rules.Recognise: ("distribution", ""),
-    rules.Named: ("density", ""),
-    rules.Optimise: ("optimum", ""),
-    rules.Invert: ("quantile", ""),
-    rules.Narrowest: ("highest-density", ""),
-    rules.Solve: ("solve", ""),
-    rules.Limit: ("limit", ""),
-    rules.ByCases: ("cases", ""),
+    Definition: ("definition", "definition"),
+    Bayes: ("bayes", "Bayes' theorem"),
+    ProductRule: ("product-rule", "product rule"),
+    Marginalise: ("marginalisation", "marginalisation"),
+    Repeated: ("independent-draws", "independent draws"),
+    Truncate: ("number-of-items", "so many items at most"),
+    Peel: ("one-item-apart", ""),
+    Induction: ("induction", "induction"),
+    Linearity: ("linearity", "linearity"),
+    Moments: ("moments-of-a-total", "independent items"),
+    Improper: ("constant", ""),
+    PointMass: ("point-mass", "a point mass outweighs a density"),
+    Expand: ("expansion", ""),
+    EachValue: ("each-value", ""),
+    Tabulate: ("table", ""),
+    Recognise: ("distribution", ""),
+    Named: ("density", ""),
+    Optimise: ("optimum", ""),
+    Invert: ("quantile", ""),
+    Narrowest: ("highest-density", ""),
+    Solve: ("solve", ""),
+    Limit: ("limit", ""),
+    ByCases: ("cases", ""),
 }
 
 
@@ -90,9 +108,9 @@ NAMED = {
 _COUNTS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
 
 
-def identity(move: rules.Move) -> str:
-    if not isinstance(move, rules.Integrate):
-        return "the one value left" if isinstance(move, rules.SolveFor) else "summing"
+def identity(move: Move) -> str:
+    if not isinstance(move, Integrate):
+        return "the one value left" if isinstance(move, SolveFor) else "summing"
     names = []
     for piece in (piece for pieces in move.pieces.values() for piece in pieces):
         is_geometric = piece.identity == "negative-binomial" and piece.parameters[2] == 1
@@ -107,7 +125,7 @@ def identity(move: rules.Move) -> str:
     return " and ".join(list(dict.fromkeys(names))[:2]) or "an empty range"
 
 
-def is_dirichlet(rule: rules.Eliminate) -> bool:
+def is_dirichlet(rule: Eliminate) -> bool:
     """Whether the moves integrate over a simplex: the last share, and then Beta integrals."""
     kinds, names = list(map(identity, rule.moves)), {m.name.partition("[")[0] for m in rule.moves}
     return len(names) == 1 and kinds[0] == "point mass" and set(kinds[1:]) == {"Beta integral"}
@@ -116,12 +134,10 @@ def is_dirichlet(rule: rules.Eliminate) -> bool:
 def reason(step: Step, before: Term) -> tuple[str, str]:
     """The step's rule as programs know it, and as the margin does."""
     rule = step.rule
-    if isinstance(rule, rules.Eliminate) and is_dirichlet(rule):
+    if isinstance(rule, Eliminate) and is_dirichlet(rule):
         return "dirichlet-integral", "Dirichlet integral"
-    if isinstance(rule, rules.Eliminate):
-        words = list(
-            dict.fromkeys(identity(m) for m in rule.moves if isinstance(m, rules.Integrate))
-        )
+    if isinstance(rule, Eliminate):
+        words = list(dict.fromkeys(identity(m) for m in rule.moves if isinstance(m, Integrate)))
         if not words:
             return "sum-out", identity(rule.moves[-1])
         return (
@@ -129,15 +145,15 @@ def reason(step: Step, before: Term) -> tuple[str, str]:
             if len(words) == 1 and " and " not in words[0]
             else ("integrals", " and ".join(words[:2]))
         )
-    if isinstance(rule, rules.Deduction):
+    if isinstance(rule, Deduction):
         return rule.phrases()[:2]
-    if isinstance(rule, rules.Factorise):
+    if isinstance(rule, Factorise):
         has_sum = any(
             isinstance(part, Over) and part.op == "sum" and part.body.variables
             for part in walk(step.after)
         )
         return "factorisation", "marginalisation, product rule" if has_sum else "product rule"
-    if type(rule) is rules.Algebra:
+    if type(rule) is Algebra:
         is_model = before.has("P")
         if rule.uses:
             return "substitution", "from above" if any(
@@ -218,24 +234,20 @@ def _among(name: str, members: Term) -> Term:
 
 
 def _method(lemma: Lemma, role: str, network: Network) -> list[Inline]:
-    step = lemma.steps[0] if lemma.steps else Step(rules.Algebra(), lemma.goal)
+    step = lemma.steps[0] if lemma.steps else Step(Algebra(), lemma.goal)
     rule, after, goal = step.rule, step.after, lemma.goal
-    if isinstance(rule, rules.Deduction):
+    if isinstance(rule, Deduction):
         return [rule.phrases()[2]]
-    if (
-        isinstance(rule, rules.Factorise)
-        and head(after) == "P"
-        and (known := _certain(goal, after))
-    ):
+    if isinstance(rule, Factorise) and head(after) == "P" and (known := _certain(goal, after)):
         return ["For ", goal.children[1], " we have ", known, ", so"]
     if role == "support":
         return ["The evidence for ", goal.children[1], ":"]
     if role == "total":
         return ["The weights are normalised by their total,"]
-    if isinstance(rule, rules.Marginalise):
+    if isinstance(rule, Marginalise):
         return _marginalising(lemma, rule, role, network)
     subject = {"evidence": "The evidence", "likelihood": "The likelihood"}.get(role)
-    if isinstance(rule, rules.Factorise):
+    if isinstance(rule, Factorise):
         total = after.children[0] if head(after) == "div" and head(goal) == "E" else after
         hidden = (
             listing([Name(name) for name, _ in total.ranges])
@@ -252,19 +264,19 @@ def _method(lemma: Lemma, role: str, network: Network) -> list[Inline]:
             ]
         if len(operands(after, "mul")) > 1:
             return [f"{subject} is a product:" if subject else "By the product rule,"]
-    if isinstance(rule, rules.Repeated):
+    if isinstance(rule, Repeated):
         if head(after) == "convolution":
             return ["For independent draws, this is a coefficient of a generating function:"]
         return ["The draws are independent, so"]
     words = {
-        rules.Bayes: "By Bayes' theorem,",
-        rules.ProductRule: "By the product rule,",
-        rules.Definition: "By definition,",
-        rules.Linearity: "By linearity,",
-        rules.Moments: "The items are independent, so their means and their variances add:",
-        rules.Peel: "Setting one item apart from the rest,",
-        rules.Induction: "By induction on the number of steps,",
-        rules.Truncate: "Only so many items can count, so",
+        Bayes: "By Bayes' theorem,",
+        ProductRule: "By the product rule,",
+        Definition: "By definition,",
+        Linearity: "By linearity,",
+        Moments: "The items are independent, so their means and their variances add:",
+        Peel: "Setting one item apart from the rest,",
+        Induction: "By induction on the number of steps,",
+        Truncate: "Only so many items can count, so",
     }
     if type(rule) in words:
         return [words[type(rule)]]
@@ -281,9 +293,7 @@ def _certain(goal: Term, after: Term) -> Term | None:
     return both(*new) if new and goal.children[1] != TRUE else None
 
 
-def _marginalising(
-    lemma: Lemma, rule: rules.Marginalise, role: str, network: Network
-) -> list[Inline]:
+def _marginalising(lemma: Lemma, rule: Marginalise, role: str, network: Network) -> list[Inline]:
     x, goal = rule.variable, lemma.goal
     law = "posterior" if goal.children[1] != TRUE else "distribution"
     if head(goal) == "E":
@@ -310,7 +320,7 @@ def resumption(lemma: Lemma, *, is_main: bool) -> list[Inline]:
 
 def conclusion(step: Step, before: Term) -> list[Inline]:
     rule, kind = step.rule, head(before)
-    if isinstance(rule, rules.Optimise):
+    if isinstance(rule, Optimise):
         sign: list[Inline] = []
         if rule.slope is not None:
             sign = ["Its logarithm has the derivative ", rule.slope, ". "]
@@ -321,21 +331,21 @@ def conclusion(step: Step, before: Term) -> list[Inline]:
         return [
             "Comparing its values," if rule.function.ranges else "From where it rises and falls,"
         ]
-    if isinstance(rule, rules.Invert):
+    if isinstance(rule, Invert):
         level, (name, members) = before.children[1], rule.function.ranges[-1]
         if rule.low is None:
             return ["Adding these up from the least value until they reach ", level, ","]
         return ["The least ", _among(name, members), " at which this reaches ", level, " is"]
-    if isinstance(rule, rules.Narrowest):
+    if isinstance(rule, Narrowest):
         return [
             "The interval holds ",
             before.children[1],
             " of the probability, and nothing outside it is likelier than anything inside:",
         ]
-    if isinstance(rule, rules.Solve):
+    if isinstance(rule, Solve):
         return ["Setting this to zero," if kind == "Solve" else "From where this changes sign,"]
-    if isinstance(rule, rules.Named):
+    if isinstance(rule, Named):
         return ["Its density is" if laws.is_continuous(rule.function.value) else "That is,"]
-    if isinstance(rule, rules.Limit):
+    if isinstance(rule, Limit):
         return ["From its leading term,"]
-    return ["Together," if isinstance(rule, rules.ByCases) and rule.cases[1:] else "That is,"]
+    return ["Together," if isinstance(rule, ByCases) and rule.cases[1:] else "That is,"]

@@ -10,12 +10,12 @@ import sympy
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import factorise
 from symbayes.kernel.algebra.values import linear
-from symbayes.kernel.derivation import Introduce
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.evaluator import Evaluator
 from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model.domains import listed
 from symbayes.kernel.model.nodes import Domain
+from symbayes.kernel.rules.elimination.moves import Introduce
 from symbayes.kernel.terms import REALS, Apply, Name, Term, call, head, operands, replace, walk
 from symbayes.solvers.forms.writer import Style, Writer
 

@@ -10,11 +10,11 @@ from typing import Any
 from flint import fmpq_poly
 
 from symbayes.kernel.balls.work import tick
-from symbayes.kernel.derivation import Convolve
 from symbayes.kernel.evaluation.arithmetic import NUMBER, Value, as_term, assignments
 from symbayes.kernel.evaluation.weights import Axis, Weights
 from symbayes.kernel.model.domains import MAX_LISTED
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.elimination.moves import Convolve
 from symbayes.kernel.terms import RELATIONS, ZERO, Name, Table, Term, call, plus, times
 from symbayes.runtime import limits
 from symbayes.solvers.elimination.auxiliary import WIDE

@@ -9,9 +9,9 @@ from math import prod
 from typing import Any
 
 from symbayes.kernel.balls.work import tick
-from symbayes.kernel.derivation import Move
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.elimination.moves import Move
 from symbayes.kernel.terms import (
     EVENTS,
     Range,

@@ -14,7 +14,14 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import BRANCHING, may_be_infinite, settle, without_constant
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import Span, holds_any, is_undefined, linear
-from symbayes.kernel.derivation import (
+from symbayes.kernel.evaluation import arithmetic
+from symbayes.kernel.evaluation.arithmetic import Value, lift
+from symbayes.kernel.evaluation.monomials import names_in
+from symbayes.kernel.evaluation.weights import Axis, Weights
+from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.model.domains import knowing, of_set
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.elimination.moves import (
     Integrate,
     IntegrateParametric,
     Introduce,
@@ -23,13 +30,6 @@ from symbayes.kernel.derivation import (
     SolveFor,
     SumOut,
 )
-from symbayes.kernel.evaluation import arithmetic
-from symbayes.kernel.evaluation.arithmetic import Value, lift
-from symbayes.kernel.evaluation.monomials import names_in
-from symbayes.kernel.evaluation.weights import Axis, Weights
-from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.model.domains import knowing, of_set
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import (
     ZERO,
     Label,

@@ -12,13 +12,13 @@ from symbayes.kernel.algebra.cases import BRANCHING, may_be_infinite, settle
 from symbayes.kernel.algebra.polynomials import Key
 from symbayes.kernel.algebra.values import Span, holds_any
 from symbayes.kernel.balls.work import tick
-from symbayes.kernel.derivation import Piece
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, lower
 from symbayes.kernel.evaluation.monomials import Monomial, Monomials, monomial, symbols_of
 from symbayes.kernel.evaluation.weights import Axis
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.elimination.moves import Piece
 from symbayes.kernel.terms import Term
 from symbayes.solvers.forms.writer import Style, Writer
 from symbayes.solvers.integration.definite import Divergent, integrate, total

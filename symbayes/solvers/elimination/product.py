@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from symbayes.kernel.derivation import Convolve, Introduce, Move
 from symbayes.kernel.model.domains import of_set
+from symbayes.kernel.rules.elimination.moves import Convolve, Introduce, Move
 from symbayes.kernel.terms import Name, Over, Term, call, operands, summed, times
 
 

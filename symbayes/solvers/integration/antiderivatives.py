@@ -12,8 +12,8 @@ from symbayes.kernel.algebra.calculus import derivative
 from symbayes.kernel.algebra.divisors import is_smooth
 from symbayes.kernel.algebra.products import is_zero, simplify
 from symbayes.kernel.algebra.values import exp, holds_any, is_infinite, linear, power, put
-from symbayes.kernel.derivation import Piece
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.rules.elimination.moves import Piece
 from symbayes.solvers.integration.integrands import Kernel, Line, kernel
 
 MAX_RATIONAL_DEGREE = 14

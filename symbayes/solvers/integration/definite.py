@@ -26,10 +26,10 @@ from symbayes.kernel.algebra.products import SHORT_SUM, simplify
 from symbayes.kernel.algebra.sequences import by_residue
 from symbayes.kernel.algebra.values import Span, holds_any, is_infinite, put
 from symbayes.kernel.balls.work import tick
-from symbayes.kernel.derivation import Piece
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.impulses import positions, spikes
+from symbayes.kernel.rules.elimination.moves import Piece
 from symbayes.kernel.rules.elimination.staircases import by_steps
 from symbayes.solvers.forms.tidy import collected
 from symbayes.solvers.integration import integrals, series

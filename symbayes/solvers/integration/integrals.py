@@ -22,8 +22,8 @@ from symbayes.kernel.algebra.values import (
     phi,
     power,
 )
-from symbayes.kernel.derivation import Piece
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.rules.elimination.moves import Piece
 from symbayes.solvers.integration.integrands import Kernel, Line, completed_square
 
 LOW_DEGREE = 6  # a polynomial up to this degree is integrated term by term over part of its range

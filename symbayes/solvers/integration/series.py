@@ -25,8 +25,8 @@ from symbayes.kernel.algebra.values import (
     power,
     put,
 )
-from symbayes.kernel.derivation import Piece
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.rules.elimination.moves import Piece
 from symbayes.solvers.integration.integrals import Method, piece
 from symbayes.solvers.integration.integrands import Kernel
 

@@ -9,9 +9,9 @@ from symbayes.kernel.algebra.values import is_infinite
 from symbayes.kernel.balls import decimal
 from symbayes.kernel.curves.cells import Curve
 from symbayes.kernel.curves.enclosures import Cell
-from symbayes.kernel.derivation import Cuts
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr
+from symbayes.kernel.rules.summaries.optima import Cuts
 
 MOST_CELLS = 5000
 MOST_HALVINGS = 60

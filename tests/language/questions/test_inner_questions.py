@@ -10,8 +10,8 @@ import sympy
 
 import symbayes
 from symbayes import InputError, Model, Rejected, Unsupported
-from symbayes.kernel.replay import check
 from symbayes.kernel.terms import num
+from symbayes.language.questions.posing import check
 from symbayes.tactics.planner import derive
 from tests.oracles.derivations import resolve
 

@@ -12,13 +12,16 @@ import sympy
 from scipy import integrate
 
 import symbayes
-from symbayes.kernel import derivation as rules
+from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.errors import Rejected, Unsupported
 from symbayes.kernel.evaluation import recurrence
 from symbayes.kernel.evaluation.monomials import Monomials
 from symbayes.kernel.evaluation.weights import Weights
-from symbayes.kernel.replay import check
+from symbayes.kernel.rules.elimination.eliminate import Eliminate
+from symbayes.kernel.rules.elimination.moves import Convolve, IntegrateParametric, SumOut
+from symbayes.kernel.rules.substitution import Algebra
 from symbayes.kernel.terms import ONE, Table, call, num, operands, plus
+from symbayes.language.questions.posing import check
 from symbayes.solvers.elimination.product import Product
 from tests.oracles.derivations import nodes, parse, resolve
 
@@ -260,21 +263,21 @@ def wider_exponent(move):
 SUM, GRID = (DICE, "P(d[17] = 6 | sum(d) = 160)"), (grid(11), "P(x[11, 11])")
 ALIKE = (CHANGE, "P(last = 8 | y = counts)")
 FORGERIES = [
-    *((GRID, rules.SumOut, in_output(change)) for change in (one_more, halved, turned)),
-    (GRID, rules.SumOut, lambda m: replace(m, inputs=m.inputs[1:])),
-    *((SUM, rules.Convolve, in_table(change)) for change in (one_more, halved, turned)),
-    (SUM, rules.Convolve, lambda m: replace(m, factors=m.factors[1:])),
-    (SUM, rules.Convolve, lambda m: replace(m, summed=m.summed[1:])),
-    (SUM, rules.Convolve, lambda m: replace(m, meaning=plus(*operands(m.meaning, "add")[1:]))),
-    (SUM, rules.Convolve, lambda m: replace(m, members=call("range", num(39), num(200)))),
-    (SUM, rules.Convolve, lambda m: replace(m, output=call("le", *m.output.children))),
-    (SUM, rules.Convolve, lambda m: replace(m, output=ONE)),
-    (ALIKE, rules.IntegrateParametric, in_output(one_more)),
-    (ALIKE, rules.IntegrateParametric, lambda m: replace(m, formula=m.formula * 2)),
-    (ALIKE, rules.IntegrateParametric, wider_exponent),
+    *((GRID, SumOut, in_output(change)) for change in (one_more, halved, turned)),
+    (GRID, SumOut, lambda m: replace(m, inputs=m.inputs[1:])),
+    *((SUM, Convolve, in_table(change)) for change in (one_more, halved, turned)),
+    (SUM, Convolve, lambda m: replace(m, factors=m.factors[1:])),
+    (SUM, Convolve, lambda m: replace(m, summed=m.summed[1:])),
+    (SUM, Convolve, lambda m: replace(m, meaning=plus(*operands(m.meaning, "add")[1:]))),
+    (SUM, Convolve, lambda m: replace(m, members=call("range", num(39), num(200)))),
+    (SUM, Convolve, lambda m: replace(m, output=call("le", *m.output.children))),
+    (SUM, Convolve, lambda m: replace(m, output=ONE)),
+    (ALIKE, IntegrateParametric, in_output(one_more)),
+    (ALIKE, IntegrateParametric, lambda m: replace(m, formula=m.formula * 2)),
+    (ALIKE, IntegrateParametric, wider_exponent),
     (
         ALIKE,
-        rules.IntegrateParametric,
+        IntegrateParametric,
         lambda m: replace(m, output=replace(m.output, free=frozenset())),
     ),
 ]
@@ -288,9 +291,9 @@ def test_a_forged_move_is_rejected_by_itself(problem, kind, forge):
     derivation, question = result.derivation, resolve(*problem)[0]
     lemma, before, step = next(
         (lemma, before, step)
-        for lemma in nodes(derivation, rules.Lemma)
+        for lemma in nodes(derivation, Lemma)
         for before, step in lemma.links()
-        if any(nodes(step.rule, kind)) and isinstance(step.rule, rules.Eliminate)
+        if any(nodes(step.rule, kind)) and isinstance(step.rule, Eliminate)
     )
     moves = step.rule.moves
     fitting = [k for k, move in enumerate(moves) if isinstance(move, kind)]
@@ -300,8 +303,8 @@ def test_a_forged_move_is_rejected_by_itself(problem, kind, forge):
         run = (*moves[:last], move)
         left = Product.of(before).after(run[:-1])
         left.make(move)
-        cut = rules.Lemma(before, (rules.Step(rules.Eliminate(run), left.term),), lemma.ranges)
-        extra = rules.Lemma(ONE, (rules.Step(rules.Algebra((cut,)), ONE),))
+        cut = Lemma(before, (Step(Eliminate(run), left.term),), lemma.ranges)
+        extra = Lemma(ONE, (Step(Algebra((cut,)), ONE),))
         return replace(derivation, evidence=(extra, *derivation.evidence))
 
     check(ending_in(moves[last]), result.network, question)

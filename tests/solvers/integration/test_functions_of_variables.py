@@ -9,7 +9,7 @@ from scipy import integrate, stats
 
 from symbayes import Model, Unsupported
 from symbayes.kernel.terms import call
-from tests.kernel.test_forgeries import forged
+from tests.kernel.forging import forged
 
 DIE, TRIANGLE = "X ~ Uniform({1..6})", "(X, Y) ~ Proportional(1, 0 < X < Y < 1)"
 

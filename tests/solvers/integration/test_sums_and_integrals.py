@@ -15,14 +15,14 @@ from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.values import INDEX, Span, power
 from symbayes.kernel.balls.digits import evalf
 from symbayes.kernel.context import Context
-from symbayes.kernel.derivation import Algebra, Piece, SumOut
 from symbayes.kernel.errors import Rejected
-from symbayes.kernel.replay import check
 from symbayes.kernel.rules.distributions import may_change_sign
+from symbayes.kernel.rules.elimination.moves import Piece, SumOut
 from symbayes.kernel.rules.elimination.pieces import check_pieces
 from symbayes.kernel.rules.factorisation import is_null
-from symbayes.kernel.rules.substitution import check_algebra
+from symbayes.kernel.rules.substitution import Algebra, check_algebra
 from symbayes.kernel.terms import INF, ONE, ZERO, Name, call, num, summed
+from symbayes.language.questions.posing import check
 from tests.oracles.derivations import nodes, parse, resolve, swapped
 
 SHOTS = "N ~ Binomial(3, 1/2); k ~ Binomial(N, 1/2)"

@@ -9,8 +9,8 @@ from scipy import special, stats
 
 from symbayes import InputError, Model, Rejected, Unsupported, check
 from symbayes.kernel.derivation import Step
-from symbayes.kernel.replay import check as replay
 from symbayes.kernel.terms import num
+from symbayes.language.questions.posing import check as replay
 
 
 def ask(model, question):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -15,18 +16,9 @@ from symbayes.kernel.algebra.divisors import new_divisors
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.balls.work import tick
-from symbayes.kernel.context import Context, require, same_value
-from symbayes.kernel.derivation import (
-    Convolve,
-    Eliminate,
-    Integrate,
-    IntegrateParametric,
-    Introduce,
-    Move,
-    Piece,
-    SolveFor,
-    SumOut,
-)
+from symbayes.kernel.context import Context, same_value
+from symbayes.kernel.derivation import Rule
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, lift
 from symbayes.kernel.evaluation.evaluator import Evaluator
@@ -36,6 +28,16 @@ from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.domains import knowing, of_set
 from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.rules.elimination import sums
+from symbayes.kernel.rules.elimination.moves import (
+    Convolve,
+    Integrate,
+    IntegrateParametric,
+    Introduce,
+    Move,
+    Piece,
+    SolveFor,
+    SumOut,
+)
 from symbayes.kernel.rules.elimination.parametric import check_parametric
 from symbayes.kernel.rules.elimination.pieces import check_pieces
 from symbayes.kernel.rules.elimination.totals import check_convolution, is_unchanged
@@ -52,6 +54,17 @@ from symbayes.kernel.terms import (
     summed,
     times,
 )
+
+
+@dataclass(frozen=True)
+class Eliminate(Rule):
+    """Variables summed or integrated out of a product of factors, one move after another."""
+
+    moves: tuple[Move, ...]
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_eliminate(self, before, after, context)
+
 
 Values = Mapping[str, Sequence[Value]]
 

@@ -27,7 +27,7 @@ from symbayes.kernel.algebra.values import (
     phi,
     power,
 )
-from symbayes.kernel.context import require
+from symbayes.kernel.errors import require
 from symbayes.kernel.functions import Expr, Series
 
 Instance = tuple[Expr, Expr]

@@ -13,12 +13,13 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.polynomials import Key
 from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.balls.work import tick
-from symbayes.kernel.context import require, same_value
-from symbayes.kernel.derivation import IntegrateParametric
+from symbayes.kernel.context import same_value
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import Value, lower
 from symbayes.kernel.evaluation.monomials import Monomial, Monomials, monomial, symbols_of
 from symbayes.kernel.evaluation.weights import Axis
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.elimination.moves import IntegrateParametric
 from symbayes.kernel.rules.elimination.pieces import check_pieces
 from symbayes.kernel.terms import Table
 

@@ -20,11 +20,11 @@ from symbayes.kernel.algebra.isolate import isolated
 from symbayes.kernel.algebra.products import is_zero
 from symbayes.kernel.algebra.sequences import by_residue
 from symbayes.kernel.algebra.values import Span, is_infinite, is_undefined, put
-from symbayes.kernel.context import require
-from symbayes.kernel.derivation import Piece
+from symbayes.kernel.errors import require
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Limits
 from symbayes.kernel.rules.elimination.impulses import positions, spikes
+from symbayes.kernel.rules.elimination.moves import Piece
 from symbayes.kernel.rules.elimination.staircases import by_steps
 from symbayes.kernel.rules.factorisation import is_null
 

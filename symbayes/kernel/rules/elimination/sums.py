@@ -9,7 +9,7 @@ from operator import add, itemgetter, mul
 from typing import Any
 
 from symbayes.kernel.balls.work import tick
-from symbayes.kernel.context import require
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.weights import Axis, Weights
 from symbayes.kernel.terms import Table
 

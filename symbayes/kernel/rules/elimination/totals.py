@@ -9,11 +9,11 @@ from typing import Any
 from flint import fmpq_poly
 
 from symbayes.kernel.balls.work import tick
-from symbayes.kernel.context import require
-from symbayes.kernel.derivation import Convolve, Introduce
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import NUMBER, Value, assignments
 from symbayes.kernel.evaluation.weights import Axis, Weights
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.elimination.moves import Convolve, Introduce
 from symbayes.kernel.terms import RELATIONS, ZERO, Term, operands, plus, substitute, times
 
 

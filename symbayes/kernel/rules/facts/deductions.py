@@ -14,9 +14,9 @@ from sympy import S
 
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.values import is_undefined
-from symbayes.kernel.context import Context, require
-from symbayes.kernel.derivation import Deduction, Lemma
-from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.context import Context
+from symbayes.kernel.derivation import Lemma
+from symbayes.kernel.errors import Unsupported, require
 from symbayes.kernel.facts.knowledge import Form, Knowledge, knowledge_of
 from symbayes.kernel.facts.priors import free_causes, with_priors
 from symbayes.kernel.facts.roots import at_root, broken, is_out_of_range, roots
@@ -27,13 +27,13 @@ from symbayes.kernel.rules.facts.schemas import check_instance
 from symbayes.kernel.rules.facts.witnesses import (
     AsDraws,
     Combination,
+    Deduction,
     Premise,
     Put,
     Rearranged,
     Root,
 )
 from symbayes.kernel.terms import ZERO, Term, call, head
-from symbayes.language.questions.opening import reopened
 
 
 def is_evident(network: Network, probability: Term) -> bool:
@@ -50,7 +50,7 @@ def check_deduction(rule: Deduction, before: Term, after: Term, context: Context
     require(not any(lemma.ranges for lemma in rule.uses), "a lemma has names of its own")
     require(all(head(lemma.goal) == "P" for lemma in rule.uses), "a lemma is not a probability")
     if isinstance(rule, AsDraws):
-        return _check_as_draws(rule, before, after, context.network)
+        return _check_as_draws(rule, before, after, context)
     terms = [before, after, *(t for lemma in rule.uses for t in (lemma.goal, lemma.value))]
     match rule:
         case Rearranged() | Root():
@@ -72,8 +72,8 @@ def check_deduction(rule: Deduction, before: Term, after: Term, context: Context
     return step.provisos
 
 
-def _check_as_draws(rule: AsDraws, before: Term, after: Term, network: Network) -> list[Term]:
-    from symbayes.kernel.replay import check  # which calls this module
+def _check_as_draws(rule: AsDraws, before: Term, after: Term, context: Context) -> list[Term]:
+    network = context.network
 
     variables = free_causes(network, before)
     require(variables is not None, "the facts are about more than the causes of the draws")
@@ -82,9 +82,9 @@ def _check_as_draws(rule: AsDraws, before: Term, after: Term, network: Network) 
         inner = with_priors(network, variables or [], {x.goal: x.value for x in rule.lemmas})
     except KeyError:
         require(False, "a prior is missing")
-    report = check(rule.derivation, inner, reopened(before))
+    provisos = list(context.replay(rule.derivation, inner, before))
     require(after == rule.derivation.main.value, "that is not its value")
-    return report.provisos
+    return provisos
 
 
 class Reasoning:

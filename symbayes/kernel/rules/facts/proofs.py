@@ -5,8 +5,8 @@ from __future__ import annotations
 import sympy
 from sympy import S
 
-from symbayes.kernel.context import require
 from symbayes.kernel.derivation import Lemma
+from symbayes.kernel.errors import require
 from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
 from symbayes.kernel.facts.sample_space import probabilities, vanishes
 from symbayes.kernel.model.network import Network

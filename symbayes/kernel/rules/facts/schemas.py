@@ -6,7 +6,7 @@ from collections import Counter
 from functools import reduce
 from operator import and_, or_
 
-from symbayes.kernel.context import require
+from symbayes.kernel.errors import require
 from symbayes.kernel.facts.knowledge import Knowledge
 from symbayes.kernel.facts.sample_space import Quantity, SampleSpace, cells, probabilities
 from symbayes.kernel.rules.facts.witnesses import Instance

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sympy import S
 
 from symbayes.kernel.algebra.values import is_undefined
-from symbayes.kernel.context import require
+from symbayes.kernel.errors import require
 from symbayes.kernel.facts.knowledge import Form, Knowledge
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.replay import check_lemmas

@@ -9,10 +9,25 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from symbayes.kernel.derivation import Deduction, Derivation, Lemma
+from symbayes.kernel.context import Context
+from symbayes.kernel.derivation import Derivation, Lemma, Provisos, Rule
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.terms import Term
+
+
+class Deduction(Rule):
+    """A step from stated facts. The kinds are in `symbayes.kernel.rules.facts.witnesses`."""
+
+    def phrases(self) -> tuple[str, str, str]:
+        """The rule as programs know it, as the margin does, and the words that open a lemma."""
+        raise NotImplementedError
+
+    def check(self, before: Term, after: Term, context: Context) -> Provisos:
+        from symbayes.kernel.rules.facts.deductions import check_deduction
+
+        return check_deduction(self, before, after, context)
+
 
 Kind = Literal[
     "fact",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import sympy
@@ -17,18 +17,59 @@ from symbayes.kernel.algebra.shifts import aligned
 from symbayes.kernel.algebra.values import Span, is_infinite, put
 from symbayes.kernel.balls import ball
 from symbayes.kernel.balls.work import precision
-from symbayes.kernel.context import Context, is_probability, require, same_value
+from symbayes.kernel.context import Context, is_probability, same_value
 from symbayes.kernel.curves.cells import Survey
 from symbayes.kernel.curves.peaks import Peak, peaks
 from symbayes.kernel.curves.stretches import holds, solutions, turning_integers
-from symbayes.kernel.derivation import Cuts, Lemma, Limit, Optimise, Solve
-from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.derivation import Lemma, Summary
+from symbayes.kernel.errors import Unsupported, require
 from symbayes.kernel.evaluation.arithmetic import Value, lift
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import SIGNS, free_symbol, values_of_quantity
 from symbayes.kernel.terms import Name, Term, call, head
+
+Cuts = tuple[tuple[tuple[Expr, Expr, Expr], tuple[Expr, ...]], ...]
+
+
+@dataclass(frozen=True)
+class Optimise(Summary):
+    """The greatest or least value, or where it is taken. `slope` is the logarithmic derivative.
+
+    `rivals` pairs the position of each peak that loses with that of a higher one. The mode of a
+    count may have a `window` of integers, outside which all the mass is less than the mode's.
+    """
+
+    slope: Term | None = None
+    cuts: Cuts = ()
+    rivals: tuple[tuple[int, int], ...] = ()
+    window: range | None = None
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_optimum(self, before, after, context)
+
+
+@dataclass(frozen=True)
+class Solve(Summary):
+    """Where a relation holds. The function is its left side less its right side.
+
+    For the least integer, the signs need be known only as far as `reach`.
+    """
+
+    cuts: Cuts = ()
+    reach: Expr = None
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_solve(self, before, after, context)
+
+
+@dataclass(frozen=True)
+class Limit(Summary):
+    """The limit of the function, from its leading term."""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_limit(self, before, after, context)
 
 
 def given_cuts(cuts: Cuts) -> Survey:

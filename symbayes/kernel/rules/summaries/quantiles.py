@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cmp_to_key, partial
 from itertools import pairwise, product
 
@@ -16,16 +17,47 @@ from symbayes.kernel.algebra.cases import equal, settle
 from symbayes.kernel.algebra.products import is_zero, simplify
 from symbayes.kernel.algebra.values import Span, descend, is_infinite, linear, order, put
 from symbayes.kernel.balls import ball
-from symbayes.kernel.context import Context, require
+from symbayes.kernel.context import Context
 from symbayes.kernel.curves.peaks import peaks
 from symbayes.kernel.curves.stretches import Leg, legs, smooth_stretches, stretches
-from symbayes.kernel.derivation import Invert, Lemma, Narrowest
+from symbayes.kernel.derivation import Lemma, Summary
+from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.arithmetic import lift
 from symbayes.kernel.functions import Expr, Root, symbols_in
 from symbayes.kernel.model.nodes import Domain
-from symbayes.kernel.rules.summaries.optima import at_every_value, given_cuts
+from symbayes.kernel.rules.summaries.optima import Cuts, at_every_value, given_cuts
 from symbayes.kernel.terms import Term, head
+
+
+@dataclass(frozen=True)
+class Invert(Summary):
+    """A quantile. The function is the mass of few values, or else the distribution function.
+
+    In the second case the quantile lies in (low, high], where that function has one formula.
+    """
+
+    low: Expr = None
+    high: Expr = None
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_quantile(self, before, after, context)
+
+
+@dataclass(frozen=True)
+class Narrowest(Summary):
+    """The highest-density interval, from the density and the distribution function."""
+
+    cumulative: Lemma | None = None
+    cuts: Cuts = ()
+
+    @property
+    def uses(self) -> tuple[Lemma, ...]:
+        return (self.function,) if self.cumulative is None else (self.function, self.cumulative)
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        check_narrowest(self, before, after, context)
+
 
 _UNKNOWN = sympy.Symbol("#z")
 

@@ -54,7 +54,7 @@ class Draw(Random):
     def share(self):
         return Rational(self.randint(1, 7), 10)
 
-    def whole(self, low, high):
+    def integer(self, low, high):
         return S(self.randint(low, high))
 
     def limits(self, *points):
@@ -86,7 +86,7 @@ def on_the_line(draw, mean):
 
 def gaussian(draw):
     mean = draw.real()
-    return on_the_line(draw, mean), (mean, draw.positive(), draw.is_integer(0, 5))
+    return on_the_line(draw, mean), (mean, draw.positive(), draw.integer(0, 5))
 
 
 def probit(draw):
@@ -95,7 +95,7 @@ def probit(draw):
         draw.positive(),
         draw.real(),
         draw.real(),
-        draw.is_integer(0, 2),
+        draw.integer(0, 2),
     )
 
 
@@ -105,36 +105,36 @@ def orthant(draw):
 
 
 def student(draw):
-    mean, k = draw.real(), draw.is_integer(0, 3)
+    mean, k = draw.real(), draw.integer(0, 3)
     return on_the_line(draw, mean), (mean, draw.positive(), (k + 1) / 2 + draw.positive(), k)
 
 
 def beta_comparison(draw):
-    shapes = draw.shape(), draw.shape(), draw.shape(), draw.is_integer(1, 4)
-    return (S.Zero, S.One), (*shapes, draw.is_integer(0, 1), draw.is_integer(0, 1))
+    shapes = draw.shape(), draw.shape(), draw.shape(), draw.integer(1, 4)
+    return (S.Zero, S.One), (*shapes, draw.integer(0, 1), draw.integer(0, 1))
 
 
 def exponential(draw):
-    start = draw.is_integer(-2, 2)
+    start = draw.integer(-2, 2)
     ends = draw.limits(start, start + 1, start + 2, start + 5, oo)
-    return ends, (start, S.Zero, draw.positive(), draw.is_integer(0, 3))
+    return ends, (start, S.Zero, draw.positive(), draw.integer(0, 3))
 
 
 def binomial(draw):
-    start, n = draw.is_integer(-2, 2), draw.is_integer(1, 7)
+    start, n = draw.integer(-2, 2), draw.integer(1, 7)
     ends = draw.limits(start, start + n, *range(start, start + n + 1, 2))
-    return ends, (start, n, draw.positive(), draw.is_integer(0, 3))
+    return ends, (start, n, draw.positive(), draw.integer(0, 3))
 
 
 def negative_binomial(draw):
-    start = draw.is_integer(-2, 2)
+    start = draw.integer(-2, 2)
     ends = draw.limits(start, start + 1, start + 2, start + 5, oo)
-    return ends, (start, draw.positive(), draw.share(), draw.is_integer(0, 3))
+    return ends, (start, draw.positive(), draw.share(), draw.integer(0, 3))
 
 
 def logarithmic(draw):
-    pole = draw.is_integer(-3, 3)
-    return (pole + draw.is_integer(1, 4), oo), (pole, draw.share())
+    pole = draw.integer(-3, 3)
+    return (pole + draw.integer(1, 4), oo), (pole, draw.share())
 
 
 INSTANCES = {
