@@ -14,7 +14,7 @@ from symbayes import Model
 from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.errors import InputError, Rejected, Unsupported
-from symbayes.kernel.rules.facts.deductions import check_deduction
+from symbayes.kernel.replay import check_step
 from symbayes.kernel.rules.facts.witnesses import (
     AsDraws,
     Combination,
@@ -236,7 +236,7 @@ def steps_of(lines, question, kind):
 
 def rejects(context, rule, before, after):
     with pytest.raises(Rejected):
-        check_deduction(rule, before, after, context)
+        check_step(before, Step(rule, after), context.model)
 
 
 @pytest.mark.parametrize(
@@ -253,7 +253,7 @@ def rejects(context, rule, before, after):
 def test_a_wrong_value_is_rejected(lines, question, kind):
     context, found = steps_of(lines, question, kind)
     for before, step in found:
-        check_deduction(step.rule, before, step.after, context)
+        check_step(before, step, context.model)
         rejects(context, step.rule, before, step.after + num(1) / 100)
 
 
@@ -281,7 +281,7 @@ def test_a_false_rule_is_rejected(kind, left, right):
 def test_a_condition_that_may_be_impossible_is_not_restored():
     context, _ = steps_of("P(A or B) = 0.9; independent A, B", "P(A or B)", Rearranged)
     rule = Rearranged((), Instance("independence", call("eq", prob(A, B), prob(A))))
-    check_deduction(rule, prob(A, B), prob(A), context)
+    check_step(prob(A, B), Step(rule, prob(A)), context.model)
     rejects(context, rule, prob(A), prob(A, B))
 
 
