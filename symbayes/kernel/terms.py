@@ -1,25 +1,4 @@
-"""Terms: formulas exactly as they are written. A term never evaluates or reorders itself.
-
-The heads of `Apply`, with their arguments:
-
-arithmetic     add(a, b, ...)  neg(a)  mul(a, b, ...)  div(a, b)  pow(a, b)
-               a - b is add(a, neg(b))
-constants      pi()  inf()  true()  false()  blank(), the `_` of a list
-functions      those in FUNCTIONS; min and max take several numbers, or one list
-lists          list(a, ...)  index(list, i, ...)  len(list)  sum(list)  prod(list)  mean(list)
-events         eq ne lt le gt ge (a, b)  in(x, set)  not(a)  and(a, ...)  or(a, ...)
-               if(event, a, b)
-               holds(event): the event itself, where an equality must not be read as a density
-sets           set(a, ...)  range(first, last)  setminus(a, b)  and the INTERVALS (low, high)
-distributions  Beta(a, b) and the other families; Gamma has two arguments here, one as a function
-               keyword(Label, value)  table(pair(value, probability), ...)  within(family, set)
-questions      those in QUESTIONS; `given` is TRUE when there is no bar
-               each(x), after the bar: x stands for its value, even if it is 0 or 1
-densities      delta(x), a point mass;  observed(x, width), as in `functions.Observed`;  size(set)
-               convolution(k, n, table): the mass at k of the sum of n draws from the table
-               select(key, pair(key, value), ...): the value under the key, or 0
-results        set(a, ...) for ties,  [](low, high),  table(...),  sim(quantity, given, family)
-"""
+"""Terms: formulas exactly as they are written. A term never evaluates or reorders itself."""
 
 from __future__ import annotations
 
@@ -35,31 +14,21 @@ from weakref import WeakValueDictionary
 
 from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import Place
+from symbayes.kernel.operators.record import Sort
+from symbayes.kernel.operators.structure import COMPARISONS as COMPARISONS
+from symbayes.kernel.operators.structure import EVENTS as EVENTS
+from symbayes.kernel.operators.structure import INTERVALS as INTERVALS
+from symbayes.kernel.operators.structure import QUESTIONS as QUESTIONS
+from symbayes.kernel.operators.structure import RELATIONS as RELATIONS
+from symbayes.kernel.operators.structure import STRUCTURE
 
-FUNCTIONS: Mapping[str, tuple[int, ...]] = {  # name: the numbers of arguments that it takes
+FUNCTIONS: Mapping[str, tuple[int, ...]] = {  # to be deleted: use operators.numeric.FUNCTIONS
     **dict.fromkeys(["exp", "sqrt", "abs", "floor", "ceil", "factorial", "Gamma"], (1,)),
     **dict.fromkeys(["erf", "Phi", "sin", "cos", "atan"], (1,)),
     **dict.fromkeys(["mod", "binomial", "B"], (2,)),
     "log": (1, 2),
     "BetaRegularized": (3,),  # (x, a, b): the Beta(a, b) distribution function at x
     "GammaRegularized": (2,),  # (a, x): the upper tail of Gamma(a, 1) at x
-}
-COMPARISONS = ("lt", "le", "gt", "ge")
-RELATIONS = ("eq", "ne", *COMPARISONS)
-EVENTS = (*RELATIONS, "in", "not", "and", "or", "holds", "true", "false")
-INTERVALS = ("()", "[]", "(]", "[)")
-QUESTIONS: Mapping[str, tuple[str, ...]] = {
-    "P": ("event", "given"),
-    "Density": ("event", "given"),
-    "Odds": ("event", "event", "given"),
-    "BayesFactor": ("event", "event", "given"),
-    **dict.fromkeys(["E", "Var", "SD", "Mode", "Median"], ("quantity", "given")),
-    "Cov": ("quantity", "quantity", "given"),
-    **dict.fromkeys(["Quantile", "Interval", "HDI"], ("quantity", "level", "given")),
-    "Dist": ("list", "given"),
-    **dict.fromkeys(["Maximum", "Argmax", "Minimum", "Argmin"], ("question", "symbol")),
-    **dict.fromkeys(["Solve", "Least", "Greatest"], ("relation", "symbol")),
-    "Limit": ("question", "symbol", "value"),
 }
 TWIN = "\u2063"  # ends the name of a variable whose own is lent to its value. It never prints.
 
@@ -240,7 +209,7 @@ class Var(_Unique):
 
 @dataclass(frozen=True, eq=False, init=False)
 class Apply(Term):
-    """An operator, function, set, distribution or question, as the module's table lists them."""
+    """An operator, function, set, distribution or question, as `kernel.operators` lists them."""
 
     head: str
     args: tuple[Term, ...] = ()
@@ -374,6 +343,23 @@ def _term(value: Term | int) -> Term:
 
 
 head: Callable[[Term], str] = attrgetter("head")  # empty for any term but an `Apply`
+
+
+def sort_of(term: Term) -> Sort:
+    """What its outermost operator gives. A name, and a family of laws, may be of any sort."""
+    if isinstance(term, Over):
+        return {"all": Sort.EVENT, "any": Sort.EVENT, "each": Sort.LIST}.get(term.op, Sort.NUMBER)
+    if term.head in STRUCTURE:
+        return STRUCTURE[term.head].result
+    return {Num: Sort.NUMBER, Label: Sort.LABEL}.get(type(term), Sort.ANY)
+
+
+def is_event(term: Term) -> bool:
+    return sort_of(term) is Sort.EVENT
+
+
+def has_question(term: Term) -> bool:
+    return not QUESTIONS.keys().isdisjoint(term.kinds)
 
 
 def operands(term: Term, operator: str) -> tuple[Term, ...]:

@@ -10,9 +10,9 @@ from fractions import Fraction
 
 from symbayes.kernel import families
 from symbayes.kernel.errors import InputError, Place, Unsupported, did_you_mean
+from symbayes.kernel.operators.numeric import FUNCTIONS
+from symbayes.kernel.operators.structure import SETS as SETS  # moved
 from symbayes.kernel.terms import (
-    FUNCTIONS,
-    INTERVALS,
     QUESTIONS,
     Label,
     Name,
@@ -21,6 +21,7 @@ from symbayes.kernel.terms import (
     call,
     head,
 )
+from symbayes.kernel.terms import has_question as has_question  # moved
 
 MAX_DEPTH = 100  # levels of nesting in one formula
 MAX_DIGITS = 10_000  # in one numeral; its exponent has the same bound
@@ -37,7 +38,6 @@ _RESERVED = (
     *("Beta", "Gamma", "Exponential", "Normal", "InverseGamma", "Pareto", "StudentT", "Cauchy"),
     *("Laplace", "LogNormal", "Dirichlet"),
 )
-SETS = ("set", "range", "setminus", *INTERVALS)
 OF_LISTS = ("len", "sum", "prod", "mean", "min", "max")
 OVER_RANGES = ("sum", "prod", "min", "max", "all", "any", "integral")
 CALLABLE = frozenset([*FUNCTIONS, *QUESTIONS, *_RESERVED, *OF_LISTS, *OVER_RANGES])
@@ -156,10 +156,6 @@ def _as_keyword(arg: Term) -> Term:
     if head(arg) == "eq" and isinstance(word := arg.children[0], Name):
         return call("keyword", Label(word.name), arg.children[1])
     return arg
-
-
-def has_question(term: Term) -> bool:
-    return not QUESTIONS.keys().isdisjoint(term.kinds)
 
 
 def split_target(term: Term) -> tuple[Name, tuple[Term, ...]] | None:

@@ -1,0 +1,1 @@
+"""One record for each operator: the functions of numbers, and all that gives terms structure."""
