@@ -78,7 +78,7 @@ class Quoter:
         """A product with its rational coefficient, which is not negative."""
         above: list[Term] = [num(coefficient.p)]
         below: list[Term] = [num(coefficient.q)]
-        powers = map(as_power, sympy.Mul.make_args(rest))
+        powers = map(as_power, sympy.Mul.make_args(rest) if rest != 1 else ())
         for base, exponent in sorted(powers, key=lambda p: (not p[0].is_Atom, self.rank(p[0]))):
             side, size = (below, -exponent) if exponent.is_negative else (above, exponent)
             side.append(call("sqrt", self(base)) if size is S.Half else self(base) ** self(size))

@@ -10,9 +10,9 @@ from fractions import Fraction
 
 from symbayes.kernel import families
 from symbayes.kernel.errors import InputError, Place, Unsupported, did_you_mean
-from symbayes.kernel.operators.numeric import FUNCTIONS
 from symbayes.kernel.operators.structure import SETS as SETS  # moved
 from symbayes.kernel.terms import (
+    FUNCTIONS,
     QUESTIONS,
     Label,
     Name,
