@@ -11,8 +11,8 @@ from symbayes.kernel.balls.work import tick
 from symbayes.kernel.errors import SymbayesError
 from symbayes.kernel.evaluation.arithmetic import NUMBER, Value, assignments, is_known
 from symbayes.kernel.evaluation.evaluator import Compiled
-from symbayes.kernel.evaluation.monomials import Monomial, Monomials, monomial
-from symbayes.kernel.evaluation.weights import Axis, Weights
+from symbayes.kernel.factors.cells import Axis, Weights
+from symbayes.kernel.factors.monomials import Monomial, Monomials, monomial
 from symbayes.kernel.model.domains import MAX_COMBINATIONS
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.nodes import as_assignment

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from symbayes.kernel.errors import SymbayesError
 from symbayes.kernel.evaluation.arithmetic import NUMBER, Value
-from symbayes.kernel.evaluation.weights import Axis, Weights
+from symbayes.kernel.factors.cells import Axis, Weights
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.nodes import Node, as_assignment

@@ -11,7 +11,7 @@ from flint import fmpq_poly
 
 from symbayes.kernel.balls.work import tick
 from symbayes.kernel.evaluation.arithmetic import NUMBER, Value, as_term, assignments
-from symbayes.kernel.evaluation.weights import Axis, Weights
+from symbayes.kernel.factors.cells import Axis, Weights
 from symbayes.kernel.model.domains import MAX_LISTED
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.elimination.moves import Convolve

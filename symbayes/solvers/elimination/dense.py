@@ -10,7 +10,7 @@ from operator import itemgetter, mul
 from typing import Any
 
 from symbayes.kernel.balls.work import tick
-from symbayes.kernel.evaluation.weights import Axis, Weights
+from symbayes.kernel.factors.cells import Axis, Weights
 from symbayes.kernel.model.factors import EMPTIEST
 from symbayes.kernel.terms import Table
 from symbayes.runtime import limits

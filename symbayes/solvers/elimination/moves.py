@@ -16,8 +16,8 @@ from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import Span, holds_any, is_undefined, linear
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.arithmetic import Value, lift
-from symbayes.kernel.evaluation.monomials import names_in
-from symbayes.kernel.evaluation.weights import Axis, Weights
+from symbayes.kernel.factors.cells import Axis, Weights
+from symbayes.kernel.factors.monomials import names_in
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.domains import knowing, of_set
 from symbayes.kernel.model.network import Network

@@ -14,8 +14,8 @@ from symbayes.kernel.algebra.values import Span, holds_any
 from symbayes.kernel.balls.work import tick
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, lower
-from symbayes.kernel.evaluation.monomials import Monomial, Monomials, monomial, symbols_of
-from symbayes.kernel.evaluation.weights import Axis
+from symbayes.kernel.factors.cells import Axis
+from symbayes.kernel.factors.monomials import Monomial, Monomials, monomial, symbols_of
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.elimination.moves import Piece

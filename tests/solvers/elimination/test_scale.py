@@ -15,8 +15,8 @@ import symbayes
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.errors import Rejected, Unsupported
 from symbayes.kernel.evaluation import recurrence
-from symbayes.kernel.evaluation.monomials import Monomials
-from symbayes.kernel.evaluation.weights import Weights
+from symbayes.kernel.factors.cells import Weights
+from symbayes.kernel.factors.monomials import Monomials
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Convolve, IntegrateParametric, SumOut
 from symbayes.kernel.rules.substitution import Algebra

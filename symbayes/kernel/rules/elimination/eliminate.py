@@ -22,8 +22,8 @@ from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, lift
 from symbayes.kernel.evaluation.evaluator import Evaluator
-from symbayes.kernel.evaluation.monomials import names_in
-from symbayes.kernel.evaluation.weights import Axis, Weights
+from symbayes.kernel.factors.cells import Axis, Weights
+from symbayes.kernel.factors.monomials import names_in
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.domains import knowing, of_set
 from symbayes.kernel.model.nodes import Domain

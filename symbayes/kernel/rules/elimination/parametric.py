@@ -16,8 +16,8 @@ from symbayes.kernel.balls.work import tick
 from symbayes.kernel.context import same_value
 from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import Value, lower
-from symbayes.kernel.evaluation.monomials import Monomial, Monomials, monomial, symbols_of
-from symbayes.kernel.evaluation.weights import Axis
+from symbayes.kernel.factors.cells import Axis
+from symbayes.kernel.factors.monomials import Monomial, Monomials, monomial, symbols_of
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.elimination.moves import IntegrateParametric
 from symbayes.kernel.rules.elimination.pieces import check_pieces

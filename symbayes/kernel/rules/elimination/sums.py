@@ -10,7 +10,7 @@ from typing import Any
 
 from symbayes.kernel.balls.work import tick
 from symbayes.kernel.errors import require
-from symbayes.kernel.evaluation.weights import Axis, Weights
+from symbayes.kernel.factors.cells import Axis, Weights
 from symbayes.kernel.terms import Table
 
 BLOCK = 1024  # cells that are worked at once

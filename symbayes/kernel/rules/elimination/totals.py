@@ -11,7 +11,7 @@ from flint import fmpq_poly
 from symbayes.kernel.balls.work import tick
 from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import NUMBER, Value, assignments
-from symbayes.kernel.evaluation.weights import Axis, Weights
+from symbayes.kernel.factors.cells import Axis, Weights
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.elimination.moves import Convolve, Introduce
 from symbayes.kernel.terms import RELATIONS, ZERO, Term, operands, plus, substitute, times

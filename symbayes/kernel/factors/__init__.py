@@ -1,0 +1,1 @@
+"""Functions of finitely many values, with their products and sums."""
