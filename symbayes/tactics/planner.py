@@ -42,20 +42,16 @@ from symbayes.language.resolution.statements import Assume
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Writer, length
 from symbayes.solvers.integration.definite import Divergent
-from symbayes.tactics import (
-    distributions,
-    expectations,
-    facts,
-    optima,
-    probabilities,
-    quantiles,
-    refusals,
-)
-from symbayes.tactics.chain import FEW_CASES, Chain, Scope, is_sum
-from symbayes.tactics.hazards import safeguards
-from symbayes.tactics.inner import from_inside
-from symbayes.tactics.narrowing import Narrower, has_gaps, necessary
-from symbayes.tactics.patterns import Case, straight_line
+from symbayes.tactics import facts, optima, quantiles
+from symbayes.tactics.distributions.masses import distribution
+from symbayes.tactics.expectations import means as expectations
+from symbayes.tactics.probabilities import hypotheses as probabilities
+from symbayes.tactics.questions import refusals
+from symbayes.tactics.questions.cases import Case, straight_line
+from symbayes.tactics.questions.definedness import safeguards
+from symbayes.tactics.questions.inner import from_inside
+from symbayes.tactics.questions.narrowing import Narrower, has_gaps, necessary
+from symbayes.tactics.tactic import FEW_CASES, Chain, Scope, is_sum
 
 Outline = Callable[[Chain], Lemma]
 OUTLINES: Mapping[str, Outline] = {
@@ -63,7 +59,7 @@ OUTLINES: Mapping[str, Outline] = {
     **dict.fromkeys(["Odds", "BayesFactor"], probabilities.ratio),
     "E": expectations.expectation,
     **dict.fromkeys(["Var", "SD", "Cov", "Median", "Interval"], expectations.by_definition),
-    "Dist": distributions.distribution,
+    "Dist": distribution,
     "Quantile": quantiles.quantile,
     "HDI": quantiles.narrowest,
     **dict.fromkeys(["Mode", "Maximum", "Argmax", "Minimum", "Argmin"], optima.optimum),

@@ -9,7 +9,7 @@ import sympy
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.derivation import Derivation
 from symbayes.kernel.terms import Name, Num, Term, head
-from symbayes.tactics.chain import Chain
+from symbayes.tactics.tactic import Chain
 
 Case = tuple[Term, Derivation]  # a condition on the symbols, and the derivation under it
 _ARITHMETIC = frozenset([Num, Name, "add", "neg", "mul", "div", "pow"])

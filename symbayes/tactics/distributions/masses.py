@@ -29,8 +29,8 @@ from symbayes.printing.text import text
 from symbayes.solvers.forms.tidy import collected, tidy
 from symbayes.solvers.forms.writer import Style, Writer
 from symbayes.solvers.integration.recognise import named_law
-from symbayes.tactics.chain import Chain, within
 from symbayes.tactics.factorisation import divided, is_upstream
+from symbayes.tactics.tactic import Chain, within
 
 MAX_TABLE = 20_000
 

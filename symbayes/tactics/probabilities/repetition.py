@@ -42,8 +42,8 @@ from symbayes.kernel.terms import (
 from symbayes.printing.text import text
 from symbayes.solvers.elimination.matrix_powers import matrix_power
 from symbayes.solvers.forms.tidy import tidy
-from symbayes.tactics.chain import Chain
 from symbayes.tactics.factorisation import Values, plates
+from symbayes.tactics.tactic import Chain
 
 MOST_PEELED = 3
 MOST_ITEMS = 200  # a random number of items is written out up to this many

@@ -36,8 +36,7 @@ from symbayes.kernel.terms import (
 )
 from symbayes.printing.text import text
 from symbayes.solvers.integration.definite import Divergent
-from symbayes.tactics.chain import Chain, is_plain, within
-from symbayes.tactics.distributions import by_family
+from symbayes.tactics.distributions.masses import by_family
 from symbayes.tactics.factorisation import (
     Values,
     divided,
@@ -48,7 +47,14 @@ from symbayes.tactics.factorisation import (
     without,
 )
 from symbayes.tactics.facts import from_facts
-from symbayes.tactics.repetition import induction, peel, random_size, repeated, truncate
+from symbayes.tactics.probabilities.repetition import (
+    induction,
+    peel,
+    random_size,
+    repeated,
+    truncate,
+)
+from symbayes.tactics.tactic import Chain, is_plain, within
 
 TABLE_ROWS = 12  # more hypotheses than this are summed without a table
 FEW_HIDDEN = 3  # with more hidden variables than this, the engine chooses the order

@@ -50,11 +50,11 @@ from symbayes.kernel.terms import (
 )
 from symbayes.printing.text import text
 from symbayes.solvers.integration.definite import Divergent
-from symbayes.tactics.chain import Chain, within
 from symbayes.tactics.factorisation import divided, factorised, plates
-from symbayes.tactics.probabilities import by_posterior, mentioned_directly, summed_over
-from symbayes.tactics.refusals import no_mean
-from symbayes.tactics.repetition import random_size, truncate
+from symbayes.tactics.probabilities.hypotheses import by_posterior, mentioned_directly, summed_over
+from symbayes.tactics.probabilities.repetition import random_size, truncate
+from symbayes.tactics.questions.refusals import no_mean
+from symbayes.tactics.tactic import Chain, within
 
 FEW_TERMS = 3
 

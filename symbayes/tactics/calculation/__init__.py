@@ -1,0 +1,1 @@
+"""Tactics that take a sum, an integral or a formula to its value."""

@@ -1,0 +1,1 @@
+"""Tactics for an expectation, and for the summaries that are defined by others."""

@@ -1,0 +1,1 @@
+"""Tactics for a probability or a density."""
