@@ -25,8 +25,9 @@ from symbayes.kernel.terms import BLANK, INF, QUESTIONS, Label, Name, Num, Range
 from symbayes.language.notation import phrases
 from symbayes.language.notation.phrases import Phrase, applied, as_set, terms
 from symbayes.language.notation.tokens import Token
+from symbayes.language.resolution.calls import RUN
 from symbayes.language.resolution.undeclared import nearest_question
-from symbayes.language.resolution.vocabulary import FAMILIES, MAX_DEPTH, numeral, too_deep
+from symbayes.language.resolution.vocabulary import CALLABLE, FAMILIES, MAX_DEPTH, numeral, too_deep
 
 _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT = range(1, 7)
 _BEGINS_ATOM = frozenset(["NUMBER", "NAME", "LABEL", "INDEX", "CALL", "(", "[", "{"])
@@ -44,6 +45,7 @@ _OPERATIONS = {
     _SUM: phrases.total,
     _PRODUCT: phrases.product,
 }
+_IN_RUNS = ("neg", "pow", "factorial")
 _CONSTANTS = {"pi": call("pi"), "inf": INF, "_": BLANK}
 _MISPLACED = {
     "|": "One bar goes inside a question, as in P(A | B), or before a ~. For |x|, write abs(x).",
@@ -65,6 +67,7 @@ class Parser:
         self._tokens = tokens
         self._at = 0
         self._numerals: dict[str, Num] = {}
+        self._unreserved: set[str] = set()  # the functions called so far that may be names
         self.start = tokens[0]
         self.kind = tokens[0].kind  # of the next token
 
@@ -128,6 +131,8 @@ class Parser:
             found = applied("not", self.take(), self._operation(_NOT))
         else:
             found = self._signed()
+            if self._unreserved and found.term.head in (*_IN_RUNS, *self._unreserved):
+                found = self._marked(found)
         while (level := _LEVELS.get(self.kind, 0)) >= loosest:
             operands, signs = [found], []
             while _LEVELS.get(self.kind) == level:
@@ -135,6 +140,9 @@ class Parser:
                 operands.append(self._operation(level + 1))
             found = Phrase(_OPERATIONS[level](operands, signs), found.start)
         return found
+
+    def _marked(self, run: Phrase) -> Phrase:
+        return applied(RUN, run.start, run) if run.term.has(*self._unreserved) else run
 
     def _signed(self) -> Phrase:
         if self.kind in ("+", "-"):
@@ -185,6 +193,8 @@ class Parser:
         return self._numerals[token.text]
 
     def _call(self, token: Token) -> Phrase:
+        if token.text not in CALLABLE and token.text not in FAMILIES:
+            self._unreserved.add(token.text)
         items = [] if self.kind == ")" else self.items()
         if len(items) == 1 and (ranges := self.plates()):
             self.expect(")")
@@ -218,13 +228,14 @@ class Parser:
     def _unexpected(self, *, wants_operand: bool) -> InputError:
         token, before = self._next, self._tokens[: self._at]
         cause, mend = f"`{token.text}` was not expected here", _MISPLACED.get(token.kind, "")
+        kinds = [each.kind for each in before]
         if token.kind == "END" and not before:
             cause = "there is nothing here to read"
         elif token.kind in ("END", ")", "]", "}", ",") and before and wants_operand:
             cause = f"something is missing after `{before[-1].text}`"
             if token.kind == "END":
                 mend = "A statement goes on to the next line only while a bracket is open."
-        elif token.kind == "|" and wants_operand and before and before[-1].kind in ("+", "-"):
+        elif token.kind == "|" and wants_operand and kinds[-1:] in (["+"], ["-"]):
             cause = f"something is missing after `{before[-1].text}`"
             mend = "An event has a name, such as positive."
         elif token.kind == "|" and not wants_operand and (name := _caller(before)):
@@ -232,7 +243,7 @@ class Parser:
             return InputError(f"{name.text} {what}", nearest_question(name.text), name.place)
         elif token.kind == "END":
             cause = "the text ends too soon"
-            if any(each.kind == "|" for each in before):
+            if "|" in kinds:
                 mend = "A draw by cases is X | event ~ distribution."
         elif token.text.isalpha() and token.kind == token.text and wants_operand:
             mend = f'`{token.text}` is a word of the notation. As a label, write "{token.text}".'

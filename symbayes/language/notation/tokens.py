@@ -14,6 +14,7 @@ from symbayes.language.resolution.vocabulary import (
     CALLABLE,
     FAMILIES,
     MAX_DEPTH,
+    is_function,
     plain_name,
     too_deep,
     unknown_family,
@@ -185,7 +186,7 @@ class _Lexer:
                 raise unknown_family(word, self.source.place(start))
             self.add("CALL", word, start)
             return bracket.end()
-        elif following == "[" or (following == "(" and word in CALLABLE):
+        elif following == "[" or (following == "(" and (word in CALLABLE or is_function(word))):
             self.add("INDEX" if following == "[" else "CALL", word, start)
             return end + 1
         else:

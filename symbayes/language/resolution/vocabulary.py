@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 
 from symbayes.kernel import families
 from symbayes.kernel.errors import InputError, Place, Unsupported, did_you_mean
+from symbayes.kernel.operators.record import Sort
 from symbayes.kernel.operators.structure import SETS as SETS  # moved
 from symbayes.kernel.terms import (
-    FUNCTIONS,
     QUESTIONS,
     Label,
     Name,
@@ -20,6 +20,7 @@ from symbayes.kernel.terms import (
     Term,
     call,
     head,
+    sort_of,
 )
 from symbayes.kernel.terms import has_question as has_question  # moved
 
@@ -31,8 +32,11 @@ FAMILIES = (
     *("Exactly", "Proportional", "Categorical", "Multinomial", "Dirichlet"),
 )
 # These begin a call wherever they stand. The list is closed: `Word(1 - p)` is a product for any
-# other word, so another family is a call only after `~`, or where `as_distribution` finds one.
+# other word, so another family is a call only after `~`, or where `as_distribution` finds one,
+# and another function only if the model has no such name: see `calls.py`.
 _RESERVED = (
+    *("exp", "log", "sqrt", "abs", "floor", "ceil", "mod", "factorial", "binomial", "B", "erf"),
+    *("Phi", "sin", "cos", "atan", "BetaRegularized", "GammaRegularized"),
     *("Uniform", "Exactly", "Proportional", "Bernoulli", "Binomial", "Poisson", "Geometric"),
     *("NegativeBinomial", "Hypergeometric", "BetaBinomial", "Categorical", "Multinomial"),
     *("Beta", "Gamma", "Exponential", "Normal", "InverseGamma", "Pareto", "StudentT", "Cauchy"),
@@ -40,7 +44,7 @@ _RESERVED = (
 )
 OF_LISTS = ("len", "sum", "prod", "mean", "min", "max")
 OVER_RANGES = ("sum", "prod", "min", "max", "all", "any", "integral")
-CALLABLE = frozenset([*FUNCTIONS, *QUESTIONS, *_RESERVED, *OF_LISTS, *OVER_RANGES])
+CALLABLE = frozenset([*QUESTIONS, *_RESERVED, *OF_LISTS, *OVER_RANGES])
 
 _OTHER_FAMILY_NAMES = {
     **{
@@ -108,11 +112,22 @@ def check_depth(term: Term, place: Place | None) -> None:
     raise too_deep(place)
 
 
+def _functions() -> Mapping[str, tuple[int, ...]]:
+    """Their records bring in SymPy, which the reader does not load until it meets a call."""
+    from symbayes.kernel.operators.numeric import FUNCTIONS
+
+    return FUNCTIONS
+
+
+def is_function(word: str) -> bool:
+    return word in _functions()
+
+
 def check_arity(function: str, count: int, place: Place | None) -> None:
     """Refuse a call of a function, or of an operation on lists, with the wrong arguments."""
     if function in ("min", "max") and count:
         return
-    allowed = FUNCTIONS.get(function, (1,))
+    allowed = _functions().get(function, (1,))
     if count not in allowed:
         wanted = " or ".join(map(str, allowed)) + (" argument" + "s" * (allowed != (1,)))
         mend = f"Write a list, as in {function}([a, b, c])." if function in OF_LISTS else ""
@@ -131,14 +146,14 @@ def nearest_function(name: str) -> str:
     """A sentence that offers the function that `name` may stand for, or nothing."""
     if name.lower() in _OTHER_FUNCTION_NAMES:
         return f"Did you mean {_OTHER_FUNCTION_NAMES[name.lower()]}?"
-    return did_you_mean(name, sorted(CALLABLE))
+    return did_you_mean(name, sorted({*CALLABLE, *_functions()}))
 
 
 def is_distribution(term: Term) -> bool:
     """Gamma with one argument is the function."""
     if head(term) == "Gamma":
         return len(term.children) != 1 or head(term.children[0]) == "keyword"
-    return head(term) in (*FAMILIES, "table", "within")
+    return head(term) in FAMILIES or sort_of(term) is Sort.LAW
 
 
 def as_distribution(term: Term, is_declared: Callable[[str], bool]) -> Term:
