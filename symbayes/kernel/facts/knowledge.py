@@ -10,27 +10,17 @@ import sympy
 from sympy import S
 
 from symbayes.kernel.algebra.values import is_undefined
-from symbayes.kernel.errors import InputError, Place, SymbayesError, Unsupported
+from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term, assignments
 from symbayes.kernel.facts.independence import Separation, separations
+from symbayes.kernel.facts.propositions import Constraint as Constraint
+from symbayes.kernel.facts.relations import SIGNS as SIGNS
 from symbayes.kernel.facts.sample_space import Quantity, SampleSpace, defined, probabilities
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.model.folding import folded
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.terms import Term, Var, both, call, conjuncts, head, prob
+from symbayes.kernel.terms import Term, Var, both, call, head, prob
 
-SIGNS = {"eq": {0}, "ge": {0, 1}, "gt": {1}, "le": {0, 1}, "lt": {1}}  # of a polynomial, below
 Form = dict[int, Expr]  # a linear form: the coefficient of the probability of each event
-
-
-@dataclass(frozen=True)
-class Constraint:
-    """A stated fact says that its conditions can happen; a row of a draw's table does not."""
-
-    relation: Term
-    place: Place | None
-    is_stated: bool = True
-    is_drawn: bool = False
 
 
 def knowledge_of(network: Network, *terms: Term) -> Knowledge:
@@ -49,14 +39,9 @@ def knowledge_of(network: Network, *terms: Term) -> Knowledge:
 
 def _constraints(space: SampleSpace) -> Iterator[Constraint]:
     network = space.network
-    for k, (relation, place) in enumerate(network.propositions.relations):
+    for k in range(len(network.propositions.relations)):
         if any(v in space.axes for v in network.propositions.variables_of[k]):
-            try:
-                for part in conjuncts(network.terms.ground(defined(relation))):
-                    yield from _for_each_value(space, defined(part), place)
-            except SymbayesError as error:
-                error.place = error.place or place
-                raise
+            yield from network.propositions.facts.constraints(k)
     for variable in space.axes:
         assert isinstance(variable, Var)
         if not network.propositions.is_free(variable):
@@ -82,40 +67,6 @@ def _is_zero(number: Expr) -> bool:
 def _settings(space: SampleSpace, variables: Sequence[Var]) -> Iterator[dict[Term, Term]]:
     for known in assignments({str(k): tuple(space.axes[v]) for k, v in enumerate(variables)}):
         yield {v: as_term(known[str(k)]) for k, v in enumerate(variables)}
-
-
-def _for_each_value(
-    space: SampleSpace, relation: Term, place: Place | None
-) -> Iterator[Constraint]:
-    """A variable that stands alone after the bar, and is no proposition there, takes each value."""
-    if head(relation) not in SIGNS:
-        raise Unsupported("a fact is neither an equation nor an inequality")
-    atoms, network = probabilities(relation), space.network
-    outside = set(folded(relation, dict.fromkeys(atoms, call("blank"))).variables)
-    bare = dict.fromkeys(
-        part
-        for atom in atoms
-        for part in conjuncts(atom.children[1])
-        if isinstance(part, Var) and part in space.axes
-    )
-    every = [v for v in bare if v in outside or not network.domain(v).is_binary]
-    if loose := outside - set(every):
-        name = min(v.name for v in loose)
-        cause = f"the probability depends on {name}, which is not after the bar"
-        raise InputError(cause, f"Write P(... | {name}) = ...", place)
-    if not every:
-        yield Constraint(relation, place)
-        return
-    if len(atoms) > 1:
-        raise Unsupported("a fact for every value of a variable relates several probabilities")
-    event, given = atoms[0].children
-    for known in _settings(space, every):
-        parts = (
-            network.takes(p, known[p]) if isinstance(p, Var) and p in known else p
-            for p in conjuncts(given)
-        )
-        at = folded(relation, {**known, atoms[0]: prob(event, both(*parts))})
-        yield Constraint(at, place, is_stated=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from symbayes.kernel.evaluation.arithmetic import as_term, assignments
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import ONE, ZERO, Term, Var, both, call, conjuncts, head, prob
-from symbayes.language.resolution.statements import Draw, Fact, Independent, Ranged
 
 
 def free_causes(network: Network, question: Term) -> list[Var] | None:
@@ -18,7 +17,8 @@ def free_causes(network: Network, question: Term) -> list[Var] | None:
         return None
     if head(question) == "P" and all(map(propositions.is_free, named)):
         return None
-    if not all(map(propositions.is_free, propositions.stated(propositions.linked(named)))):
+    stated = {v for line in propositions.lines for v in line}
+    if not all(map(propositions.is_free, stated.intersection(propositions.linked(named)))):
         return None
     found = [v for v in propositions.with_causes(named) if propositions.is_free(v)]
     return found if found and all(network.domain(v).values for v in found) else None
@@ -55,6 +55,6 @@ def with_priors(network: Network, variables: list[Var], values: Mapping[Term, Te
         else:
             shares = [values[prob(network.takes(variable, x), given)] for x in members]
         law = call("table", *(call("pair", *pair) for pair in zip(members, shares, strict=True)))
-        draws.append(Draw((variable,), law, given))
-    kept = (s for s in network.statements if not isinstance(s, Fact | Independent | Ranged))
-    return Network([*draws, *kept])
+        draws.append((variable, law, given))
+    inner: Network = network.propositions.facts.with_draws(draws)
+    return inner

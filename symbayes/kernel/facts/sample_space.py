@@ -14,12 +14,13 @@ from sympy import S
 from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, as_term, assignments
+from symbayes.kernel.facts.relations import defined as defined  # moved
+from symbayes.kernel.facts.relations import probabilities as probabilities  # moved
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import valued
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.terms import (
-    QUESTIONS,
     TRUE,
     Name,
     Over,
@@ -29,7 +30,6 @@ from symbayes.kernel.terms import (
     call,
     head,
     negation,
-    prob,
     replace,
 )
 from symbayes.solvers.forms.writer import Style, Writer
@@ -65,26 +65,6 @@ def vanishes(value: Expr) -> bool:
         return bool(value == 0)
     top, bottom = sympy.fraction(sympy.together(value))
     return bool(sympy.expand(top) == 0 and sympy.expand(bottom) != 0)
-
-
-def defined(term: Term) -> Term:
-    """With odds, Bayes factors and densities written as probabilities."""
-    kind, args = head(term), term.children
-    if kind == "Odds":
-        return call("div", prob(args[0], args[2]), prob(args[1], args[2]))
-    if kind == "BayesFactor":
-        return call("div", prob(args[2], args[0]), prob(args[2], args[1]))
-    if kind in ("P", "Density"):
-        return prob(*args)
-    if kind in QUESTIONS:
-        raise Unsupported(f"facts and identities are about probabilities, and {kind} is not one")
-    return term.map(defined)
-
-
-def probabilities(term: Term) -> list[Term]:
-    if head(term) == "P":
-        return [term]
-    return list(dict.fromkeys(p for child in term.children for p in probabilities(child)))
 
 
 def elements(event: Term) -> Iterator[Term]:

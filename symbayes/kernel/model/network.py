@@ -15,7 +15,7 @@ from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Members, Value, assignments, lift
 from symbayes.kernel.evaluation.evaluator import Evaluator
-from symbayes.kernel.facts.propositions import Propositions
+from symbayes.kernel.facts.propositions import Open, Propositions
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model import domains, laws
 from symbayes.kernel.model.ancestors import Ancestors
@@ -44,7 +44,7 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.language.compiling.draws import Draws
-from symbayes.language.compiling.fact_tables import Open
+from symbayes.language.compiling.facts import FactLines
 from symbayes.language.compiling.settings import with_values
 from symbayes.language.compiling.unfold import VECTORS, Unfolder
 from symbayes.language.resolution.statements import Assume, Draw, Implied, Ranged, Statement, Symbol
@@ -81,7 +81,7 @@ class Network:
         self._ancestors = Ancestors(self.node, {})
         self._start()
         self.tables, self.factors = Tables(self), Factors(self)
-        self.propositions = Propositions(self)
+        self.propositions = Propositions(self, FactLines(self))
 
     def _start(self) -> None:
         """What is remembered here depends on the facts."""

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
-from typing import TYPE_CHECKING
 
-from symbayes.kernel.errors import InputError, Place, Unsupported
-from symbayes.kernel.evaluation.arithmetic import as_term, assignments
+from symbayes.kernel.errors import InputError, Place
+from symbayes.kernel.evaluation.arithmetic import Value, as_term
+from symbayes.kernel.facts.propositions import Open, StatedFacts
 from symbayes.kernel.model import domains
 from symbayes.kernel.model.folding import constant, is_constant
-from symbayes.kernel.model.nodes import Case, Domain, Node, as_assignment
+from symbayes.kernel.model.nodes import Case, Node, as_assignment
 from symbayes.kernel.terms import (
     ONE,
     QUESTIONS,
@@ -26,62 +26,59 @@ from symbayes.kernel.terms import (
     plus,
 )
 
-if TYPE_CHECKING:
-    from symbayes.kernel.model.network import Network
-
-
-class Open(Unsupported):
-    """A proposition's distribution is not given by a table of facts."""
+_Key = frozenset[tuple[Var, object]]  # the value of each variable after the bar
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     """P(variable = value | given) = probability"""
 
+    variable: Var
     value: Term
     given: Term
     probability: Term
     place: Place | None
 
 
+def check_after_bar(used: Iterable[Var], after: Iterable[Var], place: Place | None) -> None:
+    """Refuse a probability that is a formula in a variable on which it is not conditioned."""
+    if loose := set(used) - set(after):
+        name = min(v.name for v in loose)
+        cause = f"the probability depends on {name}, which is not after the bar"
+        raise InputError(cause, f"Write P(... | {name}) = ...", place)
+
+
 class FactTables:
-    def __init__(self, network: Network, relations: Sequence[tuple[Term, Place | None]]) -> None:
-        self._network, self._relations = network, relations
+    def __init__(self, facts: StatedFacts, ground: Callable[[Term], Term]) -> None:
+        self._facts, self._domain, self._ground = facts, facts.domain, ground
         self._nodes: dict[Var, Node | None] = {}
         self._building: set[Var] = set()
         self.likelihoods: set[Var] = set()  # those that are given for every value of a variable
 
-    def _domain(self, variable: Var) -> Domain:
-        return self._network.propositions.domain(variable)
-
     @cached_property
-    def read(self) -> list[tuple[Var, Row] | None]:
+    def rows(self) -> list[TableRow | None]:
         """Each fact as a row of one variable's table, where it is one."""
-        return [self._row(relation, place) for relation, place in self._relations]
+        return [self._row(relation, place) for relation, place in self._facts.relations]
 
-    def _row(self, relation: Term, place: Place | None) -> tuple[Var, Row] | None:
+    def _row(self, relation: Term, place: Place | None) -> TableRow | None:
         sides = sorted(relation.children, key=lambda side: head(side) not in ("P", "Density"))
         if head(relation) != "eq" or head(sides[0]) not in ("P", "Density"):
             return None
-        event, given = sides[0].children
-        pair = as_assignment(self._network.terms.ground(event))
-        if pair is None or sides[1].has(*QUESTIONS):
+        event, given = self._ground(sides[0].children[0]), sides[0].children[1]
+        variable, value = as_assignment(event) or (None, event)
+        if not isinstance(variable, Var) or sides[1].has(*QUESTIONS):
             return None
-        if (
-            not isinstance(pair[0], Var)
-            or not self._network.propositions.is_free(pair[0])
-            or not is_constant(pair[1])
-        ):
+        if not self._facts.is_free(variable) or not is_constant(value):
             return None
-        if head(self._network.terms.ground(event)) != "eq" and not self._domain(pair[0]).is_binary:
+        if head(event) != "eq" and not self._domain(variable).is_binary:
             return None
-        return pair[0], Row(pair[1], given, self._network.terms.ground(sides[1]), place)
+        return TableRow(variable, value, given, self._ground(sides[1]), place)
 
     @cached_property
-    def _rows(self) -> dict[Var, list[Row]]:
-        rows: dict[Var, list[Row]] = defaultdict(list)
-        for variable, row in filter(None, self.read):
-            rows[variable].append(row)
+    def _rows(self) -> dict[Var, list[TableRow]]:
+        rows: dict[Var, list[TableRow]] = defaultdict(list)
+        for row in filter(None, self.rows):
+            rows[row.variable].append(row)
         return rows
 
     def node(self, variable: Var) -> Node:
@@ -101,9 +98,9 @@ class FactTables:
                 self._building.discard(variable)
         return self._nodes[variable]
 
-    def _table(self, variable: Var, rows: list[Row]) -> Node | None:
-        cells: dict[frozenset[tuple[Var, object]], list[Row]] = defaultdict(list)
-        tests: dict[frozenset[tuple[Var, object]], Term] = {}
+    def _table(self, variable: Var, rows: list[TableRow]) -> Node | None:
+        cells: dict[_Key, list[TableRow]] = defaultdict(list)
+        tests: dict[_Key, Term] = {}
         scopes = set()
         for row in rows:
             read = self._condition(row)
@@ -123,12 +120,10 @@ class FactTables:
         for key, stated in cells.items():
             if (law := self._law(variable, stated)) is None:
                 return None
-            cases.append(Case(self._network.terms.ground(tests[key]), law, stated[0].place))
+            cases.append(Case(self._ground(tests[key]), law, stated[0].place))
         return Node((variable,), tuple(cases))
 
-    def _condition(
-        self, row: Row
-    ) -> tuple[frozenset[tuple[Var, object]], Term, frozenset[Var]] | None:
+    def _condition(self, row: TableRow) -> tuple[_Key, Term, frozenset[Var]] | None:
         """The one combination of values after the bar, and the variables left at every value."""
         key, tests, every = {}, [], set[Var]()
         for part in conjuncts(row.given):
@@ -136,42 +131,40 @@ class FactTables:
             if len(variables) != 1:
                 return None
             variable, domain = variables[0], self._domain(variables[0])
-            ground = self._network.terms.ground(variable)
+            ground = self._ground(variable)
             is_used = not set(ground.variables).isdisjoint(row.probability.variables)
             if isinstance(part, Var) and (is_used or not domain.is_binary):
                 every.update(ground.variables)
                 continue
             if domain.values is None or variable in key:
                 return None
-            test = part.map(
-                lambda side: (
-                    side
-                    if isinstance(side, Var) and not self._is_fixed(side)
-                    else self._network.terms.ground(side)
-                )
-            )
-            test = domains.valued(test if not isinstance(part, Var) else part)
-            if len(test.names) != 1:
+            if len(held := self._satisfying(part, domain.values)) != 1:
                 return None
-            truth = constant.truth(test)
-            held = [k for k in assignments({min(test.names): domain.values}) if truth(k) == 1]
-            if len(held) != 1:
-                return None
-            key[variable] = held[0][min(test.names)]
+            key[variable] = held[0]
             tests.append(part)
-        if loose := set(row.probability.variables) - every:
-            name = min(v.name for v in loose)
-            cause = f"the probability depends on {name}, which is not after the bar"
-            raise InputError(cause, f"Write P(... | {name}) = ...", row.place)
+        check_after_bar(row.probability.variables, every, row.place)
         return frozenset(key.items()), both(*tests), frozenset(every)
 
+    def _satisfying(self, event: Term, values: Iterable[Value]) -> list[Value]:
+        """Those values of its one variable at which the event holds."""
+
+        def ground(side: Term) -> Term:
+            is_subject = isinstance(side, Var) and not self._is_fixed(side)
+            return side if is_subject else self._ground(side)
+
+        test = domains.valued(event if isinstance(event, Var) else event.map(ground))
+        if len(test.names) != 1:
+            return []
+        truth = constant.truth(test)
+        return [x for x in values if truth({min(test.names): x}) == 1]
+
     def _item(self, variable: Var) -> Var:
-        return Var(variable.name, tuple(map(self._network.terms.ground, variable.index)))
+        return Var(variable.name, tuple(map(self._ground, variable.index)))
 
     def _is_fixed(self, variable: Var) -> bool:
-        return not self._network.terms.ground(variable).variables
+        return not self._ground(variable).variables
 
-    def _law(self, variable: Var, rows: list[Row]) -> Term | None:
+    def _law(self, variable: Var, rows: list[TableRow]) -> Term | None:
         values = list(map(as_term, self._domain(variable).values or ()))
         stated = {as_term(constant(row.value)): row.probability for row in rows}
         missing = [value for value in values if value not in stated]
