@@ -6,7 +6,8 @@ from pathlib import Path
 
 from symbayes.kernel.errors import Unsupported
 from symbayes.runtime import limits, output
-from symbayes.runtime.watch import bounded, piece
+from symbayes.runtime.timing import time_limit
+from symbayes.runtime.watchdog import piece
 
 
 def spin():
@@ -36,7 +37,7 @@ def each(*works):
     found = []
     for key, work in enumerate(works):
         try:
-            with piece(key), bounded():
+            with piece(key), time_limit():
                 found.append(work())
         except Unsupported as error:
             found.append(error.cause)
@@ -53,7 +54,7 @@ def save_slowly(folder):
     class Slow(dict):
         def items(self):
             yield Path(folder, "first.txt"), b"new"
-            with bounded():
+            with time_limit():
                 spin()
 
     output.save(Slow(), ())

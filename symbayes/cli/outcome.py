@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any
 
-from symbayes.kernel.errors import naming
+from symbayes.runtime.failures import naming
 
 
 class Outcome:

@@ -17,14 +17,16 @@ from symbayes.api.result import Result
 from symbayes.api.wording import faults
 from symbayes.cli.outcome import Outcome
 from symbayes.kernel.balls import progress
-from symbayes.kernel.errors import InputError, Place, Unsupported, explained
+from symbayes.kernel.errors import InputError, Place, Unsupported
 from symbayes.language.notation.parse import Origin, parse_expression
 from symbayes.language.problems.file import Entry, Part
 from symbayes.language.resolution.vocabulary import plain_name
 from symbayes.pages.formats import writers
 from symbayes.pages.narration.narrate import Detail
 from symbayes.pages.page import Block, Decimal, Heading, Inline, Paragraph, Prose
-from symbayes.runtime.watch import bounded, piece
+from symbayes.runtime.failures import explained
+from symbayes.runtime.timing import time_limit
+from symbayes.runtime.watchdog import piece
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def solve_file(outcome: Outcome, path: str, **given: Any) -> None:
     blocks, records = _solved(outcome, problem, options)
     if all("error" in record for record in records):
         return
-    with bounded():
+    with time_limit():
         if options.form == "json":
             record = {"title": problem.title, "file": problem.file.path, "parts": records}
             outcome.text = json.dumps(record) + "\n"
@@ -82,7 +84,7 @@ def _solved(
         blocks += [Heading(f"Part {number}", 2)] if len(parts) > 1 else []
         blocks += _prose(outcome, problem, part.prompt, part.place) if is_worded else []
         try:
-            with _progress(), placed(asked.place), piece(number), bounded():
+            with _progress(), placed(asked.place), piece(number), time_limit():
                 result = problem.solve_part(part, overrides)
                 record = result.json(*style) if options.form == "json" else {}
                 shown = result.following(earlier) if isinstance(result, Result) else result
@@ -109,7 +111,7 @@ def _solved(
 
 def _prose(outcome: Outcome, problem: Problem, words: str, key: Place | None) -> list[Block]:
     """A fault in the words does not stand in the way of the answers."""
-    with bounded():
+    with time_limit():
         found = list(faults(problem.file, words, key))
     for fault, error in found:
         error.cause = error.cause.rstrip(".") + ", so it is shown as typed" * fault.is_fatal
@@ -124,7 +126,7 @@ def _simulated(
     assert options.simulate is not None
     seed = options.seed
     try:
-        with piece(("simulation", number)), bounded():
+        with piece(("simulation", number)), time_limit():
             found = result.simulate(options.simulate, seed)
     except Unsupported as error:
         return {"error": error.cause}, (f"Not simulated: {error.cause}.",)

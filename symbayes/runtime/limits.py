@@ -7,13 +7,16 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from symbayes.kernel.errors import ASK_FOR_LESS, InputError, OutOfTime, Unsupported, did_you_mean
+from symbayes.kernel.clock import DEFAULT_CELLS, most_cells
+from symbayes.kernel.clock import past as past
+from symbayes.kernel.errors import InputError, OutOfTime
+from symbayes.runtime.failures import ASK_FOR_LESS, did_you_mean
 
 
 class Limits(NamedTuple):
     seconds: float = 30  # of processor time, for one derivation or for one number's digits
     memory: float = 2000  # MB, for one process of a command
-    cells: float = 5_000_000  # in one table of an elimination
+    cells: float = DEFAULT_CELLS  # in one table of an elimination
     digits: float = 10_000  # significant digits of a closed form
     file: float = 10  # MB, of a problem file or a sheet file
     responses: float = 100  # MB, of a class's responses
@@ -40,23 +43,15 @@ def limits(**values: float) -> Iterator[Limits]:
             raise InputError(f"the limit on {name} must be a positive number, up to 1e15")
     given = {name: int(x) if x == int(x) else x for name, x in values.items()}
     token = _current.set(current()._replace(**given))
+    cells = most_cells.set(current().cells)
     try:
         yield current()
     finally:
+        most_cells.reset(cells)
         _current.reset(token)
-
-
-def raising(name: str) -> str:
-    """The sentence that tells how to raise a limit."""
-    return f"To raise the limit, give --limit {name}=N, or use symbayes.limits({name}=N)."
-
-
-def past(name: str, cause: str, mend: str = "") -> Unsupported:
-    """The refusal for passing the limit called `name`."""
-    return Unsupported(cause, f"{mend} {raising(name)}".strip())
 
 
 def out_of_time(seconds: float | None = None, activity: str = "") -> OutOfTime:
     cause = f"the limit of {seconds or current().seconds:g} seconds was reached"
-    mend = f"{ASK_FOR_LESS} {raising('seconds')}"
+    mend = past("seconds", cause, ASK_FOR_LESS).mend
     return OutOfTime(f"{cause} while {activity}" if activity else cause, mend)

@@ -17,10 +17,11 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import IO, Any, ParamSpec, TypeVar
 
-from symbayes.kernel.errors import ASK_FOR_LESS, Unsupported
+from symbayes.kernel.errors import Unsupported
 from symbayes.runtime import limits
 from symbayes.runtime.collector import collect_less
-from symbayes.runtime.watch import GRACE, PULSE, Watch
+from symbayes.runtime.failures import ASK_FOR_LESS
+from symbayes.runtime.watchdog import GRACE, PULSE, Watchdog
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -51,7 +52,7 @@ class Worker:
         self.close()
 
     def call(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Under this thread's limits. It may be made again: see `watch.piece`."""
+        """Under this thread's limits. It may be made again: see `watchdog.piece`."""
         lost: dict[Hashable, Unsupported] = {}
         while True:
             request = pickle.dumps((function, args, kwargs, limits.current(), lost))
@@ -199,7 +200,7 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         function, args, kwargs, allowed, lost = pickle.load(requests)
         reply: tuple[Any, Exception | None]
         try:
-            with limits.limits(**allowed._asdict()), Watch(send, lost):
+            with limits.limits(**allowed._asdict()), Watchdog(send, lost):
                 reply = function(*args, **kwargs), None
         except Exception as error:
             reply = None, error

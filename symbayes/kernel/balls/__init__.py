@@ -2,7 +2,8 @@
 
 from symbayes.kernel.balls.balls import ball
 from symbayes.kernel.balls.digits import NearZero, compare, decimal, evalf, sign
-from symbayes.kernel.balls.work import Divergent, progress, time_limit
+from symbayes.kernel.balls.work import Divergent
+from symbayes.runtime.timing import progress, time_limit
 from symbayes.solvers.quadrature.integrals import MAX_INTEGRAL_DIGITS
 
 __all__ = [

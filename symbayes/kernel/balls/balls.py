@@ -9,9 +9,10 @@ from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import roots
 from symbayes.kernel.balls.arithmetic import Ball
 from symbayes.kernel.balls.scope import BinderRule, Code, Scope
-from symbayes.kernel.balls.work import precision, time_limit
+from symbayes.kernel.balls.work import precision
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.runtime.timing import time_limit
 from symbayes.solvers.quadrature import integrals, series
 
 _CACHE_SIZE = 512

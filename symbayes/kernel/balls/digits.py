@@ -14,14 +14,14 @@ from symbayes.kernel.balls.arithmetic import Ball, Exact, infinite, magnitude, s
 from symbayes.kernel.balls.balls import compiled
 from symbayes.kernel.balls.exact import rational
 from symbayes.kernel.balls.scope import parts
-from symbayes.kernel.balls.work import is_timed, precision, time_limit
+from symbayes.kernel.balls.work import precision
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.functions import Expr
 from symbayes.runtime import limits
+from symbayes.runtime.timing import time_limit
 
 _GUARD_BITS = 32
 _SIGN_SPARE_BITS = 2048
-_SIGN_SECONDS = 10.0
 _EXACT_BITS = 1 << 22
 # The most bits to spend on cancellation, by the dearest thing in the expression.
 _SPARE_BITS: list[tuple[tuple[type, ...], int]] = [
@@ -45,15 +45,14 @@ def sign(expr: Expr) -> int | None:
     if expr.is_Rational:
         return int(expr.p > 0) - int(expr.p < 0)
     try:
-        with time_limit(_SIGN_SECONDS):
+        with time_limit():
             for attempt, value in enumerate(_balls(expr, 32, _SIGN_SPARE_BITS)):
                 if (side := sign_of(value)) is not None:
                     return side
                 if attempt == 1 and (number := rational(expr)) is not None:
                     return int(number > 0) - int(number < 0)
     except OutOfTime:
-        if is_timed():  # the caller's time ran out, and None would be remembered as the answer
-            raise
+        raise  # None would be remembered as the answer
     except Unsupported:
         pass
     return None

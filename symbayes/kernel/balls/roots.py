@@ -11,7 +11,8 @@ from flint import arb, ctx
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import NAN, Ball, sign_of, two_to
 from symbayes.kernel.balls.scope import Code, Function, Scope
-from symbayes.kernel.balls.work import Unsettled, tick
+from symbayes.kernel.balls.work import Unsettled
+from symbayes.kernel.clock import tick
 from symbayes.kernel.functions import Expr
 
 _REACH = 25  # the search goes as near an end as 2^-2^25, and as far out as 2^2^25

@@ -12,7 +12,8 @@ from typing import TypeAlias
 from flint import acb, arb, ctx
 
 from symbayes.kernel.balls.arithmetic import NAN, ONE, ZERO, Ball, infinite, magnitude
-from symbayes.kernel.balls.work import precision, tick
+from symbayes.kernel.balls.work import precision
+from symbayes.kernel.clock import tick
 
 Split: TypeAlias = tuple[int, Ball]
 

@@ -18,7 +18,8 @@ from flint import acb, arb, ctx, fmpq
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import INFINITY, NAN, ONE, ZERO, Ball, magnitude, two_to
 from symbayes.kernel.balls.scope import Function, Scope, parts
-from symbayes.kernel.balls.work import Divergent, Unsettled, precision, tick
+from symbayes.kernel.balls.work import Divergent, Unsettled, precision
+from symbayes.kernel.clock import tick
 from symbayes.kernel.functions import Expr
 from symbayes.solvers.quadrature.germs import End, Germ, Unbounded
 

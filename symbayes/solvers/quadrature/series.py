@@ -18,7 +18,8 @@ from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import NAN, ONE, ZERO, Ball, two_to
 from symbayes.kernel.balls.scope import Code, Scope
-from symbayes.kernel.balls.work import Divergent, Unsettled, precision, tick
+from symbayes.kernel.balls.work import Divergent, Unsettled, precision
+from symbayes.kernel.clock import tick
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.solvers.quadrature.germs import End, Germ, Unbounded

@@ -17,7 +17,8 @@ from flint import arb, ctx
 
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import ZERO, Ball, magnitude, two_to
-from symbayes.kernel.balls.work import Unsettled, precision, tick
+from symbayes.kernel.balls.work import Unsettled, precision
+from symbayes.kernel.clock import tick
 from symbayes.solvers.quadrature.lines import ROUGH_BITS, Line, Peak, Survey
 
 NODE_BITS = 84  # spare bits in the positions of the nodes

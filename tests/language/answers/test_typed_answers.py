@@ -15,8 +15,8 @@ import symbayes
 from symbayes import InputError, Model, check
 from symbayes.api import expect
 from symbayes.grading.judge import Judge
-from symbayes.kernel.balls import work
 from symbayes.kernel.errors import OutOfTime
+from symbayes.runtime import timing
 
 SCREENING = "P(ill) = 1%\nP(positive | ill) = 95%\nP(positive | not ill) = 5%"
 ACCIDENTS = "a = 14\nb = 5\nn = 10\ns = 24\ntheta ~ Gamma(a, b)\nS ~ Poisson(n theta)"
@@ -501,7 +501,7 @@ def stop_the_clock_at(monkeypatch, reading):
     clock = SimpleNamespace(
         monotonic=count().__next__, thread_time=lambda: 1e6 * max(0, next(readings) - reading)
     )
-    monkeypatch.setattr(work, "time", clock)
+    monkeypatch.setattr(timing, "time", clock)
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ from symbayes.kernel.functions import (
     Series,
     Zero,
 )
+from symbayes.runtime import timing
 from symbayes.solvers.quadrature import gauss, trapezoid
 
 x, y, n = sympy.symbols("x y n")
@@ -297,7 +298,7 @@ def test_a_closed_integral_is_worked_once(monkeypatch):
 
 
 def test_progress_and_the_bound_on_work(monkeypatch):
-    monkeypatch.setattr(work, "_REPORT_EVERY", 0)
+    monkeypatch.setattr(timing, "_REPORT_EVERY", 0)
     heard = set()
     with progress(lambda activity, seconds: heard.add(activity)):
         decimal(Integral(exp(x**2), x, 0, 1), 5)
