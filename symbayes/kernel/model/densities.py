@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import sympy
 
@@ -14,10 +13,12 @@ from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import is_infinite, linear
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term, assignments, lift
+from symbayes.kernel.facts.propositions import Open
 from symbayes.kernel.functions import Expr, Inert, symbols_in
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import knowing, valued
 from symbayes.kernel.model.folding import constant, fold, folded, is_constant
+from symbayes.kernel.model.graph import Graph
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.nodes import Node, as_assignment
 from symbayes.kernel.terms import (
@@ -40,43 +41,58 @@ from symbayes.kernel.terms import (
     walk,
 )
 
-if TYPE_CHECKING:
-    from symbayes.kernel.model.network import Network
-
 WIDTH = Name("ε")  # of the interval round an observed value, where a point mass competes with it
 _STEPPED = ("select", "index", "floor", "ceil", "mod")
 _KINKED = ("if", "abs", "min", "max", *_STEPPED, *EVENTS)
 
 
-def conditional(network: Network, event: Term, given: Term) -> Term | None:
-    """The formula for P(event | given), if the event is one draw and `given` fixes its parents."""
-    if event.variables and network.is_drawn(event.variables[0]):
-        own = network.node(event.variables[0])
-        if len(event.variables) > len(own.targets) or len(given.variables) > len(own.parents):
+class Conditionals:
+    """The formulas for P(x = value | parents = values). `typed` finds an entry of a typed table."""
+
+    def __init__(self, graph: Graph, typed: Callable[[Term], Term | None]) -> None:
+        self._graph, self._typed = graph, typed
+        self._known: dict[Hashable, Term | None] = {}
+
+    def formula(self, term: Term) -> Term | None:
+        """None unless the event is one draw, and what is given fixes its parents."""
+        if term not in self._known:
+            try:
+                self._known[term] = self._typed(term) or self._formula(*term.children)
+            except Open:
+                self._known[term] = None
+        return self._known[term]
+
+    def _formula(self, event: Term, given: Term) -> Term | None:
+        graph = self._graph
+        if not all(map(as_assignment, (*conjuncts(event), *conjuncts(given)))):
             return None
-    if any(network.terms.ground(v) != v for v in (*event.variables, *given.variables)):
-        return None
-    (values, rest), (known, others) = network.assignments(event), network.assignments(given)
-    if rest or others or not values:
-        return None
-    full = network.node(event.variables[0])
-    at_once = (*full.targets, *full.parents)
-    is_complete = values.keys() == set(full.targets) and known.keys() == set(full.parents)
-    if not is_complete or event.names or full.step or any(v.names for v in at_once):
-        return _conditional(network, full, values, known)
-    each = map({**values, **known}.get, at_once)
-    key = (
-        full.pattern,
-        id(network.domain(full.targets[0])),
-        *each,
-    )  # like items often have like data
-    if key not in network.observed:
-        network.observed[key] = _conditional(network, full, values, known)
-    return network.observed[key]
+        if event.variables and graph.is_drawn(event.variables[0]):
+            own = graph.node(event.variables[0])
+            if len(event.variables) > len(own.targets) or len(given.variables) > len(own.parents):
+                return None
+        if any(graph.terms.ground(v) != v for v in (*event.variables, *given.variables)):
+            return None
+        (values, rest), (known, others) = graph.assignments(event), graph.assignments(given)
+        if rest or others or not values:
+            return None
+        return self._shared(graph.node(event.variables[0]), values, known, event)
+
+    def _shared(
+        self, node: Node, values: Mapping[Term, Term], known: Mapping[Term, Term], event: Term
+    ) -> Term | None:
+        """The items of a plate often have the same data, and then one formula serves them all."""
+        graph, named = self._graph, (*node.targets, *node.parents)
+        is_complete = values.keys() == set(node.targets) and known.keys() == set(node.parents)
+        if not is_complete or event.names or node.step or any(v.names for v in named):
+            return _conditional(graph, node, values, known)
+        key = (node.pattern, id(graph.domain(named[0])), *map({**values, **known}.get, named))
+        if key not in self._known:
+            self._known[key] = _conditional(graph, node, values, known)
+        return self._known[key]
 
 
 def _conditional(
-    network: Network, full: Node, values: Mapping[Term, Term], known: Mapping[Term, Term]
+    network: Graph, full: Node, values: Mapping[Term, Term], known: Mapping[Term, Term]
 ) -> Term | None:
     node = full.under(known)
     targets = [target for target in node.targets if target in values]
@@ -93,7 +109,7 @@ def _conditional(
 
 
 def _by_row(
-    network: Network, node: Node, known: Mapping[Term, Term], targets: list[Var], at: list[Term]
+    network: Graph, node: Node, known: Mapping[Term, Term], targets: list[Var], at: list[Term]
 ) -> Term:
     """A long table of cases, as one look-up."""
     parents = list(node.cases[0].key or ())
@@ -104,7 +120,7 @@ def _by_row(
     return call("select", call("list", *(known[parent] for parent in parents)), *rows)
 
 
-def _density(network: Network, law: Term, targets: Sequence[Var], at: Sequence[Term]) -> Term:
+def _density(network: Graph, law: Term, targets: Sequence[Var], at: Sequence[Term]) -> Term:
     domain, x = network.domain(targets[0]), at[0]
     choices = [arg for arg in law.children if head(arg) == "if"] if laws.is_named(law) else []
     if len(choices) == 1:  # a density for each choice of the parameter, so each is worked out once
@@ -165,7 +181,7 @@ def _density(network: Network, law: Term, targets: Sequence[Var], at: Sequence[T
     return plus(*atoms)
 
 
-def _is_certain(test: Term, network: Network, assumed: Assumptions) -> bool:
+def _is_certain(test: Term, network: Graph, assumed: Assumptions) -> bool:
     if not test.names.isdisjoint(network.choices) or any(
         head(t) in _KINKED[:2] or isinstance(t, Label) for t in walk(test)
     ):
@@ -173,7 +189,7 @@ def _is_certain(test: Term, network: Network, assumed: Assumptions) -> bool:
     return bool(settle(lift(constant(test)), assumed) == 1)
 
 
-def is_observation(network: Network, event: Term) -> bool:
+def is_observation(network: Graph, event: Term) -> bool:
     """Whether a ground event is an equality on a continuous quantity, so that it has a density."""
     if head(event) != "eq" or event.has(Over):
         return False
@@ -191,7 +207,7 @@ def _numerically_used(terms: Sequence[Term]) -> list[Var]:
     return found
 
 
-def may_have_mass(network: Network, event: Term) -> bool:
+def may_have_mass(network: Graph, event: Term) -> bool:
     """Whether an observed value may also be a point mass, so that its WIDTH has to be kept."""
     domains = {name_of(v): network.domain(v) for v in event.variables}
     if any(domain.is_mixed for domain in domains.values()):
@@ -220,7 +236,7 @@ def may_have_mass(network: Network, event: Term) -> bool:
     return not any(line is not None and line[0].is_Rational for line in lines)
 
 
-def _in_regions(network: Network, variables: Sequence[Var], assumed: Assumptions) -> Assumptions:
+def _in_regions(network: Graph, variables: Sequence[Var], assumed: Assumptions) -> Assumptions:
     """The facts, with each jointly drawn variable inside its region."""
     drawn = (network.node(v) for v in variables if not v.names and network.is_drawn(v))
     for node in dict.fromkeys(drawn):
@@ -256,7 +272,7 @@ def _is_flat_somewhere(value: Expr, names: frozenset[str]) -> bool:
     return False
 
 
-def weight(network: Network, event: Term, values: Mapping[Term, Term]) -> list[Term]:
+def weight(network: Graph, event: Term, values: Mapping[Term, Term]) -> list[Term]:
     """The factors by which an event weighs the values of its variables."""
     factors: list[Term] = []
     known = dict(values)
@@ -278,7 +294,7 @@ def weight(network: Network, event: Term, values: Mapping[Term, Term]) -> list[T
     return factors
 
 
-def is_tame(network: Network, quantity: Term) -> bool:
+def is_tame(network: Graph, quantity: Term) -> bool:
     """Whether a quantity is bounded or has one sign, so that its sums may be done in any order."""
     domains = {name_of(v): network.domain(v) for v in quantity.variables}
     finite = {name: d.values for name, d in domains.items() if d.values is not None}

@@ -2,35 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from math import prod
 
 import sympy
 from sympy import S
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.cases import settle
-from symbayes.kernel.algebra.values import Span, is_infinite, is_undefined, linear, put, rational
-from symbayes.kernel.errors import InputError, Unsupported
+from symbayes.kernel.algebra.values import Span
+from symbayes.kernel.caching import remembered
+from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import (
     NUMBER,
     Members,
     Value,
     as_term,
-    assignments,
     is_known,
     lift,
 )
-from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.evaluation.quoting import Quoter
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.nodes import Domain
-from symbayes.kernel.terms import Name, Term, Var, call, head, replace
-from symbayes.solvers.forms.writer import Style, Writer
+from symbayes.kernel.terms import Name, Term, call, replace
 
 MAX_LISTED = 20_000  # a longer range is summed by formula, never value by value
 MAX_COMBINATIONS = 200_000
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The values that a variable may take: listed if they are few, and as a set in any case.
+
+    A variable with a span that is not whole is continuous. It is mixed if it has point masses.
+    A quantity of few values, of which some are irrational, has them in order as `points` of a span.
+    """
+
+    members: Term
+    values: tuple[Value, ...] | None = None
+    span: Span | None = None
+    is_mixed: bool = False
+    points: tuple[Value, ...] | None = None
+
+    @property
+    def outcomes(self) -> tuple[Value, ...] | None:
+        """All the values if they are few, as the rows of a table: numbers are in order."""
+        if self.values is None:
+            return self.points
+        is_kept = self.is_binary or any(isinstance(x, str) for x in self.values)
+        return self.values if is_kept else tuple(sorted(self.values))
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.span is not None and not self.span.is_integer
+
+    @remembered
+    def is_binary(self) -> bool:
+        return self.values is not None and len(self.values) <= 2 and set(self.values) <= {0, 1}
 
 
 def valued(term: Term) -> Term:
@@ -58,7 +86,7 @@ def spanned(span: Span, *, is_mixed: bool = False) -> Domain:
     count = Members(span=span).count()
     if count is not None and count <= MAX_LISTED:
         return listed(Members(span=span).each())
-    write = Writer(Assumptions(), Style())
+    write = Quoter()
     if span.is_integer:
         return Domain(call("range", write(span.low), write(span.high)), None, span)
     span = Span(span.low, span.high, not is_mixed, not is_mixed)
@@ -81,12 +109,6 @@ def of_set(members: Term) -> Domain:
     return Domain(members, None, found.span)
 
 
-@lru_cache(maxsize=1000)
-def of_sets(supports: tuple[Term, ...]) -> Domain:
-    """A domain that holds each of some constant sets."""
-    return union(supports, dict[Var, Domain]().__getitem__, Assumptions(), {})
-
-
 def knowing(assumed: Assumptions, domains: Mapping[str, Domain]) -> Assumptions:
     """The facts, with each named value in its domain."""
     for name, domain in domains.items():
@@ -97,95 +119,3 @@ def knowing(assumed: Assumptions, domains: Mapping[str, Domain]) -> Assumptions:
         if span is not None:
             assumed = assumed.within(sympy.Symbol(name), span)
     return assumed
-
-
-def union(
-    supports: Sequence[Term],
-    domain_of: Callable[[Var], Domain],
-    assumed: Assumptions,
-    symbolic: Mapping[str, Domain],
-) -> Domain:
-    """A domain that holds each of the sets, whatever values their variables take."""
-    points: list[Value] = []
-    spans: list[Span] = []
-    has_atoms = False
-    for members in dict.fromkeys(supports):
-        while head(members) == "setminus" and (members.variables or members.names):
-            members = members.children[0]
-        parents = {name_of(v): domain_of(v) for v in members.variables}
-        parents |= {name: symbolic[name] for name in members.names if name in symbolic}
-        finite = {name: d.values for name, d in parents.items() if d.values is not None}
-        if prod(map(len, finite.values())) > MAX_COMBINATIONS:
-            finite = {}
-        rest = {name: d for name, d in parents.items() if name not in finite}
-        here, compiled = knowing(assumed, rest), constant.compile(valued(members))
-        for known in assignments(finite):
-            found: Members = compiled(known)
-            if found.without and found.count() is not None:
-                found = Members(tuple(found.each()))
-            points += [x for x in found.listed if is_known(x)]
-            for x in (x for x in found.listed if not is_known(x) and not is_undefined(x)):
-                spans.append(_widened(Span(x, x, is_integer=here.is_integer(x)), rest, here))
-                has_atoms = True
-            if found.span is not None:
-                spans.append(_widened(found.span, rest, here))
-                has_atoms |= found.span.is_integer
-    return _joined(points, list(dict.fromkeys(spans)), assumed, has_atoms=has_atoms or bool(points))
-
-
-def _widened(span: Span, parents: Mapping[str, Domain], assumed: Assumptions) -> Span:
-    low, high = _end(span.low, parents, assumed, -1), _end(span.high, parents, assumed, 1)
-    return Span(low, high, is_integer=span.is_integer)
-
-
-def _end(end: Expr, parents: Mapping[str, Domain], assumed: Assumptions, side: int) -> Expr:
-    """The furthest that the end of a span reaches to one side, as the parents vary."""
-    if is_infinite(end):
-        return end
-    end = original = settle(end, assumed)
-    for name, domain in parents.items():
-        x = sympy.Symbol(name)
-        if x in symbols_in(end):
-            line, span = linear(end, x), domain.span
-            if line is None or span is None or not line[0].is_Rational:
-                bounds = assumed.bounds(original)
-                furthest = bounds.high if side > 0 else bounds.low
-                return side * S.Infinity if furthest is None else rational(furthest)
-            reach = span.high if line[0] * side > 0 else span.low
-            if is_infinite(reach):
-                return side * S.Infinity
-            end = put(end, {x: reach})
-    return end
-
-
-def _joined(
-    points: Sequence[Value], spans: Sequence[Span], assumed: Assumptions, *, has_atoms: bool
-) -> Domain:
-    if not spans:
-        return listed(points)
-    is_integer = all(span.is_integer for span in spans)
-    counts = [Members(span=span).count() for span in spans]
-    if all(count is not None and count <= MAX_LISTED for count in counts):
-        widest = {span.low: span.high for span in sorted(spans, key=lambda span: span.high)}
-        runs = (range(low, high + 1) for low, high in sorted(widest.items()))
-        return listed([*points, *(x for run in runs for x in run)])
-    if any(isinstance(x, str) for x in points):
-        raise InputError("a variable takes both labels and a range of numbers")
-    is_integer &= all(isinstance(x, int) for x in points)
-    lows = [*(span.low for span in spans), *map(lift, points)]
-    highs = [*(span.high for span in spans), *map(lift, points)]
-    hull = Span(_furthest(lows, assumed, -1), _furthest(highs, assumed, 1), is_integer=is_integer)
-    return spanned(hull, is_mixed=has_atoms and not is_integer)
-
-
-def _furthest(ends: Sequence[Expr], assumed: Assumptions, side: int) -> Expr:
-    best = ends[0]
-    for end in ends[1:]:
-        if is_infinite(best) or is_infinite(end):
-            return side * S.Infinity
-        if assumed.nonnegative(side * (end - best)):
-            best = end
-        elif not assumed.nonnegative(side * (best - end)):
-            a, b = (assumed.bounds(side * x).high for x in (best, end))
-            best = side * (S.Infinity if a is None or b is None else rational(max(a, b)))
-    return best

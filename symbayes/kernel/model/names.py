@@ -8,7 +8,6 @@ from symbayes.kernel.terms import (
     Term,
     Var,
     call,
-    head,
     kept_on_term,
 )
 
@@ -33,8 +32,4 @@ def at_own(variable: Var) -> Term:
     return call("eq", variable, value_of(variable))
 
 
-def split_target(target: Term) -> tuple[str, tuple[Term, ...]]:
-    """The name and the indices of a variable or an indexed symbol."""
-    base, *index = target.children if head(target) == "index" else (target,)
-    assert isinstance(base, Name | Var)
-    return base.name, tuple(index) or target.children
+from symbayes.language.resolution.lines import split_target as split_target  # moved  # noqa: E402

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import Place
 from symbayes.kernel.evaluation.arithmetic import Value, is_known
 from symbayes.kernel.model import laws
+from symbayes.kernel.model.domains import Domain as Domain  # moved
 from symbayes.kernel.model.folding import constant, folded
 from symbayes.kernel.model.names import at_own
 from symbayes.kernel.terms import (
@@ -25,7 +25,6 @@ from symbayes.kernel.terms import (
     kept_on_term,
     prob,
 )
-from symbayes.kernel.terms import replace as replaced
 
 
 @dataclass(frozen=True)
@@ -100,9 +99,6 @@ class Node:
         """The draw of which this is a copy in other variables, or else itself."""
         return self
 
-    def renamed(self, names: Mapping[Var, Var]) -> Node:
-        return _Renamed(self, names)
-
     @remembered
     def may_be_certain(self) -> bool:
         return any(case.law.head == "Exactly" for case in self.cases)
@@ -147,61 +143,6 @@ class Node:
         value = first.law.children[0]
         value = value.children[self.targets.index(target)] if head(value) == "list" else value
         return None if value.variables else value
-
-
-class _Renamed(Node):
-    """Its cases are written only if they are wanted: a table of numbers is the pattern's."""
-
-    pattern: Node = None  # type: ignore[assignment]
-    _names: dict[Term, Term]
-
-    def __init__(self, pattern: Node, names: Mapping[Var, Var]) -> None:
-        vars(self).update(
-            pattern=pattern,
-            _names=names,
-            targets=tuple([names[v] for v in pattern.targets]),
-            parents=tuple([names[v] for v in pattern.parents]),
-            is_separable=pattern.is_separable,
-            may_be_certain=pattern.may_be_certain,
-        )
-
-    @remembered
-    def cases(self) -> tuple[Case, ...]:
-        return tuple(
-            replace(c, event=replaced(c.event, self._names), law=replaced(c.law, self._names))
-            for c in self.pattern.cases
-        )
-
-
-@dataclass(frozen=True)
-class Domain:
-    """The values that a variable may take: listed if they are few, and as a set in any case.
-
-    A variable with a span that is not whole is continuous. It is mixed if it has point masses.
-    A quantity of few values, of which some are irrational, has them in order as `points` of a span.
-    """
-
-    members: Term
-    values: tuple[Value, ...] | None = None
-    span: Span | None = None
-    is_mixed: bool = False
-    points: tuple[Value, ...] | None = None
-
-    @property
-    def outcomes(self) -> tuple[Value, ...] | None:
-        """All the values if they are few, as the rows of a table: numbers are in order."""
-        if self.values is None:
-            return self.points
-        is_kept = self.is_binary or any(isinstance(x, str) for x in self.values)
-        return self.values if is_kept else tuple(sorted(self.values))
-
-    @property
-    def is_continuous(self) -> bool:
-        return self.span is not None and not self.span.is_integer
-
-    @remembered
-    def is_binary(self) -> bool:
-        return self.values is not None and len(self.values) <= 2 and set(self.values) <= {0, 1}
 
 
 @kept_on_term

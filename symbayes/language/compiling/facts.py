@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -12,8 +12,10 @@ from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.facts.propositions import Constraint, Independence
 from symbayes.kernel.facts.relations import SIGNS, defined, probabilities
 from symbayes.kernel.model import domains
+from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.folding import constant, folded, is_constant
-from symbayes.kernel.model.nodes import Domain, Node
+from symbayes.kernel.model.graph import Graph
+from symbayes.kernel.model.nodes import Node
 from symbayes.kernel.terms import (
     QUESTIONS,
     Range,
@@ -27,7 +29,7 @@ from symbayes.kernel.terms import (
     substitute,
 )
 from symbayes.language.compiling.fact_tables import FactTables, check_after_bar
-from symbayes.language.resolution.statements import Draw, Fact, Independent, Ranged
+from symbayes.language.resolution.statements import Draw, Fact, Independent, Ranged, Statement
 
 BINARY = domains.listed([1, 0])
 
@@ -35,22 +37,26 @@ BINARY = domains.listed([1, 0])
 class FactLines:
     """`relations` has every fact, once for each value of its indices, and facts go by its order."""
 
-    def __init__(self, network: Any) -> None:
-        self._network = network
+    def __init__(
+        self,
+        statements: Sequence[Statement],
+        lines: Mapping[str, Sequence[Statement]],
+        graph: Graph,
+    ) -> None:
+        self._statements, self._lines, self._graph = statements, lines, graph
+        self._ground = graph.terms.ground
         self._drawn = {
-            name
-            for name, lines in network.terms.lines.items()
-            if not all(isinstance(line, Ranged) for line in lines)
+            name for name, own in lines.items() if not all(isinstance(line, Ranged) for line in own)
         }
         self.relations = tuple(
             (substitute(line.relation, binding), line.place)
-            for line in network.statements
+            for line in statements
             if isinstance(line, Fact)
             for binding in self._bindings(line.plates, {}, line.place)
         )
         self.independences = tuple(
             Independence(self._items(line.members, at), self._items(line.given, at), line.place)
-            for line in network.statements
+            for line in statements
             if isinstance(line, Independent)
             for at in self._bindings(line.plates, {}, line.place)
         )
@@ -60,10 +66,6 @@ class FactLines:
     def variables_of(self) -> tuple[tuple[Var, ...], ...]:
         """The variables of each fact."""
         return tuple(self._opened(self._ground(fact)).variables for fact, _ in self.relations)
-
-    def _ground(self, term: Term) -> Term:
-        found: Term = self._network.terms.ground(term)
-        return found
 
     def _bindings(
         self, plates: Sequence[Range], known: dict[str, Term], place: Place | None
@@ -95,7 +97,7 @@ class FactLines:
 
     def _indexed(self, variable: Var) -> list[Var]:
         """The items of an indexed proposition, if it is named as a whole."""
-        if variable.index or variable.name in self._network.terms.lines:
+        if variable.index or variable.name in self._lines:
             return []
         stated = (v for variables in self.variables_of for v in variables)
         return list(dict.fromkeys(v for v in stated if v.name == variable.name and v.index))
@@ -107,11 +109,11 @@ class FactLines:
     def domain(self, variable: Var) -> Domain:
         """The values of any variable, or of a defined name."""
         if self.is_free(variable):
-            members = self._network.ranged(variable.name)
-            return BINARY if members is None else domains.of_set(members)
+            ranges = [s.domain for s in self._lines.get(variable.name, ()) if isinstance(s, Ranged)]
+            return domains.of_set(self._ground(ranges[0])) if ranges else BINARY
         if (ground := self._ground(variable)) == variable:
-            return self._network.domain(variable)
-        return self._network.values([call("set", ground)])
+            return self._graph.domain(variable)
+        return self._graph.values([call("set", ground)])
 
     def node(self, variable: Var) -> Node | None:
         """The draw that the facts amount to; None for a variable that is really drawn."""
@@ -153,13 +155,15 @@ class FactLines:
         event, given = atoms[0].children
         for values in product(*(self.domain(v).values or () for v in every)):
             known: dict[Term, Term] = dict(zip(every, map(as_term, values), strict=True))
-            at = (self._network.takes(p, known[p]) if p in known else p for p in conjuncts(given))
+            at = (self._graph.takes(p, known[p]) if p in known else p for p in conjuncts(given))
             row = folded(relation, {**known, atoms[0]: prob(event, both(*at))})
             yield Constraint(row, place, is_stated=False)
 
     def with_draws(self, draws: Iterable[tuple[Var, Term, Term]]) -> Any:
         """The model that has these draws in place of its facts: each a target, a law and a case."""
         lines = [Draw((target,), law, case) for target, law, case in draws]
-        statements = self._network.statements
+        statements = self._statements
         kept = (line for line in statements if not isinstance(line, Fact | Independent | Ranged))
-        return type(self._network)([*lines, *kept])
+        from symbayes.language.compiling.compiled import CompiledModel  # moved
+
+        return CompiledModel.of([*lines, *kept])

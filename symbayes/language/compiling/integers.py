@@ -67,7 +67,7 @@ def between_fixed_ends(terms: Unfolder, term: Term) -> Term:
     first, last = members.children
     if is_constant(first) and isinstance(last, Var):
         return term
-    lows, highs = terms.values(first), terms.values(last)
+    lows, highs = terms.possible(first), terms.possible(last)
     if term.op not in _IDLE or not lows or not highs or max(highs) - min(lows) > MOST_REACHED:
         raise Unsupported(
             "the number of items is a formula in random variables",

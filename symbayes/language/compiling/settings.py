@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from symbayes.kernel.model.laws import membership
-from symbayes.kernel.model.names import split_target
 from symbayes.kernel.terms import Term, Var, substitute
-from symbayes.language.resolution.lines import targets_of
+from symbayes.language.resolution.lines import split_target, targets_of
 from symbayes.language.resolution.rewriting import rewritten
 from symbayes.language.resolution.statements import Assume, Define, Statement, Symbol
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import sys
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import pairwise
+from types import MappingProxyType
+from typing import Final, Self
 
 import sympy
 
@@ -15,9 +18,10 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import settle
 from symbayes.kernel.algebra.values import Span, linear
 from symbayes.kernel.errors import InputError, Unsupported
-from symbayes.kernel.evaluation.arithmetic import Members, Value, as_term, is_known, lift, lower
+from symbayes.kernel.evaluation.arithmetic import Members, Value, as_term, is_known
+from symbayes.kernel.evaluation.quoting import quote
 from symbayes.kernel.model.folding import constant, fold, is_constant
-from symbayes.kernel.model.names import name_of, split_target
+from symbayes.kernel.model.names import name_of
 from symbayes.kernel.terms import (
     ONE,
     QUESTIONS,
@@ -42,9 +46,8 @@ from symbayes.kernel.terms import (
 from symbayes.language.compiling.extents import Extents
 from symbayes.language.compiling.integers import between_fixed_ends, rounded_inwards
 from symbayes.language.compiling.lists import over_whole
-from symbayes.language.resolution.lines import targets_of
+from symbayes.language.resolution.lines import split_target, targets_of
 from symbayes.language.resolution.statements import Define, Draw, Statement, Symbol
-from symbayes.solvers.forms.writer import Style, Writer
 
 MAX_PLATE = 50_000  # a longer indexed variable is never written out item by item
 VECTORS = ("Dirichlet", "Multinomial")
@@ -52,18 +55,16 @@ _LITERALS = frozenset([Num, Label])
 _EQUALITY = frozenset(["eq"])
 
 
-class Unfolder:
+class Unfolder(ABC):
     """Reads terms through the lines that declare each name."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
-        self.lines: dict[str, list[Statement]] = defaultdict(list)
+        declaring: dict[str, list[Statement]] = defaultdict(list)
         for statement in statements:
             for target in targets_of(statement):
-                self.lines[split_target(target)[0]].append(statement)
-        self.assumed = Assumptions()  # the network fills in the ranges of the symbols
-        self.values: Callable[[Term], Sequence[Value] | None] = lambda _: None  # and these
-        self._unfolded: dict[Term, Term] = {}
-        self._grounded: dict[Term, Term] = {}
+                declaring[split_target(target)[0]].append(statement)
+        self.lines: Final = MappingProxyType({name: tuple(x) for name, x in declaring.items()})
+        self._start(Assumptions())
         self._open: list[Var] = []
         self._vectors = {
             name
@@ -77,11 +78,21 @@ class Unfolder:
         }
         self._extents: dict[str, Extents | None] = {}
 
-    def under(self, assumed: Assumptions) -> Unfolder:
+    def _start(self, assumed: Assumptions) -> None:
+        """Forget all that depends on what is known of the indices."""
+        self._assumed = assumed
+        self._unfolded: dict[Term, Term] = {}
+        self._grounded: dict[Term, Term] = {}
+
+    def under(self, assumed: Assumptions) -> Self:
         """The same lines, read where more is known of the indices."""
         inner = copy(self)
-        inner.assumed, inner._unfolded, inner._grounded = assumed, {}, {}
+        inner._start(assumed)
         return inner
+
+    @abstractmethod
+    def possible(self, quantity: Term) -> Sequence[Value] | None:
+        """The values that a function of the variables may take, if they are few."""
 
     @cached_property
     def of_random_length(self) -> frozenset[str]:
@@ -106,7 +117,7 @@ class Unfolder:
 
     def _patterns(self, name: str) -> list[tuple[Statement, tuple[Term, ...]]]:
         """The indices with which each line declares the name. One line may have several items."""
-        lines = {id(line): line for line in self.lines[name]}.values()
+        lines = {id(line): line for line in self.lines.get(name, ())}.values()
         targets = ((line, split_target(target)) for line in lines for target in targets_of(line))
         return [(line, index) for line, (own, index) in targets if own == name]
 
@@ -119,7 +130,7 @@ class Unfolder:
         return len(self.target(lines[0], name)) + self.is_vector(name) if lines else 0
 
     def instances(
-        self, variable: Var, assumed: Assumptions
+        self, variable: Var, assumed: Assumptions | None = None
     ) -> Iterator[tuple[Statement, dict[str, Term]]]:
         """The lines that declare this very item, each with the values of its `for` indices."""
         if variable.name not in self._extents:
@@ -153,7 +164,9 @@ class Unfolder:
                 if domain.variables and head(domain) == "range":  # as many items as are needed
                     domain = call("range", domain.children[0], call("inf"))
                 tests.append(call("in", binding[name], domain))
-            truth = settle(constant.expression(both(*tests)), assumed) if tests else 1
+            truth = (
+                settle(constant.expression(both(*tests)), assumed or self._assumed) if tests else 1
+            )
             if truth == 1:
                 yield statement, binding
             elif truth != 0:
@@ -174,8 +187,7 @@ class Unfolder:
 
     def index(self, value: Value) -> Term:
         """An index in the one form by which it is recognised."""
-        value = lower(value)
-        return as_term(value) if is_known(value) else Writer(Assumptions(), Style())(lift(value))
+        return quote(value)
 
     def extent(self, name: str, prefix: tuple[Term, ...] = ()) -> Term:
         """The set over which a variable's next index runs."""
@@ -251,22 +263,22 @@ class Unfolder:
         if isinstance(term, Over) and term.op == "any":
             return negation(self.unfold(Over("all", term.ranges, negation(term.body))))
         if isinstance(term, Over) and not all(is_constant(self.ground(d)) for _, d in term.ranges):
-            inner = self.under(self.assumed)
-            for name, domain in term.ranges:
-                members = (
-                    constant(self.ground(domain)) if not self.ground(domain).variables else None
-                )
-                if members is not None and members.span is not None:
-                    inner.assumed = inner.assumed.within(sympy.Symbol(name), members.span)
-                else:
-                    inner.assumed = inner.assumed.within(sympy.Symbol(name), _from(domain))
-            return between_fixed_ends(self, term.map(inner.unfold))
+            return between_fixed_ends(self, term.map(self._inside(term).unfold))
         if isinstance(term, Over):
             return Over(term.op, tuple((n, self.ground(d)) for n, d in term.ranges), term.body)
         term = term.map(self.unfold)
         if kind == "range":
             return rounded_inwards(self, term)
         return over_whole(self, term, args) if isinstance(term, Apply) else term
+
+    def _inside(self, term: Over) -> Self:
+        """The same lines, read where each bound name lies in its range."""
+        assumed = self._assumed
+        for name, domain in term.ranges:
+            members = self.ground(domain)
+            span = None if members.variables else constant(members).span
+            assumed = assumed.within(sympy.Symbol(name), span or _from(domain))
+        return self.under(assumed)
 
     def _is_data(self, name: str) -> bool:
         return self.depth(name) > 0 and isinstance(self.lines[name][0], Symbol)
@@ -297,7 +309,7 @@ class Unfolder:
         item = Var(name, tuple(self.index(constant(i)) for i in index[:depth]))
         value: Term = item
         if any(isinstance(line, Define) for line in self.lines[name]):
-            found = list(self.instances(item, self.assumed))
+            found = list(self.instances(item))
             if not found:
                 raise InputError(f"there is no {name_of(item)}", place=self.lines[name][0].place)
             if isinstance(line := found[0][0], Define):
@@ -313,7 +325,7 @@ class Unfolder:
         extent = self.extent(name, prefix)
         if is_constant(extent):
             return list(constant(extent).each())
-        values = None if position.names else self.values(position)
+        values = None if position.names else self.possible(position)
         first = as_integer(extent.children[0]) if head(extent) == "range" else None
         if values is None or first is None:
             raise Unsupported(

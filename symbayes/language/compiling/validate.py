@@ -21,9 +21,9 @@ from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import MAX_COMBINATIONS, knowing, valued
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.nodes import Node
 from symbayes.kernel.terms import TRUE, Label, Term, Var, both, call, head, negation, replace, walk
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.solvers.forms.points import Point, at, points
 
 FEW_SUSPECTS = 30  # more than so many doubtful combinations are put to the engine as one
@@ -53,7 +53,7 @@ class Rule:
     subject: Term | None = None
 
 
-def doubts(network: Network, node: Node) -> Iterator[Doubt]:
+def doubts(network: CompiledModel, node: Node) -> Iterator[Doubt]:
     """Raise the faults of a draw that are certain, and yield those that may never arise."""
     kind = _kind(network, node)
     if kind in network.sound:
@@ -67,7 +67,7 @@ def doubts(network: Network, node: Node) -> Iterator[Doubt]:
         network.sound.add(kind)
 
 
-def _kind(network: Network, node: Node) -> Hashable:
+def _kind(network: CompiledModel, node: Node) -> Hashable:
     """Equal for items of a plate that stand or fall together; None if that is not clear."""
     if not node.targets[0].index or not all(map(network.is_drawn, node.parents)):
         return None
@@ -76,7 +76,7 @@ def _kind(network: Network, node: Node) -> Hashable:
     return node.pattern, *[network.node(v).pattern.supports for v in node.parents]
 
 
-def _case_rules(network: Network, node: Node) -> Iterator[Rule]:
+def _case_rules(network: CompiledModel, node: Node) -> Iterator[Rule]:
     name = name_of(node.targets[0])
     stated = [case for case in node.cases if not case.is_otherwise]
     if len(node.cases) - len(stated) > 1:
@@ -103,14 +103,15 @@ def _case_rules(network: Network, node: Node) -> Iterator[Rule]:
         yield Rule(uncovered, f"no case of {name} covers", mend, stated[0].place)
 
 
-def _always_holds(network: Network, event: Term) -> bool:
+def _always_holds(network: CompiledModel, event: Term) -> bool:
     """A quick test, in which a choice between two values is simply each of them."""
     if is_constant(event):
         return bool(constant(event) == 1)
     choice = next((part for part in walk(event) if head(part) == "if"), None)
     if choice is not None and sum(head(part) == "if" for part in walk(event)) <= 4:
         return all(_always_holds(network, replace(event, {choice: b})) for b in choice.children[1:])
-    if event not in network.proved:
+    proved: dict[Term, bool] = network.notes.setdefault("requirements that hold", {})
+    if event not in proved:
         domains = {name_of(v): network.domain(v) for v in event.variables}
         values = {name: d.values or () for name, d in domains.items()}
         if not event.names and 0 < prod(map(len, values.values())) <= FEW_SUSPECTS:
@@ -128,14 +129,14 @@ def _always_holds(network: Network, event: Term) -> bool:
                 isinstance(t, Label) or head(t) in ("index", "select", "size") for t in walk(event)
             )
         )
-        network.proved[event] = (
+        proved[event] = (
             is_plain
             and settle(constant.expression(valued(event)), knowing(network.assumed, domains)) == 1
         )
-    return network.proved[event]
+    return proved[event]
 
 
-def _parameter_rules(network: Network, node: Node) -> Iterator[Rule]:
+def _parameter_rules(network: CompiledModel, node: Node) -> Iterator[Rule]:
     name = name_of(node.targets[0])
     for case in node.cases:
         earlier = [negation(c.event) for c in node.cases if c is not case and case.is_otherwise]
@@ -159,7 +160,7 @@ def _parameter_rules(network: Network, node: Node) -> Iterator[Rule]:
             )
 
 
-def _supports(network: Network, event: Term, node: Node) -> Iterator[Term]:
+def _supports(network: CompiledModel, event: Term, node: Node) -> Iterator[Term]:
     """What the event's variables say about each other, as k <= n does for a Binomial count."""
     for variable in event.variables:
         cases = () if variable in node.targets else network.node(variable).cases
@@ -168,7 +169,7 @@ def _supports(network: Network, event: Term, node: Node) -> Iterator[Term]:
             yield laws.membership(variable, members, is_integer=True)
 
 
-def _examine(network: Network, node: Node, rule: Rule) -> Iterator[Doubt]:
+def _examine(network: CompiledModel, node: Node, rule: Rule) -> Iterator[Doubt]:
     possible = both(rule.event, *_supports(network, rule.event, node))
     variables = {name_of(v): v for v in possible.variables}
     domains = {name: network.domain(v) for name, v in variables.items()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symbayes.kernel.terms import Term
+from symbayes.kernel.terms import Name, Term, Var, head
 from symbayes.language.resolution.statements import (
     Assume,
     Define,
@@ -43,3 +43,10 @@ def terms_of(statement: Statement) -> tuple[Term, ...]:
     elif isinstance(statement, Independent):
         found += [*statement.members, *statement.given]
     return (*found, *(domain for _, domain in statement.plates))
+
+
+def split_target(target: Term) -> tuple[str, tuple[Term, ...]]:
+    """The name and the indices of a variable or an indexed symbol."""
+    base, *index = target.children if head(target) == "index" else (target,)
+    assert isinstance(base, Name | Var)
+    return base.name, tuple(index) or target.children

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from symbayes.kernel.errors import InputError, Place, Unsupported, did_you_mean
+from symbayes.kernel.operators.structure import STRUCTURE
 from symbayes.kernel.terms import (
     BLANK,
     EVENTS,
     FALSE,
-    FUNCTIONS,
     QUESTIONS,
     TRUE,
     Apply,
@@ -37,6 +37,7 @@ from symbayes.language.resolution.vocabulary import (
     check_arity,
     has_question,
     is_distribution,
+    is_function,
     split_target,
     unknown_family,
 )
@@ -214,7 +215,7 @@ class Resolver:
         if is_distribution(as_distribution(term, self._has_name)) or kind == "keyword":
             mend = "Draw a variable from it on a line of its own, with ~, and use that variable."
             raise self.fault(term, "a distribution stands where a value is needed", mend)
-        if kind in FUNCTIONS or kind in OF_LISTS:
+        if kind in OF_LISTS or (kind not in STRUCTURE and is_function(kind)):
             check_arity(kind, len(args), self.fault(term, "").place)
         if kind in OF_LISTS and len(args) == 1:
             resolved = call(kind, self.value(args[0]))

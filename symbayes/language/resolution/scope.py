@@ -14,6 +14,7 @@ from dataclasses import replace
 
 from symbayes.kernel.errors import Place
 from symbayes.kernel.terms import Name, Over, Term, Var, head
+from symbayes.language.resolution.calls import Calls
 from symbayes.language.resolution.declarations import Declarations
 from symbayes.language.resolution.joint import independently
 from symbayes.language.resolution.lines import targets_of, terms_of
@@ -46,7 +47,8 @@ class Scope:
     """The names of one model. Nothing is evaluated."""
 
     def __init__(self, statements: Iterable[Statement]) -> None:
-        written = tuple(statements)
+        self._calls = Calls(statements)
+        written = self._calls.lines()
         targets = (split_target(target) for line in written for target in targets_of(line))
         self._has_pi = any(parts is not None and parts[0].name == "pi" for parts in targets)
         if self._has_pi:
@@ -65,6 +67,7 @@ class Scope:
         With `introduce`, new bare names in events are propositions, in this term alone. `place`
         is where to report a fault in a part of the term that has no name in it.
         """
+        term = self._calls.question(term)
         term = _with_pi_as_a_name(term) if self._has_pi else term
         introduced = self._known.new_propositions(term) if introduce else {}
         resolver = Resolver(self._known, place, introduced=introduced, is_asked=not introduce)

@@ -1,0 +1,202 @@
+"""A model as a frozen graph of draws: what each variable depends on, and what values it takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self, cast
+
+from sympy import S
+
+from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.cases import equal
+from symbayes.kernel.caching import remembered
+from symbayes.kernel.errors import InputError
+from symbayes.kernel.evaluation.arithmetic import Value, assignments, lift
+from symbayes.kernel.facts.propositions import Open
+from symbayes.kernel.functions import Expr
+from symbayes.kernel.model.ancestors import Ancestors
+from symbayes.kernel.model.domains import Domain, knowing, of_set
+from symbayes.kernel.model.folding import constant
+from symbayes.kernel.model.names import at_own, name_of, value_of
+from symbayes.kernel.model.nodes import Node, as_assignment
+from symbayes.kernel.model.reading import Reading
+from symbayes.kernel.terms import Label, Name, Num, Range, Term, Var, as_integer, call, conjuncts
+
+Assigned = tuple[Mapping[Term, Term], Sequence[Term]]
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """One view of a compiled model. All that it works out is its own: views share only `terms`."""
+
+    terms: Reading
+    assumed: Assumptions
+    is_kernels: bool = False  # whether this is the view that the search never holds
+    ranges: Mapping[str, Domain] = field(default_factory=dict)  # of the names that `within` adds
+    _outer: Graph | None = None
+    _stand_ins: dict[Var, Domain] = field(default_factory=dict)
+    _views: dict[object, Self] = field(default_factory=dict, init=False)
+    _assigned: dict[Term, Assigned] = field(default_factory=dict, init=False)
+
+    @property
+    def outer(self) -> Self | None:
+        """The view to which `within` and `assuming` have added, if they have."""
+        return cast("Self | None", self._outer)
+
+    def over(self, terms: Reading) -> Self:
+        """A new view, of this model or another."""
+        return type(self)(terms, replace(terms.declared.assumed), self.is_kernels)
+
+    def for_kernel(self) -> Self:
+        """The checker's own view, so that no slip of the search's can be remembered into it."""
+        return self if self.is_kernels else self._twin
+
+    @remembered
+    def _twin(self) -> Self:
+        return type(self)(self.terms, replace(self.assumed), True, dict(self.ranges))
+
+    def within(self, ranges: Iterable[Range]) -> Self:
+        """The same model, where some further names are known to lie in their sets."""
+        if not (ranges := tuple(ranges)):
+            return self
+        if ranges not in self._views:
+            new = {name: of_set(members) for name, members in ranges}
+            inner = self._inner(self.terms.within(ranges), knowing(self.assumed, new), new)
+            self._views[ranges] = inner
+        return self._views[ranges]
+
+    def assuming(self, truth: Expr) -> Self:
+        """The same model, where a product of conditions on the symbols is known to hold."""
+        return self._inner(self.terms.assuming(truth), self.assumed.assuming(truth), {})
+
+    def _inner(self, terms: Reading, assumed: Assumptions, new: Mapping[str, Domain]) -> Self:
+        ranges, outer = {**self.ranges, **new}, self.outer or self
+        return replace(self, terms=terms, assumed=assumed, ranges=ranges, _outer=outer)
+
+    def setting(self, values: Mapping[str, Term]) -> Self:
+        """The model in which some symbols or constants have these values."""
+        return self.over(self.terms.setting(values)) if values else self
+
+    def meeting(self, condition: Term) -> tuple[Self, dict[str, Term]]:
+        """The model in which a condition on the symbols holds, and the value that it sets."""
+        left, right = condition.children
+        if condition.head == "eq" and isinstance(left, Name):
+            return self.setting({left.name: right}), {left.name: right}
+        if condition not in (views := (self.outer or self)._views):
+            views[condition] = self.over(self.terms.meeting(condition))
+        return views[condition], {}
+
+    def meeting_all(self, inequalities: Iterable[Term]) -> Self:
+        for inequality in inequalities:
+            self = self.meeting(inequality)[0]
+        return self
+
+    @property
+    def symbols(self) -> Mapping[str, Domain]:
+        return self.terms.declared.symbols
+
+    @property
+    def normalisers(self) -> frozenset[str]:
+        return self.terms.declared.normalisers
+
+    @property
+    def choices(self) -> dict[str, Domain]:
+        """The symbols whose values are labels: they are gone through, never kept symbolic."""
+        return {name: d for name, d in self.symbols.items() if d.values and d.span is None}
+
+    def listed(self, *terms: Term) -> dict[str, tuple[Value, ...]]:
+        """The values of those free names of the terms that have few."""
+        named = frozenset().union(*(term.names for term in terms))
+        return {n: d.values for n, d in self.ranges.items() if n in named and d.values is not None}
+
+    def is_certain(self, event: Term) -> bool:
+        """Whether an event about symbols and free names is proved to hold."""
+
+        def holds(cases: Mapping[str, Sequence[Value]]) -> bool:
+            truths = (lift(constant(event, known)) for known in assignments(cases))
+            return all(equal(truth, S.One, self.assumed) for truth in truths)
+
+        listed = self.listed(event)
+        labelled = {name: x for name, x in listed.items() if self.ranges[name].span is None}
+        return holds(labelled) or (labelled != listed and holds(listed))
+
+    def has_member(self, members: Term, value: Term) -> bool:
+        if isinstance(value, Num | Label) and members.head == "set" and value in members.children:
+            return True
+        return self.is_certain(call("in", value, members))
+
+    def node(self, variable: Var) -> Node:
+        return self.terms.node(variable)
+
+    def is_drawn(self, item: Term) -> bool:
+        """Whether it is one item with a draw of its own, and a fixed index."""
+        if not isinstance(item, Var) or item.names or self.terms.ground(item) != item:
+            return False
+        try:
+            return bool(self.terms.node(item))
+        except Open:
+            return False
+
+    def domain(self, variable: Var) -> Domain:
+        return self._stand_ins.get(variable) or self.terms.domain(variable)
+
+    def values(self, sets: Iterable[Term]) -> Domain:
+        """A domain that holds all the sets, which may mention variables."""
+        return self.terms.values(sets, self.domain)
+
+    def stand_in(self, statistic: Term, domain: Domain) -> Var:
+        """A variable with no draw, that stands for a statistic while an event is read."""
+        variable = Var(f"#{hash(statistic)}")
+        self._stand_ins[variable] = domain
+        return variable
+
+    def constant_for(self, total: Term) -> str | None:
+        return self.terms.constant_for(total)
+
+    @remembered
+    def _ancestors(self) -> Ancestors:
+        return Ancestors(self.terms.node, self.outer._ancestors.short if self.outer else {})
+
+    def ancestors(self, variables: Iterable[Var], fixed: Mapping[Term, Term] = {}) -> list[Var]:
+        """The variables and all that they depend on, parents first, stopping at those fixed."""
+        return self._ancestors.of(variables, fixed)
+
+    def certain(self, variables: Iterable[Var], fixed: Mapping[Term, Term]) -> dict[Term, Term]:
+        """The fixed values, and those of the ancestors that they leave only one value."""
+        known = dict(fixed)
+        if self.terms.declared.has_point_masses:
+            for variable in self.ancestors(variables, fixed):
+                node = self.node(variable)
+                if node.may_be_certain and (point := node.under(known).point(variable)):
+                    known[variable] = point
+        return known
+
+    def takes(self, variable: Var, value: Term) -> Term:
+        """The event that a variable has a value, in the usual short form."""
+        if value is value_of(variable):
+            return at_own(variable)
+        if as_integer(value) in (0, 1) and self.domain(variable).is_binary:
+            return variable if as_integer(value) else call("not", variable)
+        return call("eq", variable, value)
+
+    def assignments(self, event: Term) -> Assigned:
+        """The values that an event gives to drawn variables, and the rest of what it says."""
+        if (found := self._assigned.get(event)) is None:
+            found = self._assigned[event] = self._assignments(event)
+        return found
+
+    def _assignments(self, event: Term) -> Assigned:
+        values: dict[Term, Term] = {}
+        rest = []
+        for part in conjuncts(self.terms.ground(event)):
+            pair = as_assignment(part)
+            if pair and part.head != "eq" and not self.domain(part.variables[0]).is_binary:
+                name = name_of(part.variables[0])
+                mend = f"Write {name} = …, or ask for Dist({name}) to see all its values."
+                raise InputError(f"{name} is not 0 or 1, so it is not an event", mend)
+            if pair is None or pair[0] in values:
+                rest.append(part)
+            else:
+                values[pair[0]] = pair[1]
+        return values, rest

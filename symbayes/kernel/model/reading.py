@@ -1,0 +1,68 @@
+"""What the kernel is told of a model: the meaning of its author's lines, and nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.facts.propositions import StatedFacts
+from symbayes.kernel.functions import Expr
+from symbayes.kernel.model.domains import Domain
+from symbayes.kernel.model.nodes import Node
+from symbayes.kernel.terms import Range, Term, Var
+
+
+@dataclass(frozen=True)
+class Declarations:
+    """What a model says of its symbols."""
+
+    symbols: Mapping[str, Domain]  # those that are not indexed
+    relations: tuple[Term, ...]  # the `assume` lines
+    normalisers: frozenset[str]  # a name for the total weight of each Proportional draw
+    assumed: Assumptions  # all three, as constraints. Whoever reasons with it takes a copy.
+    has_point_masses: bool  # whether any draw is `Exactly` something
+
+
+class Reading(Protocol):
+    """A compiled model. Each answer is immutable, and depends on the author's lines alone.
+
+    A plate may have a million items or a symbolic number, so answers are worked out on demand.
+    """
+
+    @property
+    def declared(self) -> Declarations: ...
+
+    @property
+    def facts(self) -> StatedFacts: ...
+
+    def unfold(self, term: Term) -> Term:
+        """The term with each definition replaced by what it stands for."""
+
+    def ground(self, term: Term) -> Term:
+        """The term unfolded, and with every sum over a fixed set written out."""
+
+    def node(self, variable: Var) -> Node:
+        """The draw of one item."""
+
+    def domain(self, variable: Var) -> Domain:
+        """A domain that holds every value of one item."""
+
+    def values(self, sets: Iterable[Term], domain_of: Callable[[Var], Domain]) -> Domain:
+        """A domain that holds all the sets, whatever values their variables take."""
+
+    def constant_for(self, total: Term) -> str | None:
+        """The name for a Proportional draw's total weight, if the term is one and is constant."""
+
+    def within(self, ranges: tuple[Range, ...]) -> Self:
+        """The same lines, read where some further names lie in their sets."""
+
+    def assuming(self, truth: Expr) -> Self:
+        """The same lines, read where a product of conditions on the symbols holds."""
+
+    def setting(self, values: Mapping[str, Term]) -> Self:
+        """The model in which some symbols or constants have these values."""
+
+    def meeting(self, inequality: Term) -> Self:
+        """The model with one more `assume` line."""

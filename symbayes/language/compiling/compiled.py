@@ -1,0 +1,97 @@
+"""A network together with the lines that it was compiled from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+from symbayes.kernel.caching import remembered
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.terms import COMPARISONS, Num, Term, walk
+from symbayes.language.compiling.reader import Reader
+from symbayes.language.compiling.unfold import VECTORS
+from symbayes.language.resolution.statements import Draw, Implied, Statement
+from symbayes.solvers.forms.writer import Style
+
+STYLED_LINES = 200  # the author's habits are judged by the first lines of a long model
+
+
+class CompiledModel(Network):
+    """What all but the kernel and the solvers know of a model."""
+
+    terms: Reader
+    risky: frozenset[str] | None = None  # moved: lead, to `notes`
+
+    @classmethod
+    def of(cls, statements: Sequence[Statement]) -> Self:
+        """The model that some resolved statements mean."""
+        reader = Reader(statements)
+        return cls(reader, replace(reader.declared.assumed))
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return self.terms.statements
+
+    @property
+    def settings(self) -> Mapping[str, Term]:
+        """The values that `setting` has put in."""
+        return self.terms.settings
+
+    @property
+    def constants(self) -> Mapping[Draw, str]:
+        """The name for the total weight of each Proportional line."""
+        return self.terms.constants
+
+    @remembered
+    def notes(self) -> dict[Hashable, Any]:
+        """Where a reader of questions or of faults may remember what it found of this view."""
+        return {}
+
+    @remembered
+    def sound(self) -> set[Hashable]:
+        """The kinds of draw in which no fault can arise."""
+        return set()
+
+    @remembered
+    def deferred(self) -> list[tuple[str, Callable[[], None]]]:
+        """The checks that were too long to make in advance, under the names that they concern."""
+        return self.outer.deferred if self.outer else []
+
+    def restated(self, statements: Sequence[Statement]) -> Self:
+        """The same model in other lines: it keeps its settings, and the checks that it is owed."""
+        return self._owed(self.over(Reader(statements, self.settings)))
+
+    def adding(self, implied: Sequence[Implied]) -> Self:
+        """The same model, in which what its facts imply is known."""
+        return self.restated([*self.statements, *implied]) if implied else self
+
+    def meeting(self, condition: Term) -> tuple[Self, dict[str, Term]]:
+        model, known = super().meeting(condition)
+        return self._owed(model), known
+
+    def _owed(self, model: Self) -> Self:
+        vars(model)["deferred"] = self.deferred
+        return model
+
+    @remembered
+    def style(self) -> Style:
+        if self.outer:
+            return self.outer.style
+        fields = (x for line in self.statements[:STYLED_LINES] for x in vars(line).values())
+        parts = (part for x in fields if isinstance(x, Term) for part in walk(x))
+        numerals = (part.text for part in parts if isinstance(part, Num))
+        return Style(list(self.terms.lines), any("." in x or "%" in x for x in numerals))
+
+    @remembered
+    def has_joint_draws(self) -> bool:
+        if self.outer:
+            return self.outer.has_joint_draws
+        draws = (line for line in self.statements if isinstance(line, Draw))
+        return any(len(line.targets) > 1 or line.distribution.head in VECTORS for line in draws)
+
+    @remembered
+    def has_thresholds(self) -> bool:
+        """Whether the case of some draw is a comparison."""
+        draws = (line for line in self.statements if isinstance(line, Draw))
+        return any(line.case.has(*COMPARISONS, "in") for line in draws)
