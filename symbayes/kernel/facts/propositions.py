@@ -64,9 +64,7 @@ class StatedFacts(Protocol):
 
 class _Graph(Protocol):
     def node(self, variable: Var) -> Node: ...
-    def ancestors(
-        self, variables: Iterable[Var], fixed: Mapping[Term, Term] = ...
-    ) -> list[Var]: ...
+    def ancestors(self, of: Iterable[Var], fixed: Mapping[Term, Term] = ..., /) -> list[Var]: ...
 
 
 class Propositions:
@@ -74,10 +72,17 @@ class Propositions:
         self._graph, self.facts = graph, facts
         self.relations, self.independences = facts.relations, facts.independences
         self.is_free, self.domain, self.node = facts.is_free, facts.domain, facts.node
-        self.variables_of = facts.variables_of
-        self.lines = (*facts.variables_of, *(line.variables for line in facts.independences))
         self.remembered: dict[tuple[Var, ...], object] = {}
         self._tables: dict[int, bool] = {}
+
+    @property
+    def variables_of(self) -> tuple[tuple[Var, ...], ...]:
+        return self.facts.variables_of
+
+    @property
+    def lines(self) -> tuple[tuple[Var, ...], ...]:
+        """The variables of each fact, and of each `independent` line."""
+        return (*self.variables_of, *(line.variables for line in self.independences))
 
     def with_causes(self, variables: Iterable[Var]) -> list[Var]:
         """The variables and their ancestors by draws. A proposition has no such parent."""
