@@ -269,6 +269,11 @@ class Over(Term):
     def map(self, change: Callable[[Term], Term]) -> Term:
         return Over(self.op, tuple((n, change(d)) for n, d in self.ranges), change(self.body))
 
+    def outermost(self) -> tuple[str, Term, Term]:
+        """The first index, its set, and the body with the other ranges round it."""
+        (name, domain), inner = self.ranges[0], self.ranges[1:]
+        return name, domain, Over(self.op, inner, self.body) if inner else self.body
+
     @remembered
     def names(self) -> frozenset[str]:
         free = set(self.body.names)
@@ -438,7 +443,7 @@ def walk(term: Term) -> Iterator[Term]:
 
 
 def substitute(term: Term, values: Mapping[str, Term]) -> Term:
-    """Put terms in place of free names. A bound name is renamed where it would capture one."""
+    """Put terms in place of free names. An index is renamed where it would capture one."""
     if term.names.isdisjoint(values):
         return term
     if isinstance(term, Name):
@@ -446,16 +451,21 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
     if isinstance(term, Table):
         at = [(name, values[name]) for name in sorted(term.names) if name in values]
         return summed([(name, call("set", x)) for name, x in at if x != Name(name)], term)
-    if not isinstance(term, Over):
-        return term.map(lambda x: x if x.names.isdisjoint(values) else substitute(x, values))
+    if isinstance(term, Over):
+        return rebound(term, values)
+    return term.map(lambda x: x if x.names.isdisjoint(values) else substitute(x, values))
+
+
+def rebound(term: Over, values: Mapping[str, Term], taken: Iterable[str] = ()) -> Over:
+    """`substitute`, where an index is also renamed if its name is `taken`."""
     inner = {name: value for name, value in values.items() if name in term.names}
-    ranges = []
+    ranges, used = [], {*term.names, *term.body.names, *dict(term.ranges)}
     for name, domain in term.ranges:
         domain = substitute(domain, inner)
         inner.pop(name, None)
-        taken = frozenset().union(*(value.names for value in inner.values()))
-        if name in taken:
-            inner[name] = Name(renamed := fresh(name, taken | term.body.names))
+        avoided = set(taken).union(*(value.names for value in inner.values()))
+        if name in avoided:
+            inner[name] = Name(renamed := fresh(name, avoided | used))
             name = renamed
         ranges.append((name, domain))
     return Over(term.op, tuple(ranges), substitute(term.body, inner))

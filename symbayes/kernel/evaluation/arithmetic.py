@@ -21,7 +21,9 @@ from symbayes.kernel.algebra.polynomials import MAX_BITS, MAX_FACTORIAL
 from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.terms import Label, Num, Term, call
+from symbayes.kernel.operators.numeric import ARGUMENTS, NUMERIC
+from symbayes.kernel.operators.record import RealFunction
+from symbayes.kernel.terms import INTERVALS, Label, Num, Term, call
 
 Value: TypeAlias = Any  # int, fmpq, str (a label), tuple (a list), Members, or a SymPy expression
 MAX_MEMBERS = 2_000_000
@@ -96,10 +98,6 @@ def _long_product(counts: frozenset[tuple[Expr, int]]) -> Expr:
     return sympy.Mul(*(values.power(part, sympy.Integer(count)) for part, count in counts))
 
 
-def negative(a: Value) -> Value:
-    return -a if isinstance(a, NUMBER) else -lift(a)
-
-
 def divide(a: Value, b: Value) -> Value:
     if isinstance(a, NUMBER) and isinstance(b, NUMBER) and b:
         return lower(fmpq(a) / b)
@@ -155,10 +153,10 @@ def either(truths: Sequence[Value]) -> Value:
     return negate(product([negate(truth) for truth in truths]))
 
 
-def is_integer(x: Value) -> Value:
+def _is_integer(x: Value) -> Value:
     if isinstance(x, NUMBER):
         return int(isinstance(x, int))
-    return lower(values.condition(fn.Zero, x - sympy.floor(x)))
+    return equals(x, sympy.floor(x))
 
 
 @dataclass(frozen=True)
@@ -178,7 +176,7 @@ class Members:
             span = self.span
             above = less(lower(span.low), x, strictly=span.open_low)
             below = less(x, lower(span.high), strictly=span.open_high)
-            inside = product([above, below, is_integer(x) if span.is_integer else 1])
+            inside = product([above, below, _is_integer(x) if span.is_integer else 1])
         return product([inside, *(negate(other.contains(x)) for other in self.without)])
 
     def size(self) -> Value:
@@ -191,7 +189,7 @@ class Members:
             return len(self.each())
         removed = [x for other in self.without for x in other.each()]
         inside = self._each_once(removed, Members(span=self.span).contains)
-        return total([count, negative(total(inside))])
+        return total([count, -total(inside)])
 
     @staticmethod
     def _each_once(listed: Sequence[Value], counts: Callable[[Value], Value]) -> list[Value]:
@@ -267,6 +265,12 @@ def _exact(function: Callable[..., Expr]) -> Callable[..., Value]:
     return lambda *args: lower(function(*map(lift, args)))
 
 
+def _from_record(record: RealFunction) -> Callable[..., Value]:
+    own = ARGUMENTS[: len(record.arguments)]
+    formula = record.node(*own) if record.node else record.definition
+    return _exact(lambda *args: values.put(formula, dict(zip(own, args, strict=True))))
+
+
 def _interval(ends: str) -> Callable[[Value, Value], Members]:
     return lambda a, b: Members(span=Span(lift(a), lift(b), ends[0] == "(", ends[1] == ")"))
 
@@ -282,37 +286,32 @@ def _listed(function: Callable[[Sequence[Value]], Value]) -> Callable[[Value], V
 
 @cache
 def operations(*, unevaluated: bool) -> Mapping[str, Callable[..., Value]]:
-    """What each head does. If `standing`, factorials and long powers are not multiplied out."""
+    """What each head does. If `unevaluated`, factorials and long powers are not multiplied out."""
     gamma = _exact(values.gamma) if unevaluated else full_gamma
     return {
-        "add": lambda *parts: total(parts),
-        "neg": negative,
-        "div": divide,
-        "pow": _exact(values.power) if unevaluated else full_power,
+        **{name: _from_record(record) for name, record in NUMERIC.items()},
+        # These functions are worked out at once on known numbers, and log may have a base.
         "Gamma": gamma,
         "factorial": lambda n: gamma(total([n, 1])),
         "binomial": _exact(values.choose) if unevaluated else full_choose,
         "B": lambda a, b: divide(product([gamma(a), gamma(b)]), gamma(total([a, b]))),
-        "sqrt": _exact(lambda x: values.power(x, S.Half)),
-        "log": _exact(lambda x, base=S.Exp1: sympy.log(x) / sympy.log(base)),
-        "erf": _exact(lambda x: 2 * values.phi(sympy.sqrt(2) * x) - 1),
         "abs": lambda x: abs(x) if isinstance(x, NUMBER) else lower(values.absolute(lift(x))),
-        **{name: _exact(getattr(sympy, name)) for name in ("sin", "cos", "atan", "floor")},
-        "exp": _exact(values.exp),
-        "ceil": _exact(sympy.ceiling),
-        "Phi": _exact(values.phi),
-        "BetaRegularized": _exact(values.beta_regularized),
-        "GammaRegularized": _exact(values.gamma_regularized),
-        "digamma": _exact(fn.Digamma),
+        "mod": modulo,
+        "log": _exact(lambda x, base=S.Exp1: sympy.log(x) / sympy.log(base)),
+        "add": lambda *parts: total(parts),
+        "neg": lambda a: -a if isinstance(a, NUMBER) else -lift(a),
+        "div": divide,
+        "pow": _exact(values.power) if unevaluated else full_power,
         "delta": _exact(fn.Impulse),
         "observed": _exact(fn.Observed),
-        "mod": modulo,
         "max": lambda *items: extreme(fn.Max, *items),
         "min": lambda *items: extreme(fn.Min, *items),
         "pi": lambda: S.Pi,
         "inf": lambda: S.Infinity,
         "true": lambda: 1,
         "false": lambda: 0,
+        "holds": lambda truth: truth,
+        "not": negate,
         "eq": equals,
         "ne": lambda a, b: negate(equals(a, b)),
         "lt": lambda a, b: less(a, b, strictly=True),
@@ -330,7 +329,7 @@ def operations(*, unevaluated: bool) -> Mapping[str, Callable[..., Value]]:
         "set": lambda *members: Members(members),
         "range": integer_span,
         "setminus": lambda a, b: Members(a.listed, a.span, (*a.without, b)),
-        **{ends: _interval(ends) for ends in ("()", "[]", "(]", "[)")},
+        **{ends: _interval(ends) for ends in INTERVALS},
     }
 
 

@@ -18,26 +18,16 @@ from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.arithmetic import NUMBER, Members, Value, lift, lower
 from symbayes.kernel.evaluation.recurrence import convolution, relative_sum
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.terms import (
-    EVENTS,
-    FUNCTIONS,
-    ONE,
-    Apply,
-    Label,
-    Name,
-    Num,
-    Over,
-    Table,
-    Term,
-    call,
-    head,
-)
+from symbayes.kernel.operators.numeric import FUNCTIONS, function_of
+from symbayes.kernel.operators.record import Sort
+from symbayes.kernel.operators.structure import EVENTS, STRUCTURE
+from symbayes.kernel.terms import ONE, Label, Name, Num, Over, Table, Term, call, head, is_event
 
 Environment = Mapping[str, Value]
 Compiled = Callable[[Environment], Value]
-MAX_UNROLLED = 20_000  # a longer sum or product is left standing
-LONG_PRODUCT = 30
-_SMOOTH = ("add", "neg", "mul", "div", "pow", *FUNCTIONS)
+MAX_UNROLLED = 20_000  # a longer sum or product is left unevaluated
+LONG_PRODUCT = 30  # factors, past which SymPy is slow to join their exponentials
+_OF_FORMULAS = {Num, Name, "add", "neg", "mul", "div", "pow", *FUNCTIONS}
 
 
 class Unknown(fn.Inert):
@@ -81,12 +71,9 @@ class Evaluator:
             return lambda known: _cell(term, known)
         if isinstance(term, Over):
             return self._over(term)
-        if isinstance(term, Apply) and (found := self._apply(term)) is not None:
-            return (
-                found
-                if term.names and term.head not in ("mul", "div")
-                else _once(found, term.names)
-            )
+        if (found := self._lazy(term) or self._eager(term)) is not None:
+            is_kept = not term.names or term.head in ("mul", "div")
+            return _once(found, term.names) if is_kept else found
         if (formula := self._lookup(term)) is not None:
             return self.compile(formula)
         number, names = sympy.Integer(id(term)), sorted(term.names)
@@ -95,7 +82,7 @@ class Evaluator:
     def truth(self, event: Term) -> Compiled:
         """1 where the event holds, 0 where it does not."""
         value = self.compile(event)
-        if head(event) in EVENTS or (isinstance(event, Over) and event.op in ("all", "any")):
+        if is_event(event):
             return value
 
         def checked(known: Environment) -> Value:
@@ -109,14 +96,10 @@ class Evaluator:
 
         return checked
 
-    def _apply(self, term: Apply) -> Compiled | None:
-        args = term.args
+    def _lazy(self, term: Term) -> Compiled | None:
+        """An operator that does not simply take the values of all its arguments."""
+        args = term.children
         match term.head:
-            case "holds":
-                return self.truth(args[0])
-            case "not":
-                inner = self.truth(args[0])
-                return lambda known: arithmetic.negate(inner(known))
             case "and":
                 return _product([self.truth(arg) for arg in args])
             case "or":
@@ -143,9 +126,16 @@ class Evaluator:
                 return self.compile(call("if", test, *each))
             case "eq" | "ne" if head(args[1]) == "if":
                 return self.compile(call(term.head, args[1], args[0]))
-        if term.head not in self._operations or (term.head == "Gamma" and len(args) > 1):
+        return None
+
+    def _eager(self, term: Term) -> Compiled | None:
+        record = function_of(term) or STRUCTURE.get(term.head)
+        if record is None or (operation := self._operations.get(term.head)) is None:
             return None
-        operation, parts = self._operations[term.head], [self.compile(arg) for arg in args]
+        parts = [
+            self.truth(arg) if record.sort_at(k) is Sort.EVENT else self.compile(arg)
+            for k, arg in enumerate(term.children)
+        ]
         if len(parts) == 2:
             first, second = parts
             return lambda known: operation(first(known), second(known))
@@ -183,45 +173,22 @@ class Evaluator:
         return evaluate
 
     def _over(self, term: Over) -> Compiled:
-        (name, domain), inner = term.ranges[0], term.ranges[1:]
-        rest = Over(term.op, inner, term.body) if inner else term.body
-        body = self.truth(rest) if term.op in ("all", "any") else self.compile(rest)
+        name, domain, rest = term.outermost()
+        body = self.truth(rest) if is_event(term) else self.compile(rest)
         if term.op == "sum" and head(domain) == "set" and len(domain.children) == 1:
             point = self.compile(domain.children[0])
             return lambda known: body({**known, name: point(known)})
         members_of, combine = self.compile(domain), _COMBINATIONS.get(term.op)
-
-        is_formula = rest.kinds <= {Num, Name, *_SMOOTH}
-        most = SHORT_SUM if self._unevaluated and is_formula and term.op == "sum" else MAX_UNROLLED
-        is_series = is_formula and term.op == "sum" and not self._unevaluated
-        adder = cache(
-            lambda: relative_sum(Evaluator(unevaluated=True).expression(rest), sympy.Symbol(name))
-        )
+        is_series = term.op == "sum" and rest.kinds <= _OF_FORMULAS
+        most = SHORT_SUM if is_series and self._unevaluated else MAX_UNROLLED
+        quickly = _by_ratios(rest, name, body) if is_series and not self._unevaluated else None
 
         def evaluate(known: Environment) -> Value:
             members: Members = members_of(known)
+            if quickly and (found := quickly(known, members)) is not None:
+                return found
             count = members.count()
-            if (
-                is_series
-                and count is not None
-                and count > SHORT_SUM
-                and members.span
-                and not members.without
-            ):
-                low, high = int(members.span.low), int(members.span.high)
-                first, add = body({**known, name: low}), adder()
-                if (
-                    add
-                    and isinstance(first, NUMBER)
-                    and first
-                    and (multiple := add(known, low, high))
-                ):
-                    return lower(first * multiple)
-            if (
-                combine is not None
-                and count is not None
-                and count <= (most if members.span else count)
-            ):
+            if combine and count is not None and (count <= most or not members.span):
                 return combine([body({**known, name: x}) for x in members.each()])
             if members.span is None:
                 raise Unsupported("a set has too many members to go through")
@@ -233,6 +200,23 @@ class Evaluator:
             return lower(_unevaluated(term.op, values.product(*inside, value), x, members.span))
 
         return evaluate
+
+
+def _by_ratios(summand: Term, name: str, body: Compiled) -> Callable[..., Value | None]:
+    """A long sum of numbers, from its first term and the ratio of each to the last, if known."""
+    expression = Evaluator(unevaluated=True).expression
+    adder = cache(lambda: relative_sum(expression(summand), sympy.Symbol(name)))
+
+    def add(known: Environment, members: Members) -> Value | None:
+        if members.span is None or members.without or (members.count() or 0) <= SHORT_SUM:
+            return None
+        low, high = int(members.span.low), int(members.span.high)
+        first, relative = body({**known, name: low}), adder()
+        if not (relative and isinstance(first, NUMBER) and first):
+            return None
+        return lower(first * multiple) if (multiple := relative(known, low, high)) else None
+
+    return add
 
 
 _COMBINATIONS: Mapping[str, Callable[[Sequence[Value]], Value]] = {

@@ -48,7 +48,9 @@ class Quoter:
             return plus(*map(self, self.summands(expr)))
         if expr.is_Rational or expr.is_Mul or expr.is_Pow or isinstance(expr, fn.Power):
             coefficient, rest = expr.as_coeff_Mul(rational=True)
-            return -self(-expr) if coefficient.p < 0 else self.product(coefficient, rest)
+            if coefficient.p < 0:
+                return -self(sympy.Mul(-coefficient, rest))
+            return self.product(coefficient, rest)
         if isinstance(expr, fn.Condition):
             return self.event(expr)
         if isinstance(expr, fn.If):
@@ -88,6 +90,8 @@ class Quoter:
         """An expression that is 0 or 1, as the event on which it is 1."""
         if not isinstance(truth, fn.Condition):
             return call("eq", self(truth), ONE)
+        if values.is_undefined(truth):
+            return self(truth.args[0])  # which refuses it
         terms = sympy.Add.make_args(truth.args[0])
         right = -sympy.Add(*(t for t in terms if t.as_coeff_Mul()[0] < 0))
         return call(_RELATIONS[truth.func], self(truth.args[0] + right), self(right))

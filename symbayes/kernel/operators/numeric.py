@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from math import factorial
+from typing import Any
+
 import sympy
 from sympy import S, oo, pi
 
@@ -9,14 +12,29 @@ from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls import tails
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.operators.record import Function
+from symbayes.kernel.operators.record import RealFunction
 from symbayes.kernel.operators.structure import PAIR
 from symbayes.kernel.terms import Term
 
 ARGUMENTS = x, y, z = sympy.symbols("#1 #2 #3")
 
+
+def _elementary(name: str, **known: Any) -> RealFunction:
+    """A function of one number that SymPy, FLINT and print all call by this name."""
+    usual = {"sympy": name, "node": getattr(sympy, name), "ball": ar.bounded(name), "word": name}
+    return RealFunction(name, **usual | known)
+
+
+def _shortfall(order: ar.Ball, u: ar.Ball) -> ar.Ball:
+    if not u.real > 0:
+        return ar.NAN
+    if (n := int(order.unique_fmpz())) == 0:
+        return u.log() - u.digamma()
+    return factorial(n) * type(u)(n + 1).zeta(u) - factorial(n - 1) / u**n
+
+
 _RECORDS = (
-    Function(
+    RealFunction(
         "exp",
         sympy="exp",
         node=sympy.exp,
@@ -26,10 +44,8 @@ _RECORDS = (
         image=(S.Zero, oo),
         sign=S.One,
     ),
-    Function(
+    _elementary(
         "log",  # a second argument is its base
-        sympy="log",
-        node=sympy.log,
         ball=ar.log,
         undefined=((0, "eq"), (0, "lt")),
         domain=(x,),
@@ -37,9 +53,8 @@ _RECORDS = (
         directions=(1,),
         image=(-oo, oo),
         sign=x - 1,
-        word="log",
     ),
-    Function(
+    RealFunction(
         "sqrt",
         sympy="sqrt",
         definition=sympy.sqrt(x),
@@ -47,42 +62,23 @@ _RECORDS = (
         undefined=((0, "lt"),),
         domain=(x,),
     ),
-    Function("abs", sympy="Abs", node=fn.Abs, ball=ar.absolute),
-    Function("floor", sympy="floor", node=sympy.floor, ball=ar.floor, is_step=True),
-    Function("ceil", sympy="ceiling", node=sympy.ceiling, ball=ar.ceiling, is_step=True),
-    Function(
+    RealFunction("abs", sympy="Abs", node=fn.Abs, ball=ar.absolute),
+    RealFunction("floor", sympy="floor", node=sympy.floor, ball=ar.floor, is_step=True),
+    RealFunction("ceil", sympy="ceiling", node=sympy.ceiling, ball=ar.ceiling, is_step=True),
+    RealFunction(
         "mod", PAIR, sympy="Mod", node=sympy.Mod, ball=ar.mod, undefined=((1, "eq"),), is_step=True
     ),
-    Function(
-        "sin",
-        sympy="sin",
-        node=sympy.sin,
-        ball=ar.bounded("sin"),
-        slopes=(sympy.cos(x),),
-        image=(-S.One, S.One),
-        word="sin",
-    ),
-    Function(
-        "cos",
-        sympy="cos",
-        node=sympy.cos,
-        ball=ar.bounded("cos"),
-        slopes=(-sympy.sin(x),),
-        image=(-S.One, S.One),
-        word="cos",
-    ),
-    Function(
+    _elementary("sin", slopes=(sympy.cos(x),), image=(-S.One, S.One)),
+    _elementary("cos", slopes=(-sympy.sin(x),), image=(-S.One, S.One)),
+    _elementary(
         "atan",
-        sympy="atan",
-        node=sympy.atan,
-        ball=ar.bounded("atan"),
         slopes=(1 / (1 + x**2),),
         directions=(1,),
         image=(-pi / 2, pi / 2),
         sign=x,
         word="arctan",
     ),
-    Function(
+    RealFunction(
         "Gamma",  # with two arguments, the name is that of a family
         sympy="gamma",
         node=fn.Gamma,
@@ -91,7 +87,7 @@ _RECORDS = (
         slopes=(fn.Gamma(x) * fn.Digamma(x),),
         letter="Gamma",
     ),
-    Function(
+    RealFunction(
         "digamma",
         sympy="digamma",
         node=fn.Digamma,
@@ -100,7 +96,18 @@ _RECORDS = (
         letter="psi",
         is_internal=True,
     ),
-    Function(
+    RealFunction(
+        "shortfall",
+        PAIR,
+        node=fn.Shortfall,
+        ball=_shortfall,
+        domain=(y,),
+        slopes=(None, -fn.Shortfall(x + 1, y)),
+        directions=(0, -1),
+        image=(S.Zero, oo),
+        is_internal=True,
+    ),
+    RealFunction(
         "factorial",
         sympy="factorial",
         definition=fn.Gamma(x + 1),
@@ -108,7 +115,7 @@ _RECORDS = (
         undefined=((0, "lt"),),
         domain=(x + 1,),
     ),
-    Function(
+    RealFunction(
         "binomial",
         PAIR,
         sympy="binomial",
@@ -116,7 +123,7 @@ _RECORDS = (
         ball=ar.choose,
         domain=(x + 1, y, x - y + 1),
     ),
-    Function(
+    RealFunction(
         "B",
         PAIR,
         sympy="beta",
@@ -124,7 +131,7 @@ _RECORDS = (
         ball=lambda a, b: ar.gamma(a) * ar.gamma(b) / ar.gamma(a + b),
         domain=(x, y),
     ),
-    Function(
+    RealFunction(
         "Phi",
         node=fn.Phi,
         ball=lambda x: sum(tails.phi(x)),
@@ -134,13 +141,10 @@ _RECORDS = (
         sign=S.One,
         letter="Phi",
     ),
-    Function(
-        "erf",
-        sympy="erf",
-        definition=2 * fn.Phi(sympy.sqrt(2) * x) - 1,
-        ball=ar.bounded("erf"),
+    RealFunction(
+        "erf", sympy="erf", definition=2 * fn.Phi(sympy.sqrt(2) * x) - 1, ball=ar.bounded("erf")
     ),
-    Function(
+    RealFunction(
         "BetaRegularized",  # the Beta(y, z) distribution function at x
         (*PAIR, "number"),
         node=fn.BetaRegularized,
@@ -154,7 +158,7 @@ _RECORDS = (
         directions=(1, -1, 1),
         image=(S.Zero, S.One),
     ),
-    Function(
+    RealFunction(
         "GammaRegularized",  # the upper tail of Gamma(x, 1) at y
         PAIR,
         node=fn.GammaRegularized,
@@ -172,7 +176,7 @@ BY_NODE = {record.node: record for record in _RECORDS if record.node is not None
 FUNCTIONS = {r.name: (len(r.arguments),) for r in _RECORDS if not r.is_internal} | {"log": (1, 2)}
 
 
-def function_of(term: Term) -> Function | None:
+def function_of(term: Term) -> RealFunction | None:
     """The record of the function that a term applies. Gamma(a, b) is a law, and has none."""
     return None if term.head == "Gamma" and len(term.children) != 1 else NUMERIC.get(term.head)
 

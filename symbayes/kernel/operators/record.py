@@ -27,12 +27,12 @@ class Operator:
     sympy: str = ""  # the name of SymPy's own function for it, if that takes the same arguments
 
     def sort_at(self, position: int) -> Sort:
-        roles = [role for role in self.arguments if role != "..."]
-        return ROLES[roles[min(position, len(roles) - 1)]]
+        last = len(self.arguments) - (2 if "..." in self.arguments else 1)
+        return ROLES[self.arguments[min(position, last)]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Function(Operator):
+class RealFunction(Operator):
     """A real function of numbers. A formula here is in SymPy, in the symbols `numeric.ARGUMENTS`.
 
     Whatever is left out is not known, and nothing is concluded from it.
@@ -46,7 +46,7 @@ class Function(Operator):
     is_step: bool = False  # it jumps, and so is nowhere taken to be continuous
     domain: tuple[Any, ...] = ()  # where these formulas are positive, it is continuous, and:
     slopes: tuple[Any, ...] = ()  # has these partial derivatives (None for one that is not known)
-    directions: tuple[int, ...] = ()  # rises (1) or falls (-1) strictly with each argument
+    directions: tuple[int, ...] = ()  # rises (1) or falls (-1) strictly with each argument, or 0
     image: tuple[Any, Any] | None = None  # has this infimum and supremum
     sign: Any = None  # a formula that has its sign wherever it is defined
     letter: str = ""  # it is printed as this Greek letter,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import fields, replace
 from typing import Any
 
-from symbayes.kernel.terms import Name, Over, Term, call, fresh, substitute
+from symbayes.kernel.terms import Name, Over, Term, call, rebound, substitute
 from symbayes.language.resolution.lines import terms_of
 from symbayes.language.resolution.statements import Statement
 
@@ -26,15 +26,9 @@ def renamed_apart(
     """The same term, in which no index has one of the `taken` names, but those that it `keeps`."""
     if not term.has(Over):
         return term
-    if isinstance(term, Over):
-        for k, (name, members) in enumerate(term.ranges):
-            if name in taken and not keeps(term, name):
-                new = fresh(name, {*taken, *term.body.names, *term.names, *dict(term.ranges)})
-                later = term.ranges[k + 1 :]
-                inside = substitute(Over(term.op, later, term.body), {name: Name(new)})
-                assert isinstance(inside, Over)
-                ranges = (*term.ranges[:k], (new, members), *inside.ranges)
-                return renamed_apart(Over(term.op, ranges, inside.body), taken, keeps)
+    if isinstance(term, Over) and any(name in taken for name, _ in term.ranges):
+        kept = {name for name, _ in term.ranges if name in taken and keeps(term, name)}
+        term = rebound(term, {}, {*taken} - kept)
     return term.map(lambda child: renamed_apart(child, taken, keeps))
 
 
@@ -43,8 +37,7 @@ def with_indices_apart(line: Statement, declared: Collection[str]) -> Statement:
     indices = [name for name, _ in line.plates]
     if any(name in declared for name in indices):
         body = replace(line, plates=())
-        whole = renamed_apart(Over("all", line.plates, call("list", *terms_of(body))), declared)
-        assert isinstance(whole, Over)
+        whole = rebound(Over("all", line.plates, call("list", *terms_of(body))), {}, declared)
         names = {old: Name(new) for old, (new, _) in zip(indices, whole.ranges, strict=True)}
         line = replace(rewritten(body, lambda term: substitute(term, names)), plates=whole.ranges)
     if not any(term.has(Over) for term in terms_of(line)):
