@@ -169,6 +169,27 @@ class Arithmetic(ABC):
         inner = self.at_least(Level.SLASH, piece)
         return Piece("-" + inner.text, Level.SIGNED, inner.open)
 
+    def operation(self, term: Term) -> Piece | None:
+        """One of those that are written with signs."""
+        match term.head, term.children:
+            case "add", _:
+                return self.total(term)
+            case "mul", _:
+                return self.product(term)
+            case "neg", (a,):
+                return self.negative(self.value(a))
+            case "div", (a, b):
+                return self.quotient(a, b)
+            case "pow", (a, b):
+                return self.power(a, b)
+            case "factorial", (a,):
+                inner = self.at_least(Level.ATOM, self.within(Room.ARGUMENT).value(a))
+                return Piece(inner.text + "!", Level.POWER, digit=inner.digit)
+            case "mod", (a, b):
+                left, right = (self.at_least(Level.POWER, self.value(x)).text for x in (a, b))
+                return Piece(f"{left}{AT_PRODUCT} {self.signs['mod']} {right}", Level.MODULO)
+        return None
+
     def total(self, term: Term) -> Piece:
         text = ""
         space = "" if self.room is Room.SCRIPT else " "
@@ -240,7 +261,3 @@ class Arithmetic(ABC):
         below = self.at_least(Level.ATOM, self.within(Room.ARGUMENT).value(base))
         above = self.within(Room.SCRIPT).value(exponent)
         return below._replace(text=self.raised(below.text, above), level=Level.POWER)
-
-    def factorial(self, argument: Term) -> Piece:
-        inner = self.at_least(Level.ATOM, self.within(Room.ARGUMENT).value(argument))
-        return Piece(inner.text + "!", Level.POWER, digit=inner.digit)

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Set
 
+from symbayes.kernel.operators.numeric import NUMERIC, function_of
 from symbayes.kernel.terms import Apply, Name, Over, Term, Var, walk
 
 # For each head, the name that prints as it does, and the head that is printed in its place.
 HOMONYMS = {
     "pi": ("pi", "digits of pi"),
     "exp": ("e", "exp in full"),
-    "Gamma": ("Gamma", "Gamma in full"),
-    "Phi": ("Phi", "Phi in full"),
     "delta": ("delta", "Dirac"),
     "observed": ("delta", "observed in full"),
-    "digamma": ("psi", "digamma in full"),
+    **{name: (own.letter, f"{name} in full") for name, own in NUMERIC.items() if own.letter},
 }
 
 
@@ -40,7 +39,7 @@ def told_apart(term: Term, taken: Set[str] | None = None) -> Term:
         if not part.has(*changes):
             return part
         part = part.map(visit)
-        is_family = part.head == "Gamma" and len(part.children) > 1
+        is_family = part.head in NUMERIC and function_of(part) is None
         is_changed = part.head in changes and not is_family
         return Apply(changes[part.head], part.children) if is_changed else part
 

@@ -23,10 +23,8 @@ _BRACKETS = {
     "⌉": r"\rceil ",
 }
 _TALL = re.compile(r"\\(frac|binom|sum|prod|int|begin|biggl)(?![a-z])")
-_OPERATOR = re.compile(
-    r"\\(sum|prod|int|log|exp|sin|cos|arctan|min|max|lim|operatorname|left|cdots)"
-)
-_KNOWN = ("log", "exp", "sin", "cos", "arctan", "min", "max")
+_KNOWN = ("log", "exp", "sin", "cos", "arctan", "min", "max")  # others take \operatorname
+_OPERATOR = re.compile(rf"\\(sum|prod|int|lim|operatorname|left|cdots|{'|'.join(_KNOWN)})")
 _SHORT_EXPONENT, _SHORT_WORDS = 7.5, 24
 
 

@@ -8,7 +8,21 @@ from dataclasses import replace
 from itertools import groupby
 
 from symbayes.kernel import terms
-from symbayes.kernel.terms import TRUE, Apply, Label, Name, Num, Over, Range, Table, Term, Var, head
+from symbayes.kernel.operators.numeric import function_of
+from symbayes.kernel.terms import (
+    TRUE,
+    Apply,
+    Label,
+    Name,
+    Num,
+    Over,
+    Range,
+    Table,
+    Term,
+    Var,
+    head,
+    is_event,
+)
 from symbayes.printing.arithmetic import (
     MOST_TERMS,
     Arithmetic,
@@ -28,10 +42,6 @@ _FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉", "list": "()", "set"
 _SPELT = {"Mode": "mode", "Median": "median", "Quantile": "quantile", "Interval": "interval"}
 _OPTIMA = {"Maximum": "max", "Minimum": "min", "Argmax": "argmax", "Argmin": "argmin"}
 _DIRECTION = {"lt": 1, "le": 1, "gt": -1, "ge": -1}
-
-
-def is_event(term: Term) -> bool:
-    return head(term) in terms.EVENTS or (isinstance(term, Over) and term.op in ("all", "any"))
 
 
 def _is_own_value(variable: Term, value: Term) -> bool:
@@ -113,8 +123,8 @@ class Printer(Arithmetic):
             case Over():
                 return self._over(term)
             case Apply():
-                found = self.special(term) or self._arithmetic(term) or self._logic(term)
-                return found or self._question(term) or self._structure(term)
+                found = self.special(term) or self.operation(term) or self._function(term)
+                return found or self._logic(term) or self._question(term) or self._structure(term)
         raise TypeError(f"not a term: {term!r}")
 
     def value(self, term: Term) -> Piece:
@@ -196,36 +206,15 @@ class Printer(Arithmetic):
             pieces.append(piece._replace(text=piece.text + links))
         return pieces
 
-    def _arithmetic(self, term: Apply) -> Piece | None:
+    def _function(self, term: Apply) -> Piece | None:
+        record = function_of(term)
+        if record and record.word:
+            return self._after_word(record.word, *term.args)
+        if record and record.letter:
+            return self._call(self.name(spell(record.letter)), term.args)
         match term.head, term.args:
-            case "add", _:
-                return self.total(term)
-            case "mul", _:
-                return self.product(term)
-            case "neg", (a,):
-                return self.negative(self.value(a))
-            case "div", (a, b):
-                return self.quotient(a, b)
-            case "pow", (a, b):
-                return self.power(a, b)
-            case "factorial", (a,):
-                return self.factorial(a)
-            case "mod", (a, b):
-                left, right = (self.at_least(Level.POWER, self.value(x)).text for x in (a, b))
-                return Piece(f"{left}{AT_PRODUCT} {self.signs['mod']} {right}", Level.MODULO)
-            case (("log" | "sin" | "cos" | "atan"), (a, *base)):
-                sign = self.function("arctan" if term.head == "atan" else term.head)
-                sign = self.scripts(sign, self._script(base[0])) if base else sign
-                if isinstance(a, Num | Name | Var):
-                    inner = self.within(Room.LINE).value(a)
-                    if inner.level is Level.ATOM:
-                        return Piece(f"{sign} {inner.text}", Level.PRODUCT, open=True)
-                return self._call(sign, [a])
-            case (("Gamma" | "Phi"), (a,)):
-                return self._call(self.name(spell(term.head)), [a])
-            case (("digamma" | "delta"), (a,)):
-                name = self.name(spell("psi" if term.head == "digamma" else "delta"))
-                return self._call(name, [a])
+            case "delta", args:
+                return self._call(self.name(spell("delta")), args)
             case (("observed" | "observed in full"), (a, *width)):
                 spike = terms.call("delta" if term.head == "observed" else "Dirac", a)
                 return self.piece(terms.times(*width, spike))
@@ -249,6 +238,16 @@ class Printer(Arithmetic):
             case (("pi" | "inf" | "blank"), ()):
                 return Piece(self.signs[term.head])
         return None
+
+    def _after_word(self, word: str, argument: Term, base: Term | None = None) -> Piece:
+        """As in log x, where only a single letter or numeral goes without brackets."""
+        sign = self.function(word)
+        sign = sign if base is None else self.scripts(sign, self._script(base))
+        if isinstance(argument, Num | Name | Var):
+            inner = self.within(Room.LINE).value(argument)
+            if inner.level is Level.ATOM:
+                return Piece(f"{sign} {inner.text}", Level.PRODUCT, open=True)
+        return self._call(sign, [argument])
 
     def _logic(self, term: Apply) -> Piece | None:
         match term.head, term.args:

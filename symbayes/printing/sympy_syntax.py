@@ -14,21 +14,29 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from symbayes.kernel import terms
-from symbayes.kernel.terms import Apply, Label, Name, Num, Over, Table, Term, Var, call, head, num
+from symbayes.kernel.terms import (
+    Apply,
+    Label,
+    Name,
+    Num,
+    Over,
+    Table,
+    Term,
+    Var,
+    call,
+    head,
+    is_event,
+    num,
+)
 from symbayes.printing.names import GREEK, split_index
 from symbayes.printing.numerals import digits
-from symbayes.printing.printer import is_event
+from symbayes.printing.sympy_terms import SYMPY_NAMES, respelt
 
 _SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)
 _LITERAL = 4000  # digits; Python refuses to read an integer of more than 4300
-_MOST_LISTED = 1000
 _CONSTANTS = {"pi": "pi", "inf": "oo", "true": "True", "false": "False", "blank": "_"}
-_CONNECTIVES = {"not": "Not", "and": "And", "or": "Or"}
 _FUNCTIONS = {
-    **{name: name for name in ("exp", "sqrt", "floor", "factorial", "binomial", "log")},
-    **{name: name for name in ("erf", "sin", "cos", "atan")},
-    **{name: name.capitalize() for name in (*terms.RELATIONS, "abs", "mod", "min", "max")},
-    "ceil": "ceiling",
+    **SYMPY_NAMES,
     "E": "Expectation",
     "Interval": "CentralInterval",
     "Limit": "LimitOf",
@@ -59,55 +67,17 @@ def _integer(value: int) -> Printed:
     return f"({' + '.join(shown)})", _ATOM
 
 
-def _members(domain: Term) -> tuple[Term, ...] | None:
-    """The members of a set that can be listed."""
-    if head(domain) == "set":
-        return tuple(dict.fromkeys(domain.children))
-    match domain:
-        case Apply("range", (Num(first), Num(last))) if last - first < _MOST_LISTED:
-            return tuple(map(num, range(int(first), int(last) + 1)))
-    return None
-
-
-def _membership(x: Term, domain: Term) -> Term:
-    """`x in domain`, as comparisons."""
-    kind, parts = head(domain), domain.children
-    if kind == "set":
-        return call("or", *(call("eq", x, member) for member in parts))
-    if kind == "setminus":
-        return call("and", _membership(x, parts[0]), call("not", _membership(x, parts[1])))
-    if kind == "range":
-        return call("and", _membership(x, call("[]", *parts)), call("eq", call("floor", x), x))
-    if kind in terms.INTERVALS:
-        low, high = ("le" if end in "[]" else "lt" for end in kind)
-        return call("and", call(low, parts[0], x), call(high, x, parts[1]))
-    return call("Contains", x, domain)
-
-
-def _rewritten(term: Apply) -> Term | None:
-    """The same value in terms that SymPy has."""
-    match term.head, term.args:
-        case "B", (a, b):  # SymPy's `beta` is too common a name for a symbol
+def _rewritten(term: Term) -> Term | None:
+    match term:
+        case Apply("B", (a, b)):  # SymPy's `beta` is too common a name for a symbol
             top = call("mul", call("Gamma", a), call("Gamma", b))
             return call("div", top, call("Gamma", call("add", a, b)))
-        case "Phi", (x,):
+        case Apply("Phi", (x,)):
             scaled = call("div", call("neg", x), call("sqrt", num(2)))
             return call("div", call("erfc", scaled), num(2))
-        case "BetaRegularized", (x, a, b):
-            return call("betainc_regularized", a, b, terms.ZERO, x)
-        case "GammaRegularized", (a, x):
-            return call("div", call("uppergamma", a, x), call("Gamma", a))
-        case "in", (x, domain):
-            return _membership(x, domain)
-        case ("holds", (inner,)) | ("sim", (_, _, inner)):
+        case Apply("holds", (inner,)) | Apply("sim", (_, _, inner)):
             return inner
-        case "len", (Apply("list", items),):
-            return num(len(items))
-        case "mean", (Apply("list", items),):
-            return call("div", call("add", *items), num(len(items)))
-        case (("sum" | "prod" | "min" | "max") as op, (Apply("list", items),)):
-            return call({"sum": "add", "prod": "mul"}.get(op, op), *items)
-    return None
+    return respelt(term)
 
 
 @dataclass(frozen=True)
@@ -116,6 +86,8 @@ class _Syntax:
     bound: frozenset[str] = frozenset()
 
     def any(self, term: Term) -> Printed:
+        if (other := _rewritten(term)) is not None:
+            return self.any(other)
         match term:
             case Num(value) if value < 0:
                 return self.any(call("neg", Num(-value)))
@@ -136,9 +108,7 @@ class _Syntax:
             case Over():
                 return self.over(term)
             case Apply():
-                if (other := _rewritten(term)) is not None:
-                    return self.any(other)
-                return self.arithmetic(term) or (self.applied(term), _ATOM)
+                return self.arithmetic(term) or (self.collection(term) or self.applied(term), _ATOM)
         raise TypeError(f"not a term: {term!r}")
 
     def value(self, term: Term, level: int = _SUM) -> str:
@@ -192,12 +162,12 @@ class _Syntax:
                 return "acos(-1)"
             case _, () if kind in _CONSTANTS:
                 return _CONSTANTS[kind]
-            case _, args if kind in _CONNECTIVES:
-                return f"{_CONNECTIVES[kind]}({', '.join(map(self.event, args))})"
+            case (("not" | "and" | "or"), args):
+                return f"{_FUNCTIONS[kind]}({', '.join(map(self.event, args))})"
             case "Gamma", (x,) if "gamma" in self.free:
                 return self.call("factorial", [terms.minus(x, terms.ONE)])
-            case "Gamma", (x,):
-                return self.call("gamma", [x])
+            case "Gamma", (_, _):  # the family
+                return self.call(kind, term.args)
             case "if", _:
                 rows = []
                 rest: Term = term
@@ -205,6 +175,18 @@ class _Syntax:
                     condition, value, rest = rest.children
                     rows.append(f"({self.value(value)}, {self.event(condition)})")
                 return f"Piecewise({', '.join(rows)}, ({self.value(rest)}, True))"
+            case "within", (family, domain):
+                return f"Truncated({self.value(family)}, {self.domain(domain)})"
+            case "keyword", (Label(key), value):
+                return f"Eq(Symbol({key!r}), {self.value(value)})"
+            case _, args if kind in terms.QUESTIONS:
+                shown = ", ".join(self.any(arg)[0] for arg in args if arg != terms.TRUE)
+                return f"{_FUNCTIONS.get(kind, kind)}({shown})"
+        return self.call(_FUNCTIONS.get(kind, kind), term.args)
+
+    def collection(self, term: Apply) -> str | None:
+        """A list, a set or a table, or an entry of one."""
+        match term.head, term.args:
             case "list", args:
                 return f"[{', '.join(map(self.value, args))}]"
             case "set", ():
@@ -214,26 +196,19 @@ class _Syntax:
             case "pair", (key, value):
                 shown = self.call("", key.children) if head(key) == "list" else self.value(key)
                 return f"{shown}: {self.value(value)}"
-            case _, args if kind in terms.INTERVALS:
+            case kind, args if kind in terms.INTERVALS:
                 return self.call("", args)
             case (("range" | "setminus"), _):
                 return self.domain(term)
-            case "within", (family, domain):
-                return f"Truncated({self.value(family)}, {self.domain(domain)})"
-            case "keyword", (Label(key), value):
-                return f"Eq(Symbol({key!r}), {self.value(value)})"
             case "index", (Name(name) | Var(name, ()), *index):
                 base, inner = split_index(name)
                 return self.indexed(base, (*inner, *index))
             case "index", (Apply("index", inner), *index):
-                return self.applied(call("index", *inner, *index))
+                return self.collection(call("index", *inner, *index))
             case "index", (items, *index):
                 places = ", ".join(self.value(terms.minus(i, terms.ONE)) for i in index)
                 return f"Array({self.value(items)})[{places}]"
-            case _, args if kind in terms.QUESTIONS:
-                shown = ", ".join(self.any(arg)[0] for arg in args if arg != terms.TRUE)
-                return f"{_FUNCTIONS.get(kind, kind)}({shown})"
-        return self.call(_FUNCTIONS.get(kind, kind), term.args)
+        return None
 
     def domain(self, term: Term) -> str:
         match term:
@@ -246,32 +221,15 @@ class _Syntax:
         return self.value(term)
 
     def over(self, term: Over) -> Printed:
-        if not term.ranges:
-            return self.any(term.body)
-        (name, domain), *others = term.ranges
-        op = term.op
-        body = Over(op, tuple(others), term.body) if others else term.body
+        op, (name, domain, body) = term.op, term.outermost()
         inner = _Syntax(self.free, self.bound | {name})
         x = inner.symbol(name)
         if op == "root":
             low, high = map(self.value, domain.children)
             return f"Root(Lambda({x}, {inner.value(body)}), {low}, {high})", _ATOM
-        if op in ("all", "any"):
-            count = Over("sum", ((name, domain),), call("not", body) if op == "all" else body)
-            return self.any(call("eq" if op == "all" else "gt", count, terms.ZERO))
-        additive = op in ("sum", "prod")
-        if additive and head(domain) == "setminus":
-            whole, removed = domain.children
-            unit = terms.ZERO if op == "sum" else terms.ONE
-            kept = call("if", call("in", Name(name), removed), unit, body)
-            return self.over(Over(op, ((name, whole),), kept))
-        if additive and head(domain) in ("range", *terms.INTERVALS):
+        if op in ("sum", "prod") and head(domain) in ("range", *terms.INTERVALS):
             sign = "Product" if op == "prod" else "Sum" if head(domain) == "range" else "Integral"
             low, high = map(self.value, domain.children)
             return f"{sign}({inner.value(body)}, ({x}, {low}, {high}))", _ATOM
-        members = _members(domain)
-        if members is not None and not any(isinstance(n, Table) for n in terms.walk(body)):
-            listed = (terms.substitute(body, {name: member}) for member in members)
-            return self.any(call(op, call("list", *listed)))
         sign = {"max": "Maximum", "min": "Minimum"}.get(op) or _FUNCTIONS[op]
         return f"{sign}(Lambda({x}, {inner.value(body)}), {self.domain(domain)})", _ATOM

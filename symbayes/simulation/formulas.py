@@ -18,6 +18,7 @@ import mpmath
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.families.floats import log, log_beta, log_choose
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.operators.numeric import NUMERIC
 from symbayes.kernel.terms import (
     EVENTS,
     INTERVALS,
@@ -60,9 +61,14 @@ def _power(a: Any, b: Any) -> Any:
     return Fraction(a) ** b if is_exact else math.pow(a, b)
 
 
+def _namesake(name: str) -> Callable[..., Any]:
+    """Python's or mpmath's function of that name: a second opinion takes no formula of ours."""
+    return getattr(math, name, None) or (lambda *args: getattr(mpmath.fp, name)(*map(float, args)))
+
+
 OPERATIONS: Mapping[str, Callable[..., Any]] = {
-    **{name: getattr(math, name) for name in ("exp", "sqrt", "log", "floor", "ceil", "erf")},
-    **{name: getattr(math, name) for name in ("sin", "cos", "atan", "pow", "prod")},
+    **{name: _namesake(name) for name, record in NUMERIC.items() if record.sympy},
+    **{name: getattr(math, name) for name in ("pow", "prod")},
     **{name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
     **{name: getattr(operator, name) for name in ("neg", "abs", "mod")},
     **{brackets: partial(Interval, brackets) for brackets in INTERVALS},
@@ -105,7 +111,7 @@ _EXACT: Mapping[str, Callable[..., Any]] = {
     "factorial": lambda n: math.factorial(n) if n in range(171) else math.gamma(n + 1),
 }
 _PAIRWISE = {"add": operator.add, "mul": operator.mul}
-_DISCONTINUOUS = (*EVENTS, "floor", "ceil", "mod", "index", "select", "size")
+_DISCONTINUOUS = (*EVENTS, "index", "select", "size", *(n for n in NUMERIC if NUMERIC[n].is_step))
 _AGGREGATES: Mapping[str, Callable[[Any], Any]] = {
     "sum": sum,
     "prod": math.prod,
@@ -133,8 +139,11 @@ class Compiler:
 
     def value(self, term: Term) -> Formula:
         """Exact, unless it is made of something that always has a density."""
-        domains = (self.network.domain(v) for v in scheduled(term))
-        return self._formula(term, not any(d.is_continuous and not d.is_mixed for d in domains))
+        return self._formula(term, self._may_be_exact(term))
+
+    def _may_be_exact(self, term: Term) -> bool:
+        domains = map(self.network.domain, scheduled(term))
+        return not any(d.is_continuous and not d.is_mixed for d in domains)
 
     def logarithm(self, term: Term) -> Formula:
         """Of a term that is not negative, factor by factor, so that p^5000 does not underflow."""
@@ -184,10 +193,12 @@ class Compiler:
         require_values(term)
         if isinstance(term, Over):
             return self._over(term, exact)
+        return self._apply(
+            term, exact or (head(term) in _DISCONTINUOUS and self._may_be_exact(term))
+        )
+
+    def _apply(self, term: Term, exact: bool) -> Formula:
         kind, args = head(term), term.children
-        if kind in _DISCONTINUOUS:
-            domains = [self.network.domain(v) for v in scheduled(term)]
-            exact = exact or not any(d.is_continuous and not d.is_mixed for d in domains)
         if kind == "select":
             key = self._formula(args[0], exact)
             pairs = [[self._formula(side, exact) for side in pair.children] for pair in args[1:]]
@@ -214,8 +225,7 @@ class Compiler:
         """The items are compiled as they are first needed, since their number is random."""
         if term.op not in _AGGREGATES or head(term.ranges[0][1]) in INTERVALS:
             raise Unsupported("an integral or a root inside a model cannot be simulated")
-        (name, domain), rest = term.ranges[0], term.ranges[1:]
-        body = Over(term.op, rest, term.body) if rest else term.body
+        name, domain, body = term.outermost()
         members, join = self.value(domain), _AGGREGATES[term.op]
 
         @cache

@@ -20,6 +20,7 @@ from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import Ball, Exact
 from symbayes.kernel.balls.work import precision
 from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.operators.numeric import NUMERIC, function_of
 from symbayes.kernel.terms import INF, INTERVALS, Name, Num, Over, Term, call, head, walk
 
 MAX_ARGUMENT = 10**9  # of an exponent, or of the argument of any function but log, sqrt and abs
@@ -34,10 +35,6 @@ _UNEVALUATED = 64.0  # the cost of what algebra never multiplies out
 _NOMINAL = arb(2.375)  # stands in for a value that is not known here
 
 At = tuple[tuple[str, Exact], ...]
-
-
-def _phi(x: Ball) -> Ball:
-    return (-x / arb(2).sqrt()).erfc() / 2
 
 
 def _is_pole(x: Ball) -> bool:
@@ -67,22 +64,18 @@ _PLAIN: Mapping[str, Callable[..., Ball]] = {
     "false": lambda: ar.ZERO,
 }
 _FUNCTIONS: Mapping[str, Callable[..., Ball]] = {
+    **{name: record.ball for name, record in NUMERIC.items()},
     "pow": ar.power,
-    "sqrt": lambda x: ar.power(x, ar.HALF),
-    "exp": lambda x: x.exp(),
     "log": lambda x, base=None: x.log() if base is None else x.log() / base.log(),
-    "Gamma": ar.gamma,
-    "factorial": lambda n: ar.gamma(n + 1),
-    "binomial": ar.choose,
-    "B": lambda a, b: ar.gamma(a) * ar.gamma(b) / ar.gamma(a + b),
-    "digamma": lambda x: x.digamma(),
-    "erf": lambda x: x.erf(),
-    "Phi": _phi,
-    "floor": ar.floor,
-    "ceil": ar.ceiling,
-    "mod": ar.mod,
-    **{name: ar.bounded(name) for name in ("sin", "cos", "atan")},
-    **dict.fromkeys(["BetaRegularized", "GammaRegularized"], lambda *_: ar.UNIT),
+    **dict.fromkeys(["BetaRegularized", "GammaRegularized"], lambda *_: ar.UNIT),  # enough here
+}
+_POLES: Mapping[str, Callable[..., bool]] = {
+    "log": lambda *balls: any(ball.is_zero() for ball in balls),
+    "pow": lambda base, exponent: base.is_zero() and exponent < 0,
+    "Gamma": _is_pole,
+    "B": lambda a, b: _is_pole(a) or _is_pole(b),
+    "BetaRegularized": lambda x, a, b: a <= 0 or b <= 0,
+    "factorial": lambda n: _is_pole(n + 1),
 }
 _BRANCHING = (*_RELATIONS, "abs", "min", "max")
 _GAMMAS = ("Gamma", "factorial", "binomial", "B", "BetaRegularized", "GammaRegularized")
@@ -169,7 +162,10 @@ class _Gauge:
             return self.choice(term.children, known)
         if kind == "in" and head(term.children[1]) in (*INTERVALS, "range"):
             return self.member(term.children[0], term.children[1], known)
-        parts = [self.part(child, known) for child in term.children]
+        return self.applied(term, [self.part(child, known) for child in term.children])
+
+    def applied(self, term: Term, parts: Sequence[_Part]) -> _Part:
+        kind = head(term)
         if kind in _BRANCHING and any(part.degree > _MOST_COMPARED for part in parts):
             self.expansion = math.inf
         if kind in _RELATIONS:
@@ -181,7 +177,7 @@ class _Gauge:
             if kind == "div" and parts[1].ball.is_zero():
                 self.fault = self.fault or "pole"
             found = self.joined(kind, _PLAIN[kind](*(part.ball for part in parts)), parts)
-        elif kind in _FUNCTIONS and (kind != "Gamma" or len(parts) == 1):
+        elif kind == "pow" or function_of(term):
             found = self.function(term, parts)
         else:
             self.is_sure = False
@@ -237,7 +233,13 @@ class _Gauge:
             self.spread = max(self.spread, 1.5 * size * size)
         if kind in ("pow", "sqrt"):
             self.raised(found, term, parts, size)
-            return found
+        else:
+            self.atom(found, term, parts, size)
+        return found
+
+    def atom(self, found: _Part, term: Term, parts: Sequence[_Part], size: float) -> None:
+        """The cost of a function whose value algebra takes as one unknown."""
+        kind = head(term)
         if kind.endswith("Regularized") and size <= MAX_TAIL:  # a sum of that many terms
             found.bits += 3 * size * size
         elif kind in _GAMMAS and size <= MAX_FACTORIAL:
@@ -245,14 +247,13 @@ class _Gauge:
         elif kind == "exp":
             found.bits *= max(1, parts[0].largest)
         found.monomials, found.degree = 1, 1
-        if term.names or kind not in _GAMMAS or not all(ball.is_integer() for ball in balls):
+        if term.names or kind not in _GAMMAS or not all(part.ball.is_integer() for part in parts):
             self.atoms.add(term)
         shapes = {"BetaRegularized": parts[1:], "GammaRegularized": parts[:1]}.get(kind, parts)
         if kind in _GAMMAS and any(part.degree for part in shapes):  # a shift makes a polynomial
             shift = min(max(_numerals(term), default=0), MAX_SHIFT)
             found.monomials = _choices(shift, max(len(term.names), 1))
             found.degree = shift + 1
-        return found
 
     def raised(self, found: _Part, term: Term, parts: Sequence[_Part], size: float) -> None:
         base, count = parts[0], max(size, 1, parts[-1].largest if len(parts) > 1 else 0)
@@ -274,13 +275,7 @@ class _Gauge:
         is_root = kind == "sqrt" or (kind == "pow" and not last.contains_integer())
         if (is_root and first < 0) or (kind == "log" and any(ball < 0 for ball in balls)):
             self.fault = "unreal"
-        elif (
-            (kind == "log" and (first.is_zero() or last.is_zero()))
-            or (kind == "pow" and first.is_zero() and last < 0)
-            or (kind in ("Gamma", "B") and any(map(_is_pole, balls)))
-            or (kind == "BetaRegularized" and any(ball <= 0 for ball in balls[1:]))
-            or (kind == "factorial" and _is_pole(first + 1))
-        ):
+        elif kind in _POLES and _POLES[kind](*balls):
             self.fault = self.fault or "pole"
 
     def choice(self, children: Sequence[Term], known: Mapping[str, _Part]) -> _Part:
@@ -305,8 +300,7 @@ class _Gauge:
         return found
 
     def over(self, term: Over, known: Mapping[str, _Part]) -> _Part:
-        (name, domain), inner = term.ranges[0], term.ranges[1:]
-        body = Over(term.op, inner, term.body) if inner else term.body
+        name, domain, body = term.outermost()
         ends: list[Any] = [self.part(end, known).ball for end in domain.children]
         kind = {"sum": "add", "prod": "mul", "min": "min", "max": "max"}.get(term.op)
         if kind and head(domain) == "range" and all(e.is_integer() for e in ends):
@@ -320,6 +314,11 @@ class _Gauge:
                 fault, parts = self.fault, [self.part(body, {**known, name: _Part(ends[0], 8)})]
                 self.fault = fault
             return self.joined(kind, ball, parts)
+        return self.unevaluated(term, ends, known)
+
+    def unevaluated(self, term: Over, ends: Sequence[Ball], known: Mapping[str, _Part]) -> _Part:
+        """A sum, an integral or a root that is not gone through: its body at a typical point."""
+        name, domain, body = term.outermost()
         if head(domain) == "range" and (self.is_sure or max(map(_upper, ends)) > _LONGEST_UNSURE):
             raise Unsupported("the limits of a sum must be whole numbers")
         if max(map(_upper, ends), default=0) > MAX_ARGUMENT:

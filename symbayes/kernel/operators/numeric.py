@@ -85,6 +85,7 @@ _RECORDS = (
         ball=ar.gamma,
         domain=(x,),
         slopes=(fn.Gamma(x) * fn.Digamma(x),),
+        is_costly=True,
         letter="Gamma",
     ),
     RealFunction(
@@ -93,6 +94,7 @@ _RECORDS = (
         node=fn.Digamma,
         ball=lambda x: x.digamma(),
         domain=(x,),
+        is_costly=True,
         letter="psi",
         is_internal=True,
     ),
@@ -114,6 +116,7 @@ _RECORDS = (
         ball=lambda n: ar.gamma(n + 1),
         undefined=((0, "lt"),),
         domain=(x + 1,),
+        is_costly=True,
     ),
     RealFunction(
         "binomial",
@@ -122,6 +125,7 @@ _RECORDS = (
         node=fn.Choose,
         ball=ar.choose,
         domain=(x + 1, y, x - y + 1),
+        is_costly=True,
     ),
     RealFunction(
         "B",
@@ -130,6 +134,7 @@ _RECORDS = (
         definition=fn.Gamma(x) * fn.Gamma(y) / fn.Gamma(x + y),
         ball=lambda a, b: ar.gamma(a) * ar.gamma(b) / ar.gamma(a + b),
         domain=(x, y),
+        is_costly=True,
     ),
     RealFunction(
         "Phi",

@@ -49,6 +49,7 @@ class RealFunction(Operator):
     directions: tuple[int, ...] = ()  # rises (1) or falls (-1) strictly with each argument, or 0
     image: tuple[Any, Any] | None = None  # has this infimum and supremum
     sign: Any = None  # a formula that has its sign wherever it is defined
+    is_costly: bool = False  # SymPy, left to itself, would work it out at any length
     letter: str = ""  # it is printed as this Greek letter,
     word: str = ""  # or as this word, which takes no brackets in `log x`; or else by its name
     is_internal: bool = False  # it arises in working, and a model cannot call it

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.families import FAMILIES, arguments
+from symbayes.kernel.operators.numeric import FUNCTIONS, NUMERIC
 from symbayes.kernel.terms import (
-    FUNCTIONS,
     ONE,
     RELATIONS,
     TRUE,
@@ -73,7 +73,6 @@ _REWRITTEN: Mapping[str, tuple[int | None, Builder]] = {
     "log10": (1, lambda x: call("log", x, num(10))),
     "log2": (1, lambda x: call("log", x, num(2))),
     "cbrt": (1, lambda x: call("pow", x, call("div", ONE, num(3)))),
-    "digamma": (1, _named("digamma")),
     "s": (1, lambda x: x),
     "integer": (1, lambda x: x),
     "rational": (2, _named("div")),
@@ -89,18 +88,26 @@ _REWRITTEN: Mapping[str, tuple[int | None, Builder]] = {
     "indexed": (None, lambda name, *index: call("index", _symbol(name), *index)),
     **{word: (None, _named(word)) for word in ("and", "or")},
     "not": (1, _named("not")),
+    **{
+        name: (1, _named(name))
+        for name, record in NUMERIC.items()
+        if record.is_internal and record.sympy
+    },
     **{relation: (2, _named(relation)) for relation in RELATIONS},
 }
 _USUAL = {
     **{name.lower(): name for name in (*FUNCTIONS, "min", "max")},
+    **{
+        other.lower(): name
+        for name in FUNCTIONS
+        for other in (NUMERIC[name].sympy, NUMERIC[name].word, NUMERIC[name].letter)
+        if other
+    },
     **{name: name for name in _REWRITTEN},
     **dict.fromkeys(["c", "ncr", "nck", "choose", "comb", "combin", "binom"], "binomial"),
     **dict.fromkeys(["rf", "pochhammer"], "risingfactorial"),
     **dict.fromkeys(["ff", "npr", "perm"], "fallingfactorial"),
-    "beta": "B",
     "fact": "factorial",
-    "arctan": "atan",
-    "ceiling": "ceil",
     "power": "pow",
     "fraction": "rational",
     "pnorm": "Phi",
@@ -127,7 +134,8 @@ ONE_ARGUMENT = frozenset(
     [name for name, counts in FUNCTIONS.items() if counts == (1,)]
     + [name for name, (count, _) in _REWRITTEN.items() if count == 1]
 )
-BRACKETLESS = ("log", "ln", "log10", "log2", "exp", "sqrt", "sin", "cos", "tan", "atan")
+_WORDS = [name for name, record in NUMERIC.items() if record.word]
+BRACKETLESS = (*_WORDS, "ln", "log10", "log2", "exp", "sqrt", "tan")
 TAKE_TUPLES = ("sum", "product", "integral", "piecewise")
 LAW = "~"  # begins the name of a distribution, to tell it from a function
 

@@ -6,6 +6,7 @@ import re
 import unicodedata
 
 from symbayes.kernel.errors import InputError
+from symbayes.kernel.operators.numeric import NUMERIC
 from symbayes.language.answers.context import MAX_NESTING, too_nested
 from symbayes.language.notation.signs import RAISED, SIGNS, UNSEEN, VULGAR
 from symbayes.printing.names import GREEK
@@ -34,8 +35,8 @@ _COMMANDS = {
     **dict(zip(["vartheta", "varphi", "varepsilon", "lbrace", "rbrace"], "θφε{}", strict=True)),
     **dict(zip(["cap", "cup", "wedge", "vee", "neg", "lnot"], "∩∪∧∨¬¬", strict=True)),
     **{sign: sign for sign in "{}%_"},
-    **{name: f" {name}" for name in ("ln", "log", "exp", "sin", "cos", "tan", "arctan", "Pr")},
-    **{name: f" {name}" for name in ("min", "max")},
+    **{name: f" {name}" for name in ("ln", "exp", "tan", "Pr", "min", "max")},
+    **{record.word: f" {record.word}" for record in NUMERIC.values() if record.word},
 }
 _FRACTIONS = ("\\frac", "\\dfrac", "\\tfrac", "\\cfrac", "\\nicefrac", "\\sfrac")
 _BINOMIALS = ("\\binom", "\\dbinom", "\\tbinom")

@@ -34,42 +34,11 @@ from symbayes.kernel.terms import (
 from symbayes.language.builder.forms import Expr, Node, as_value, of_sympy_float
 from symbayes.language.resolution.spellings import SYMPY_FUNCTIONS
 from symbayes.language.resolution.vocabulary import MAX_DEPTH, numeral, plain_name, too_deep
+from symbayes.printing.sympy_terms import SYMPY_NAMES
 
 MAX_LISTED = 100_000  # members of a Range whose step is not 1
 
-_HEADS = {
-    sympy.exp: "exp",
-    sympy.log: "log",
-    sympy.Abs: "abs",
-    sympy.floor: "floor",
-    sympy.ceiling: "ceil",
-    sympy.Mod: "mod",
-    sympy.Min: "min",
-    sympy.Max: "max",
-    sympy.factorial: "factorial",
-    sympy.binomial: "binomial",
-    sympy.gamma: "Gamma",
-    sympy.digamma: "digamma",
-    sympy.beta: "B",
-    sympy.erf: "erf",
-    sympy.sin: "sin",
-    sympy.cos: "cos",
-    sympy.atan: "atan",
-    sympy.Eq: "eq",
-    sympy.Ne: "ne",
-    sympy.Lt: "lt",
-    sympy.Le: "le",
-    sympy.Gt: "gt",
-    sympy.Ge: "ge",
-    sympy.And: "and",
-    sympy.Or: "or",
-    sympy.Not: "not",
-    sympy.Contains: "in",
-    ITE: "if",
-    sympy.FiniteSet: "set",
-    sympy.Complement: "setminus",
-    sympy.Tuple: "list",
-}
+_HEADS = {getattr(sympy, own): name for name, own in SYMPY_NAMES.items()} | {ITE: "if"}
 _CONSTANTS = {
     sympy.pi: call("pi"),
     sympy.E: call("exp", ONE),
@@ -147,6 +116,9 @@ class Reader:
             if expr is sympy.pi:
                 self.name(expr)  # a model that declares pi cannot also use the constant
             return _CONSTANTS[expr]
+        return self._compound(expr)
+
+    def _compound(self, expr: Expr) -> Term:
         if isinstance(expr, sympy.Set):
             return self._set(expr)
         if isinstance(expr, sympy.Piecewise):

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import sympy
-from sympy.functions.special.beta_functions import betainc_regularized
 
 from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.operators.numeric import NUMERIC
+from symbayes.kernel.operators.record import Sort
+from symbayes.kernel.operators.structure import EVENTS, INTERVALS, QUESTIONS, RELATIONS, STRUCTURE
 from symbayes.kernel.terms import (
-    EVENTS,
-    INTERVALS,
-    QUESTIONS,
     Apply,
     Label,
     Name,
@@ -22,6 +21,7 @@ from symbayes.kernel.terms import (
     Term,
     Var,
     both,
+    call,
     head,
     times,
 )
@@ -30,39 +30,12 @@ from symbayes.language.builder.integrals import Integral
 from symbayes.language.builder.lambdas import for_lambdify
 from symbayes.language.builder.roots import Root, algebraic_root
 from symbayes.language.resolution.vocabulary import is_distribution
+from symbayes.printing.sympy_terms import SYMPY_NAMES, respelt
 
 MAX_POWER_BITS = 128  # a power of numbers that is longer than this stays a power
 
-_CONSTANTS = {"pi": sympy.pi, "inf": sympy.oo, "true": sympy.true, "false": sympy.false}
-_HELD = {
-    "factorial": sympy.factorial,
-    "Gamma": sympy.gamma,
-    "digamma": sympy.digamma,
-    "binomial": sympy.binomial,
-    "B": sympy.beta,
-}
-_FUNCTIONS = {
-    "exp": sympy.exp,
-    "abs": sympy.Abs,
-    "floor": sympy.floor,
-    "ceil": sympy.ceiling,
-    "mod": sympy.Mod,
-    "erf": sympy.erf,
-    "sin": sympy.sin,
-    "cos": sympy.cos,
-    "atan": sympy.atan,
-    "min": sympy.Min,
-    "max": sympy.Max,
-}
-_RELATIONS = {
-    "eq": sympy.Eq,
-    "ne": sympy.Ne,
-    "lt": sympy.Lt,
-    "le": sympy.Le,
-    "gt": sympy.Gt,
-    "ge": sympy.Ge,
-}
-_LOGIC = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not}
+_FUNCTIONS = {name: getattr(sympy, own) for name, own in SYMPY_NAMES.items()}
+_HELD = {_FUNCTIONS[name] for name, record in NUMERIC.items() if record.is_costly}
 
 
 def to_sympy(term: Term, symbols: Mapping[str, Expr] | None = None) -> Expr:
@@ -75,7 +48,9 @@ def density_to_sympy(formula: Term, ranges: Iterable[Range], symbols: Mapping[st
     writer = _Writer(symbols)
     density = writer.number(formula)
     inside = [
-        writer.member(x := writer.symbol(name), _with_ends(writer, density, x, members))
+        writer.any(
+            call("in", Name(name), _with_ends(writer, density, writer.symbol(name), members))
+        )
         for name, members in ranges
     ]
     return for_lambdify(sympy.Piecewise((density, sympy.And(*inside)), (0, True)))
@@ -125,24 +100,9 @@ class _Writer:
             return sympy.Interval(*map(self.number, term.children), kind[0] == "(", kind[1] == ")")
         return self.any(term)
 
-    def member(self, x: Expr, members: Term) -> Expr:
-        """`x in members` as relations, which `subs` and `lambdify` can decide."""
-        kind, args = head(members), members.children
-        if kind == "setminus":
-            return sympy.And(self.member(x, args[0]), sympy.Not(self.member(x, args[1])))
-        if kind == "set":
-            return sympy.Or(*(sympy.Eq(x, self.any(each)) for each in args))
-        if kind not in (*INTERVALS, "range"):
-            return sympy.Contains(x, self.set(members))
-        low, high = map(self.number, args)
-        tests = [sympy.Eq(sympy.Mod(x, 1), 0)] if kind == "range" else []
-        if low is not -sympy.oo:
-            tests.append(x > low if kind[0] == "(" else x >= low)
-        if high is not sympy.oo:
-            tests.append(x < high if kind[-1] == ")" else x <= high)
-        return sympy.And(*tests)
-
     def any(self, term: Term) -> Expr:
+        if (other := respelt(term)) is not None:
+            return self.any(other)
         match term:
             case Num(value):
                 return sympy.Rational(value.numerator, value.denominator)
@@ -156,90 +116,68 @@ class _Writer:
             case Over():
                 return self.over(term)
             case Apply():
-                return self.structure(term)
+                found = self.collection(term)
+                return self.applied(term) if found is None else found
         raise Unsupported(f"a {type(term).__name__.lower()} has no form in SymPy")
 
-    def structure(self, term: Apply) -> Expr:
+    def collection(self, term: Apply) -> Expr | None:
+        """A list, a set or a table, or what is read from one."""
         kind, args = term.head, term.args
-        if kind in _CONSTANTS:
-            return _CONSTANTS[kind]
-        if kind in _LOGIC:
-            return _LOGIC[kind](*map(self.event, args))
         match kind:
-            case "mul" if 0 < len(tests := [a for a in args if head(a) in EVENTS]) < len(args):
-                rest = self.number(times(*(arg for arg in args if arg not in tests)))
-                return sympy.Piecewise((rest, self.event(both(*tests))), (0, True))
-            case "holds":
-                return self.event(args[0])
-            case "if":
-                then, otherwise = map(self.number, args[1:])
-                return sympy.Piecewise((then, self.event(args[0])), (otherwise, True))
-            case "in":
-                return self.member(self.number(args[0]), args[1])
-            case "index":
-                found = self.base(args[0])
-                if isinstance(found, sympy.IndexedBase):
-                    return found[tuple(map(self.number, args[1:]))]
-            case "[]" | "list":
+            case "index" if isinstance(base := self.base(args[0]), sympy.IndexedBase):
+                return base[tuple(map(self.number, args[1:]))]
+            case "[]":
                 return sympy.Tuple(*map(self.any, args))
-            case "set":
-                return sympy.FiniteSet(*map(self.any, args))
             case "()" | "(]" | "[)":
                 return self.set(term)
             case "range":
                 return sympy.Range(self.number(args[0]), self.number(args[1]) + 1)
-            case "setminus":
-                return sympy.Complement(*map(self.set, args))
             case "table":
                 return sympy.Dict(*(tuple(map(self.any, pair.children)) for pair in args))
             case "sum" | "prod" | "mean" | "len" | "min" | "max" if len(args) == 1:
-                return self.of_list(kind, args[0])
+                return sympy.Function(kind)(self.any(args[0]))  # its length is the model's to know
+        return None
+
+    def applied(self, term: Apply) -> Expr:
+        kind, args = term.head, term.args
+        if kind == "mul" and 0 < len(tests := [a for a in args if head(a) in EVENTS]) < len(args):
+            rest = self.number(times(*(arg for arg in args if arg not in tests)))
+            return sympy.Piecewise((rest, self.event(both(*tests))), (0, True))
+        if kind == "holds":
+            return self.event(args[0])
+        if kind == "if":
+            then, otherwise = map(self.number, args[1:])
+            return sympy.Piecewise((then, self.event(args[0])), (otherwise, True))
         if kind in QUESTIONS or is_distribution(term):
             return sympy.Function(kind)(*map(self.any, args))
-        return _arithmetic(kind, [self.number(arg) for arg in args])
-
-    def of_list(self, kind: str, values: Term) -> Expr:
-        if head(values) != "list":  # its length is the model's to know
-            return sympy.Function(kind)(self.any(values))
-        entries = [self.number(entry) for entry in values.children]
-        if kind == "len":
-            return sympy.Integer(len(entries))
-        found = _arithmetic({"sum": "add", "mean": "add", "prod": "mul"}.get(kind, kind), entries)
-        return _arithmetic("div", [found, sympy.Integer(len(entries))]) if kind == "mean" else found
+        record = STRUCTURE.get(kind)
+        if record is None or not record.sympy or kind in (*RELATIONS, "min", "max"):
+            return _arithmetic(kind, [self.number(arg) for arg in args])
+        as_sort = {Sort.EVENT: self.event, Sort.SET: self.set}
+        parts = (as_sort.get(record.sort_at(k), self.any)(arg) for k, arg in enumerate(args))
+        return _FUNCTIONS[kind](*parts) if record.arguments else _FUNCTIONS[kind]
 
     def over(self, term: Over) -> Expr:
-        (name, domain), *inner = term.ranges
-        rest = Over(term.op, tuple(inner), term.body) if inner else term.body
-        x, body, kind = self.symbol(name), self.number(rest), head(domain)
+        name, domain, rest = term.outermost()
+        x, body = self.symbol(name), self.number(rest)
         if term.op == "root":
             interval = self.set(domain)
             found = None if _is_held(body) else algebraic_root(body, x, interval)
             ends = interval.inf, interval.sup
             return Root(sympy.Lambda(x, body), *ends) if found is None else found
-        if kind == "set":
-            values = [body.xreplace({x: self.any(member)}) for member in domain.children]
-        elif kind == "setminus":
-            raise Unsupported("a sum over a difference of sets has no form in SymPy")
-        else:
-            limits = (x, *map(self.number, domain.children))
-            if term.op == "sum":
-                return (Integral if kind in INTERVALS else sympy.Sum)(body, limits)
-            if term.op == "prod":
-                return sympy.Product(body, limits)
-            if term.op in ("all", "any"):
-                every = term.op == "all"
-                return sympy.Eq(sympy.Product(body if every else 1 - body, limits), int(every))
+        if term.op not in ("sum", "prod"):
             return sympy.Function(term.op)(sympy.Lambda(x, body), self.set(domain))
-        if term.op in ("all", "any"):
-            return (sympy.And if term.op == "all" else sympy.Or)(*(sympy.Ne(v, 0) for v in values))
-        return _arithmetic({"sum": "add", "prod": "mul"}.get(term.op, term.op), values)
+        limits = (x, *map(self.number, domain.children))
+        if term.op == "prod":
+            return sympy.Product(body, limits)
+        return (Integral if head(domain) in INTERVALS else sympy.Sum)(body, limits)
 
 
 def _is_held(expr: Expr) -> bool:
     """Whether SymPy's automatic evaluation could multiply out some part of the expression."""
     return any(
         (node.is_Pow and node.base.is_Rational and node.exp.is_Rational and _is_big(*node.args))
-        or (type(node) in _HELD.values() and not node.free_symbols)
+        or (type(node) in _HELD and not node.free_symbols)
         for node in sympy.preorder_traversal(expr)
     )
 
@@ -255,10 +193,6 @@ def _arithmetic(kind: str, args: list[Expr]) -> Expr:
     free = not any(map(_is_held, args))
     if kind == "exp" and args[0].has(sympy.log):  # SymPy would turn exp(n log 2) into 2^n
         free = False
-    if kind in _HELD:
-        return _HELD[kind](*args, evaluate=False)
-    if kind in _FUNCTIONS or kind in _RELATIONS:
-        return {**_FUNCTIONS, **_RELATIONS}[kind](*args, evaluate=free)
     match kind:
         case "add":
             return _join(sympy.Add, args, free)
@@ -280,11 +214,12 @@ def _arithmetic(kind: str, args: list[Expr]) -> Expr:
             scaled = _arithmetic("div", [args[0], sympy.sqrt(2)])
             total = _arithmetic("add", [sympy.S.One, _arithmetic("erf", [scaled])])
             return _arithmetic("div", [total, sympy.Integer(2)])
-        case "BetaRegularized":
-            return betainc_regularized(args[1], args[2], 0, args[0])
-        case "GammaRegularized":
-            tail = sympy.uppergamma(*args, evaluate=False)
-            return _arithmetic("div", [tail, _arithmetic("Gamma", args[:1])])
+        case "betainc_regularized":
+            return sympy.betainc_regularized(*args)
+        case "uppergamma":
+            return sympy.uppergamma(*args, evaluate=False)
+    if kind in _FUNCTIONS:
+        return _FUNCTIONS[kind](*args, evaluate=free and _FUNCTIONS[kind] not in _HELD)
     raise Unsupported(f"{kind} has no form in SymPy")
 
 
