@@ -1,4 +1,4 @@
-"""Variables of symbayes's own: SymPy symbols, with the operators of `operators.py`.
+"""Variables of symbayes's own: SymPy symbols, with the operators of `Equating`.
 
 `variables("x")` differs from `sympy.Symbol("x")`. Were they equal, SymPy's cache would put one for
 the other, and `subs`, which compares classes, would then miss it.
@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import sympy
 
-from symbayes.language.builder.forms import Expr
-from symbayes.language.builder.operators import Equating
+from symbayes.language.builder.forms import Equating, Expr
 
 
 class ModelSymbol(Equating, sympy.Symbol):  # type: ignore[misc]
