@@ -12,10 +12,10 @@ from symbayes.printing.arithmetic import Room
 from symbayes.printing.breaks import AT_RELATION, break_lines, unmarked
 from symbayes.printing.escape import escape_in_maths
 from symbayes.printing.latex import Latex
+from symbayes.printing.maths.typed_breaks import with_breaks
+from symbayes.printing.maths.typed_maths import Typed
 from symbayes.printing.measure import text_width, width
 from symbayes.printing.text import printable
-from symbayes.printing.typed_breaks import with_breaks
-from symbayes.printing.typed_maths import Typed
 
 _STEP, _FRAME, _GAP = 2.0, 1.0, 2.5  # in ems: an indent, a box, and the space before a reason
 _SHORT = 14.0  # a formula in running text that is never cut

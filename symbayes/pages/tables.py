@@ -11,8 +11,8 @@ from symbayes.pages.display import in_line
 from symbayes.pages.page import Grid, Line, Marked, Spans
 from symbayes.pages.prose.blocks import unstyled
 from symbayes.printing.breaks import chunks, syllables
+from symbayes.printing.maths.typed_maths import Typed
 from symbayes.printing.measure import text_width, width
-from symbayes.printing.typed_maths import Typed
 
 SHORT_TABLE = 12  # rows that are kept on one page
 _FEW_COLUMNS = 7

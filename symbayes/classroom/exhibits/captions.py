@@ -9,8 +9,8 @@ from symbayes.language.problems.exhibits import Exhibit
 from symbayes.pages.formats.writer import Writer
 from symbayes.pages.page import Cell, separated
 from symbayes.pages.prose.read import as_cell, as_spans
+from symbayes.printing.maths.typed_maths import Typed, as_plain_text
 from symbayes.printing.text import text
-from symbayes.printing.typed_maths import Typed, as_plain_text
 
 _MOST_NAMED = 3  # questions
 

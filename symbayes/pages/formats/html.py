@@ -12,8 +12,8 @@ from symbayes.pages.formats.writer import MathsWriter
 from symbayes.pages.page import Decimal, Equations, Grid, Line, Spans
 from symbayes.pages.tables import stacked
 from symbayes.printing.breaks import unmarked
+from symbayes.printing.maths.typed_maths import Typed
 from symbayes.printing.text import printable
-from symbayes.printing.typed_maths import Typed
 
 
 class HtmlWriter(MathsWriter):

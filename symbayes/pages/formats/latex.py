@@ -13,8 +13,8 @@ from symbayes.pages.page import Block, Decimal, Equations, Grid, Line, Spans
 from symbayes.pages.tables import CELL, LONG_FORMULA, SHORT_TABLE, fitted
 from symbayes.printing.breaks import breakable, syllables, unmarked
 from symbayes.printing.escape import escape
+from symbayes.printing.maths.typed_maths import Typed, settable
 from symbayes.printing.measure import width
-from symbayes.printing.typed_maths import Typed, settable
 
 _LAST_RESORT = r"\penalty900\relax "  # a break that TeX likes less than one after a +
 _SECTIONS = ("section", "subsection", "subsubsection")

@@ -11,9 +11,9 @@ from symbayes.pages.formats.writer import MathsWriter
 from symbayes.pages.page import Block, Decimal, Equations, Grid, Line
 from symbayes.pages.tables import CELL, SHORT_TABLE, fitted
 from symbayes.printing.breaks import syllables, unmarked
+from symbayes.printing.maths.typed_breaks import in_rows
+from symbayes.printing.maths.typst_maths import string, typst_maths
 from symbayes.printing.text import printable
-from symbayes.printing.typed_breaks import in_rows
-from symbayes.printing.typst_maths import string, typst_maths
 
 _MARKUP = re.compile(r"[!#-&(-+\--/:<-@\[-`{-~]")
 _INDENT = 2.0  # ems

@@ -31,8 +31,8 @@ from symbayes.pages.prose.blocks import (
     unstyled,
 )
 from symbayes.pages.prose.read import read
+from symbayes.printing.maths.typed_breaks import in_rows
 from symbayes.printing.names import split_label
-from symbayes.printing.typed_breaks import in_rows
 
 
 class Writer(ABC):

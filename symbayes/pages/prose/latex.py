@@ -23,9 +23,9 @@ from symbayes.pages.prose.blocks import (
 )
 from symbayes.pages.prose.scan import closing_brace, scan, split
 from symbayes.pages.prose.tables import table
-from symbayes.printing.respelling import DISPLAYS
-from symbayes.printing.typed_maths import COMMANDS, ENVIRONMENTS
-from symbayes.printing.typst_maths import checked
+from symbayes.printing.maths.respelling import DISPLAYS
+from symbayes.printing.maths.typed_maths import COMMANDS, ENVIRONMENTS
+from symbayes.printing.maths.typst_maths import checked
 
 SAFE_LINK = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
 

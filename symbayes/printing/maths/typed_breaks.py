@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from symbayes.printing.breaks import AT_SUM, break_lines, chunks
+from symbayes.printing.maths.respelling import TOKEN
 from symbayes.printing.measure import width
-from symbayes.printing.respelling import TOKEN
 
 _SIGNS = {"+", "-", "=", r"\approx", r"\propto", r"\le", r"\ge", r"\times", r"\cdot"}
 _THOUSANDS = re.compile(r"\d,000(?!\d)")

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from symbayes.kernel.errors import InputError, did_you_mean
 from symbayes.kernel.terms import Term
 from symbayes.printing.escape import MATHS, escape
+from symbayes.printing.maths.respelling import TOKEN as TOKEN
+from symbayes.printing.maths.respelling import respelt
 from symbayes.printing.names import GREEK
-from symbayes.printing.respelling import TOKEN as TOKEN
-from symbayes.printing.respelling import respelt
 from symbayes.printing.text import printable
 
 _SIGNS = """
