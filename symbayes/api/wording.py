@@ -15,7 +15,7 @@ from symbayes.language.problems.file import Part, ProblemFile
 from symbayes.language.resolution.scope import Scope
 from symbayes.language.resolution.vocabulary import has_question
 from symbayes.pages.background import with_background
-from symbayes.pages.formats.writer import Writer
+from symbayes.pages.formats.writer import PageWriter
 from symbayes.pages.page import Block, Equations, Line, Page, Paragraph, Prose, separated
 from symbayes.pages.prose.blocks import Fault
 from symbayes.pages.prose.read import read
@@ -54,7 +54,7 @@ def _is_worded(file: ProblemFile) -> bool:
     return bool(file.statement or any(part.prompt for part in file.parts))
 
 
-def statement(problem: Problem, writer: Writer, *, is_integer: bool = True) -> str:
+def statement(problem: Problem, writer: PageWriter, *, is_integer: bool = True) -> str:
     """The problem in words; with none, its model, less the comments that may hold answers."""
     file = problem.file
     with placed(file.place):

@@ -42,7 +42,7 @@ class Room(IntEnum):
     SCRIPT = auto()
 
 
-class Piece(NamedTuple):
+class Typeset(NamedTuple):
     """A printed term, and what its neighbours need to know of it."""
 
     text: str
@@ -92,7 +92,7 @@ class Arithmetic(ABC):
         self._in_room: dict[Room, Self] = {}  # shared with its copies
 
     @abstractmethod
-    def value(self, term: Term) -> Piece:
+    def value(self, term: Term) -> Typeset:
         """The term where a number is expected."""
 
     @abstractmethod
@@ -107,14 +107,14 @@ class Arithmetic(ABC):
     def name(self, spelling: Spelling) -> str: ...
 
     @abstractmethod
-    def raised(self, base: str, exponent: Piece) -> str: ...
+    def raised(self, base: str, exponent: Typeset) -> str: ...
 
     @abstractmethod
-    def stacked(self, top: Term, bottom: Term, small: bool) -> Piece | None:
+    def stacked(self, top: Term, bottom: Term, small: bool) -> Typeset | None:
         """A built-up fraction, or None where it must take a slash."""
 
     @abstractmethod
-    def gap(self, left: Piece, right: Piece) -> str:
+    def gap(self, left: Typeset, right: Typeset) -> str:
         """The space between juxtaposed factors."""
 
     def within(self, room: Room) -> Self:
@@ -126,28 +126,28 @@ class Arithmetic(ABC):
             self._in_room[room].room = room
         return self._in_room[room]
 
-    def bracket(self, piece: Piece) -> Piece:
-        return Piece(self.fence("(", piece.text, ")"))
+    def bracket(self, piece: Typeset) -> Typeset:
+        return Typeset(self.fence("(", piece.text, ")"))
 
-    def at_least(self, level: Level, piece: Piece) -> Piece:
+    def at_least(self, level: Level, piece: Typeset) -> Typeset:
         return piece if piece.level >= level else self.bracket(piece)
 
-    def number(self, term: Num) -> Piece:
+    def number(self, term: Num) -> Typeset:
         if term.text and not term.text.isdigit() and (typed := self.numeral(term.text)):
             return typed
         if term.text.isdigit() and len(term.text) <= LONGEST:
-            return Piece(term.text, digit=True)
+            return Typeset(term.text, digit=True)
         if term.value < 0:
             return self.negative(self.number(Num(-term.value)))
         if term.value.denominator != 1:
             return self.quotient(num(term.value.numerator), num(term.value.denominator))
         text = digits(term.value.numerator)
         if len(text) <= LONGEST:
-            return Piece(text, digit=True)
+            return Typeset(text, digit=True)
         count = self.words(f" ({len(text)} digits)")
-        return Piece(f"{text[:8]}{self.signs['…']}{text[-6:]}{count}", Level.POWER, digit=True)
+        return Typeset(f"{text[:8]}{self.signs['…']}{text[-6:]}{count}", Level.POWER, digit=True)
 
-    def numeral(self, numeral: str) -> Piece | None:
+    def numeral(self, numeral: str) -> Typeset | None:
         """A numeral as it was typed or rounded; None if it is not one."""
         if (parts := read_numeral(numeral)) is None:
             return None
@@ -156,20 +156,20 @@ class Arithmetic(ABC):
         if len(text) > LONGEST:
             text = AT_WORST.join(text[at : at + 10] for at in range(0, len(text), 10))
         if exponent:
-            power = self.raised("10", Piece(exponent, digit=True))
+            power = self.raised("10", Typeset(exponent, digit=True))
             text, level = f"{text}{AT_WORST} {self.signs['×']} {power}", Level.PRODUCT
             if mantissa == "1":
                 text, level = power, Level.POWER
         if percent:
             text, level = text + self.signs["%"], min(level, Level.POWER)
-        piece = Piece(text, level, digit=True)
+        piece = Typeset(text, level, digit=True)
         return self.negative(piece) if negative else piece
 
-    def negative(self, piece: Piece) -> Piece:
+    def negative(self, piece: Typeset) -> Typeset:
         inner = self.at_least(Level.SLASH, piece)
-        return Piece("-" + inner.text, Level.SIGNED, inner.open)
+        return Typeset("-" + inner.text, Level.SIGNED, inner.open)
 
-    def operation(self, term: Term) -> Piece | None:
+    def operation(self, term: Term) -> Typeset | None:
         """One of those that are written with signs."""
         match term.head, term.children:
             case "add", _:
@@ -184,17 +184,17 @@ class Arithmetic(ABC):
                 return self.power(a, b)
             case "factorial", (a,):
                 inner = self.at_least(Level.ATOM, self.within(Room.ARGUMENT).value(a))
-                return Piece(inner.text + "!", Level.POWER, digit=inner.digit)
+                return Typeset(inner.text + "!", Level.POWER, digit=inner.digit)
             case "mod", (a, b):
                 left, right = (self.at_least(Level.POWER, self.value(x)).text for x in (a, b))
-                return Piece(f"{left}{AT_PRODUCT} {self.signs['mod']} {right}", Level.MODULO)
+                return Typeset(f"{left}{AT_PRODUCT} {self.signs['mod']} {right}", Level.MODULO)
         return None
 
-    def total(self, term: Term) -> Piece:
+    def total(self, term: Term) -> Typeset:
         text = ""
         space = "" if self.room is Room.SCRIPT else " "
         for part in elide(operands(term, "add"), MOST_TERMS):
-            piece = Piece(self.signs["⋯"]) if part is None else self.value(part)
+            piece = Typeset(self.signs["⋯"]) if part is None else self.value(part)
             shown = self.at_least(Level.SUM, piece).text
             if not text:
                 text = shown
@@ -202,9 +202,9 @@ class Arithmetic(ABC):
                 text += f"{AT_SUM}{space}-{space}{shown[1:]}"
             else:
                 text += f"{AT_SUM}{space}+{space}{shown}"
-        return Piece(text, Level.SUM) if text else Piece("0", digit=True)
+        return Typeset(text, Level.SUM) if text else Typeset("0", digit=True)
 
-    def product(self, term: Term) -> Piece:
+    def product(self, term: Term) -> Typeset:
         factors = operands(term, "mul")
         if len(factors) < 2:
             return self.value(factors[0] if factors else num(1))
@@ -225,11 +225,11 @@ class Arithmetic(ABC):
             mark = deeper(AT_FACTOR) if left.digit else AT_FACTOR  # keep a coefficient close
             text += (joint if cross else self.gap(left, right) + mark) + right.text
         level = Level.SIGNED if pieces[0].level is Level.SIGNED else Level.PRODUCT
-        return Piece(text, level, pieces[-1].open, pieces[0].digit)
+        return Typeset(text, level, pieces[-1].open, pieces[0].digit)
 
-    def _factor(self, factor: Term | None, first: bool, last: bool) -> Piece:
+    def _factor(self, factor: Term | None, first: bool, last: bool) -> Typeset:
         if factor is None:
-            return Piece(self.signs["⋯"])
+            return Typeset(self.signs["⋯"])
         piece = self.value(factor)
         if piece.open and not last:
             return self.bracket(piece)
@@ -237,7 +237,7 @@ class Arithmetic(ABC):
             return piece
         return self.at_least(Level.PRODUCT, piece)
 
-    def _crossed(self, a: Term | None, b: Term | None, left: Piece, right: Piece) -> bool:
+    def _crossed(self, a: Term | None, b: Term | None, left: Typeset, right: Typeset) -> bool:
         """Whether two factors need a × between them."""
         if a is None or b is None:
             return right.digit
@@ -245,7 +245,7 @@ class Arithmetic(ABC):
             return False
         return right.digit or (left.word and right.word) or (is_numeric(a) and is_numeric(b))
 
-    def quotient(self, top: Term, bottom: Term) -> Piece:
+    def quotient(self, top: Term, bottom: Term) -> Typeset:
         if built := self.stacked(top, bottom, _is_small(top) and _is_small(bottom)):
             return built
         above, below = self.value(top), self.at_least(Level.POWER, self.value(bottom))
@@ -255,9 +255,9 @@ class Arithmetic(ABC):
         plain = all(unmarked(p.text).lstrip("-").replace(".", "").isalnum() for p in (above, below))
         slash = "/" if plain else self.signs["/"]
         level = Level.SIGNED if signed else Level.SLASH
-        return Piece(f"{above.text}{AT_PRODUCT}{slash}{below.text}", level, digit=above.digit)
+        return Typeset(f"{above.text}{AT_PRODUCT}{slash}{below.text}", level, digit=above.digit)
 
-    def power(self, base: Term, exponent: Term) -> Piece:
+    def power(self, base: Term, exponent: Term) -> Typeset:
         below = self.at_least(Level.ATOM, self.within(Room.ARGUMENT).value(base))
         above = self.within(Room.SCRIPT).value(exponent)
         return below._replace(text=self.raised(below.text, above), level=Level.POWER)

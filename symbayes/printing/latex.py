@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from symbayes.kernel.terms import Apply, Num, Term, Var, call
-from symbayes.printing.arithmetic import Level, Piece, Room
+from symbayes.printing.arithmetic import Level, Room, Typeset
 from symbayes.printing.breaks import AT_SUM, AT_WORST, deeper, unmarked
 from symbayes.printing.escape import MATHS, escape_in_maths
 from symbayes.printing.measure import width
@@ -108,7 +108,7 @@ class Latex(Printer):
         stem = rf"\bar{{{stem}}}" if spelling.barred else stem
         return self.scripts(stem, ",".join(below)) + "'" * spelling.primes
 
-    def raised(self, base: str, exponent: Piece) -> str:
+    def raised(self, base: str, exponent: Typeset) -> str:
         if self.fits(exponent.text, 0.9):
             return f"{base}^{{{unmarked(exponent.text)}}}"
         return rf"{base} \mathbin{{\hat{{\ }}}} {self.bracket(exponent).text}"
@@ -121,7 +121,7 @@ class Latex(Printer):
             sign += f"{mark}{{{unmarked(script)}}}" if script else ""
         return sign
 
-    def stacked(self, top: Term, bottom: Term, small: bool) -> Piece | None:
+    def stacked(self, top: Term, bottom: Term, small: bool) -> Typeset | None:
         if self.room in (Room.LINE, Room.SCRIPT) or (self.room is Room.ARGUMENT and small):
             return None
         nested = self.room is Room.FRACTION
@@ -130,9 +130,9 @@ class Latex(Printer):
         above, below = (self.within(Room.FRACTION).value(part) for part in (top, bottom))
         command = r"\tfrac" if nested else r"\frac"
         source = unmarked(f"{command}{{{above.text}}}{{{below.text}}}")
-        return Piece(source, Level.POWER, digit=above.digit) if self.fits(source) else None
+        return Typeset(source, Level.POWER, digit=above.digit) if self.fits(source) else None
 
-    def gap(self, left: Piece, right: Piece) -> str:
+    def gap(self, left: Typeset, right: Typeset) -> str:
         if _OPERATOR.match(right.text) or left.text == r"\cdots":
             return " "
         if left.word or right.word or right.digit:
@@ -143,33 +143,33 @@ class Latex(Printer):
         bracketed = right.text[0] == "(" and (left.level is Level.POWER or left.text[0] == "(")
         return "" if bracketed and left.text[-1] != "!" else r"\,"
 
-    def cases(self, rows: Sequence[tuple[str, str]]) -> Piece:
+    def cases(self, rows: Sequence[tuple[str, str]]) -> Typeset:
         body = r" \\ ".join(f"{value} & {condition}" for value, condition in rows)
         source = unmarked(rf"\begin{{cases}} {body} \end{{cases}}")
         if self.room not in (Room.LINE, Room.SCRIPT) and self.fits(source):
-            return Piece(source, Level.PRODUCT, open=True)
+            return Typeset(source, Level.PRODUCT, open=True)
         shown = (rf"{value}\;{AT_SUM}{condition}" for value, condition in rows)
-        return Piece(self.fence("{", rf";\;{AT_SUM}".join(shown), "}"))
+        return Typeset(self.fence("{", rf";\;{AT_SUM}".join(shown), "}"))
 
-    def special(self, term: Apply) -> Piece | None:
+    def special(self, term: Apply) -> Typeset | None:
         match term.head, term.args:
             case "sqrt", (a,):
                 source = rf"\sqrt{{{unmarked(self.within(Room.ARGUMENT).value(a).text)}}}"
                 if self.fits(source):
-                    return Piece(source, Level.POWER)
-                return Piece(self.bracket(self.value(a)).text + "^{1/2}", Level.POWER)
+                    return Typeset(source, Level.POWER)
+                return Typeset(self.bracket(self.value(a)).text + "^{1/2}", Level.POWER)
             case "binomial", (n, k):
                 top, bottom = (unmarked(self.within(Room.LINE).value(x).text) for x in (n, k))
                 source = rf"\binom{{{top}}}{{{bottom}}}"
-                return Piece(source) if self.fits(source) else None
+                return Typeset(source) if self.fits(source) else None
             case "exp", (a,) if self.room is not Room.SCRIPT and "e" not in a.names:
                 exponent = self.within(Room.SCRIPT).value(a)
                 source = self.raised("e", exponent)
                 if width(source) <= _SHORT_EXPONENT and not _TALL.search(source):
-                    return Piece(source, Level.POWER)
+                    return Typeset(source, Level.POWER)
             case "not", (Apply("holds", (event,)),):
                 return self.piece(call("not", event))
             case "not", (Var() as variable,):
                 source = rf"\overline{{{unmarked(self.piece(variable).text)}}}"
-                return Piece(source) if self.fits(source) else None
+                return Typeset(source) if self.fits(source) else None
         return None

@@ -27,8 +27,8 @@ from symbayes.printing.arithmetic import (
     MOST_TERMS,
     Arithmetic,
     Level,
-    Piece,
     Room,
+    Typeset,
     elide,
     is_numeric,
     whole_runs,
@@ -94,11 +94,11 @@ class Printer(Arithmetic):
     def scripts(self, sign: str, below: str, above: str = "") -> str: ...
 
     @abstractmethod
-    def special(self, term: Apply) -> Piece | None:
+    def special(self, term: Apply) -> Typeset | None:
         """The format's own way of writing a head, if it has one."""
 
     @abstractmethod
-    def cases(self, rows: Sequence[tuple[str, str]]) -> Piece:
+    def cases(self, rows: Sequence[tuple[str, str]]) -> Typeset:
         """Values, each with the words of its condition."""
 
     def whole(self, term: Term) -> str:
@@ -106,12 +106,12 @@ class Printer(Arithmetic):
         term = told_apart(term)
         return self.event(term) if is_event(term) else self.piece(term).text
 
-    def piece(self, term: Term) -> Piece:
+    def piece(self, term: Term) -> Typeset:
         match term:
             case Num():
                 return self.number(term)
             case Label(text):
-                return Piece(self.label(text), digit=text[:1].isdigit(), word=True)
+                return Typeset(self.label(text), digit=text[:1].isdigit(), word=True)
             case Name(name):
                 return self._variable(name, ())
             case Var(name, index):
@@ -119,7 +119,7 @@ class Printer(Arithmetic):
             case Table(name, scope, _, free):
                 names = [Name(each) for each in (*scope, *sorted(free - set(scope)))]
                 shown = self._variable(name, ()).text
-                return self._call(shown, names, MOST_BINDERS) if names else Piece(shown)
+                return self._call(shown, names, MOST_BINDERS) if names else Typeset(shown)
             case Over():
                 return self._over(term)
             case Apply():
@@ -127,9 +127,9 @@ class Printer(Arithmetic):
                 return found or self._logic(term) or self._question(term) or self._structure(term)
         raise TypeError(f"not a term: {term!r}")
 
-    def value(self, term: Term) -> Piece:
+    def value(self, term: Term) -> Typeset:
         if is_event(term):
-            return Piece(self.fence("[", self.event(term), "]"))
+            return Typeset(self.fence("[", self.event(term), "]"))
         return self.piece(term)
 
     def event(self, term: Term) -> str:
@@ -151,11 +151,11 @@ class Printer(Arithmetic):
             return subject
         return f"{subject}{AT_RELATION} {self.signs['|']} {self.event(given)}"
 
-    def _variable(self, name: str, index: Sequence[Term]) -> Piece:
+    def _variable(self, name: str, index: Sequence[Term]) -> Typeset:
         spelling = spell(name)
         if index:
             spelling = replace(spelling, index=(*spelling.index, *index))
-        return Piece(self.name(spelling), word=len(spelling.stem) > 1)
+        return Typeset(self.name(spelling), word=len(spelling.stem) > 1)
 
     def _commas(self, items: Sequence[str]) -> str:
         return ("," if self.room is Room.SCRIPT else f", {AT_SUM}").join(items)
@@ -169,8 +169,8 @@ class Printer(Arithmetic):
             ]
         )
 
-    def _call(self, function: str, args: Sequence[Term], most: int = MOST_ITEMS) -> Piece:
-        return Piece(function + self.fence("(", self._items(args, most), ")"))
+    def _call(self, function: str, args: Sequence[Term], most: int = MOST_ITEMS) -> Typeset:
+        return Typeset(function + self.fence("(", self._items(args, most), ")"))
 
     def _side(self, term: Term, level: Level = Level.MODULO) -> str:
         piece = self.piece(term) if term in (TRUE, terms.FALSE) else self.value(term)
@@ -183,13 +183,13 @@ class Printer(Arithmetic):
         space = "" if self.room is Room.SCRIPT and self.signs[sign] == "=" else " "
         return f"{AT_PRODUCT}{space}{self.signs[sign]}{space}{self._side(right)}"
 
-    def _joined(self, word: str, parts: Sequence[Piece]) -> Piece:
+    def _joined(self, word: str, parts: Sequence[Typeset]) -> Typeset:
         if len(parts) == 1:
             return parts[0]
         texts = (self.at_least(Level.RELATION, part).text for part in parts)
-        return Piece((AT_SUM + self.words(f" {word} ")).join(texts), Level.CONNECTIVE)
+        return Typeset((AT_SUM + self.words(f" {word} ")).join(texts), Level.CONNECTIVE)
 
-    def _conjuncts(self, event: Term) -> list[Piece]:
+    def _conjuncts(self, event: Term) -> list[Typeset]:
         """The parts of a conjunction, with a < p and p < b run together."""
         chains: list[list[Term]] = []
         for part in terms.conjuncts(event) or (TRUE,):
@@ -201,12 +201,12 @@ class Printer(Arithmetic):
                 chains.append([part])
         pieces = []
         for chain in elide(chains, MOST_TERMS):
-            piece = Piece(self.signs["…"]) if chain is None else self.piece(chain[0])
+            piece = Typeset(self.signs["…"]) if chain is None else self.piece(chain[0])
             links = "".join(self._relation(head(x), x.children[1]) for x in (chain or [])[1:])
             pieces.append(piece._replace(text=piece.text + links))
         return pieces
 
-    def _function(self, term: Apply) -> Piece | None:
+    def _function(self, term: Apply) -> Typeset | None:
         record = function_of(term)
         if record and record.word:
             return self._after_word(record.word, *term.args)
@@ -219,62 +219,62 @@ class Printer(Arithmetic):
                 spike = terms.call("delta" if term.head == "observed" else "Dirac", a)
                 return self.piece(terms.times(*width, spike))
             case "digits of pi", ():
-                return Piece("3.14159" + self.signs["…"], Level.POWER, digit=True)
+                return Typeset("3.14159" + self.signs["…"], Level.POWER, digit=True)
             case kind, args if kind.endswith(" in full"):
                 return self._call(self.function(kind.split()[0]), args)
             case "convolution", (k, n, table):
                 z = Name(terms.fresh("z", term.names))
                 series = terms.plus(*(p.children[1] * z ** p.children[0] for p in table.children))
                 pick = self.fence("[", self.piece(z**k).text, "]")
-                return Piece(
+                return Typeset(
                     f"{pick} {self.piece(terms.call('pow', series, n)).text}", Level.PRODUCT
                 )
             case "size", (members,):
-                return Piece(self.fence("|", self.piece(members).text, "|"))
+                return Typeset(self.fence("|", self.piece(members).text, "|"))
             case "BetaRegularized", (x, a, b):
                 return self._call(self.scripts("I", self._script(x)), [a, b])
             case "GammaRegularized", _:
                 return self._call("Q", term.args)
             case (("pi" | "inf" | "blank"), ()):
-                return Piece(self.signs[term.head])
+                return Typeset(self.signs[term.head])
         return None
 
-    def _after_word(self, word: str, argument: Term, base: Term | None = None) -> Piece:
+    def _after_word(self, word: str, argument: Term, base: Term | None = None) -> Typeset:
         """As in log x, where only a single letter or numeral goes without brackets."""
         sign = self.function(word)
         sign = sign if base is None else self.scripts(sign, self._script(base))
         if isinstance(argument, Num | Name | Var):
             inner = self.within(Room.LINE).value(argument)
             if inner.level is Level.ATOM:
-                return Piece(f"{sign} {inner.text}", Level.PRODUCT, open=True)
+                return Typeset(f"{sign} {inner.text}", Level.PRODUCT, open=True)
         return self._call(sign, [argument])
 
-    def _logic(self, term: Apply) -> Piece | None:
+    def _logic(self, term: Apply) -> Typeset | None:
         match term.head, term.args:
             case (("holds" | "each"), (event,)):
                 return self.piece(event)
             case "eq", (a, b) if _is_own_value(a, b):
                 return self.piece(a)._replace(level=Level.RELATION)
             case sign, (a, b) if sign in (*terms.RELATIONS, "in"):
-                return Piece(self._side(a) + self._relation(sign, b), Level.RELATION)
+                return Typeset(self._side(a) + self._relation(sign, b), Level.RELATION)
             case "not", (Apply("in", (a, b)),):
-                return Piece(self._side(a) + self._relation("notin", b), Level.RELATION)
+                return Typeset(self._side(a) + self._relation("notin", b), Level.RELATION)
             case "not", (event,):
                 inner = self.at_least(Level.ATOM, self.piece(event))
-                return Piece(self.words("not ") + inner.text, Level.RELATION)
+                return Typeset(self.words("not ") + inner.text, Level.RELATION)
             case "and", _:
                 return self._joined("and", self._conjuncts(term))
             case "or", _:
                 parts = elide(terms.operands(term, "or") or (terms.FALSE,), MOST_TERMS)
-                dots = Piece(self.signs["…"])
+                dots = Typeset(self.signs["…"])
                 return self._joined("or", [dots if p is None else self.piece(p) for p in parts])
             case "consistent", ():
-                return Piece(self.words("the facts can all hold"), Level.PHRASE)
+                return Typeset(self.words("the facts can all hold"), Level.PHRASE)
             case "if", _:
                 return self._cases(term)
         return None
 
-    def _cases(self, term: Term) -> Piece:
+    def _cases(self, term: Term) -> Typeset:
         branches = []
         while head(term) == "if":
             condition, value, term = term.children
@@ -288,12 +288,12 @@ class Printer(Arithmetic):
         ]
         return self.cases([*rows, (inner.value(term).text, self.words("otherwise"))])
 
-    def _question(self, term: Apply) -> Piece | None:
+    def _question(self, term: Apply) -> Typeset | None:
         kind = term.head
         match kind, term.args:
             case (("P" | "Density" | "Dist"), (subject, given)):
                 inside = deeper(self.conditional(subject, given))  # break between factors first
-                return Piece("P" + self.fence("(", inside, ")"))
+                return Typeset("P" + self.fence("(", inside, ")"))
             case "Odds", (a, b, given):
                 return self.quotient(terms.prob(a, given), terms.prob(b, given))
             case "BayesFactor", (a, b, given):
@@ -301,10 +301,10 @@ class Printer(Arithmetic):
             case (("E" | "Var" | "SD" | "Mode" | "Median" | "Cov"), (*subjects, given)):
                 left, right = ("[", "]") if kind == "E" else ("(", ")")
                 inside = self.fence(left, self._given(self._items(subjects), given), right)
-                return Piece(self.function(_SPELT.get(kind, kind)) + inside)
+                return Typeset(self.function(_SPELT.get(kind, kind)) + inside)
             case (("Quantile" | "Interval" | "HDI"), (subject, level, given)):
                 sign = self.scripts(self.function(_SPELT.get(kind, kind)), self._script(level))
-                return Piece(
+                return Typeset(
                     sign + self.fence("(", self._given(self._items([subject]), given), ")")
                 )
             case _, (question, symbol) if kind in _OPTIMA:
@@ -318,22 +318,22 @@ class Printer(Arithmetic):
             case (("Least" | "Greatest"), (relation, symbol)):
                 inside = f"{self.piece(symbol).text} : {AT_RELATION}{self.event(relation)}"
                 sign = self.signs["min" if kind == "Least" else "max"]
-                return Piece(sign + self.fence("{", inside, "}"))
+                return Typeset(sign + self.fence("{", inside, "}"))
         return None
 
-    def _structure(self, term: Apply) -> Piece:
+    def _structure(self, term: Apply) -> Typeset:
         """Lists, sets and distributions; and any other head, as a function."""
         kind = term.head
         match kind, term.args:
             case _, args if kind in _FENCES or kind in terms.INTERVALS:
                 left, right = list(_FENCES.get(kind, kind))
                 most = MOST_ITEMS if kind == "list" else MOST_TERMS
-                return Piece(self.fence(left, self._items(args, most), right))
+                return Typeset(self.fence(left, self._items(args, most), right))
             case "range", (first, last):
-                return Piece(self.fence("{", self._range(first, last), "}"))
+                return Typeset(self.fence("{", self._range(first, last), "}"))
             case "setminus", (a, b):
                 left, right = self._side(a, Level.SUM), self._side(b, Level.ATOM)
-                return Piece(f"{left}{AT_SUM} {self.signs['setminus']} {right}", Level.SUM)
+                return Typeset(f"{left}{AT_SUM} {self.signs['setminus']} {right}", Level.SUM)
             case "index", (Name(name), *index):
                 return self._variable(name, index)
             case "index", (Var(name, inner), *index):
@@ -342,21 +342,23 @@ class Printer(Arithmetic):
                 return self.piece(terms.call("index", *inner, *index))
             case "index", (items, *index):
                 below = self.within(Room.SCRIPT)._items(index)
-                return Piece(self.scripts(self._side(items, Level.ATOM), below), Level.POWER)
+                return Typeset(self.scripts(self._side(items, Level.ATOM), below), Level.POWER)
             case "keyword", (key, value):
-                return Piece(self.piece(key).text + self._relation("eq", value), Level.RELATION)
+                return Typeset(self.piece(key).text + self._relation("eq", value), Level.RELATION)
             case "pair", (key, value):
-                return Piece(self._side(key) + self.signs[":"] + self._side(value), Level.RELATION)
+                return Typeset(
+                    self._side(key) + self.signs[":"] + self._side(value), Level.RELATION
+                )
             case "within", (family, domain):
                 words = AT_SUM + self.words(" truncated to ")
-                return Piece(self._side(family) + words + self._side(domain), Level.MODULO)
+                return Typeset(self._side(family) + words + self._side(domain), Level.MODULO)
             case "sim", (subject, given, family):
                 text = self.conditional(subject, given) + self._relation("~", family)
-                return Piece(text, Level.PHRASE)
+                return Typeset(text, Level.PHRASE)
             case (("len" | "sum" | "prod" | "mean" | "min" | "max"), (Apply("list", items),)):
                 return self._call(self.function(kind), items)
             case _, ():
-                return Piece(self.words(kind), word=True)
+                return Typeset(self.words(kind), word=True)
         return self._call(self.function(kind), term.args)
 
     def _range(self, first: Term, last: Term) -> str:
@@ -373,18 +375,18 @@ class Printer(Arithmetic):
         second = Num(first.value + 1) if isinstance(first, Num) else terms.plus(first, terms.ONE)
         return self._commas([*below, self._items([second]), dots])
 
-    def _the(self, subject: str, relation: Term) -> Piece:
+    def _the(self, subject: str, relation: Term) -> Typeset:
         text = self.words("the ") + subject + self.words(" with ") + AT_RELATION
-        return Piece(text + self.piece(relation).text, Level.PHRASE)
+        return Typeset(text + self.piece(relation).text, Level.PHRASE)
 
-    def _prefixed(self, sign: str, body: Piece) -> Piece:
+    def _prefixed(self, sign: str, body: Typeset) -> Typeset:
         text = self.at_least(Level.PRODUCT, body).text
-        return Piece(f"{sign} {AT_WORST}{text}", Level.PRODUCT, open=True)
+        return Typeset(f"{sign} {AT_WORST}{text}", Level.PRODUCT, open=True)
 
     def _member(self, bound: Range) -> str:
         return self.piece(terms.call("in", Name(bound[0]), bound[1])).text
 
-    def _over(self, term: Over) -> Piece:
+    def _over(self, term: Over) -> Typeset:
         ranges, body = term.ranges, term.body
         if term.op == "root":
             return self._the(self._member(ranges[0]), terms.call("eq", body, terms.ZERO))
@@ -393,7 +395,7 @@ class Printer(Arithmetic):
         if term.op in ("all", "any"):
             words = self.words(" for all " if term.op == "all" else " for some ")
             text = self.at_least(Level.RELATION, self.piece(body)).text + AT_SUM + words
-            return Piece(text + self._commas([*map(self._member, ranges)]), Level.PHRASE)
+            return Typeset(text + self._commas([*map(self._member, ranges)]), Level.PHRASE)
         piece = self.value(body)
         runs = groupby(ranges, lambda bound: term.op == "sum" and _is_interval(bound[1]))
         for integral, run in reversed([(key, list(group)) for key, group in runs]):
@@ -440,7 +442,7 @@ class Printer(Arithmetic):
             return self.scripts(sign, self.piece(name).text)
         return self.scripts(sign, self._member(bound))
 
-    def _integral(self, ranges: Sequence[Range], body: Piece) -> Piece:
+    def _integral(self, ranges: Sequence[Range], body: Typeset) -> Typeset:
         signs, differentials = [], []
         for bound in elide(ranges, MOST_INTEGRALS, first=2):
             if bound is None:
@@ -455,4 +457,4 @@ class Printer(Arithmetic):
             differentials.append(self.signs["d"] + gap + variable.text)
         inside = self.at_least(Level.PRODUCT, body).text
         closing = AT_WORST.join(reversed(differentials))
-        return Piece(f"{' '.join(signs)} {AT_WORST}{inside}{AT_WORST}{closing}", Level.PRODUCT)
+        return Typeset(f"{' '.join(signs)} {AT_WORST}{inside}{AT_WORST}{closing}", Level.PRODUCT)

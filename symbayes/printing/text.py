@@ -9,7 +9,7 @@ from functools import cache
 from typing import ClassVar
 
 from symbayes.kernel.terms import Apply, Label, Name, Num, Term, Var
-from symbayes.printing.arithmetic import Level, Piece, Room
+from symbayes.printing.arithmetic import Level, Room, Typeset
 from symbayes.printing.breaks import AT_SUM, AT_WORST, deeper, unmarked
 from symbayes.printing.names import Spelling, split_label
 from symbayes.printing.printer import Printer
@@ -98,7 +98,7 @@ class Text(Printer):
             shown += (None if suffix else _lowered(index)) or f"[{index}]"
         return shown + "′" * spelling.primes
 
-    def raised(self, base: str, exponent: Piece) -> str:
+    def raised(self, base: str, exponent: Typeset) -> str:
         bare = exponent.level is Level.ATOM and re.fullmatch(r"[\w.]+|∞", exponent.text)
         if bare or re.fullmatch(r"-[0-9]+", exponent.text):
             return f"{base}^{exponent.text}"
@@ -115,24 +115,24 @@ class Text(Printer):
     def stacked(self, top: Term, bottom: Term, small: bool) -> None:
         return None
 
-    def gap(self, left: Piece, right: Piece) -> str:
+    def gap(self, left: Typeset, right: Typeset) -> str:
         coefficient = re.fullmatch(r"-?[0-9]+", left.text)
         return "" if coefficient and re.match(r"(?![eE])[^\W\d](\^|$)", right.text) else " "
 
-    def cases(self, rows: Sequence[tuple[str, str]]) -> Piece:
+    def cases(self, rows: Sequence[tuple[str, str]]) -> Typeset:
         shown = (
             f"{value} {AT_SUM}{condition}" if condition else value for value, condition in rows
         )
-        return Piece(self.fence("{", f"; {AT_SUM}".join(shown), "}"))
+        return Typeset(self.fence("{", f"; {AT_SUM}".join(shown), "}"))
 
-    def special(self, term: Apply) -> Piece | None:
+    def special(self, term: Apply) -> Typeset | None:
         match term.head, term.args:
             case "sqrt", (a,):
                 inner = self.value(a)
                 bare = isinstance(a, Num | Name | Var) and inner.level is Level.ATOM
-                return Piece("√" + (inner if bare else self.bracket(inner)).text, Level.POWER)
+                return Typeset("√" + (inner if bare else self.bracket(inner)).text, Level.POWER)
             case "exp", (a,) if self.room is not Room.SCRIPT:
                 exponent = self.within(Room.SCRIPT).value(a)
                 if columns(exponent.text) <= _SHORT_EXPONENT and "^" not in exponent.text:
-                    return Piece(self.raised("e", exponent), Level.POWER)
+                    return Typeset(self.raised("e", exponent), Level.POWER)
         return None

@@ -6,7 +6,7 @@ from symbayes.api.model import Model
 from symbayes.classroom.exhibits.plots import question
 from symbayes.kernel.terms import Name, Term, call, head
 from symbayes.language.problems.exhibits import Exhibit
-from symbayes.pages.formats.writer import Writer
+from symbayes.pages.formats.writer import PageWriter
 from symbayes.pages.page import Cell, separated
 from symbayes.pages.prose.read import as_cell, as_spans
 from symbayes.printing.maths.typed_maths import Typed, as_plain_text
@@ -15,7 +15,7 @@ from symbayes.printing.text import text
 _MOST_NAMED = 3  # questions
 
 
-def caption(model: Model, exhibit: Exhibit, writer: Writer) -> tuple[str, str]:
+def caption(model: Model, exhibit: Exhibit, writer: PageWriter) -> tuple[str, str]:
     """As it is set, and in plain words for those who cannot see a figure."""
     words = as_cell(exhibit.caption) or _usual(model, exhibit)
     shown = writer.run(as_spans(exhibit.caption) or words)

@@ -23,7 +23,7 @@ from symbayes.language.problems.file import Part
 from symbayes.language.problems.sheet import points
 from symbayes.pages.background import with_background
 from symbayes.pages.counters import in_letters, in_roman
-from symbayes.pages.formats.writer import Writer
+from symbayes.pages.formats.writer import PageWriter
 from symbayes.pages.narration import grids
 from symbayes.pages.narration.narrate import Detail
 from symbayes.pages.page import (
@@ -122,7 +122,7 @@ def shown_exhibits(problem: api.Problem, parts: Sequence[int]) -> list[Exhibit]:
 
 
 def _exhibit(
-    problem: api.Problem, exhibit: Exhibit, layout: Layout, writer: Writer
+    problem: api.Problem, exhibit: Exhibit, layout: Layout, writer: PageWriter
 ) -> document.Exhibit:
     digits, is_figure = layout.digits or DIGITS, exhibit.kind != "table"
     alike = [x for x in shown_exhibits(problem, layout.parts) if (x.kind != "table") == is_figure]

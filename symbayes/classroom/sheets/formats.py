@@ -19,7 +19,7 @@ from symbayes.pages.formats.html import HtmlWriter
 from symbayes.pages.formats.latex import LatexWriter
 from symbayes.pages.formats.markdown import MarkdownWriter
 from symbayes.pages.formats.typst import TypstWriter
-from symbayes.pages.formats.writer import Writer
+from symbayes.pages.formats.writer import PageWriter
 from symbayes.printing.escape import require_settable
 
 Files = dict[Path, bytes]
@@ -30,7 +30,7 @@ PHONE = 19.0  # ems
 class Format:
     """`images` are the forms that it needs figures in. One that `folds` keeps steps apart."""
 
-    writer: Callable[[float], Writer]
+    writer: Callable[[float], PageWriter]
     build: Callable[[Document, SheetSettings, Path], Files]
     images: tuple[str, ...]
     folds: bool = False

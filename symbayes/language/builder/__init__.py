@@ -25,7 +25,7 @@ from symbayes.language.builder.expressions import (
     total,
     without,
 )
-from symbayes.language.builder.lines import Line as Line
+from symbayes.language.builder.lines import ModelLine as ModelLine
 from symbayes.language.builder.lines import (
     assume,
     define,

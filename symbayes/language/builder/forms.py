@@ -103,7 +103,7 @@ def _is_value(other: object) -> bool:
     )
 
 
-class Node(sympy.Basic):  # type: ignore[misc]
+class Construct(sympy.Basic):  # type: ignore[misc]
     """A head from `symbayes.kernel.terms` and its arguments, which SymPy never evaluates.
 
     The further heads are label(text), numeral(text), over(op, body, x, set, ...), same(x), and
@@ -141,13 +141,13 @@ class Node(sympy.Basic):  # type: ignore[misc]
         return rf"\operatorname{{{self.head}}}\left({', '.join(shown)}{given}\right)"
 
 
-class Form(Equating, Node, sympy.Expr):  # type: ignore[misc]
+class FormExpr(Equating, Construct, sympy.Expr):  # type: ignore[misc]
     """A node that takes part in arithmetic and relations."""
 
     is_commutative = True
 
 
-class Event(Logic, Node, Boolean):  # type: ignore[misc]
+class Event(Logic, Construct, Boolean):  # type: ignore[misc]
     """A node that takes part in And, Or, Not and Piecewise."""
 
     @property
@@ -155,8 +155,8 @@ class Event(Logic, Node, Boolean):  # type: ignore[misc]
         return set()
 
 
-def form(head: str, *operands: Expr) -> Form:
-    return Form(Str(head), *operands)
+def form(head: str, *operands: Expr) -> FormExpr:
+    return FormExpr(Str(head), *operands)
 
 
 def event_form(head: str, *operands: Expr) -> Event:
@@ -165,7 +165,7 @@ def event_form(head: str, *operands: Expr) -> Event:
 
 def head_of(value: Expr) -> str:
     """The head of a node, and nothing for any other expression."""
-    return value.head if isinstance(value, Node) else ""
+    return value.head if isinstance(value, Construct) else ""
 
 
 def as_value(value: object) -> Expr:
@@ -290,7 +290,7 @@ def of_sympy_float(value: Expr) -> Expr:
 
 
 def _is_number(value: Expr) -> bool:
-    return bool(value.head == "numeral" if isinstance(value, Node) else value.is_number)
+    return bool(value.head == "numeral" if isinstance(value, Construct) else value.is_number)
 
 
 def refuse_truth(value: object, what: str) -> None:

@@ -35,7 +35,7 @@ from symbayes.language.builder.forms import (
     event_form,
     refuse_truth,
 )
-from symbayes.language.builder.reading import Reader
+from symbayes.language.builder.reading import SympyReader
 from symbayes.language.resolution.declarations import Declarations
 from symbayes.language.resolution.lines import terms_of
 from symbayes.language.resolution.statements import (
@@ -54,7 +54,7 @@ otherwise = event_form("otherwise")  # draw(x, …, given=otherwise)
 
 
 @dataclass(frozen=True)
-class Line:
+class ModelLine:
     """Unresolved statements, and the user's symbols that they were built from."""
 
     statements: tuple[Statement, ...]
@@ -63,9 +63,9 @@ class Line:
 
 def draw(
     target: object, distribution: object, given: object = None, for_each: object = None
-) -> Line:
+) -> ModelLine:
     """`target | given ~ distribution`. A dict is a table, and a tuple of targets is joint."""
-    reader = Reader()
+    reader = SympyReader()
     case = reader.read(as_event(given))
     if isinstance(distribution, list | tuple) or hasattr(distribution, "dtype"):
         mend = "Write Categorical(list) for probabilities, or Uniform(list) for values."
@@ -75,9 +75,9 @@ def draw(
     return _line(reader, [line], for_each)
 
 
-def define(name: object, value: object, for_each: object = None) -> Line:
+def define(name: object, value: object, for_each: object = None) -> ModelLine:
     """`name = value`: a constant, a list, an event or a function of variables."""
-    reader = Reader()
+    reader = SympyReader()
     refuse_truth(value, "a definition")
     term = reader.read(value)
     if is_distribution(term):
@@ -85,30 +85,30 @@ def define(name: object, value: object, for_each: object = None) -> Line:
     return _line(reader, [Define(each, term) for each in _targets(reader, [name])], for_each)
 
 
-def symbol(name: object, domain: object = None, for_each: object = None) -> Line:
+def symbol(name: object, domain: object = None, for_each: object = None) -> ModelLine:
     """A symbol, or a list of them, that stays in the result. Assumptions give a default range."""
-    reader = Reader()
+    reader = SympyReader()
     lines = [Symbol(*pair) for pair in _with_domain(reader, name, domain)]
     return _line(reader, lines, for_each)
 
 
-def variable(name: object, domain: object = None, for_each: object = None) -> Line:
+def variable(name: object, domain: object = None, for_each: object = None) -> ModelLine:
     """A variable with a range and no distribution, for facts and identities."""
-    reader = Reader()
+    reader = SympyReader()
     lines = [Ranged(*pair) for pair in _with_domain(reader, name, domain)]
     return _line(reader, lines, for_each)
 
 
-def assume(relation: object, for_each: object = None) -> Line:
+def assume(relation: object, for_each: object = None) -> ModelLine:
     """A relation among symbols. One that their own assumptions imply adds nothing."""
-    reader = Reader()
+    reader = SympyReader()
     lines = [] if relation is sympy.true else [Assume(reader.read(as_event(relation)))]
     return _line(reader, lines, for_each)
 
 
-def fact(probability: object, value: object = None, for_each: object = None) -> Line:
+def fact(probability: object, value: object = None, for_each: object = None) -> ModelLine:
     """`fact(P(A, given=B), 0.3)`, or any relation: `fact(Eq(P(A), 2 * P(B)))`."""
-    reader = Reader()
+    reader = SympyReader()
     if value is None:
         relation = reader.read(as_event(probability))
     else:
@@ -120,9 +120,9 @@ def fact(probability: object, value: object = None, for_each: object = None) -> 
     return _line(reader, map(Fact, parts), for_each)
 
 
-def independent(*members: object, given: object = (), for_each: object = None) -> Line:
+def independent(*members: object, given: object = (), for_each: object = None) -> ModelLine:
     """Mutual independence, given each value of the variables in `given`."""
-    reader = Reader()
+    reader = SympyReader()
     line = Independent(_targets(reader, members), _targets(reader, given))
     return _line(reader, [line], for_each)
 
@@ -136,7 +136,7 @@ def to_statements(
     will be read with the model, such as a question. A free symbol in either that nothing declares
     is declared, after the other statements, with the range that its assumptions give.
     """
-    reader = Reader()
+    reader = SympyReader()
     statements: list[Statement] = []
     built: list[Statement] = []
     for line in _flatten(items):
@@ -180,12 +180,12 @@ def _check_keys(built: Sequence[Statement], statements: Sequence[Statement]) -> 
                 )
 
 
-def _flatten(items: Iterable[object]) -> Iterable[Line]:
+def _flatten(items: Iterable[object]) -> Iterable[ModelLine]:
     for item in items:
-        if isinstance(item, Line):
+        if isinstance(item, ModelLine):
             yield item
         elif isinstance(item, Statement):
-            yield Line((item,), {})
+            yield ModelLine((item,), {})
         elif isinstance(item, Iterable) and not isinstance(item, str | bytes | sympy.Basic):
             yield from _flatten(item)
         else:
@@ -200,10 +200,12 @@ def _is_fact(relation: Term) -> bool:
     return head(relation) in (*RELATIONS, "in") and has_question(relation)
 
 
-def _line(reader: Reader, statements: Iterable[Statement], for_each: object) -> Line:
+def _line(reader: SympyReader, statements: Iterable[Statement], for_each: object) -> ModelLine:
     plates = tuple((reader.name(i), reader.read(domain)) for i, domain in as_ranges(for_each))
     place = _caller()
-    return Line(tuple(replace(s, plates=plates, place=place) for s in statements), reader.symbols)
+    return ModelLine(
+        tuple(replace(s, plates=plates, place=place) for s in statements), reader.symbols
+    )
 
 
 def _caller() -> Place | None:
@@ -218,7 +220,7 @@ def _caller() -> Place | None:
     return Place(frame.f_code.co_filename, frame.f_lineno, column, text) if text else None
 
 
-def _targets(reader: Reader, names: object) -> tuple[Term, ...]:
+def _targets(reader: SympyReader, names: object) -> tuple[Term, ...]:
     found = []
     for name in names if isinstance(names, list | tuple | sympy.Tuple) else [names]:
         found.append(reader.read(name))
@@ -228,7 +230,7 @@ def _targets(reader: Reader, names: object) -> tuple[Term, ...]:
     return tuple(found)
 
 
-def _with_domain(reader: Reader, names: object, domain: object) -> Iterable[tuple[Term, Term]]:
+def _with_domain(reader: SympyReader, names: object, domain: object) -> Iterable[tuple[Term, Term]]:
     for target in _targets(reader, names):
         (name,) = (target.children[0] if target.children else target).names
         own = reader.symbols[name]

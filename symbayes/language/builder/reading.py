@@ -31,7 +31,7 @@ from symbayes.kernel.terms import (
     ratio,
     times,
 )
-from symbayes.language.builder.forms import Expr, Node, as_value, of_sympy_float
+from symbayes.language.builder.forms import Construct, Expr, as_value, of_sympy_float
 from symbayes.language.resolution.spellings import SYMPY_FUNCTIONS
 from symbayes.language.resolution.vocabulary import MAX_DEPTH, numeral, plain_name, too_deep
 from symbayes.printing.sympy_terms import SYMPY_NAMES
@@ -57,10 +57,10 @@ _NUMERAL = re.compile(r"(-?)(\d+\.?\d*(?:[eE][-+]?\d+)?)")
 
 def to_term(expr: object) -> Term:
     """The unresolved term for a SymPy expression, a question, or a Python value."""
-    return Reader().read(expr)
+    return SympyReader().read(expr)
 
 
-class Reader:
+class SympyReader:
     """Reads expressions, and remembers the user's own symbol for each name."""
 
     def __init__(self) -> None:
@@ -93,7 +93,7 @@ class Reader:
         return tuple(map(self.read, values))
 
     def _read(self, expr: Expr) -> Term:
-        if isinstance(expr, Node):
+        if isinstance(expr, Construct):
             return self._node(expr)
         if isinstance(expr, sympy.Symbol | sympy.IndexedBase | sympy.Idx):
             return Name(self.name(expr))
@@ -133,7 +133,7 @@ class Reader:
             return self.read(dict(sorted(expr.items(), key=sympy.default_sort_key)))
         return self._rewritten(expr)
 
-    def _node(self, node: Node) -> Term:
+    def _node(self, node: Construct) -> Term:
         if node.head == "label":
             return Label(node.operands[0].name)
         if node.head == "numeral":

@@ -10,7 +10,7 @@ from itertools import zip_longest
 from symbayes.kernel.terms import Label
 from symbayes.pages import layout as chains
 from symbayes.pages.columns import fit, squared
-from symbayes.pages.formats.writer import Writer, hanging
+from symbayes.pages.formats.writer import PageWriter, hanging
 from symbayes.pages.page import Decimal, Equations, Grid, Inline, Line
 from symbayes.printing.breaks import AT_RELATION, break_lines, chunks, deeper
 from symbayes.printing.maths.typed_maths import Typed, as_plain_text
@@ -42,7 +42,7 @@ def _within(line: str, width: int) -> list[str]:
     return [line] if columns(line) <= width else _cut(line, width)
 
 
-class TextWriter(Writer):
+class TextWriter(PageWriter):
     def __init__(self, width: int) -> None:
         self.width = max(width, 20)
         self.printer = Text()

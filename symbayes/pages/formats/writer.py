@@ -35,7 +35,7 @@ from symbayes.printing.maths.typed_breaks import in_rows
 from symbayes.printing.names import split_label
 
 
-class Writer(ABC):
+class PageWriter(ABC):
     """Prose is parsed and written afresh, so only what a writer has a method for gets through."""
 
     @abstractmethod
@@ -76,7 +76,7 @@ class Writer(ABC):
     def quote(self, inside: str) -> str: ...
 
     @abstractmethod
-    def indented(self) -> Writer:
+    def indented(self) -> PageWriter:
         """The writer for the inside of a list or a quotation."""
 
     def link(self, inside: str, address: str) -> str:
@@ -136,7 +136,7 @@ class Writer(ABC):
                 return self.grid(block)
 
 
-class MathsWriter(Writer):
+class MathsWriter(PageWriter):
     """A writer for a format that sets maths, in lines of `room` ems."""
 
     room: float
