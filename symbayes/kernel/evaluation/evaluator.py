@@ -190,14 +190,8 @@ class Evaluator:
             count = members.count()
             if combine and count is not None and (count <= most or not members.span):
                 return combine([body({**known, name: x}) for x in members.each()])
-            if members.span is None:
-                raise Unsupported("a set has too many members to go through")
             x = sympy.Symbol(name)
-            inside = [lift(arithmetic.negate(other.contains(x))) for other in members.without]
-            value = lift(body({**known, name: x}))
-            if inside and term.op != "sum":
-                raise Unsupported(f"{term.op} is taken over a symbolic set with values left out")
-            return lower(_unevaluated(term.op, values.product(*inside, value), x, members.span))
+            return lower(_unevaluated(term.op, lambda: lift(body({**known, name: x})), x, members))
 
         return evaluate
 
@@ -236,8 +230,14 @@ def _literal(term: Num | Label) -> Value:
     return top if bottom == 1 else fmpq(top, bottom)
 
 
-def _unevaluated(op: str, body: Expr, x: Expr, span: values.Span) -> Expr:
+def _unevaluated(op: str, summand: Callable[[], Expr], x: Expr, members: Members) -> Expr:
     """An operation over a range that cannot be gone through."""
+    if (span := members.span) is None:
+        raise Unsupported("a set has too many members to go through")
+    inside = [lift(arithmetic.negate(other.contains(x))) for other in members.without]
+    body = values.product(*inside, summand())
+    if inside and op != "sum":
+        raise Unsupported(f"{op} is taken over a symbolic set with values left out")
     ends = (span.low, span.high)
     if op == "root" or (op == "sum" and not span.is_integer):
         return (fn.Root if op == "root" else fn.Integral)(body, x, *ends)
