@@ -12,14 +12,15 @@ from typing import Any
 
 from symbayes.kernel import families
 from symbayes.kernel.errors import Unsupported
-from symbayes.kernel.families import FAMILIES, vectors
-from symbayes.kernel.families.floats import log
-from symbayes.kernel.families.record import Sampler
+from symbayes.kernel.families import FAMILIES
+from symbayes.kernel.families.record import count
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.terms import TRUE, Term, Var, head
 from symbayes.runtime import limits
+from symbayes.simulation.floats import log
 from symbayes.simulation.formulas import Compiler, Formula, World, applied
+from symbayes.simulation.samplers import SAMPLERS, Sampler
 
 DRAWS_PER_TRIAL = 15  # times the limit on trials, this is the limit on draws
 MAX_ATTEMPTS = 100_000  # to land one draw inside its `within`
@@ -51,11 +52,13 @@ class Laws:
         kind, args = head(law), law.children
         number, value = self._compiler.number, self._compiler.value
         if laws.is_named(law):
+            if kind not in SAMPLERS:
+                raise Unsupported(f"a {kind} distribution cannot be drawn in a simulation")
             pairs = zip(FAMILIES[kind].parameters, families.standard(law), strict=True)
-            parts = [value(x) if p.requirement is families.count else number(x) for p, x in pairs]
-            return self._sampled(FAMILIES[kind].sampler, parts)
-        if kind in vectors.SAMPLERS:
-            return self._sampled(vectors.SAMPLERS[kind], [*map(value, args[:-1]), number(args[-1])])
+            parts = [value(x) if p.requirement is count else number(x) for p, x in pairs]
+            return self._sampled(SAMPLERS[kind], parts)
+        if kind in laws.VECTORS:
+            return self._sampled(SAMPLERS[kind], [*map(value, args[:-1]), number(args[-1])])
         if kind == "table":
             return self._table([pair.children for pair in args])
         if kind == "within":
@@ -111,10 +114,10 @@ class Laws:
 
         def attempts(w: World) -> tuple[int, Any]:
             members = members_of(w)
-            for count in range(1, MAX_ATTEMPTS + 1):
+            for tries in range(1, MAX_ATTEMPTS + 1):
                 if (x := law.draw(w)) in members:
-                    self.spend(count - 1)
-                    return count, x
+                    self.spend(tries - 1)
+                    return tries, x
             raise Unsupported(f"too few draws of {name_of(target)} fall inside its `within`")
 
         def weigh(w: World, x: Any) -> float:

@@ -26,12 +26,13 @@ from symbayes.kernel.terms import (
     Var,
     both,
     call,
+    has_question,
     head,
 )
-from symbayes.language.resolution.vocabulary import has_question
 from symbayes.printing.text import text
 from symbayes.runtime import limits
 from symbayes.simulation.formulas import OPERATIONS, Compiler, require_values
+from symbayes.simulation.samplers import SAMPLERS
 from symbayes.simulation.trials import MIN_HITS, Game, Sample, effective_size
 
 MIN_TRIALS = 100
@@ -219,7 +220,7 @@ class _Estimator:
         if not isinstance(variable, Var) or len(cases := self._network.node(variable).cases) > 1:
             return math.inf
         law = cases[0].law
-        tail_index = families.FAMILIES[head(law)].tail_index if laws.is_named(law) else None
+        tail_index = SAMPLERS[head(law)].tail_index if laws.is_named(law) else None
         if tail_index is None:
             return math.inf
         index = tail_index(*families.standard(law))

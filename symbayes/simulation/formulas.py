@@ -16,7 +16,6 @@ from typing import Any
 import mpmath
 
 from symbayes.kernel.errors import Unsupported
-from symbayes.kernel.families.floats import log, log_beta, log_choose
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.operators.numeric import NUMERIC
 from symbayes.kernel.terms import (
@@ -31,6 +30,7 @@ from symbayes.kernel.terms import (
     num,
     substitute,
 )
+from symbayes.simulation.floats import log, log_beta, log_choose
 from symbayes.simulation.sets import Difference, Integers, Interval, Listed
 
 World = dict[int, Any]  # the value of each variable, under its slot

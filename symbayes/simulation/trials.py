@@ -14,7 +14,7 @@ from symbayes.kernel.model import laws
 from symbayes.kernel.model.densities import is_observation
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Case, Node, as_assignment
+from symbayes.kernel.model.nodes import DrawCase, Node, as_assignment
 from symbayes.kernel.terms import TRUE, Over, Term, Var, call, conjuncts, head
 from symbayes.printing.text import text
 from symbayes.simulation.draws import Law, Laws
@@ -62,6 +62,11 @@ def effective_size(weights: Sequence[float]) -> float:
     """Kish's number of equal trials that these are worth."""
     squares = sum(w * w for w in weights)
     return sum(weights) ** 2 / squares if squares else 0.0
+
+
+def _is_vector(node: Node) -> bool:
+    """Whether the draw is a list, if only of one entry."""
+    return len(node.targets) > 1 or any(case.law.head in laws.VECTORS for case in node.cases)
 
 
 class Game:
@@ -126,10 +131,9 @@ class Game:
     def _is_density(self, part: Term) -> bool:
         if head(part) != "eq" or not part.has(Over):
             return is_observation(self._network, part)
-        lines = (line for v in part.variables for line in self._network.terms.lines.get(v.name, ()))
-        drawn = (getattr(line, "distribution", None) for line in lines)
-        ground = self._network.terms.ground
-        return any(law and laws.is_continuous(laws.plain(ground(law))) for law in drawn)
+        terms = self._network.terms
+        drawn = (law for v in part.variables for law in terms.declared.laws.get(v.name, ()))
+        return any(laws.is_continuous(terms.ground(law)) for law in drawn)
 
     def _observed(self, evidence: Term) -> tuple[dict[Term, Term], list[Term]]:
         """The draws whose whole value is given, and the rest of the evidence."""
@@ -148,13 +152,13 @@ class Game:
                 raise Unsupported(cause, "Condition on a narrow interval to simulate it.")
         return observed, events
 
-    def _cases(self, node: Node) -> Callable[[World], tuple[Law, Case]]:
+    def _cases(self, node: Node) -> Callable[[World], tuple[Law, DrawCase]]:
         compiled = [
             (self._compiler.value(case.event), (self._laws.compile(case.law, node.targets), case))
             for case in node.cases
         ]
 
-        def chosen(w: World) -> tuple[Law, Case]:
+        def chosen(w: World) -> tuple[Law, DrawCase]:
             for test, found in compiled:
                 if test(w):
                     return found
@@ -164,7 +168,7 @@ class Game:
 
     def _drawing(self, node: Node) -> Action:
         slots = [self._compiler.slot(target) for target in node.targets]
-        slot, is_vector = slots[0], self._network.terms.is_vector(node.targets[0].name)
+        slot = slots[0]
         if len(node.cases) == 1 and node.cases[0].event == TRUE:
             draw: Formula = self._laws.compile(node.cases[0].law, node.targets).draw
         else:
@@ -183,7 +187,7 @@ class Game:
                 trial.update(zip(slots, draw(trial), strict=True))
             return True
 
-        return several if is_vector or len(slots) > 1 else one
+        return several if _is_vector(node) else one
 
     def _weighing(self, node: Node, observed: dict[Term, Term], unmet: dict[int, Var]) -> Action:
         """Each case that may put a point mass on the value is in `unmet` until a trial takes it."""
@@ -191,7 +195,7 @@ class Game:
         domain, node = self._network.domain(target), node.under(observed)
         read = compiler.number if domain.is_continuous and not domain.is_mixed else compiler.value
         values = {compiler.slot(t): read(observed[t])({}) for t in node.targets}
-        is_vector = self._network.terms.is_vector(target.name) or len(node.targets) > 1
+        is_vector = _is_vector(node)
         exact: Any = list(values.values()) if is_vector else values[compiler.slot(target)]
         rounded = float(exact) if domain.is_mixed and not is_vector else exact
         is_density = {id(case): laws.is_continuous(case.law, target) for case in node.cases}

@@ -13,6 +13,7 @@ from symbayes.kernel.families import FAMILIES
 from symbayes.language.notation.parse import Origin, parse_expression
 from symbayes.language.questions.opening import opening
 from symbayes.simulation import simulate
+from symbayes.simulation.samplers import SAMPLERS
 from tests.oracles import seeds
 from tests.oracles.finite import FiniteModel, Undefined
 from tests.oracles.scipy_laws import SCIPY, parameters
@@ -188,13 +189,17 @@ def test_the_limits_on_trials():
 def test_each_sampler_and_density_against_scipy(family, scale):
     random = Random(f"{family}{scale}")
     values = [x if isinstance(x, int) else float(x) for x in parameters(family, random, scale)]
-    law, sampler = SCIPY[family](*values), FAMILIES[family].sampler
+    law, sampler = SCIPY[family](*values), SAMPLERS[family]
     drawn = [sampler.draw(random, *values) for _ in range(4000)]
     for cut in law.ppf([0.1, 0.3, 0.5, 0.7, 0.9]):
         assert sum(x <= cut for x in drawn) / len(drawn) == pytest.approx(law.cdf(cut), abs=0.032)
     expected = law.logpmf if hasattr(law, "logpmf") else law.logpdf
     for x in [*drawn[:5], -1, 0.5, 2]:
         assert sampler.log_density(x, *values) == pytest.approx(expected(x), abs=1e-9)
+
+
+def test_every_family_has_a_sampler():
+    assert FAMILIES.keys() <= SAMPLERS.keys()
 
 
 def test_it_imports_neither_engine_nor_checker():

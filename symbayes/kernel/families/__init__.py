@@ -1,26 +1,14 @@
-"""The named distributions. Each is one `Family` in `discrete` or `continuous`, and nowhere else."""
+"""The named distributions. Each is one `Family` in `discrete` or `continuous`."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-from symbayes.kernel.errors import InputError, did_you_mean
+from symbayes.kernel.errors import InputError
 from symbayes.kernel.families import continuous, discrete
-from symbayes.kernel.families.record import Family, Parameter, count, positive, probability
-from symbayes.kernel.families.vectors import dirichlet, multinomial
-from symbayes.kernel.terms import Label, Term, head
-
-__all__ = [
-    "FAMILIES",
-    "Family",
-    "arguments",
-    "count",
-    "dirichlet",
-    "multinomial",
-    "positive",
-    "probability",
-    "standard",
-]
+from symbayes.kernel.families.record import Family as Family
+from symbayes.kernel.families.record import Parameter
+from symbayes.kernel.terms import Label, Term
 
 FAMILIES: Mapping[str, Family] = {
     name: record
@@ -32,27 +20,16 @@ FAMILIES: Mapping[str, Family] = {
 
 def arguments(law: Term) -> list[tuple[Parameter, str, Term]]:
     """Each parameter of a named family, with its keyword and its term as they were typed."""
-    parameters = FAMILIES[head(law)].parameters
-    usage = f"Write {head(law)}({', '.join(p.name for p in parameters)})."
-    if len(law.children) != len(parameters):
-        raise InputError(
-            f"{head(law)} takes {len(parameters)}, not {len(law.children)}, values", usage
-        )
-    keywords = {word: p for p in parameters for word in (p.name, *p.alternatives)}
-    found: dict[str, tuple[Parameter, str, Term]] = {}
-    for parameter, arg in zip(parameters, law.children, strict=True):
-        word = parameter.name
-        if head(arg) == "keyword":
-            label, arg = arg.children
-            word = label.text if isinstance(label, Label) else ""
-            if word not in keywords:
-                mend = did_you_mean(word, keywords) or f"It has {', '.join(keywords)}."
-                raise InputError(f"{head(law)} has no parameter called {word}", mend)
-            parameter = keywords[word]
-        if parameter.name in found:
-            raise InputError(f"the {parameter.meaning} of {head(law)} is given twice", usage)
-        found[parameter.name] = (parameter, word, arg)
-    return [found[parameter.name] for parameter in parameters]
+    parameters, typed = FAMILIES[law.head].parameters, {}
+    for parameter, arg in zip(parameters, law.children, strict=False):
+        if arg.head == "keyword" and isinstance(label := arg.children[0], Label):
+            typed[label.text] = arg.children[1]
+        else:
+            typed[parameter.name] = arg
+    found = [(p, w, typed[w]) for p in parameters for w in (p.name, *p.alternatives) if w in typed]
+    if len(law.children) != len(parameters) or [p for p, _, _ in found] != list(parameters):
+        raise InputError(f"{law.head} takes {', '.join(p.name for p in parameters)}, once each")
+    return found
 
 
 def standard(law: Term) -> list[Term]:
@@ -61,3 +38,10 @@ def standard(law: Term) -> list[Term]:
         arg if word == parameter.name else parameter.alternatives[word].to_standard(arg)
         for parameter, word, arg in arguments(law)
     ]
+
+
+def requirements(law: Term) -> list[Term]:
+    """The events that must hold for a member of a named family to be a distribution."""
+    events = [parameter.requirement(arg) for parameter, _, arg in arguments(law)]
+    relation = FAMILIES[law.head].relation
+    return [*events, relation(*standard(law))] if relation else events

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from symbayes.kernel.terms import ONE, ZERO, Term, as_integer, call, head, num
+from collections.abc import Sequence
+
+from symbayes.kernel.terms import ONE, ZERO, Term, as_integer, call, head, num, times
 
 TWO, PI = num(2), call("pi")
 
@@ -39,3 +41,15 @@ def sqrt(x: Term) -> Term:
 
 def reciprocal(x: Term) -> Term:
     return ONE / x
+
+
+def multinomial(counts: Sequence[Term], n: Term, chances: Sequence[Term]) -> Term:
+    """The mass of counts that add up to n."""
+    ways = factorial(n) / times(*map(factorial, counts))
+    return times(ways, *(p**k for p, k in zip(chances, counts, strict=True)))
+
+
+def dirichlet(shares: Sequence[Term], shapes: Sequence[Term]) -> Term:
+    """The density of shares that add up to 1."""
+    constant = gamma(sum(shapes, ZERO)) / times(*map(gamma, shapes))
+    return times(constant, *(w ** (a - 1) for w, a in zip(shares, shapes, strict=True)))

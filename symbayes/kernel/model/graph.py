@@ -20,7 +20,7 @@ from symbayes.kernel.model.domains import Domain, knowing, of_set
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import at_own, name_of, value_of
 from symbayes.kernel.model.nodes import Node, as_assignment
-from symbayes.kernel.model.reading import Reading
+from symbayes.kernel.model.reading import ModelReading
 from symbayes.kernel.terms import Label, Name, Num, Range, Term, Var, as_integer, call, conjuncts
 
 Assigned = tuple[Mapping[Term, Term], Sequence[Term]]
@@ -30,7 +30,7 @@ Assigned = tuple[Mapping[Term, Term], Sequence[Term]]
 class Graph:
     """One view of a compiled model. All that it works out is its own: views share only `terms`."""
 
-    terms: Reading
+    terms: ModelReading
     assumed: Assumptions
     is_kernels: bool = False  # whether this is the view that the search never holds
     ranges: Mapping[str, Domain] = field(default_factory=dict)  # of the names that `within` adds
@@ -44,7 +44,7 @@ class Graph:
         """The view to which `within` and `assuming` have added, if they have."""
         return cast("Self | None", self._outer)
 
-    def over(self, terms: Reading) -> Self:
+    def over(self, terms: ModelReading) -> Self:
         """A new view, of this model or another."""
         return type(self)(terms, replace(terms.declared.assumed), self.is_kernels)
 
@@ -70,7 +70,7 @@ class Graph:
         """The same model, where a product of conditions on the symbols is known to hold."""
         return self._inner(self.terms.assuming(truth), self.assumed.assuming(truth), {})
 
-    def _inner(self, terms: Reading, assumed: Assumptions, new: Mapping[str, Domain]) -> Self:
+    def _inner(self, terms: ModelReading, assumed: Assumptions, new: Mapping[str, Domain]) -> Self:
         ranges, outer = {**self.ranges, **new}, self.outer or self
         return replace(self, terms=terms, assumed=assumed, ranges=ranges, _outer=outer)
 

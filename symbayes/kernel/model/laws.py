@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from symbayes.kernel import families
-from symbayes.kernel.algebra.values import is_infinite
-from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term, is_known
 from symbayes.kernel.families import FAMILIES
+from symbayes.kernel.families.formulas import dirichlet, multinomial
+from symbayes.kernel.model import regions
 from symbayes.kernel.model.folding import constant, fold, folded, is_constant
 from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.regions import is_set as is_set
 from symbayes.kernel.terms import (
     FALSE,
     INF,
@@ -19,81 +20,25 @@ from symbayes.kernel.terms import (
     REALS,
     TRUE,
     ZERO,
-    Apply,
     Name,
     Over,
     Term,
     Var,
     as_integer,
-    both,
     call,
     head,
-    num,
     plus,
     replace,
     substitute,
     times,
 )
-from symbayes.language.compiling import regions
-from symbayes.language.compiling.regions import is_set as is_set
 
-_ARITY = {"Exactly": 1, "Categorical": 1, "Dirichlet": 1, "Multinomial": 2, "Proportional": 2}
-REPEATS = "lists one value twice"
+VECTORS = ("Dirichlet", "Multinomial")
 _FEW = 4  # up to this many cases are written out as cases
 
 
 def is_named(law: Term) -> bool:
     return head(law) in FAMILIES and not (head(law) == "Uniform" and len(law.children) == 1)
-
-
-def plain(law: Term, targets: Sequence[Var] = ()) -> Term:
-    """The same distribution in a standard form: Categorical as a table, Uniform by its ends."""
-    kind, args = head(law), law.children
-    if kind == "within":
-        whole_law = plain(args[0], targets)
-        if is_continuous(whole_law) and is_set(args[1]) and not regions.is_interval(args[1]):
-            raise InputError(
-                "a continuous distribution has no weight on a set of separate values",
-                "Truncate it to an interval, such as (0, 3); or write Proportional(weight, set).",
-            )
-        return call(kind, whole_law, args[1])
-    if len(args) != _ARITY.get(kind, len(args)):
-        raise InputError(f"{kind} takes {_ARITY[kind]}, not {len(args)}, values")
-    if kind in ("Categorical", "Dirichlet", "Multinomial") and head(args[-1]) != "list":
-        rows = args[-1].children[0].children if head(args[-1]) == "index" else ()
-        if not rows or any(head(row) != "list" for row in rows):
-            raise InputError(f"{kind} needs a list, one entry for each kind")
-        columns = zip(*(row.children for row in rows), strict=False)
-        entries = (call("index", call("list", *c), *args[-1].children[1:]) for c in columns)
-        args = (*args[:-1], call("list", *entries))
-    if kind == "Categorical":
-        return call("table", *(call("pair", num(k + 1), p) for k, p in enumerate(args[0].children)))
-    if kind == "Uniform" and targets and head(args[0]) == "setminus" and is_continuous(law):
-        return _on_region(ONE, args[0], targets)
-    if kind == "Proportional" and targets:
-        return _on_region(args[0], args[1], targets)
-    if kind == "Uniform" and len(args) == 1 and head(args[0]) in INTERVALS:
-        return call("Uniform", *args[0].children)
-    if kind == "Uniform" and len(args) == 1 and head(args[0]) == "list":
-        raise InputError(
-            "Uniform takes a set or two ends", "Write Uniform({a, b}) or Uniform(a, b)."
-        )
-    if not is_named(law) and kind not in (*_ARITY, "table", "Uniform"):
-        raise Unsupported(f"{kind or 'this'} cannot be used as a distribution")
-    return Apply(kind, args)
-
-
-def _on_region(weight: Term, region: Term, targets: Sequence[Var]) -> Term:
-    """One discrete variable has a set for its region, and several have an event."""
-    if len(targets) == 1 and is_set(region):
-        while head(region) == "setminus" and (regions.is_interval(region) or region.names):
-            region, gap = region.children
-            weight = guarded(call("not", call("in", targets[0], gap)), weight)
-        return call("Proportional", weight, region)
-    region = regions.standard(regions.as_event(region, targets), targets)
-    if len(targets) > 1 or (members := regions.support(region, targets[0])) == REALS:
-        return call("Proportional", weight, region)
-    return call("Proportional", guarded(regions.beyond_sets(region, targets), weight), members)
 
 
 def support(law: Term, target: Var | None = None) -> Term:
@@ -193,7 +138,7 @@ def mass(law: Term, targets: Sequence[Var], values: Sequence[Term], inside: Test
         rest = ONE - plus(*values)
         on_simplex = fold(call("eq", rest, ZERO)) if is_constant(rest) else TRUE
         tests = fold(call("and", on_simplex, *(inside(w, support(law)) for w in values)))
-        density = families.dirichlet(values, args[0].children)
+        density = dirichlet(values, args[0].children)
         return guarded(tests, density if is_constant(rest) else density * call("delta", rest))
     if kind in ("Proportional", "within"):
         return _normalised(law, targets, values, inside)
@@ -213,7 +158,7 @@ def _multinomial(law: Term, targets: Sequence[Var], values: Sequence[Term], insi
         rest = n - sum(values, ZERO)
         tests.append(fold(call("ge", rest, ZERO)))
         values, chances = [*values, rest], [*chances, ONE - plus(*chances)]
-    return guarded(fold(call("and", *tests)), families.multinomial(values, n, chances))
+    return guarded(fold(call("and", *tests)), multinomial(values, n, chances))
 
 
 def _normalised(law: Term, targets: Sequence[Var], values: Sequence[Term], inside: Test) -> Term:
@@ -256,56 +201,11 @@ def _total_over(members: Sequence[Term], name: str, weight: Term) -> Term:
     return plus(*terms)
 
 
-def _is_larger(members: Term) -> bool:
-    """Whether it is a fixed set less fewer values than it has, whichever those are."""
-    removed = 0
-    while head(members) == "setminus" and head(members.children[1]) == "set":
-        members, removed = members.children[0], removed + len(members.children[1].children)
-    count = constant(members).size() if is_constant(members) else None
-    return isinstance(count, int) and count > removed
+def plain(law: Term, targets: Sequence[Var] = ()) -> Term:  # moved
+    from symbayes.language.compiling import standard
+
+    return standard.plain(law, targets)
 
 
-def requirements(law: Term, targets: Sequence[Var]) -> Iterator[tuple[Term, Term | None, str, str]]:
-    """What the parameters must satisfy: the event, the term at fault, its role, and the fault."""
-    kind, args = head(law), law.children
-    if kind == "within":
-        yield from requirements(args[0], targets)
-    elif is_named(law):
-        for parameter, word, arg in families.arguments(law):
-            event, fault = parameter.requirement(arg)
-            role = parameter.meaning if word == parameter.name else word
-            if arg.has("inf") and is_constant(arg) and is_infinite(constant.expression(arg)):
-                mend = "For an improper prior, write Proportional(weight, set)."
-                raise InputError(f"the {role} of a {kind} distribution cannot be infinite", mend)
-            yield event, arg, {"var": "variance"}.get(role, role), fault
-        if (relation := FAMILIES[kind].relation) is not None:
-            event, fault = relation(*families.standard(law))
-            yield event, None, f"{kind} distribution", fault
-    elif kind == "Uniform":
-        members = args[0].children[0] if head(args[0]) == "setminus" else args[0]
-        if head(members) == "range" and INF in (members.children[1], -members.children[0]):
-            mend = "For an improper prior, write Proportional(1, set)."
-            raise InputError("no distribution is uniform over infinitely many values", mend)
-        if head(args[0]) != "set" or not args[0].children:
-            if not _is_larger(args[0]):
-                yield call("gt", call("size", args[0]), ZERO), None, "set", "is empty"
-        if head(members) == "set" and len(members.children) > 2 and not members.names:
-            sizes = call("set", ONE, num(len(members.children)))  # then both readings agree
-            yield call("in", call("size", members), sizes), None, "set", REPEATS
-    elif kind == "Dirichlet":
-        for shape in args[0].children:
-            event, fault = families.positive(shape)
-            yield event, shape, "shape", fault
-    elif kind in ("table", "Multinomial"):
-        chances = [p.children[1] for p in args] if kind == "table" else args[1].children
-        if kind == "Multinomial":
-            event, fault = families.count(args[0])
-            yield event, args[0], "number of trials", fault
-        for chance in chances:
-            event, fault = families.probability(chance)
-            yield event, chance, "probability", fault
-        yield call("eq", plus(*chances), ONE), plus(*chances), "table", "sums to {}, not 1"
-    elif kind == "Proportional":
-        region = regions.as_event(args[1], targets)
-        negative = call("not", both(region, call("lt", args[0], ZERO)))
-        yield negative, None, "weight", "is negative"
+def requirements(law: Term, targets: object) -> list[tuple[Term]]:  # moved: families.requirements
+    return [(event,) for event in families.requirements(law)]

@@ -28,7 +28,7 @@ from symbayes.kernel.terms import (
 
 
 @dataclass(frozen=True)
-class Case:
+class DrawCase:
     event: Term
     law: Term
     place: Place | None = field(compare=False)
@@ -52,7 +52,7 @@ class Node:
     """
 
     targets: tuple[Var, ...]
-    cases: tuple[Case, ...]
+    cases: tuple[DrawCase, ...]
     step: Node | None = None
     origin: tuple[Var, ...] = ()
 
@@ -74,7 +74,7 @@ class Node:
         return prob(both(*map(at_own, self.targets)), both(*map(at_own, self.parents)))
 
     @remembered
-    def rows(self) -> dict[tuple[Value, ...], Case] | None:
+    def rows(self) -> dict[tuple[Value, ...], DrawCase] | None:
         """The case for each list of the parents' values, if each case is just one such list."""
         found = {}
         for case in self.cases if self.step is None else ():

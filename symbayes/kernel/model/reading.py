@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol, Self
 
 from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.caching import remembered
 from symbayes.kernel.facts.propositions import StatedFacts
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import Domain
@@ -15,24 +16,28 @@ from symbayes.kernel.terms import Range, Term, Var
 
 
 @dataclass(frozen=True)
-class Declarations:
-    """What a model says of its symbols."""
+class Declared:
+    """What a model says of its names, before any item is read."""
 
     symbols: Mapping[str, Domain]  # those that are not indexed
     relations: tuple[Term, ...]  # the `assume` lines
     normalisers: frozenset[str]  # a name for the total weight of each Proportional draw
     assumed: Assumptions  # all three, as constraints. Whoever reasons with it takes a copy.
-    has_point_masses: bool  # whether any draw is `Exactly` something
+    laws: Mapping[str, tuple[Term, ...]]  # for each drawn name, its distributions as typed
+
+    @remembered
+    def has_point_masses(self) -> bool:
+        return any(law.head == "Exactly" for own in self.laws.values() for law in own)
 
 
-class Reading(Protocol):
+class ModelReading(Protocol):
     """A compiled model. Each answer is immutable, and depends on the author's lines alone.
 
     A plate may have a million items or a symbolic number, so answers are worked out on demand.
     """
 
     @property
-    def declared(self) -> Declarations: ...
+    def declared(self) -> Declared: ...
 
     @property
     def facts(self) -> StatedFacts: ...

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any, Self
 
 from symbayes.kernel.caching import remembered
+from symbayes.kernel.model.laws import VECTORS
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import COMPARISONS, Num, Term, walk
-from symbayes.language.compiling.reader import Reader
-from symbayes.language.compiling.unfold import VECTORS
+from symbayes.language.compiling.reader import ModelReader
 from symbayes.language.resolution.statements import Draw, Implied, Statement
 from symbayes.solvers.forms.writer import Style
 
@@ -20,13 +20,13 @@ STYLED_LINES = 200  # the author's habits are judged by the first lines of a lon
 class CompiledModel(Network):
     """What all but the kernel and the solvers know of a model."""
 
-    terms: Reader
+    terms: ModelReader
     risky: frozenset[str] | None = None  # moved: lead, to `notes`
 
     @classmethod
     def of(cls, statements: Sequence[Statement]) -> Self:
         """The model that some resolved statements mean."""
-        reader = Reader(statements)
+        reader = ModelReader(statements)
         return cls(reader, replace(reader.declared.assumed))
 
     @property
@@ -60,7 +60,7 @@ class CompiledModel(Network):
 
     def restated(self, statements: Sequence[Statement]) -> Self:
         """The same model in other lines: it keeps its settings, and the checks that it is owed."""
-        return self._owed(self.over(Reader(statements, self.settings)))
+        return self._owed(self.over(ModelReader(statements, self.settings)))
 
     def adding(self, implied: Sequence[Implied]) -> Self:
         """The same model, in which what its facts imply is known."""

@@ -11,7 +11,7 @@ from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.nodes import Case, Node
+from symbayes.kernel.model.nodes import DrawCase, Node
 from symbayes.kernel.terms import (
     ONE,
     TRUE,
@@ -26,6 +26,7 @@ from symbayes.kernel.terms import (
     substitute,
     walk,
 )
+from symbayes.language.compiling.standard import plain
 from symbayes.language.compiling.unfold import Unfolder
 from symbayes.language.resolution.statements import OTHERWISE, Draw, Statement
 
@@ -100,7 +101,7 @@ class _Renamed(Node):
         )
 
     @remembered
-    def cases(self) -> tuple[Case, ...]:
+    def cases(self) -> tuple[DrawCase, ...]:
         return tuple(
             dataclasses.replace(
                 c, event=replace(c.event, self._names), law=replace(c.law, self._names)
@@ -150,16 +151,15 @@ def _read(
         if len(line.targets) > 1:
             drawn = tuple(terms.ground(substitute(t, binding)).variables[0] for t in line.targets)
         try:
-            law = laws.plain(terms.ground(substitute(line.distribution, binding)), drawn)
+            law = plain(terms.ground(substitute(line.distribution, binding)), drawn)
             is_last = line.case == OTHERWISE
             event = TRUE if is_last else terms.ground(substitute(line.case, binding))
             if any(isinstance(t, Over) and t.variables for t in walk(both(event, law))):
                 raise Unsupported("a draw depends on a symbolic number of variables")
-            laws.support(law)
         except SymbayesError as error:
             error.place = error.place or line.place
             raise
-        cases.append(Case(event, law, line.place, is_last, constants.get(line)))
+        cases.append(DrawCase(event, law, line.place, is_last, constants.get(line)))
         if is_vector:
             count = len(law.children[-1].children)
             drawn = tuple(Var(name, (*item.index, num(k + 1))) for k in range(count))

@@ -13,7 +13,7 @@ from symbayes.kernel.evaluation.arithmetic import Value, as_term
 from symbayes.kernel.facts.propositions import Open, StatedFacts
 from symbayes.kernel.model import domains
 from symbayes.kernel.model.folding import constant, is_constant
-from symbayes.kernel.model.nodes import Case, Node, as_assignment
+from symbayes.kernel.model.nodes import DrawCase, Node, as_assignment
 from symbayes.kernel.terms import (
     ONE,
     QUESTIONS,
@@ -120,7 +120,7 @@ class FactTables:
         for key, stated in cells.items():
             if (law := self._law(variable, stated)) is None:
                 return None
-            cases.append(Case(self._ground(tests[key]), law, stated[0].place))
+            cases.append(DrawCase(self._ground(tests[key]), law, stated[0].place))
         return Node((variable,), tuple(cases))
 
     def _condition(self, row: TableRow) -> tuple[_Key, Term, frozenset[Var]] | None:

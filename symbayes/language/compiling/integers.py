@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
-from symbayes.kernel.model import laws
+from symbayes.kernel.model import laws, regions
 from symbayes.kernel.model.folding import is_constant
 from symbayes.kernel.terms import (
     EVENTS,
@@ -23,7 +23,7 @@ from symbayes.kernel.terms import (
     call,
     head,
 )
-from symbayes.language.compiling import regions
+from symbayes.language.resolution.family_words import check_arguments
 from symbayes.language.resolution.lines import targets_of, value_of
 from symbayes.language.resolution.statements import Define, Statement
 
@@ -103,5 +103,7 @@ def _values(line: Statement, name: str) -> Term:
     if head(value) == "Proportional" and not regions.is_set(value.children[-1]):
         target = next(v for t in targets_of(line) for v in t.variables if v.name == name)
         return regions.support(value.children[-1], target)
+    if laws.is_named(value) and not isinstance(line, Define):
+        check_arguments(value)
     is_law = laws.is_named(value) or head(value) in ("table", "Uniform", "Proportional")
     return laws.support(value) if is_law and not isinstance(line, Define) else value

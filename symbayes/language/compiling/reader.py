@@ -29,8 +29,8 @@ from symbayes.language.resolution.statements import Assume, Statement
 T = TypeVar("T")
 
 
-class Reader(Unfolder):
-    """The kernel's `Reading`. What it remembers is private, and what it hands out is immutable.
+class ModelReader(Unfolder):
+    """The kernel's `ModelReading`. What it remembers is private, and what it hands out is immutable.
 
     An item with a fixed index is read under the declared assumptions alone wherever those decide
     it, so that no answer depends on who asked first, or under what further assumptions.

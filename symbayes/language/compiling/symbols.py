@@ -16,7 +16,7 @@ from symbayes.kernel.model import domains
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.folding import constant
-from symbayes.kernel.model.reading import Declarations
+from symbayes.kernel.model.reading import Declared
 from symbayes.kernel.terms import FALSE, Over, Term, both, conjuncts, fresh
 from symbayes.language.compiling.unfold import Unfolder
 from symbayes.language.resolution.lines import split_target
@@ -35,7 +35,7 @@ def normalisers(statements: Sequence[Statement], taken: Iterable[str]) -> dict[D
 
 def declarations(
     statements: Sequence[Statement], terms: Unfolder, constants: Iterable[str]
-) -> Declarations:
+) -> Declared:
     """Raises an InputError if no values of the symbols meet the lines."""
     symbols, assumed = _ranges([s for s in statements if isinstance(s, Symbol)], terms)
     relations = []
@@ -51,9 +51,13 @@ def declarations(
                 raise InputError(cause, place=line.place)
     for name in (*constants, WIDTH.name):
         assumed = assumed.given(sympy.Symbol(name), POSITIVE)
-    has_points = any(isinstance(s, Draw) and s.distribution.head == "Exactly" for s in statements)
-    return Declarations(
-        MappingProxyType(symbols), tuple(relations), frozenset(constants), assumed, has_points
+    laws = {
+        name: tuple(line.distribution for line in own if isinstance(line, Draw))
+        for name, own in terms.lines.items()
+    }
+    names = frozenset(constants)
+    return Declared(
+        MappingProxyType(symbols), tuple(relations), names, assumed, MappingProxyType(laws)
     )
 
 

@@ -21,6 +21,7 @@ from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Members, Value, as_term, is_known
 from symbayes.kernel.evaluation.quoting import quote
 from symbayes.kernel.model.folding import constant, fold, is_constant
+from symbayes.kernel.model.laws import VECTORS
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.terms import (
     ONE,
@@ -50,7 +51,6 @@ from symbayes.language.resolution.lines import split_target, targets_of
 from symbayes.language.resolution.statements import Define, Draw, Statement, Symbol
 
 MAX_PLATE = 50_000  # a longer indexed variable is never written out item by item
-VECTORS = ("Dirichlet", "Multinomial")
 _LITERALS = frozenset([Num, Label])
 _EQUALITY = frozenset(["eq"])
 

@@ -24,6 +24,7 @@ from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.nodes import Node
 from symbayes.kernel.terms import TRUE, Label, Term, Var, both, call, head, negation, replace, walk
 from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.language.compiling.requirements import REPEATS, Requirement, requirements
 from symbayes.solvers.forms.points import Point, at, points
 
 FEW_SUSPECTS = 30  # more than so many doubtful combinations are put to the engine as one
@@ -43,7 +44,7 @@ class Doubt:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Forbidden:
     """The event must not happen. `cause` may have a {} for the value of `subject`."""
 
     event: Term
@@ -76,7 +77,7 @@ def _kind(network: CompiledModel, node: Node) -> Hashable:
     return node.pattern, *[network.node(v).pattern.supports for v in node.parents]
 
 
-def _case_rules(network: CompiledModel, node: Node) -> Iterator[Rule]:
+def _case_rules(network: CompiledModel, node: Node) -> Iterator[Forbidden]:
     name = name_of(node.targets[0])
     stated = [case for case in node.cases if not case.is_otherwise]
     if len(node.cases) - len(stated) > 1:
@@ -96,11 +97,11 @@ def _case_rules(network: CompiledModel, node: Node) -> Iterator[Rule]:
         if a is None or b is None or all(constant(a[v]) == constant(b[v]) for v in a if v in b):
             event = both(first.event, second.event)
             cause = f"{name} is drawn twice" if event == TRUE else f"the cases of {name} overlap"
-            yield Rule(event, cause, "Each case must exclude the others.", second.place)
+            yield Forbidden(event, cause, "Each case must exclude the others.", second.place)
     if len(stated) == len(node.cases) and all(case.event != TRUE for case in stated):
         uncovered = both(*(negation(case.event) for case in stated))
         mend = f"Add that case, or a line `{node.targets[0].name} | otherwise ~ ...`."
-        yield Rule(uncovered, f"no case of {name} covers", mend, stated[0].place)
+        yield Forbidden(uncovered, f"no case of {name} covers", mend, stated[0].place)
 
 
 def _always_holds(network: CompiledModel, event: Term) -> bool:
@@ -136,28 +137,31 @@ def _always_holds(network: CompiledModel, event: Term) -> bool:
     return proved[event]
 
 
-def _parameter_rules(network: CompiledModel, node: Node) -> Iterator[Rule]:
+def _parameter_rules(network: CompiledModel, node: Node) -> Iterator[Forbidden]:
     name = name_of(node.targets[0])
     for case in node.cases:
         earlier = [negation(c.event) for c in node.cases if c is not case and case.is_otherwise]
-        for event, subject, role, fault in laws.requirements(case.law, node.targets):
-            if _always_holds(network, event):
-                continue
-            shown = "" if subject is None or "{}" in fault else " ({})"
-            cause = f"the {role} {'for' if role == 'table' else 'of'} {name}{shown} {fault}"
-            mend = _EITHER_WAY if fault == laws.REPEATS else ""
-            if role == "probability" and subject is not None:
-                kind = head(case.law)
-                if subject.variables and kind != "table":
-                    source = name_of(subject.variables[0])
-                    cause = f"{source} can put the probability of the {kind} {name} outside [0, 1]"
-                    mend = f"Give {source} a distribution that keeps it inside, such as a Beta."
-                elif is_constant(subject) and is_known(p := constant(subject)) and p > 1:
-                    cause = f"the probability {{}} is above 1, in the line for {name}"
-                    mend = "For a percentage, add the % sign."
-            yield Rule(
-                both(case.event, *earlier, negation(event)), cause, mend, case.place, subject
-            )
+        for required in requirements(case.law, node.targets):
+            if not _always_holds(network, required.event):
+                event = both(case.event, *earlier, negation(required.event))
+                cause, mend = _told(required, name, head(case.law))
+                yield Forbidden(event, cause, mend, case.place, required.subject)
+
+
+def _told(required: Requirement, name: str, kind: str) -> tuple[str, str]:
+    """The cause and the mend, where the draw of `name` from that kind of law breaks it."""
+    subject, role, fault = required.subject, required.role, required.fault
+    if role == "probability" and subject is not None:
+        if subject.variables and kind != "table":
+            source = name_of(subject.variables[0])
+            cause = f"{source} can put the probability of the {kind} {name} outside [0, 1]"
+            return cause, f"Give {source} a distribution that keeps it inside, such as a Beta."
+        if is_constant(subject) and is_known(p := constant(subject)) and p > 1:
+            cause = f"the probability {{}} is above 1, in the line for {name}"
+            return cause, "For a percentage, add the % sign."
+    shown = "" if subject is None or "{}" in fault else " ({})"
+    cause = f"the {role} {'for' if role == 'table' else 'of'} {name}{shown} {fault}"
+    return cause, _EITHER_WAY if fault == REPEATS else ""
 
 
 def _supports(network: CompiledModel, event: Term, node: Node) -> Iterator[Term]:
@@ -169,7 +173,7 @@ def _supports(network: CompiledModel, event: Term, node: Node) -> Iterator[Term]
             yield laws.membership(variable, members, is_integer=True)
 
 
-def _examine(network: CompiledModel, node: Node, rule: Rule) -> Iterator[Doubt]:
+def _examine(network: CompiledModel, node: Node, rule: Forbidden) -> Iterator[Doubt]:
     possible = both(rule.event, *_supports(network, rule.event, node))
     variables = {name_of(v): v for v in possible.variables}
     domains = {name: network.domain(v) for name, v in variables.items()}
@@ -230,7 +234,7 @@ def _as_event(known: dict[str, Value], variables: dict[str, Var]) -> Term:
     )
 
 
-def _error(rule: Rule, known: dict[str, Value]) -> InputError:
+def _error(rule: Forbidden, known: dict[str, Value]) -> InputError:
     cause = rule.cause
     if "{}" in cause and rule.subject is not None:
         value = constant(valued(rule.subject), known)

@@ -9,14 +9,23 @@ from sympy import S
 
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import simplify
-from symbayes.kernel.algebra.values import Span, coefficients, power, put
-from symbayes.kernel.families import FAMILIES, positive
-from symbayes.kernel.families.record import Parameter
-from symbayes.kernel.families.shapes import Curve, Exp, Factor, Line, LogSquare, Masses, Quadratic
+from symbayes.kernel.algebra.values import Span, coefficients, put
+from symbayes.kernel.families import FAMILIES
+from symbayes.kernel.families.record import Parameter, positive
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.terms import Label, Term, call, head
 from symbayes.solvers.integration import series
 from symbayes.solvers.integration.integrands import Kernel, completed_square, kernel
+from symbayes.solvers.integration.shapes import (
+    RECOGNISERS,
+    Continuous,
+    CurveFactor,
+    Discrete,
+    Exp,
+    Linear,
+    LogSquare,
+    ShiftedSquare,
+)
 
 
 def named_law(
@@ -36,8 +45,8 @@ def named_law(
     if shape is None:
         return None
     preferred = {head(law) for law in priors}
-    for name in sorted(FAMILIES, key=lambda name: name not in preferred):
-        if (values := FAMILIES[name].recognise(shape)) is not None:
+    for name in sorted(RECOGNISERS, key=lambda name: name not in preferred):
+        if (recognise := RECOGNISERS[name]) and (values := recognise(shape)) is not None:
             pairs = list(zip(FAMILIES[name].parameters, map(S, values), strict=True))
             if all(assumed.positive(value) for p, value in pairs if p.requirement is positive):
                 return call(name, *(_argument(p, value, write) for p, value in pairs))
@@ -52,23 +61,23 @@ def _argument(parameter: Parameter, value: Expr, write: Callable[[Expr], Term]) 
     return written
 
 
-def _curve(parts: Kernel) -> Curve | None:
+def _curve(parts: Kernel) -> Continuous | None:
     x, assumed, logs = parts.x, parts.assumed, _powers_of_log(parts)
     terms = {} if logs else parts.powers_of_x()
     if terms is None:
         return None
     of_x = logs.get(1, S.Zero) + sum(line.exponent for line in parts.lines if line.base == x)
-    factors: list[Factor] = [
-        Line(line.root, line.exponent) for line in parts.lines if line.base != x
+    factors: list[CurveFactor] = [
+        Linear(line.root, line.exponent) for line in parts.lines if line.base != x
     ]
     for base, count in parts.others.items():
         if count.has(x) or (square := completed_square(base, x, assumed)) is None:
             return None
-        factors.append(Quadratic(square[1], simplify(square[2] / square[0], assumed), count))
+        factors.append(ShiftedSquare(square[1], simplify(square[2] / square[0], assumed), count))
     degrees = sorted(terms, key=sympy.default_sort_key)
     factors += [Exp(k, terms[k]) for k in degrees if terms[k] != 0]
     factors += [LogSquare(logs[2])] if 2 in logs else []
-    return Curve(parts.low, parts.high, of_x, factors, **_algebra(assumed))
+    return Continuous(parts.low, parts.high, of_x, factors, assumed=assumed)
 
 
 def _powers_of_log(parts: Kernel) -> dict[int, Expr]:
@@ -79,7 +88,7 @@ def _powers_of_log(parts: Kernel) -> dict[int, Expr]:
     return {k: simplify(c, parts.assumed) for k, c in enumerate(found or ()) if k and c != 0}
 
 
-def _masses(parts: Kernel) -> Masses | None:
+def _masses(parts: Kernel) -> Discrete | None:
     """The lines (k + 1) ... (k + m) are Gamma(k + m + 1) / Gamma(k + 1)."""
     term = series.read(parts)
     if term is None or any(line.exponent != 1 for line in parts.lines):
@@ -89,13 +98,6 @@ def _masses(parts: Kernel) -> Masses | None:
         if above or below or rising != set(range(1, len(parts.lines) + 1)):
             return None
         above, below = [S(len(rising) + 1)], [S.One]
-    return Masses(
-        parts.low, parts.high, term.z, above, below, term.falling, **_algebra(parts.assumed)
+    return Discrete(
+        parts.low, parts.high, term.z, above, below, term.falling, assumed=parts.assumed
     )
-
-
-def _algebra(assumed: Assumptions) -> dict[str, Callable[..., Expr]]:
-    return {
-        "simplified": lambda value: simplify(value, assumed),
-        "root": lambda value, degree: power(simplify(value, assumed), S.One / degree),
-    }

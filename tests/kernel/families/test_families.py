@@ -12,6 +12,7 @@ from symbayes.kernel import families
 from symbayes.kernel.balls import evalf
 from symbayes.kernel.evaluation.arithmetic import lift
 from symbayes.kernel.families import FAMILIES
+from symbayes.kernel.families.formulas import dirichlet, multinomial
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.terms import Label, call, num
 from tests.oracles.scipy_laws import SCIPY, parameters
@@ -102,7 +103,7 @@ def test_keywords(name, word, law):
 def test_multinomial_and_dirichlet(counts):
     shares, shapes = [Fraction(k, 10) for k in (2, 3, 5)], [Fraction(k + 1, 2) for k in counts]
     terms, floats = list(map(num, shares)), list(map(float, shares))
-    mass = families.multinomial(list(map(num, counts)), num(sum(counts)), terms)
-    density = families.dirichlet(terms, list(map(num, shapes)))
+    mass = multinomial(list(map(num, counts)), num(sum(counts)), terms)
+    density = dirichlet(terms, list(map(num, shapes)))
     assert value(mass) == pytest.approx(stats.multinomial.pmf(counts, sum(counts), floats))
     assert value(density) == pytest.approx(stats.dirichlet.pdf(floats, list(map(float, shapes))))

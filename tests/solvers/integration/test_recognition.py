@@ -1,4 +1,4 @@
-"""Posteriors are named by the families' own records, and a name means the right density."""
+"""Posteriors are named by their shapes, and a name means the right density."""
 
 import math
 from random import Random
@@ -10,6 +10,7 @@ from scipy import integrate, stats
 import symbayes
 from symbayes import Model
 from symbayes.kernel.families import FAMILIES
+from symbayes.solvers.integration.shapes import RECOGNISERS
 from tests.oracles.scipy_laws import SCIPY, parameters
 
 NEVER_NAMED = {"Bernoulli", "Binomial", "Hypergeometric", "BetaBinomial", "Laplace"}
@@ -19,6 +20,10 @@ SPECIAL_CASES = {"Exponential": "Gamma", "Beta": "Uniform", "StudentT": "Cauchy"
 def named(result):
     """SciPy's law for the family and the parameters that the result gives."""
     return SCIPY[result.family](*(float(sympy.sympify(p)) for p in result.json()["parameters"]))
+
+
+def test_every_family_says_how_it_is_recognised():
+    assert RECOGNISERS.keys() == FAMILIES.keys()
 
 
 @pytest.mark.parametrize("name", sorted(FAMILIES.keys() - NEVER_NAMED))

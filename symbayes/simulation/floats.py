@@ -1,4 +1,4 @@
-"""What samplers are written with. These floats serve simulation, and nothing else."""
+"""The functions of floats that samplers are written with."""
 
 from __future__ import annotations
 
