@@ -31,7 +31,7 @@ from symbayes.kernel.terms import (
     substitute,
 )
 from symbayes.simulation.floats import log, log_beta, log_choose
-from symbayes.simulation.sets import Difference, Integers, Interval, Listed
+from symbayes.simulation.sets import Difference, Integers, Listed
 
 World = dict[int, Any]  # the value of each variable, under its slot
 Formula = Callable[[World], Any]

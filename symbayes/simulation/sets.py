@@ -13,7 +13,7 @@ from symbayes.kernel.errors import Unsupported
 MAX_LISTED = 1_000_000
 
 
-class Members:
+class FloatSet:
     def __contains__(self, x: Any) -> bool:
         raise NotImplementedError
 
@@ -28,7 +28,7 @@ class Members:
         return random.choice(list(self.each()))
 
 
-class Listed(Members):
+class Listed(FloatSet):
     def __init__(self, *members: Any) -> None:
         self._members = dict.fromkeys(members)
 
@@ -42,7 +42,7 @@ class Listed(Members):
         return len(self._members)
 
 
-class Integers(Members):
+class Integers(FloatSet):
     def __init__(self, first: Any, last: Any) -> None:
         self._first: Any = first if first == -math.inf else math.ceil(first)
         self._last: Any = last if last == math.inf else math.floor(last)
@@ -65,7 +65,7 @@ class Integers(Members):
 
 
 @dataclass(frozen=True)
-class Interval(Members):
+class FloatInterval(FloatSet):
     brackets: str
     low: Any
     high: Any
@@ -80,9 +80,9 @@ class Interval(Members):
 
 
 @dataclass(frozen=True)
-class Difference(Members):
-    whole: Members
-    without: Members
+class Difference(FloatSet):
+    whole: FloatSet
+    without: FloatSet
 
     def __contains__(self, x: Any) -> bool:
         return x in self.whole and x not in self.without

@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 
 class ModelReader(Unfolder):
-    """The kernel's `ModelReading`. What it remembers is private, and what it hands out is immutable.
+    """A `ModelReading`. What it remembers is private, and what it hands out is immutable.
 
     An item with a fixed index is read under the declared assumptions alone wherever those decide
     it, so that no answer depends on who asked first, or under what further assumptions.
