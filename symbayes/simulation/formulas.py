@@ -31,7 +31,7 @@ from symbayes.kernel.terms import (
     substitute,
 )
 from symbayes.simulation.floats import log, log_beta, log_choose
-from symbayes.simulation.sets import Difference, Integers, Listed
+from symbayes.simulation.sets import Difference, FloatInterval, Integers, Listed
 
 World = dict[int, Any]  # the value of each variable, under its slot
 Formula = Callable[[World], Any]
@@ -71,7 +71,7 @@ OPERATIONS: Mapping[str, Callable[..., Any]] = {
     **{name: getattr(math, name) for name in ("pow", "prod")},
     **{name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
     **{name: getattr(operator, name) for name in ("neg", "abs", "mod")},
-    **{brackets: partial(Interval, brackets) for brackets in INTERVALS},
+    **{brackets: partial(FloatInterval, brackets) for brackets in INTERVALS},
     "add": lambda *parts: sum(parts),
     "mul": lambda *parts: math.prod(parts),
     "div": operator.truediv,
