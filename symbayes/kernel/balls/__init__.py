@@ -1,6 +1,6 @@
 """Certified digits of exact values: every digit given is right, or the request is refused."""
 
-from symbayes.kernel.balls.balls import ball
+from symbayes.solvers.quadrature.estimates import ball
 from symbayes.kernel.balls.digits import NearZero, compare, decimal, evalf, sign
 from symbayes.kernel.balls.work import Divergent
 from symbayes.runtime.timing import progress, time_limit

@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import NAN, Ball, sign_of, two_to
-from symbayes.kernel.balls.scope import Code, Function, Scope
+from symbayes.kernel.balls.compiler import Code, Function, Scope
 from symbayes.kernel.balls.work import Unsettled
 from symbayes.kernel.clock import tick
 from symbayes.kernel.functions import Expr

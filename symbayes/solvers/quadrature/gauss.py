@@ -17,7 +17,7 @@ from flint import acb, arb, ctx, fmpq
 
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import INFINITY, NAN, ONE, ZERO, Ball, magnitude, two_to
-from symbayes.kernel.balls.scope import Function, Scope, parts
+from symbayes.kernel.balls.compiler import Function, Scope, parts
 from symbayes.kernel.balls.work import Divergent, Unsettled, precision
 from symbayes.kernel.clock import tick
 from symbayes.kernel.functions import Expr

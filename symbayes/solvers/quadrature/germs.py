@@ -18,7 +18,7 @@ from flint import arb, fmpq
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import ONE, UNIT, ZERO, Ball, Exact
-from symbayes.kernel.balls.scope import (
+from symbayes.kernel.balls.compiler import (
     OPERATIONS,
     SPLITS,
     Scope,

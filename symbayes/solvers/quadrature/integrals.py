@@ -12,7 +12,7 @@ from flint import arb, ctx
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import NAN, ZERO, Ball
-from symbayes.kernel.balls.scope import Code, Scope, is_condition, parts
+from symbayes.kernel.balls.compiler import Code, Scope, is_condition, parts
 from symbayes.kernel.balls.work import INTEGRAL_SLACK, Divergent, Unsettled, precision
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in

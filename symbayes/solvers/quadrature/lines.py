@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import NAN, ONE, ZERO, Ball, two_to
-from symbayes.kernel.balls.scope import Function
+from symbayes.kernel.balls.compiler import Function
 from symbayes.kernel.balls.work import INTEGRAL_SLACK, Unsettled
 from symbayes.kernel.clock import tick
 

@@ -17,7 +17,7 @@ from flint import arb, ctx, fmpq
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import NAN, ONE, ZERO, Ball, two_to
-from symbayes.kernel.balls.scope import Code, Scope
+from symbayes.kernel.balls.compiler import Code, Scope
 from symbayes.kernel.balls.work import Divergent, Unsettled, precision
 from symbayes.kernel.clock import tick
 from symbayes.kernel.errors import Unsupported

@@ -10,7 +10,7 @@ from itertools import combinations, zip_longest
 import sympy
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.balls.scope import parts
+from symbayes.kernel.balls.compiler import parts
 from symbayes.kernel.functions import Expr, symbols_in
 
 _MAX_DEGREE = 4

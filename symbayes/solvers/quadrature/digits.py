@@ -11,9 +11,9 @@ from flint import arb, fmpq, fmpz
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls.arithmetic import Ball, Exact, infinite, magnitude, sign_of
-from symbayes.kernel.balls.balls import compiled
+from symbayes.solvers.quadrature.estimates import compiled
 from symbayes.kernel.balls.exact import rational
-from symbayes.kernel.balls.scope import parts
+from symbayes.kernel.balls.compiler import parts
 from symbayes.kernel.balls.work import precision
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.functions import Expr

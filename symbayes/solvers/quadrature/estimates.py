@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import roots
 from symbayes.kernel.balls.arithmetic import Ball
-from symbayes.kernel.balls.scope import BinderRule, Code, Scope
+from symbayes.kernel.balls.compiler import BinderRule, Code, Scope
 from symbayes.kernel.balls.work import precision
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
