@@ -16,7 +16,6 @@ from symbayes.api.problem import Problem, failure, load
 from symbayes.api.result import Result
 from symbayes.api.wording import faults
 from symbayes.cli.outcome import Outcome
-from symbayes.kernel.balls import progress
 from symbayes.kernel.errors import InputError, Place, Unsupported
 from symbayes.language.notation.parse import Origin, parse_expression
 from symbayes.language.problems.file import Entry, Part
@@ -25,7 +24,7 @@ from symbayes.pages.formats import writers
 from symbayes.pages.narration.narrate import Detail
 from symbayes.pages.page import Block, Decimal, Heading, Inline, Paragraph, Prose
 from symbayes.runtime.failures import explained
-from symbayes.runtime.timing import time_limit
+from symbayes.runtime.timing import progress, time_limit
 from symbayes.runtime.watchdog import piece
 
 

@@ -20,15 +20,15 @@ from symbayes.api.result import Result
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.assumptions import POSITIVE
 from symbayes.kernel.algebra.values import holds_any, is_undefined, put
-from symbayes.kernel.balls import NearZero, evalf
-from symbayes.kernel.balls.scope import Scope
-from symbayes.kernel.balls.work import precision
+from symbayes.kernel.balls.arithmetic import precision
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.evaluation.arithmetic import lower
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.terms import Label, head
 from symbayes.language.problems.exhibits import Series
+from symbayes.solvers.quadrature.digits import NearZero, evalf
+from symbayes.solvers.quadrature.scope import FastScope
 
 _DIGITS, _BITS = 6, 128
 _GRID, _SLOW_GRID, _ROUNDS = 48, 24, 16
@@ -74,7 +74,7 @@ def require_closed(result: Result, free: Collection[str]) -> None:
 
 def _heights(formula: Expr, x: Expr) -> Callable[[Fraction], Any]:
     """The formula at any x: from one compiled ball where that is narrow, and else exactly."""
-    code = None if holds_any(formula, fn.Binder) else Scope({}).function(formula, x)
+    code = None if holds_any(formula, fn.Binder) else FastScope().function(formula, x)
 
     def at(point: Fraction) -> Any:
         if code is not None:

@@ -1,20 +1,14 @@
-"""Certified digits of exact values: every digit given is right, or the request is refused."""
+"""Ball arithmetic: the value of a closed expression with a bound on its error, and so its sign."""
 
-from symbayes.solvers.quadrature.estimates import ball
-from symbayes.kernel.balls.digits import NearZero, compare, decimal, evalf, sign
-from symbayes.kernel.balls.work import Divergent
-from symbayes.runtime.timing import progress, time_limit
-from symbayes.solvers.quadrature.integrals import MAX_INTEGRAL_DIGITS
-
-__all__ = [
-    "MAX_INTEGRAL_DIGITS",
-    "Divergent",
-    "NearZero",
-    "ball",
-    "compare",
-    "decimal",
-    "evalf",
-    "progress",
-    "sign",
-    "time_limit",
-]
+# fmt: off
+# ruff: noqa: E501, I001
+from symbayes.kernel.balls.signs import ball as ball  # moved
+from symbayes.kernel.balls.signs import sign as sign  # moved
+from symbayes.runtime.timing import progress as progress  # moved
+from symbayes.runtime.timing import time_limit as time_limit  # moved
+from symbayes.solvers.quadrature import digits as digits  # moved
+from symbayes.solvers.quadrature.digits import NearZero as NearZero  # moved
+from symbayes.solvers.quadrature.digits import compare as compare  # moved
+from symbayes.solvers.quadrature.digits import decimal as decimal  # moved
+from symbayes.solvers.quadrature.digits import evalf as evalf  # moved
+from symbayes.solvers.quadrature.integrals import MAX_INTEGRAL_DIGITS as MAX_INTEGRAL_DIGITS  # moved

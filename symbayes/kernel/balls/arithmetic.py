@@ -7,17 +7,36 @@ quadrature: the result is finite only if the function is analytic on the whole b
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
-from flint import acb, arb
+from flint import acb, arb, ctx
 
 Ball: TypeAlias = Any  # flint's arb, or its acb
 Exact: TypeAlias = Any  # flint's fmpq or fmpz
+RealFunction: TypeAlias = Callable[[Ball], Ball]
 
 NAN, ZERO, ONE, HALF = arb.nan(), arb(0), arb(1), arb(0.5)
 INFINITY = arb.pos_inf()
 UNIT = arb(0.5, 0.5)  # somewhere from 0 to 1
+INTEGRAL_SLACK = 20  # an integral aims at this many bits fewer than the working precision
+
+_LONGEST = 1 << 16  # bits of a number that may be written out
+_lock = threading.RLock()
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Hold flint's precision, which all threads share, at `bits`."""
+    with _lock:
+        before, ctx.prec = ctx.prec, bits
+        try:
+            yield
+        finally:
+            ctx.prec = before
 
 
 def infinite(x: Ball) -> int:
@@ -57,19 +76,25 @@ def midpoint(a: Ball, b: Ball) -> Ball:
     return ((a + b) / 2).mid()
 
 
+def as_exact(x: Ball) -> Exact | None:
+    """The number, if the ball is a single real one that is short enough to be written out."""
+    is_point = type(x) is arb and x.is_exact() and x.is_finite()
+    return x.fmpq() if is_point and abs(x.man_exp()[1]) <= _LONGEST else None
+
+
 def either(a: Ball, b: Ball) -> Ball:
     """A ball for a value that is a or b."""
     return NAN if type(a) is acb or type(b) is acb else a.union(b)
 
 
-def _is_whole(x: Ball) -> bool:
+def _is_integer(x: Ball) -> bool:
     """Whether this is an integer, and short enough to be written out."""
-    return bool(type(x) is arb and x.is_integer() and magnitude(x) < 1 << 16)
+    return bool(type(x) is arb and x.is_integer() and magnitude(x) < _LONGEST)
 
 
-def whole_power(x: Ball, n: int) -> Ball:
+def integer_power(x: Ball, n: int) -> Ball:
     if n < 0:
-        return whole_power(1 / x, -n) if n < -1 else 1 / x
+        return integer_power(1 / x, -n) if n < -1 else 1 / x
     result = x**n
     if result.is_finite() or not x.is_finite():
         return result if n else x * 0 + 1
@@ -80,8 +105,8 @@ def whole_power(x: Ball, n: int) -> Ball:
 def power(x: Ball, y: Ball) -> Ball:
     if not (x.is_finite() and y.is_finite()):
         return _infinite_power(x, y)
-    if _is_whole(y):
-        return whole_power(x, int(y.unique_fmpz()))
+    if _is_integer(y):
+        return integer_power(x, int(y.unique_fmpz()))
     if type(x) is acb or type(y) is acb:
         return acb(x).pow(y, analytic=True)
     if x.is_zero():
@@ -99,11 +124,11 @@ def _infinite_power(x: Ball, y: Ball) -> Ball:
     return NAN if not direction else INFINITY if direction > 0 else ZERO
 
 
-def infinite_product(a: Ball, b: Ball) -> Ball:
-    """a * b, where either may be an infinity."""
-    if not (infinite(a) or infinite(b)):
-        return a * b
-    direction = (sign_of(a) or 0) * (sign_of(b) or 0)
+def product(*factors: Ball) -> Ball:
+    """Any of the factors may be an infinity."""
+    if not any(map(infinite, factors)):
+        return math.prod(factors)
+    direction = math.prod(sign_of(factor) or 0 for factor in factors)
     return INFINITY * direction if direction else NAN
 
 
@@ -111,7 +136,7 @@ def log(x: Ball) -> Ball:
     return x.log(analytic=True) if type(x) is acb else x.log()
 
 
-def bounded(name: str) -> Callable[[Ball], Ball]:
+def bounded(name: str) -> RealFunction:
     """sin, cos or atan, which must not turn an undefined argument into a finite ball."""
 
     def apply(x: Ball) -> Ball:
@@ -154,7 +179,7 @@ def smaller(a: Ball, b: Ball) -> Ball:
     return -larger(-a, -b)
 
 
-def condition(*signs: int) -> Callable[[Ball], Ball]:
+def condition(*signs: int) -> RealFunction:
     """The indicator that a ball has one of these signs."""
 
     def apply(x: Ball) -> Ball:
@@ -174,7 +199,7 @@ def choose(n: Ball, k: Ball) -> Ball:
         return NAN
     if type(k) is arb and k < 0:
         return ZERO
-    if _is_whole(k):
+    if _is_integer(k):
         count = int(k.unique_fmpz())
         if type(n) is arb and n.is_integer() and 0 <= n < k:
             return ZERO

@@ -9,11 +9,8 @@ from typing import NamedTuple
 from flint import arb, ctx
 
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import NAN, Ball, sign_of, two_to
-from symbayes.kernel.balls.compiler import Code, Function, Scope
-from symbayes.kernel.balls.work import Unsettled
+from symbayes.kernel.balls.arithmetic import NAN, Ball, RealFunction, sign_of, two_to
 from symbayes.kernel.clock import tick
-from symbayes.kernel.functions import Expr
 
 _REACH = 25  # the search goes as near an end as 2^-2^25, and as far out as 2^2^25
 
@@ -23,23 +20,18 @@ class _Point(NamedTuple):
     y: Ball
 
 
-def root(scope: Scope, expr: Expr) -> Code:
-    body, x, low, high = expr.args
-    f, start, stop = scope.function(body, x), scope.compile(low), scope.compile(high)
+def sign_change(f: RealFunction, low: Ball, high: Ball) -> Ball:
+    """How the points are chosen bears only on the cost: none is kept unless its sign is certain."""
 
     def at(point: Ball) -> Ball:
         tick("finding a root")
         value = f(point)
         return value if type(value) is arb else NAN
 
-    def run() -> Ball:
-        a, b = start(), stop()
-        if type(a) is not arb or type(b) is not arb or not a < b:
-            return NAN
-        bracket = _bracket(at, a.upper(), b.lower())
-        return NAN if bracket is None else _narrow(at, *bracket)
-
-    return run
+    if type(low) is not arb or type(high) is not arb or not low < high:
+        return NAN
+    bracket = _bracket(at, low.upper(), high.lower())
+    return NAN if bracket is None else _narrow(at, *bracket)
 
 
 def _towards(end: Ball, centre: Ball) -> Iterator[Ball]:
@@ -56,7 +48,7 @@ def _towards(end: Ball, centre: Ball) -> Iterator[Ball]:
         yield end
 
 
-def _bracket(f: Function, low: Ball, high: Ball) -> tuple[_Point, _Point] | None:
+def _bracket(f: RealFunction, low: Ball, high: Ball) -> tuple[_Point, _Point] | None:
     """Two points, in order, at which the signs are certain and opposite."""
     if low.is_finite() and high.is_finite():
         centre = ((low + high) / 2).mid()
@@ -66,15 +58,8 @@ def _bracket(f: Function, low: Ball, high: Ball) -> tuple[_Point, _Point] | None
         centre = (high - abs(high).max(1)).mid() if high.is_finite() else ar.ZERO
     pairs = zip_longest(_towards(low, centre), _towards(high, centre))
     seen: list[_Point] = []
-    failure = None
     for x in (centre, *(x for pair in pairs for x in pair if x is not None)):
-        try:
-            new = _Point(x, f(x))
-        except Unsettled as error:
-            if failure is not None:
-                raise
-            failure = error
-            continue
+        new = _Point(x, f(x))
         if not sign_of(new.y):
             continue
         if seen and sign_of(seen[0].y) != sign_of(new.y):
@@ -84,7 +69,7 @@ def _bracket(f: Function, low: Ball, high: Ball) -> tuple[_Point, _Point] | None
     return None
 
 
-def _narrow(f: Function, a: _Point, b: _Point) -> Ball:
+def _narrow(f: RealFunction, a: _Point, b: _Point) -> Ball:
     """Chandrupatla's method. `a` is the newest point, `b` lies across the root, `c` was dropped."""
     c = None
     for _ in range(4 * ctx.prec + 200):
@@ -117,7 +102,7 @@ def _next(a: _Point, b: _Point, c: _Point | None, margin: Ball) -> Ball:
     return ar.midpoint(a.x, b.x)
 
 
-def _enclose(f: Function, near: _Point, a: _Point, b: _Point) -> Ball:
+def _enclose(f: RealFunction, near: _Point, a: _Point, b: _Point) -> Ball:
     """Step out from a point of unknown sign until the signs on both sides are certain."""
     if b.x < a.x:
         a, b = b, a

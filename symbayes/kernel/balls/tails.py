@@ -11,8 +11,8 @@ from typing import TypeAlias
 
 from flint import acb, arb, ctx
 
-from symbayes.kernel.balls.arithmetic import NAN, ONE, ZERO, Ball, infinite, magnitude
-from symbayes.kernel.balls.work import precision
+from symbayes.kernel import functions as fn
+from symbayes.kernel.balls.arithmetic import NAN, ONE, ZERO, Ball, infinite, magnitude, precision
 from symbayes.kernel.clock import tick
 
 Split: TypeAlias = tuple[int, Ball]
@@ -55,6 +55,13 @@ def gamma_regularized(a: Ball, x: Ball) -> Split:
     if x.mid() < a.mid():
         return 1, -_monotone(lambda t: _gamma_lower(a, t), x)
     return 0, _monotone(lambda t: _gamma_upper(a, t), x)
+
+
+SPLITS: dict[type, Callable[..., Split]] = {
+    fn.Phi: phi,
+    fn.BetaRegularized: beta_regularized,
+    fn.GammaRegularized: gamma_regularized,
+}
 
 
 def _monotone(f: Callable[[Ball], Ball], x: Ball, top: Ball | None = None) -> Ball:

@@ -1,4 +1,4 @@
-"""Signs, decimals and comparisons. Precision rises until the ball decides, or we refuse."""
+"""Decimals and comparisons. Precision rises until the ball decides, or we refuse."""
 
 from __future__ import annotations
 
@@ -10,19 +10,24 @@ import mpmath
 from flint import arb, fmpq, fmpz
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.balls.arithmetic import Ball, Exact, infinite, magnitude, sign_of
-from symbayes.solvers.quadrature.estimates import compiled
+from symbayes.kernel.balls.arithmetic import (
+    Ball,
+    Exact,
+    infinite,
+    magnitude,
+    precision,
+    sign_of,
+)
 from symbayes.kernel.balls.exact import rational
-from symbayes.kernel.balls.compiler import parts
-from symbayes.kernel.balls.work import precision
-from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
+from symbayes.kernel.balls.signs import sign as sign  # moved
+from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.functions import Expr
 from symbayes.runtime import limits
 from symbayes.runtime.timing import time_limit
+from symbayes.solvers.quadrature.estimates import estimate
+from symbayes.solvers.quadrature.shapes import parts
 
 _GUARD_BITS = 32
-_SIGN_SPARE_BITS = 2048
-_EXACT_BITS = 1 << 22
 # The most bits to spend on cancellation, by the dearest thing in the expression.
 _SPARE_BITS: list[tuple[tuple[type, ...], int]] = [
     ((fn.Integral,), 160),
@@ -38,24 +43,6 @@ class NearZero(Unsupported):
     def __init__(self, cause: str, exponent: int = 0) -> None:
         super().__init__(cause)
         self.exponent = exponent
-
-
-def sign(expr: Expr) -> int | None:
-    """-1, 0 or 1; None if the value is undefined, not real, or too near 0 to tell."""
-    if expr.is_Rational:
-        return int(expr.p > 0) - int(expr.p < 0)
-    try:
-        with time_limit():
-            for attempt, value in enumerate(_balls(expr, 32, _SIGN_SPARE_BITS)):
-                if (side := sign_of(value)) is not None:
-                    return side
-                if attempt == 1 and (number := rational(expr)) is not None:
-                    return int(number > 0) - int(number < 0)
-    except OutOfTime:
-        raise  # None would be remembered as the answer
-    except Unsupported:
-        pass
-    return None
 
 
 def decimal(expr: Expr, digits: int) -> str:
@@ -77,7 +64,7 @@ def decimal(expr: Expr, digits: int) -> str:
                     return "inf" if infinite(value) > 0 else "-inf"
                 if text := _ball_text(value, digits):
                     return text
-                if attempt == 1 and (number := rational(expr, None, _EXACT_BITS)) is not None:
+                if attempt == 1 and (number := rational(expr, {})) is not None:
                     return _exact_text(number, digits)
                 longer = _ball_text(value, digits + 1) or longer
                 if longer and value.rel_accuracy_bits() > 2 * bits + 200:
@@ -135,16 +122,13 @@ def _bits(digits: int) -> int:
     return math.ceil(digits * math.log2(10))
 
 
-def _balls(expr: Expr, bits: int, most_spare: int | None = None) -> Iterator[Ball]:
+def _balls(expr: Expr, bits: int) -> Iterator[Ball]:
     """Balls at rising precision, the first meant to have `bits` right bits and some to spare."""
-    at = compiled(expr)
     working = bits + _GUARD_BITS
-    yield (value := at(working))
+    yield (value := estimate(expr, working))
     inside = parts(expr)
     spare = next(n for kinds, n in _SPARE_BITS if any(isinstance(e, kinds) for e in inside))
-    if most_spare is not None:
-        spare = min(spare, most_spare)
-    elif not any(isinstance(e, fn.Binder) for e in inside):
+    if not any(isinstance(e, fn.Binder) for e in inside):
         # Long rationals can cancel to their full length.
         spare += 2 * max(
             (max(abs(e.p), e.q).bit_length() for e in inside if e.is_Rational), default=0
@@ -154,7 +138,7 @@ def _balls(expr: Expr, bits: int, most_spare: int | None = None) -> Iterator[Bal
         known = value.rel_accuracy_bits() if value.is_finite() else 0
         working = min(last, working + (max(0, bits - known) + step if known > 0 else working))
         step *= 3
-        yield (value := at(working))
+        yield (value := estimate(expr, working))
 
 
 def _has_bits(value: Ball, bits: int) -> bool:
@@ -171,7 +155,7 @@ def _accurate(expr: Expr, bits: int) -> Ball:
         for attempt, value in enumerate(_balls(expr, bits)):
             if infinite(value) or _has_bits(value, bits):
                 break
-            if attempt == 1 and (number := rational(expr, None, _EXACT_BITS)) is not None:
+            if attempt == 1 and (number := rational(expr, {})) is not None:
                 with precision(bits + _GUARD_BITS):
                     return arb(number)
     return value

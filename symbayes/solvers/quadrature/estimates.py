@@ -1,85 +1,90 @@
-"""The ball of a closed expression: a midpoint and a radius that hold its value."""
+"""The ball of any closed value: the kernel's own, and quadrature for what that leaves."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import lru_cache
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.balls import roots
-from symbayes.kernel.balls.arithmetic import Ball
-from symbayes.kernel.balls.compiler import BinderRule, Code, Scope
-from symbayes.kernel.balls.work import precision
+from symbayes.kernel.balls import signs
+from symbayes.kernel.balls.arithmetic import NAN, Ball, precision
+from symbayes.kernel.balls.compiler import BallScope, Code
+from symbayes.kernel.balls.roots import sign_change
 from symbayes.kernel.errors import Unsupported
-from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.functions import Expr
 from symbayes.runtime.timing import time_limit
 from symbayes.solvers.quadrature import integrals, series
+from symbayes.solvers.quadrature.errors import Unsettled
+from symbayes.solvers.quadrature.scope import FastScope
 
-_CACHE_SIZE = 512
-_TOO_DEEP = "The expression is nested too deeply to find its digits."
-
-_cache: dict[Expr, tuple[int, Ball]] = {}  # guarded by the lock on the precision
 _requested: ContextVar[int] = ContextVar("requested")
 
 
-def compiled(expr: Expr) -> Callable[[int], Ball]:
-    """The function from a working precision, in bits, to the ball of the expression."""
+def estimate(expr: Expr, bits: int) -> Ball:
+    """As the kernel's `ball`. A sum or an integral that cannot be settled raises Unsupported."""
+    token = _requested.set(bits)
     try:
-        code = Scope(_RULES).compile(expr)
+        with precision(bits), time_limit():
+            return _Scope().compile(expr)()
     except RecursionError:
-        raise Unsupported(_TOO_DEEP) from None
-
-    def at(bits: int) -> Ball:
-        token = _requested.set(bits)
-        try:
-            with precision(bits), time_limit():
-                return code()
-        except RecursionError:
-            raise Unsupported(_TOO_DEEP) from None
-        finally:
-            _requested.reset(token)
-
-    return at
+        raise Unsupported("The expression is nested too deeply to find its digits.") from None
+    finally:
+        _requested.reset(token)
 
 
-def ball(expr: Expr, bits: int) -> Ball:
-    """An `arb` that holds the value, worked out with `bits` bits.
+class _Scope(FastScope):
+    def _build(self, expr: Expr) -> Code:
+        if self.outer is not None or not isinstance(expr, fn.Binder):
+            return super()._build(expr)
+        is_kernels = expr.func is fn.Root and not signs.integrals_and_series(expr)
+        return BallScope().compile(expr) if is_kernels else _closed_binder(expr)
 
-    Cancellation widens it. It is nan if the value is undefined or not real, or cannot be told from
-    such a value at this precision. A sum or an integral that cannot be settled raises Unsupported.
-    """
-    return compiled(expr)(bits)
+    def _binder(self, expr: Expr) -> Code:
+        if expr.func is fn.Integral:
+            return integrals.integral(self, expr)
+        if expr.func is fn.Root:
+            return self._root(*expr.args)
+        finite = super()._binder(expr)
+        return series.series(self, expr, finite) if expr.func is fn.Series else finite
 
+    def _root(self, body: Expr, x: Expr, low: Expr, high: Expr) -> Code:
+        """The search may pass over one point at which an integral in the body does not settle."""
+        f, start, stop = self.function(body, x), self.compile(low), self.compile(high)
+        has_failed = False
 
-def _cached(rule: BinderRule) -> BinderRule:
-    """Remember closed binders, and work them at the precision of the request.
-
-    The methods round them move the precision up and down, and each rise would redo the work.
-    """
-
-    def build(scope: Scope, expr: Expr) -> Code:
-        code = rule(scope, expr)
-        if symbols_in(expr):
-            return code
+        def at(point: Ball) -> Ball:
+            nonlocal has_failed
+            try:
+                return f(point)
+            except Unsettled:
+                if has_failed:
+                    raise
+                has_failed = True
+                return NAN
 
         def run() -> Ball:
-            bits = _requested.get()
-            if expr not in _cache or _cache[expr][0] < bits:
-                with precision(bits):
-                    _cache[expr] = bits, code()
-                if len(_cache) > _CACHE_SIZE:
-                    del _cache[next(iter(_cache))]
-            return _cache[expr][1]
+            nonlocal has_failed
+            has_failed = False
+            return sign_change(at, start(), stop())
 
         return run
 
-    return build
+
+@lru_cache(maxsize=512)
+def _closed_binder(expr: Expr) -> Callable[[], Ball]:
+    """It is remembered, and worked at the precision of the request.
+
+    The methods round it move the precision up and down, and each rise would redo the work.
+    """
+    scope = _Scope()
+    code = scope._kept(scope._binder(expr))
+
+    def run() -> Ball:
+        with precision(_requested.get()):
+            return code()
+
+    return run
 
 
-_RULES: dict[type, BinderRule] = {
-    fn.Integral: _cached(integrals.integral),
-    fn.Root: _cached(roots.root),
-    fn.Series: _cached(series.series),
-    fn.Product: _cached(series.product),
-    fn.Largest: _cached(series.largest),
-}
+signs.OUTSIDE_CHECKS.estimator = estimate

@@ -16,12 +16,23 @@ from itertools import count
 from flint import acb, arb, ctx, fmpq
 
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import INFINITY, NAN, ONE, ZERO, Ball, magnitude, two_to
-from symbayes.kernel.balls.compiler import Function, Scope, parts
-from symbayes.kernel.balls.work import Divergent, Unsettled, precision
+from symbayes.kernel.balls.arithmetic import (
+    INFINITY,
+    NAN,
+    ONE,
+    ZERO,
+    Ball,
+    RealFunction,
+    magnitude,
+    precision,
+    two_to,
+)
 from symbayes.kernel.clock import tick
 from symbayes.kernel.functions import Expr
-from symbayes.solvers.quadrature.germs import End, Germ, Unbounded
+from symbayes.solvers.quadrature.errors import NotConvergent, Unsettled
+from symbayes.solvers.quadrature.germs import Germ, Germs, NoBound
+from symbayes.solvers.quadrature.scope import FastScope
+from symbayes.solvers.quadrature.shapes import parts
 
 _ELLIPSES = (2.5, 5, 12, 50)
 _SPARE_BITS = 48
@@ -33,10 +44,10 @@ _MAX_WORK = 200_000  # splits times the size of the integrand
 class Ray:
     """The integrand as a function of the distance s from an end of its interval."""
 
-    scope: Scope
+    scope: FastScope
     body: Expr
     s: Expr
-    f: Function
+    f: RealFunction
 
 
 @dataclass(frozen=True)
@@ -103,12 +114,12 @@ class _Integration:
     @staticmethod
     def _end(ray: Ray, edge: Ball, at_infinity: bool) -> Ball:
         try:
-            end = End(ray.scope, ray.s, edge, at_infinity)
+            end = Germs(ray.scope, ray.s, edge, at_infinity)
             germ = end.times(end.of(ray.body), Germ(ONE, fmpq(-2 * at_infinity)))
             if end.diverges(germ):
-                raise Divergent("An integral does not converge.")
+                raise NotConvergent("An integral does not converge.")
             return end.integral(germ)
-        except Unbounded:
+        except NoBound:
             return NAN
 
     def _split(self, panel: _Panel) -> None:

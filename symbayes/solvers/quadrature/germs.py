@@ -2,7 +2,7 @@
 
 Let t be the variable or its reciprocal, so that 0 < t <= epsilon, and let L = log(1/t). A germ says
 that the function is c t^p L^q exp(E) throughout, for some c in a ball and a germ E. The arithmetic
-of germs gives up, by raising `Unbounded`, where leading terms cancel.
+of germs gives up, by raising `NoBound`, where leading terms cancel.
 """
 
 from __future__ import annotations
@@ -17,22 +17,23 @@ from flint import arb, fmpq
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import ONE, UNIT, ZERO, Ball, Exact
-from symbayes.kernel.balls.compiler import (
-    OPERATIONS,
-    SPLITS,
-    Scope,
-    as_one_fraction,
-    is_condition,
-    parts,
+from symbayes.kernel.balls.arithmetic import (
+    ONE,
+    UNIT,
+    ZERO,
+    Ball,
+    Exact,
 )
+from symbayes.kernel.balls.compiler import is_condition, operation
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.solvers.quadrature.scope import FastScope
+from symbayes.solvers.quadrature.shapes import as_one_fraction, parts
 
 _NONE: Exact = fmpq(0)
 _EITHER_SIGN = arb(0, 1)
 
 
-class Unbounded(Exception):
+class NoBound(Exception):
     """No bound was found."""
 
 
@@ -45,7 +46,7 @@ class Germ:
 
     def __post_init__(self) -> None:
         if type(self.c) is not arb or not self.c.is_finite():
-            raise Unbounded
+            raise NoBound
 
     def scaled(self, factor: Any) -> Germ:
         return replace(self, c=self.c * factor)
@@ -70,16 +71,16 @@ def _over_one_line(total: Expr, x: Expr) -> tuple[Expr, Expr] | None:
     return (sympy.expand(top), bottom) if x in symbols_in(bottom) else None
 
 
-class End:
+class Germs:
     """The germs of expressions in x, for 0 < x <= edge or for x >= edge."""
 
-    def __init__(self, scope: Scope, x: Expr, edge: Ball, at_infinity: bool) -> None:
+    def __init__(self, scope: FastScope, x: Expr, edge: Ball, at_infinity: bool) -> None:
         self.scope = scope
         self.x = x
         self.depth = edge.log() if at_infinity else -edge.log()  # the least L
         self.known = {x: Germ(ONE, fmpq(-1 if at_infinity else 1))}
         if not self.depth > 1:
-            raise Unbounded
+            raise NoBound
 
     def times(self, a: Germ, b: Germ) -> Germ:
         exponent = a.exponent or b.exponent
@@ -93,10 +94,10 @@ class End:
         if a.c.is_zero() or b.c.is_zero():
             return b if a.c.is_zero() else a
         for large, small in ((a, b), (b, a)):
-            with suppress(Unbounded):
+            with suppress(NoBound):
                 return self._absorb(large, small)
         if a.exponent is None and b.exponent is None:
-            raise Unbounded
+            raise NoBound
         return self.plus(self.plain(a), self.plain(b))
 
     def _absorb(self, large: Germ, small: Germ) -> Germ:
@@ -113,12 +114,12 @@ class End:
         if g.exponent.c < 0:
             try:
                 rate = 1 / self.range(self.times(_L, g.exponent**-1)).abs_upper()
-            except Unbounded:
+            except NoBound:
                 rate = ZERO
         else:
             rate = -self.range(self.times(g.exponent, _L**-1)).upper()
         if not rate > -(1 << 60):
-            raise Unbounded
+            raise NoBound
         steps = (rate.min(1 << 60) * 1024).lower().floor().unique_fmpz()
         return Germ(g.c * UNIT, g.p + fmpq(steps, 1024), g.q)
 
@@ -130,7 +131,7 @@ class End:
         if g.p == 0 and g.q == 0:
             return g.c
         if g.p < 0 or (g.p == 0 and g.q > 0):
-            raise Unbounded
+            raise NoBound
         top = self.depth.max(arb(g.q / g.p)) if g.q > 0 else self.depth
         return g.c * (g.q * top.log() - g.p * top).exp().union(ZERO)
 
@@ -138,7 +139,7 @@ class End:
         """Whether g keeps one sign and is no smaller than a multiple of 1 / (t L)."""
         try:
             self.range(self.times(g, Germ(ONE, fmpq(1), fmpq(1))) ** -1)
-        except Unbounded:
+        except NoBound:
             return False
         return True
 
@@ -149,7 +150,7 @@ class End:
         g = self.plain(g)
         rate, order = arb(g.p + 1), arb(g.q + 1)
         if not rate > 0:
-            raise Unbounded
+            raise NoBound
         if g.q == 0:
             return g.c * (-rate * self.depth).exp() / rate
         return g.c * (rate * self.depth).gamma_upper(order) / rate**order
@@ -180,10 +181,10 @@ class End:
         if expr.func is fn.If:
             test = self.range(self.of(expr.args[0]))
             if not test.is_exact():
-                raise Unbounded
+                raise NoBound
             return self.of(expr.args[2 if test.is_zero() else 1])
         if isinstance(expr, fn.Binder):
-            raise Unbounded
+            raise NoBound
         return self._call(expr.func, [self.of(arg) for arg in expr.args])
 
     def _power(self, base: Expr, exponent: Expr) -> Germ:
@@ -199,7 +200,7 @@ class End:
     def _exp(self, g: Germ) -> Germ:
         try:
             return Germ(self.range(g).exp())
-        except Unbounded:
+        except NoBound:
             return Germ(ONE, exponent=g)
 
     def _log(self, g: Germ) -> Germ:
@@ -216,15 +217,12 @@ class End:
         if func is fn.Abs:
             return replace(g, c=abs(g.c))
         if issubclass(func, fn.Condition):
-            return Germ(OPERATIONS[func](g.c))
+            return Germ(operation(func)(g.c))
         if func in (fn.Max, fn.Min) and (side := ar.sign_of(self.plus(g, args[1].scaled(-1)).c)):
             return g if (side > 0) == (func is fn.Max) else args[1]
         try:
-            balls = [self.range(arg) for arg in args]
-            if func is fn.BetaRegularized:
-                balls.insert(1, 1 - balls[0])
-            return Germ(sum(SPLITS[func](*balls)) if func in SPLITS else OPERATIONS[func](*balls))
-        except Unbounded:
+            return Germ(operation(func)(*map(self.range, args)))
+        except NoBound:
             return self._far_call(func, args)
 
     def _far_call(self, func: type, args: list[Germ]) -> Germ:
@@ -239,7 +237,7 @@ class End:
         if func is fn.GammaRegularized and g.c > 0 and args[1].c > 0:
             return Germ(UNIT)
         if not (side := ar.sign_of(g.c)):
-            raise Unbounded
+            raise NoBound
         if func is sympy.atan:
             return Germ(side * arb.pi() / 2 - self.range(g**-1).atan())
         if func is fn.Phi:
@@ -247,12 +245,12 @@ class End:
             return tail if side < 0 else self.plus(Germ(ONE), tail.scaled(-1))
         if func is fn.Gamma and side > 0:
             return self._gamma(g)
-        raise Unbounded
+        raise NoBound
 
     def _gamma(self, g: Germ) -> Germ:
         try:
             return (g**-1).scaled((1 + self.range(g)).gamma())
-        except Unbounded:  # Stirling's formula, whose error is between 0 and 1 / (12 x)
+        except NoBound:  # Stirling's formula, whose error is between 0 and 1 / (12 x)
             c = (2 * arb.pi()).sqrt() * (self.range(g**-1) * UNIT / 12).exp()
             exponent = self.times(g, self.plus(self._log(g), Germ(-ONE)))
             return self.times(Germ(c, exponent=exponent), g ** fmpq(-1, 2))

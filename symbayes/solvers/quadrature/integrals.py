@@ -11,14 +11,21 @@ from flint import arb, ctx
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import NAN, ZERO, Ball
-from symbayes.kernel.balls.compiler import Code, Scope, is_condition, parts
-from symbayes.kernel.balls.work import INTEGRAL_SLACK, Divergent, Unsettled, precision
+from symbayes.kernel.balls.arithmetic import (
+    INTEGRAL_SLACK,
+    NAN,
+    ZERO,
+    Ball,
+    precision,
+)
+from symbayes.kernel.balls.compiler import Code, is_condition
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.solvers.quadrature import gauss, trapezoid
-from symbayes.solvers.quadrature.lines import Line, jumps
-from symbayes.solvers.quadrature.shapes import components, features, shifted
+from symbayes.solvers.quadrature.errors import NotConvergent, Unsettled
+from symbayes.solvers.quadrature.lines import MappedInterval, jumps
+from symbayes.solvers.quadrature.scope import FastScope
+from symbayes.solvers.quadrature.shapes import components, features, parts, shifted
 
 MAX_INTEGRAL_DIGITS = 300
 
@@ -31,7 +38,7 @@ class _Mark(NamedTuple):
     value: Ball
 
 
-def integral(scope: Scope, expr: Expr) -> Code:
+def integral(scope: FastScope, expr: Expr) -> Code:
     body, x, low, high = expr.args
     factors = sympy.Mul.make_args(body)
     fixed = [f for f in factors if x not in symbols_in(f)]
@@ -69,9 +76,9 @@ def _is_long(e: Expr) -> bool:
 
 
 class _Integrand:
-    def __init__(self, scope: Scope, body: Expr, x: Expr) -> None:
+    def __init__(self, scope: FastScope, body: Expr, x: Expr) -> None:
         self.scope, self.body, self.x = scope, body, x
-        self.f = scope.function(body, x, integrand=True)
+        self.f = scope.integrand(body, x)
         self.features = features(body, x)
         self.cuts = [(cut, scope.compile(cut)) for cut in self.features.cuts]
         self.hints = [scope.compile(hint) for hint in self.features.hints]
@@ -89,7 +96,7 @@ class _Integrand:
         if self.rigorous and bits <= _RIGOROUS_BITS:
             try:
                 return gauss.integrate(self._halves(low, high), bits)
-            except Divergent:
+            except NotConvergent:
                 raise
             except Unsettled:
                 self.rigorous = False
@@ -101,7 +108,7 @@ class _Integrand:
         if (origin, step) not in self._rays:
             s = sympy.Dummy()
             body = shifted(self.body, self.x, origin, step, s)
-            f = self.scope.function(body, s, integrand=True)
+            f = self.scope.integrand(body, s)
             self._rays[origin, step] = gauss.Ray(self.scope, body, s, f)
         return self._rays[origin, step]
 
@@ -136,7 +143,7 @@ class _Integrand:
         for a, b in pairwise(self._marks(low, high)):
             from_low = self._ray(a.expr, 1).f if a.value.is_finite() else None
             from_high = self._ray(b.expr, -1).f if b.value.is_finite() else None
-            line = Line(a.value, b.value, self.f, from_low, from_high, self.nested)
+            line = MappedInterval(a.value, b.value, self.f, from_low, from_high, self.nested)
             if from_low and from_high:
                 blur = blur.max((b.value - a.value).rad() / (b.value - a.value))
             for x in sorted(x for step in self.steps for x in jumps(line, step)):

@@ -9,10 +9,17 @@ from typing import NamedTuple
 from flint import arb, ctx
 
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import NAN, ONE, ZERO, Ball, two_to
-from symbayes.kernel.balls.compiler import Function
-from symbayes.kernel.balls.work import INTEGRAL_SLACK, Unsettled
+from symbayes.kernel.balls.arithmetic import (
+    INTEGRAL_SLACK,
+    NAN,
+    ONE,
+    ZERO,
+    Ball,
+    RealFunction,
+    two_to,
+)
 from symbayes.kernel.clock import tick
+from symbayes.solvers.quadrature.errors import Unsettled
 
 ROUGH_BITS = 12
 
@@ -22,7 +29,7 @@ _MAX_STEP_BOXES = 20_000
 
 
 @dataclass(frozen=True)
-class Line:
+class MappedInterval:
     """An interval in a coordinate u that runs over all the reals.
 
     u is the log odds of the position in a finite interval, the log of the distance from the end of
@@ -32,16 +39,16 @@ class Line:
 
     low: Ball
     high: Ball
-    f: Function
-    from_low: Function | None
-    from_high: Function | None
+    f: RealFunction
+    from_low: RealFunction | None
+    from_high: RealFunction | None
     nested: bool  # each value of the integrand is itself a long computation
 
     @property
     def whole(self) -> bool:
         return self.from_low is None and self.from_high is None
 
-    def _place(self, u: Ball) -> tuple[Function, Ball, Ball]:
+    def _place(self, u: Ball) -> tuple[RealFunction, Ball, Ball]:
         """The form of the integrand to use at u, its argument, and dx/du."""
         if self.from_low and self.from_high:
             odds = (-abs(u)).exp()
@@ -66,11 +73,11 @@ class Line:
     def end(self) -> Ball:
         return self.low if self.from_low else self.high
 
-    def split(self, x: Ball) -> tuple[Line, Line]:
+    def split(self, x: Ball) -> tuple[MappedInterval, MappedInterval]:
         f = self.f
         return (
-            Line(self.low, x, f, self.from_low, _offset(f, x, -1), self.nested),
-            Line(x, self.high, f, _offset(f, x, 1), self.from_high, self.nested),
+            MappedInterval(self.low, x, f, self.from_low, _offset(f, x, -1), self.nested),
+            MappedInterval(x, self.high, f, _offset(f, x, 1), self.from_high, self.nested),
         )
 
     def value(self, u: Ball, bits: int, allowed: Ball) -> Ball:
@@ -95,7 +102,7 @@ class Line:
         return best
 
 
-def _offset(f: Function, x: Ball, step: int) -> Function:
+def _offset(f: RealFunction, x: Ball, step: int) -> RealFunction:
     def shifted(s: Ball) -> Ball:
         working = ctx.prec
         ctx.prec += min(4096, max(0, ar.magnitude(x) - ar.magnitude(s))) + x.bits()
@@ -106,10 +113,10 @@ def _offset(f: Function, x: Ball, step: int) -> Function:
     return shifted
 
 
-def jumps(line: Line, step: Function) -> list[Ball]:
+def jumps(line: MappedInterval, step: RealFunction) -> list[Ball]:
     """The points at which a step function jumps, found by ruling out the rest of the line."""
     reach = arb(ctx.prec // 2)
-    position: Function = (lambda u: u.sinh().mid()) if line.whole else line.point
+    position: RealFunction = (lambda u: u.sinh().mid()) if line.whole else line.point
     found: list[tuple[Ball, Ball]] = []
     stack = [(-reach, reach)]
     for _ in range(_MAX_STEP_BOXES):
@@ -129,7 +136,7 @@ def jumps(line: Line, step: Function) -> list[Ball]:
     raise Unsettled("The jumps of an integrand could not be located.")
 
 
-class Peak(NamedTuple):
+class RoughPeak(NamedTuple):
     top: Ball
     centre: Ball
     width: Ball  # half the distance between its shoulders, or less if one side is much steeper
@@ -142,7 +149,7 @@ class Survey:
     Balls do not underflow, so the slope of a far tail still points to a narrow peak.
     """
 
-    def __init__(self, line: Line, hints: list[Ball], bits: int) -> None:
+    def __init__(self, line: MappedInterval, hints: list[Ball], bits: int) -> None:
         self.line = line
         self.finest = two_to(bits + 4 - ctx.prec)  # the narrowest peak that nodes can be set on
         self.us: list[Ball] = []
@@ -171,7 +178,7 @@ class Survey:
         self.heights.insert(index, abs(value.mid()) if ar.sign_of(value) else ZERO)
         return True
 
-    def peaks(self) -> list[Peak]:
+    def peaks(self) -> list[RoughPeak]:
         padded = [ZERO, *self.heights, ZERO]
         tops = [
             (height, u)
@@ -182,13 +189,13 @@ class Survey:
         ]
         if len(tops) > _MAX_PEAKS:
             raise Unsettled("An integrand has too many peaks.")
-        found: list[Peak] = []
+        found: list[RoughPeak] = []
         for _, u in sorted(tops, reverse=True):
             if not any(abs(u - peak.centre) < peak.width for peak in found):
                 found.append(self._climb(u))
         return found
 
-    def heavy_tailed(self, peak: Peak) -> bool:
+    def heavy_tailed(self, peak: RoughPeak) -> bool:
         """Whether the integrand falls no faster than a modest power of the distance."""
         height = self.heights[bisect_left(self.us, peak.top)]
         ends = [(peak.width / abs(self.us[i] - peak.top), self.heights[i]) for i in (0, -1)]
@@ -200,7 +207,7 @@ class Survey:
         between = [(h, u) for u, h in zip(self.us, self.heights, strict=True) if low < u < high]
         return min(between)[1] if between else ((a + b) / 2).mid()
 
-    def _climb(self, top: Ball) -> Peak:
+    def _climb(self, top: Ball) -> RoughPeak:
         us, heights = self.us, self.heights
         for _ in range(600):
             i = bisect_left(us, top)
@@ -216,8 +223,8 @@ class Survey:
                 a, b = (us[left - 1] + us[left]) / 2, (us[right] + us[right + 1]) / 2
                 mass, steep = (heights[i] * (b - a) / 8).mid(), min(top - a, b - top)
                 if b - a > 4 * steep:
-                    return Peak(top, top, steep.mid(), mass)
-                return Peak(top, ((a + b) / 2).mid(), ((b - a) / 2).mid(), mass)
+                    return RoughPeak(top, top, steep.mid(), mass)
+                return RoughPeak(top, ((a + b) / 2).mid(), ((b - a) / 2).mid(), mass)
             u = max(wanted, key=lambda u: abs(u - top).mid())
             finest = self.finest * (abs(top) if self.line.whole else abs(top) + 1)
             if abs(u - top) < finest:

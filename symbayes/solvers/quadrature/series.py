@@ -1,4 +1,4 @@
-"""Sums, products and maxima over whole numbers.
+"""Infinite sums.
 
 The tail of an infinite sum is bounded rigorously if the terms fall geometrically or faster. Terms
 that fall like a power are extrapolated, and two estimates from different terms must agree.
@@ -6,8 +6,6 @@ that fall like a power are extrapolated, and two estimates from different terms 
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
 from contextlib import suppress
 from math import comb
 
@@ -16,33 +14,34 @@ from flint import arb, ctx, fmpq
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import NAN, ONE, ZERO, Ball, two_to
-from symbayes.kernel.balls.compiler import Code, Scope
-from symbayes.kernel.balls.work import Divergent, Unsettled, precision
+from symbayes.kernel.balls.arithmetic import (
+    NAN,
+    ONE,
+    ZERO,
+    Ball,
+    precision,
+    two_to,
+)
+from symbayes.kernel.balls.compiler import MAX_TERMS, Code
 from symbayes.kernel.clock import tick
-from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.solvers.quadrature.germs import End, Germ, Unbounded
-from symbayes.solvers.quadrature.shapes import coefficients, components, shifted
-
-MAX_TERMS = 10**7
+from symbayes.solvers.quadrature.errors import NotConvergent, Unsettled
+from symbayes.solvers.quadrature.germs import Germ, Germs, NoBound
+from symbayes.solvers.quadrature.scope import FastScope
+from symbayes.solvers.quadrature.shapes import (
+    coefficients,
+    components,
+    shifted,
+)
 
 _ACTIVITY = "summing a series"
 _EXTRAPOLATIONS = 5
 
 
-def product(scope: Scope, expr: Expr) -> Code:
-    return _finite(scope, expr, operator.mul, ONE)
-
-
-def largest(scope: Scope, expr: Expr) -> Code:
-    return _finite(scope, expr, ar.larger, -ar.INFINITY)
-
-
-def series(scope: Scope, expr: Expr) -> Code:
+def series(scope: FastScope, expr: Expr, finite: Code) -> Code:
+    """`finite` gives the sum if neither limit turns out to be infinite."""
     body, x, low, high = expr.args
-    finite = _finite(scope, expr, operator.add, ZERO)
-    start, stop = _bound(scope, low), _bound(scope, high)
+    start, stop = (scope.sharpened(limit, scope.compile(limit)) for limit in (low, high))
     sides: dict[int, list[_Infinite]] = {}
 
     def side(step: int, first: Ball) -> Ball:
@@ -56,47 +55,13 @@ def series(scope: Scope, expr: Expr) -> Code:
 
     def run() -> Ball:
         a, b = start(), stop()
+        if type(a) is not arb or type(b) is not arb:
+            return NAN
         if ar.infinite(a) < 0 < ar.infinite(b):
             return side(1, ZERO) + side(-1, ONE)
         if ar.infinite(b) > 0 and a.is_integer():
             return side(1, a)
         return side(-1, -b) if ar.infinite(a) < 0 and b.is_integer() else finite()
-
-    return run
-
-
-def _bound(scope: Scope, expr: Expr) -> Code:
-    code = scope.compile(expr)
-
-    def run() -> Ball:
-        if type(value := code()) is not arb:
-            return NAN
-        if value.is_exact() or (number := scope.exact(expr)) is None:
-            return value
-        return arb(number.p) if number.q == 1 else value
-
-    return run
-
-
-def _finite(scope: Scope, expr: Expr, combine: Callable[[Ball, Ball], Ball], empty: Ball) -> Code:
-    body, x, low, high = expr.args
-    term, start, stop = scope.function(body, x), _bound(scope, low), _bound(scope, high)
-
-    def run() -> Ball:
-        a, b = start(), stop()
-        if b < a:
-            return NAN if ar.infinite(empty) else empty
-        if b - a > MAX_TERMS:
-            raise Unsupported(f"A {expr.func.__name__} may have at most {MAX_TERMS:,} terms.")
-        if not (a.is_integer() and b.is_integer()):
-            return NAN
-        first = int(a.unique_fmpz())
-        result = term(a)
-        for n in range(first + 1, int(b.unique_fmpz()) + 1):
-            if n % 64 == 0:
-                tick(_ACTIVITY)
-            result = combine(result, term(arb(n)))
-        return result
 
     return run
 
@@ -137,7 +102,7 @@ def _ratio(term: Expr, x: Expr) -> Expr:
 class _Infinite:
     """The sum of one term from a whole number upwards."""
 
-    def __init__(self, scope: Scope, body: Expr, x: Expr) -> None:
+    def __init__(self, scope: FastScope, body: Expr, x: Expr) -> None:
         self.scope, self.body, self.x = scope, body, x
         self.term = scope.function(body, x)
         self.ratio = _ratio(body, x)
@@ -170,9 +135,9 @@ class _Infinite:
     def _ratios(self, n: int) -> Ball:
         """A ball for all the ratios of successive terms from the nth on."""
         try:
-            end = End(self.scope, self.x, arb(n), at_infinity=True)
+            end = Germs(self.scope, self.x, arb(n), at_infinity=True)
             return end.range(end.of(self.ratio))
-        except Unbounded:
+        except NoBound:
             return NAN
 
     def _tail(self, n: int, ratio: Ball) -> Ball:
@@ -184,15 +149,15 @@ class _Infinite:
             return (abs(lead) / (1 - ratio.abs_upper())).upper()
         diverges = bool(abs(ratio) >= 1 and ar.sign_of(lead))
         bound = NAN
-        with suppress(Unbounded):
-            end = End(self.scope, self.x, arb(n), at_infinity=True)
+        with suppress(NoBound):
+            end = Germs(self.scope, self.x, arb(n), at_infinity=True)
             germ = end.times(end.of(self.body), Germ(ONE, fmpq(-2)))
             diverges = diverges or end.diverges(germ)
             germ = end.plain(germ)
             if germ.c.is_zero() or (germ.p + 2) * end.depth > germ.q:  # a falling bound
                 bound = (abs(lead) + abs(end.integral(germ))).upper()
         if diverges:
-            raise Divergent("An infinite sum does not converge.")
+            raise NotConvergent("An infinite sum does not converge.")
         return bound
 
     def _falls_like_a_power(self) -> bool:

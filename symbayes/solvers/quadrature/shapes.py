@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -10,11 +11,34 @@ from itertools import combinations, zip_longest
 import sympy
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.balls.compiler import parts
 from symbayes.kernel.functions import Expr, symbols_in
 
 _MAX_DEGREE = 4
 _MAX_COMPONENTS = 16
+
+
+def parts(expr: Expr) -> Counter[Expr]:
+    """Every distinct subexpression, with the number of places that use it."""
+    uses, stack = Counter([expr]), [expr]
+    while stack:
+        for arg in stack.pop().args:
+            uses[arg] += 1
+            if uses[arg] == 1:
+                stack.append(arg)
+    return uses
+
+
+def as_one_fraction(total: Expr) -> Expr | None:
+    """1 - 1/(1 + g) as g/(1 + g), and the like: the first form loses a small g to cancellation."""
+    if len(total.args) != 2 or not (whole := total.args[0]).is_Rational:
+        return None
+    factors = sympy.Mul.make_args(total.args[1])
+    for factor in factors:
+        if factor.is_Pow and factor.exp == -1 and factor.base.is_Add and symbols_in(factor):
+            top = whole * factor.base + sympy.Mul(*(f for f in factors if f is not factor))
+            if len(sympy.Add.make_args(top)) < len(factor.base.args):
+                return sympy.Mul(top, factor, evaluate=False)
+    return None
 
 
 def coefficients(expr: Expr, x: Expr, origin: Expr = 0, step: int = 1) -> list[Expr] | None:

@@ -16,10 +16,16 @@ from typing import NamedTuple
 from flint import arb, ctx
 
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import ZERO, Ball, magnitude, two_to
-from symbayes.kernel.balls.work import Unsettled, precision
+from symbayes.kernel.balls.arithmetic import (
+    ZERO,
+    Ball,
+    magnitude,
+    precision,
+    two_to,
+)
 from symbayes.kernel.clock import tick
-from symbayes.solvers.quadrature.lines import ROUGH_BITS, Line, Peak, Survey
+from symbayes.solvers.quadrature.errors import Unsettled
+from symbayes.solvers.quadrature.lines import ROUGH_BITS, MappedInterval, RoughPeak, Survey
 
 NODE_BITS = 84  # spare bits in the positions of the nodes
 
@@ -31,7 +37,7 @@ class _Split(NamedTuple):
     u: Ball
 
 
-def integrate(lines: list[Line], hints: list[Ball], bits: int) -> Ball:
+def integrate(lines: list[MappedInterval], hints: list[Ball], bits: int) -> Ball:
     """The sum of the integrals over the lines, to `bits` bits of that of their sizes."""
     total = mass = ZERO
     waiting = [(line, 0) for line in reversed(lines)]
@@ -69,7 +75,7 @@ def integrate(lines: list[Line], hints: list[Ball], bits: int) -> Ball:
     )
 
 
-def _apart(a: Peak, b: Peak) -> bool:
+def _apart(a: RoughPeak, b: RoughPeak) -> bool:
     """Whether one set of nodes would serve these two peaks badly."""
     return bool(abs(a.centre - b.centre) + a.width + b.width > 64 * a.width.min(b.width))
 
@@ -86,7 +92,7 @@ def _node(v: float, k: int, bits: int) -> tuple[Ball, Ball]:
 class _Rule:
     """The trapezoid rule in v, where u = centre + scale sinh(k sinh(v / k))."""
 
-    def __init__(self, survey: Survey, peak: Peak, bits: int, mass: Ball) -> None:
+    def __init__(self, survey: Survey, peak: RoughPeak, bits: int, mass: Ball) -> None:
         self.line, self.bits, self.mass = survey.line, bits, mass
         self.centre = peak.centre
         # The choice of scale and k bears on the cost alone.

@@ -8,18 +8,7 @@ import sympy
 from sympy import Mul, cos, exp, floor, log, oo, pi, sin, sqrt
 from sympy import Rational as R
 
-from symbayes.kernel.balls import (
-    Divergent,
-    NearZero,
-    ball,
-    balls,
-    decimal,
-    evalf,
-    progress,
-    sign,
-    time_limit,
-    work,
-)
+from symbayes.kernel.balls.signs import ball, sign
 from symbayes.kernel.errors import OutOfTime, Unsupported
 from symbayes.kernel.functions import (
     Abs,
@@ -40,7 +29,10 @@ from symbayes.kernel.functions import (
     Zero,
 )
 from symbayes.runtime import timing
-from symbayes.solvers.quadrature import gauss, trapezoid
+from symbayes.runtime.timing import progress, time_limit
+from symbayes.solvers.quadrature import estimates, gauss, trapezoid
+from symbayes.solvers.quadrature.digits import NearZero, decimal, evalf
+from symbayes.solvers.quadrature.errors import NotConvergent, Unsettled
 
 x, y, n = sympy.symbols("x y n")
 mp = mpmath.mp.clone()
@@ -57,7 +49,7 @@ def normal(at, mean, sd):
 
 def holds(expr, closed_form, bits=90):
     """The ball is narrow, and the closed form lies in it."""
-    value = ball(expr, bits)
+    value = estimates.estimate(expr, bits)
     return value.rel_accuracy_bits() > bits - 40 and value.overlaps(ball(R(1) * closed_form, 400))
 
 
@@ -66,14 +58,14 @@ def table(cases):
 
 
 @pytest.fixture(autouse=True)
-def nothing_remembered(monkeypatch):
-    monkeypatch.setattr(balls, "_cache", {})
+def nothing_remembered():
+    estimates._closed_binder.cache_clear()
 
 
 @pytest.fixture(params=["rigorous", "by agreement"])
 def either_method(request, monkeypatch):
     def give_up(*_):
-        raise work.Unsettled("")
+        raise Unsettled("")
 
     if request.param == "rigorous":
         monkeypatch.delattr(trapezoid, "integrate")
@@ -218,7 +210,7 @@ def test_many_digits():
     ],
 )
 def test_divergence_is_proved(expr):
-    with pytest.raises(Divergent):
+    with pytest.raises(NotConvergent):
         decimal(expr, 5)
 
 

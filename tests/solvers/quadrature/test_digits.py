@@ -13,8 +13,9 @@ from sympy import Rational as R
 from sympy import atan, exp, floor, log, oo, pi, sin, sqrt
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.balls import NearZero, ball, compare, decimal, evalf, sign
+from symbayes.kernel.balls.signs import ball, sign
 from symbayes.kernel.errors import InputError, Unsupported
+from symbayes.solvers.quadrature.digits import NearZero, compare, decimal, evalf
 
 mp = mpmath.mp.clone()
 mp.dps = 120

@@ -1,0 +1,1 @@
+from symbayes.solvers.quadrature.shapes import parts as parts  # moved
