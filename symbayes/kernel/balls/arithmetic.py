@@ -8,9 +8,11 @@ quadrature: the result is finite only if the function is analytic on the whole b
 from __future__ import annotations
 
 import math
+import operator
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any, TypeAlias
 
 from flint import acb, arb, ctx
@@ -95,9 +97,10 @@ def _is_integer(x: Ball) -> bool:
 def integer_power(x: Ball, n: int) -> Ball:
     if n < 0:
         return integer_power(1 / x, -n) if n < -1 else 1 / x
-    result = x**n
-    if result.is_finite() or not x.is_finite():
-        return result if n else x * 0 + 1
+    if not x.is_finite():
+        return _infinite_power(x, arb(n))
+    if (result := x**n).is_finite():
+        return result
     top = x.abs_upper() ** n  # flint gives up on a ball centred at 0
     return plus_or_minus(top) if n % 2 else top * UNIT
 
@@ -126,8 +129,9 @@ def _infinite_power(x: Ball, y: Ball) -> Ball:
 
 def product(*factors: Ball) -> Ball:
     """Any of the factors may be an infinity."""
-    if not any(map(infinite, factors)):
-        return math.prod(factors)
+    result = reduce(operator.mul, factors)
+    if result.is_finite() or not any(map(infinite, factors)):
+        return result
     direction = math.prod(sign_of(factor) or 0 for factor in factors)
     return INFINITY * direction if direction else NAN
 

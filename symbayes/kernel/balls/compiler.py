@@ -148,6 +148,9 @@ class BallScope:
         if expr.func is sympy.Tuple:  # it stands for the two parts of a distribution function
             return self._split(*expr.args)
         codes = [self.compile(arg) for arg in expr.args]
+        if expr.is_Pow and expr.exp.is_Integer:
+            n = int(expr.exp)
+            return lambda: ar.integer_power(codes[0](), n)
         if expr.is_Mul:
             return _product(codes, list(compress(codes, map(is_condition, expr.args))))
         if expr.func is fn.If:
@@ -174,12 +177,12 @@ class BallScope:
                 splits.append(self.compile(sympy.Tuple(tail)))
         codes = [self.compile(part) for part in weights or plain]
         if not weights:
-            return lambda: sum(code() for code in codes)
+            return lambda: sum(map(operator.call, codes))
         total = cache(lambda wholes: self.compile(sympy.Add(*plain, *compress(weights, wholes))))
 
         def run() -> Ball:
-            wholes, rests = zip(*[split() for split in splits], strict=True)
-            return total(wholes)() + sum(c() * rest for c, rest in zip(codes, rests, strict=True))
+            wholes, rests = zip(*map(operator.call, splits), strict=True)
+            return sum(map(operator.mul, map(operator.call, codes), rests), total(wholes)())
 
         return run
 
@@ -187,14 +190,20 @@ class BallScope:
         body, x, *limits = expr.args
         f = self.function(body, x)
         start, stop = (self.sharpened(limit, self.compile(limit)) for limit in limits)
+        has_failed = False  # an integral that proved too hard is not tried again
 
         def run() -> Ball:
+            nonlocal has_failed
             a, b = start(), stop()
-            if type(a) is not arb or type(b) is not arb:
+            if type(a) is not arb or type(b) is not arb or has_failed:
                 return NAN
             if expr.func in _FOLDS:
                 return _fold(expr.func, f, a, b)
-            return sign_change(f, a, b) if expr.func is fn.Root else _integral(f, a, b)
+            if expr.func is fn.Root:
+                return sign_change(f, a, b)
+            value = _integral(f, a, b)
+            has_failed = not value.is_finite()
+            return value
 
         return run
 
@@ -213,7 +222,14 @@ def _call(function: Callable[..., Any], codes: list[Code]) -> Code:
 def _product(factors: list[Code], conditions: list[Code]) -> Code:
     """Where a condition fails, the other factors need not be defined."""
     whole = _call(ar.product, factors)
-    return lambda: ar.ZERO if any(holds().is_zero() for holds in conditions) else whole()
+
+    def guarded() -> Ball:
+        for holds in conditions:
+            if holds().is_zero():
+                return ar.ZERO
+        return whole()
+
+    return guarded if conditions else whole
 
 
 def _branch(test: Code, then: Code, otherwise: Code) -> Code:
@@ -235,7 +251,8 @@ def _fold(kind: type, term: RealFunction, a: Ball, b: Ball) -> Ball:
         return NAN
     result = term(a)
     for n in range(int(a.unique_fmpz()) + 1, int(b.unique_fmpz()) + 1):
-        tick("summing a series")
+        if n % 64 == 0:
+            tick("summing a series")
         result = combine(result, term(arb(n)))
     return result
 
@@ -245,7 +262,7 @@ def _integral(f: RealFunction, a: Ball, b: Ball) -> Ball:
 
     def integrand(z: Ball, must_be_analytic: bool) -> Ball:
         tick("integrating")
-        return f(z if must_be_analytic else z.real)
+        return acb(f(z if must_be_analytic else z.real))
 
     goal = ar.two_to(ar.INTEGRAL_SLACK - ctx.prec)
     if not all(end.is_finite() and f(end + arb(0, goal)).is_finite() for end in (a, b)):

@@ -15,7 +15,7 @@ from symbayes.kernel.balls.arithmetic import Ball, RealFunction
 from symbayes.kernel.balls.compiler import BallScope, Code, is_condition
 from symbayes.kernel.balls.tails import SPLITS
 from symbayes.kernel.functions import Expr
-from symbayes.solvers.quadrature.shapes import as_one_fraction, parts
+from symbayes.solvers.quadrature.shapes import as_one_fraction, completed_square, parts
 
 _SMALL_GAMMA = 10**4  # below this, many digits of Gamma at a rational come much sooner by itself
 
@@ -47,8 +47,10 @@ class FastScope(BallScope):
         return super().compile(expr)
 
     def _build(self, expr: Expr) -> Code:
-        if expr.is_Add and (fraction := as_one_fraction(expr)) is not None:
-            return self.compile(fraction)
+        if expr.is_Add:
+            for better in (as_one_fraction(expr), completed_square(expr, self.symbol)):
+                if better is not None:
+                    return self.compile(better)
         if expr.func is fn.Gamma and expr.args[0].is_Rational and 0 < expr.args[0] < _SMALL_GAMMA:
             return lambda: arb.gamma_fmpq(fmpq(expr.args[0].p, expr.args[0].q))
         if expr.is_Add and not any(map(_has_tail, expr.args)):
@@ -57,9 +59,9 @@ class FastScope(BallScope):
             return super()._build(expr)
         if expr.is_Mul and not any(map(is_condition, expr.args)):
             return self._chained(operator.mul, expr)
-        if expr.is_Pow and expr.exp.is_Integer:
-            base, n = self.compile(expr.base), int(expr.exp)
-            return (lambda: ar.ONE / base()) if n == -1 else (lambda: ar.integer_power(base(), n))
+        if expr.is_Pow and expr.exp == -1:
+            base = self.compile(expr.base)
+            return lambda: ar.ONE / base()
         return super()._build(expr)
 
     def _chained(self, combine: Callable[[Ball, Ball], Ball], expr: Expr) -> Code:
