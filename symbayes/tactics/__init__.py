@@ -1,1 +1,1 @@
-"""The planner, and the ways of arguing among which it chooses."""
+"""Ways of arguing, and the planner that chooses among them. Start with `tactic` and `table`."""

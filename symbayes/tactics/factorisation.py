@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from operator import attrgetter
 
 import sympy
 
@@ -27,7 +26,6 @@ from symbayes.kernel.model.plates import (
 from symbayes.kernel.terms import (
     COMPARISONS,
     ONE,
-    TRUE,
     ZERO,
     Name,
     Over,
@@ -44,80 +42,13 @@ from symbayes.kernel.terms import (
     summed,
     times,
 )
-from symbayes.language.questions.lengths import lengths_of
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Writer
 from symbayes.solvers.integration.regions import Stuck, regions
+from symbayes.tactics.separation import Values, informed
 
-Values = Mapping[Term, Term]
 FEW_ITEMS = 3  # so few like draws are written out one by one
-
-
-def behind(network: Network, fixed: Values) -> list[Var]:
-    """The variables that the fixed ones tell something about."""
-    nodes = [network.node(v) for v in fixed if isinstance(v, Var)]
-    return network.ancestors(
-        (v for n in nodes for v in (*n.targets, *n.parents_under(fixed))), fixed
-    )
-
-
-def overlap(a: Sequence[Var], b: Sequence[Var]) -> bool:
-    if not set(a).isdisjoint(b):
-        return True
-    loose = {v.name for v in filter(attrgetter("names"), (*a, *b))}
-    return bool(loose and loose & {v.name for v in a} & {v.name for v in b})
-
-
-def _with_siblings(network: Network, variables: list[Var]) -> list[Var]:
-    """With the others that are drawn together with them."""
-    if not network.has_joint_draws:
-        return variables
-    return [*variables, *(t for v in variables if not v.names for t in network.node(v).targets)]
-
-
-def is_upstream(network: Network, fixed: Values, subject: Term, apart: Term = TRUE) -> bool:
-    """Whether the fixed values reach the subject only as its causes, and `apart` not at all."""
-    own = _with_siblings(network, mentioned(network, subject, fixed))
-    return not overlap(own, [*behind(network, fixed), *mentioned(network, apart, fixed)])
-
-
-def divided(network: Network, subject: Term, given: Term) -> tuple[Term, Term]:
-    """What is given, as data and as context: the context only sets the values of causes."""
-    context: dict[Term, Values] = {}
-    for part in conjuncts(given):
-        values, rest = network.assignments(part)
-        if not rest and all(known.keys().isdisjoint(values) for known in context.values()):
-            context[part] = values
-    while True:
-        data = both(*(part for part in conjuncts(given) if part not in context))
-        fixed = {
-            variable: value for values in context.values() for variable, value in values.items()
-        }
-        if not context:
-            return data, TRUE
-        own = _with_siblings(
-            network, mentioned(network, subject, fixed) + mentioned(network, data, fixed)
-        )
-        typical = [v for v in own if v.names and not v.names <= set(network.symbols)]
-        telling = [
-            part
-            for part, values in context.items()
-            if overlap(own, network.ancestors(_causes(network, values, fixed), fixed))
-            or overlap(
-                typical,
-                [v for v in values if isinstance(v, Var)],
-            )
-            or not lengths_of(network, part).isdisjoint(network.terms.variables(data))
-        ]
-        if not telling:
-            return data, both(*context)
-        for part in telling:
-            del context[part]
-
-
-def _causes(network: Network, values: Values, fixed: Values) -> list[Var]:
-    nodes = [network.node(v) for v in values if isinstance(v, Var)]
-    return [v for node in nodes for v in (*node.targets, *node.parents_under(fixed))]
+FEW_NAMES = 4  # a product over so few lines of the model puts the likelihood before the prior
 
 
 def without(lifted: Term, groups: Sequence[Plate]) -> Term:
@@ -141,7 +72,7 @@ def plates(network: Network, lifted: Term, fixed: Values) -> list[Plate]:
     while found:
         named = [
             *mentioned(network, without(lifted, found), fixed),
-            *behind(network, fixed),
+            *informed(network, fixed, fixed),
             *fixed,
         ]
         private = [name for each in found for name in each.private]
@@ -158,16 +89,11 @@ def plates(network: Network, lifted: Term, fixed: Values) -> list[Plate]:
 
 
 def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ONE) -> Term:
+    """The sum, where the event holds, of the quantity times each ancestor's conditional."""
     lifted = both(network.terms.unfold(event), call("list", network.terms.unfold(quantity)))
     groups = plates(network, lifted, fixed)
     ground, size = (with_stand_ins(network, term, groups) for term in (event, quantity))
-    for statistic in statistics(call("list", ground, size)):
-        mend = "Give the number of items a value with `set`."
-        raise Unsupported(f"{text(statistic)} cannot be worked out for so many items", mend)
-    for group in groups:
-        if group.domain.is_mixed and observations(network, event):
-            cause = f"{text(group.statistic)} is given a density, and may have no items"
-            raise Unsupported(cause, "Draw the number of items so that it is at least 1.")
+    _check_statistics(network, event, call("list", ground, size), groups)
     observed = {v: x for v, x in network.assignments(ground)[0].items() if _can_be(network, v, x)}
     stand_ins = {network.stand_in(group.statistic, group.domain): group for group in groups}
     named = [v for v in (*ground.variables, *size.variables) if v not in stand_ins]
@@ -187,6 +113,27 @@ def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ON
             value = Name(fresh({"all": "b", "sum": "s"}.get(group.statistic.op, "m"), taken))
             ranges[value.name] = group.domain
         values[variable] = values[group.statistic] = value
+    factors = _conditionals(network, variables, values, observed, certain)
+    for group in groups:
+        sides = [group.statistic], _shared(network, group, certain)
+        factors.append(prob(*(_event(network, side, values) for side in sides)))
+    members, tests = narrowed(network, ranges, weight(network, ground, values))
+    return summed(members.items(), times(folded(size, values), *tests, *_ordered(factors)))
+
+
+def _check_statistics(network: Network, event: Term, rest: Term, groups: Sequence[Plate]) -> None:
+    for statistic in statistics(rest):
+        mend = "Give the number of items a value with `set`."
+        raise Unsupported(f"{text(statistic)} cannot be worked out for so many items", mend)
+    for group in groups:
+        if group.domain.is_mixed and observations(network, event):
+            cause = f"{text(group.statistic)} is given a density, and may have no items"
+            raise Unsupported(cause, "Draw the number of items so that it is at least 1.")
+
+
+def _conditionals(
+    network: Network, variables: list[Var], values: Values, observed: Values, certain: Values
+) -> list[Term]:
     factors, drawn = [], set(variables)
     are_unknown = {*observed, *certain}.isdisjoint
     for node in dict.fromkeys(map(network.node, variables)):
@@ -197,17 +144,14 @@ def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ON
         parents = [v for v in node.parents if v in active or v in certain]
         own = [target for target in node.targets if target in drawn]
         factors.append(prob(*(_event(network, side, values) for side in (own, parents))))
-    for group in groups:
-        factors.append(
-            prob(
-                _event(network, [group.statistic], values),
-                _event(network, _shared(network, group, certain), values),
-            )
-        )
-    members, tests = narrowed(network, ranges, weight(network, ground, values))
-    by_name = [list(run) for _, run in groupby(factors, lambda f: f.children[0].variables[0].name)]
-    ordered = factors if len(by_name) > 4 else [factor for run in by_name[::-1] for factor in run]
-    return summed(members.items(), times(folded(size, values), *tests, *ordered))
+    return factors
+
+
+def _ordered(factors: list[Term]) -> list[Term]:
+    runs = [list(run) for _, run in groupby(factors, lambda f: f.children[0].variables[0].name)]
+    if len(runs) > FEW_NAMES:
+        return factors
+    return [factor for run in reversed(runs) for factor in run]
 
 
 def _can_be(network: Network, variable: Term, value: Term) -> bool:
@@ -262,16 +206,22 @@ def narrowed(
     members, left = {name: domain.members for name, domain in ranges.items()}, list(tests)
     for name in dict.fromkeys(n for test in tests for n in sorted(test.names) if n in ranges):
         own = [t for t in left if t.names & ranges.keys() == {name} and head(t) != "observed"]
-        for some in (own, [test for test in own if head(test) in COMPARISONS]):
-            if some and (found := _range(network, name, ranges[name], times(*some))) is not None:
-                values = domains.of_set(found).values
-                is_alone = all(d.values is None for other, d in ranges.items() if other != name)
-                if values is None or (is_alone and all(isinstance(x, int) for x in values)):
-                    members[name], left = found, [test for test in left if test not in some]
-                elif ranges[name].values is None and all(head(t) in COMPARISONS for t in some):
-                    members[name] = found
-                break
+        comparisons = [test for test in own if head(test) in COMPARISONS]
+        for some in filter(None, (own, comparisons)):
+            if (found := _range(network, name, ranges[name], times(*some))) is None:
+                continue
+            if _is_shown(name, found, ranges):
+                members[name], left = found, [test for test in left if test not in some]
+            elif ranges[name].values is None and some == comparisons:
+                members[name] = found
+            break
     return members, left
+
+
+def _is_shown(name: str, members: Term, ranges: Mapping[str, Domain]) -> bool:
+    values = domains.of_set(members).values
+    is_alone = all(domain.values is None for other, domain in ranges.items() if other != name)
+    return values is None or (is_alone and all(isinstance(x, int) for x in values))
 
 
 def _range(network: Network, name: str, domain: Domain, test: Term) -> Term | None:

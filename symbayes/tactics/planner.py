@@ -1,404 +1,352 @@
-"""From a question to its derivation: each kind of goal has its outline, and lemmas are shared."""
+"""From a question to its derivation: for each goal, the cheapest tactic that succeeds."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 
 from symbayes.kernel.algebra.calculus import Undecided
-from symbayes.kernel.algebra.cases import may_be_infinite, open_tests
-from symbayes.kernel.algebra.products import factorise
 from symbayes.kernel.derivation import Derivation, Lemma
-from symbayes.kernel.errors import InputError, Unsupported
-from symbayes.kernel.evaluation.arithmetic import as_term
-from symbayes.kernel.functions import Positive, symbols_in
-from symbayes.kernel.model import laws
-from symbayes.kernel.model.names import name_of
+from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError, Unsupported
+from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.plates import mentioned, observations, stated
-from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.facts.witnesses import LeftOpen
-from symbayes.kernel.rules.probability import Improper
-from symbayes.kernel.rules.substitution import Algebra
-from symbayes.kernel.terms import (
-    QUESTIONS,
-    TRUE,
-    Label,
-    Name,
-    Term,
-    Var,
-    both,
-    call,
-    conjuncts,
-    head,
-    kept_on_term,
-    prob,
-    substitute,
-    walk,
-)
-from symbayes.language.questions.opening import conditions, opening, reopened
-from symbayes.language.resolution.statements import Assume
+from symbayes.kernel.terms import QUESTIONS, TRUE, Term, both, conjuncts, head, prob
+from symbayes.language.questions.opening import conditions, opening
 from symbayes.printing.text import text
-from symbayes.solvers.forms.writer import Writer, length
+from symbayes.runtime import limits
+from symbayes.solvers.forms.tidy import tidy
 from symbayes.solvers.integration.definite import Divergent
-from symbayes.tactics import facts, optima, quantiles
-from symbayes.tactics.distributions.masses import distribution
-from symbayes.tactics.expectations import means as expectations
-from symbayes.tactics.probabilities import hypotheses as probabilities
+from symbayes.tactics import costs, facts
+from symbayes.tactics.calculation.endings import as_result
 from symbayes.tactics.questions import refusals
-from symbayes.tactics.questions.cases import Case, straight_line
 from symbayes.tactics.questions.definedness import safeguards
 from symbayes.tactics.questions.inner import from_inside
-from symbayes.tactics.questions.narrowing import Narrower, has_gaps, necessary
-from symbayes.tactics.tactic import FEW_CASES, Chain, Scope, is_sum
+from symbayes.tactics.questions.narrowing import Narrower, keep_to_possible
+from symbayes.tactics.questions.signs import optimised_in
+from symbayes.tactics.record import Record, Shown, Workings, key
+from symbayes.tactics.table import TABLE
+from symbayes.tactics.tactic import Brief, Chain, Scope, Tactic, is_sum
 
-Outline = Callable[[Chain], Lemma]
-OUTLINES: Mapping[str, Outline] = {
-    "P": probabilities.probability,
-    **dict.fromkeys(["Odds", "BayesFactor"], probabilities.ratio),
-    "E": expectations.expectation,
-    **dict.fromkeys(["Var", "SD", "Cov", "Median", "Interval"], expectations.by_definition),
-    "Dist": distribution,
-    "Quantile": quantiles.quantile,
-    "HDI": quantiles.narrowest,
-    **dict.fromkeys(["Mode", "Maximum", "Argmax", "Minimum", "Argmin"], optima.optimum),
-    **dict.fromkeys(["Solve", "Least", "Greatest"], optima.solve),
-    "Limit": optima.limit_of,
-}
-MOST_SPLITS = 4
-_SHAPES = ("set", "[]", "table")
+_NONE: frozenset[str] = frozenset()
 
 
 def derive(
     network: Network,
     question: Term,
-    listed: frozenset[str] = frozenset(),
-    varied: frozenset[str] = frozenset(),
+    listed: frozenset[str] = _NONE,
+    *,
+    method: str = "",
+    table: Sequence[Tactic] = TABLE,
+    record: Record | None = None,
 ) -> Derivation:
-    """The `listed` symbols are gone through value by value. The `varied` keep all their range."""
-    inner, plain = from_inside(network, question, derive)
-    assumed: list[Term] = []
-    while True:
-        try:
-            derivation = _plain(network.meeting_all(assumed), plain, listed, varied)
-        except Narrower as narrower:
-            if narrower.condition in assumed:
-                raise Unsupported(
-                    "the values at which the evidence can happen are not clear"
-                ) from None
-            assumed.append(narrower.condition)
-        else:
-            return replace(derivation, inner=tuple(inner), asked=question, assumed=tuple(assumed))
+    """A derivation of the question, which the kernel has yet to check.
 
-
-def _plain(
-    network: Network, question: Term, listed: frozenset[str], varied: frozenset[str]
-) -> Derivation:
-    """A long normalising constant is first left as a name, in the hope that it cancels."""
-    goal = opening(network, question)
-    planner = Planner(network, listed, varied, names_constants=True)
-    try:
-        derivation = planner.derivation(goal)
-        is_done = planner.named_totals.isdisjoint(derivation.main.value.names)
-    except Undecided as error:
-        if planner.named_totals.isdisjoint(x.name for x in symbols_in(error.subject)):
-            raise
-        is_done = False
-    if not is_done:
-        derivation = (planner := Planner(network, listed, varied)).derivation(goal)
-    refusals.check_result(network, derivation, planner.improper)
+    The `listed` symbols are gone through value by value. The tactic that `method` names is taken
+    wherever it succeeds, whatever it costs, and has to succeed somewhere. The `record` holds what
+    earlier questions have shown.
+    """
+    record = record or Record()
+    record.begin()
+    planner = Planner(network, table, record, method)
+    derivation = planner.derive(network, question, listed)
+    if method and not planner.has_used_method:
+        names = ", ".join(methods(network, question, listed, table=table))
+        raise InputError(f"the method {method} does not apply here", f"Choose from {names}.")
     return derivation
 
 
-def _varied_in(goal: Term) -> frozenset[str]:
-    varying = (part for part in walk(goal) if "symbol" in QUESTIONS.get(head(part), ()))
-    return frozenset().union(*(part.children[1].names for part in varying))
-
-
-@kept_on_term
-def key(term: Term) -> Hashable:
-    """Equal for two spellings of one probability."""
-    if head(term) != "P":
-        return term
-    return tuple(map(_said, term.children))
-
-
-@kept_on_term
-def _said(event: Term) -> frozenset[Hashable]:
-    return frozenset([stated(part) or part for part in conjuncts(event)])
+def methods(
+    network: Network,
+    question: Term,
+    listed: frozenset[str] = _NONE,
+    *,
+    table: Sequence[Tactic] = TABLE,
+) -> list[str]:
+    """The names of the tactics that succeed on the question, or on a goal that arises from it."""
+    record, found = Record(), []
+    for name in dict.fromkeys(each.name for each in table):
+        planner = Planner(network, table, record, name)
+        planner.derive(network, question, listed)
+        if planner.has_used_method:
+            found.append(name)
+    return found
 
 
 class Planner:
+    """The search in one model for one question.
+
+    All that it learns or is told is in its workings, and nowhere else. That is why a failed attempt
+    leaves nothing behind, and why an earlier part's lemma can be taken without a second search.
+    """
+
     def __init__(
         self,
         network: Network,
-        listed: frozenset[str] = frozenset(),
-        varied: frozenset[str] = frozenset(),
-        *,
-        names_constants: bool = False,
+        table: Sequence[Tactic] = TABLE,
+        record: Record | None = None,
+        method: str = "",
+        brief: Brief | None = None,
     ) -> None:
-        self.network, self.listed, self.names_constants = network, listed, names_constants
-        self.varied = varied
-        self.improper: set[str] = set()  # the constants that stand for infinite totals
-        self.by_cases: set[Term] = set()
-        self._lemmas: dict[Hashable, Lemma] = {}
-        self._general: dict[Hashable, Lemma] = {}  # those that hold for every value of a name
-        self._given: list[set[Term]] = []  # what the question itself conditions on
-        self._evidence: dict[Lemma, None] = {}
-        self._tables = count(1)
-        self._goal: Term | None = None  # the whole question
+        self.network, self._record = network, record or Record()
+        self._workings = Workings()
+        self._workings["table"] = tuple(table)
+        self._workings["method"] = method
+        self._workings["brief"] = brief or Brief()
+        self._workings["history"] = object()
 
-    @property
-    def named_totals(self) -> set[str]:
-        """The names that may stand for the finite totals of priors."""
-        return set(self.network.constants.values()) - self.improper
+    def _fresh(self, network: Network, brief: Brief, method: str = "") -> Planner:
+        return Planner(network, self._workings["table"], self._record, method, brief)
 
-    def is_aside(self, goal: Term) -> bool:
-        """Whether it is the plan's, and no part of the question."""
-        return self._goal is not None and goal not in walk(self._goal)
+    # Whole questions
 
-    def table_name(self) -> str:
-        return f"g{next(self._tables)}"
+    def derive(
+        self,
+        network: Network,
+        question: Term,
+        listed: frozenset[str] = _NONE,
+        varied: frozenset[str] = _NONE,
+    ) -> Derivation:
+        """A derivation of its own, in any model. The `varied` symbols keep all their range."""
+        inner, plain = from_inside(network, question, self._fresh(network, Brief()))
+        brief, assumed = Brief(listed, varied), list[Term]()
+        while True:
+            try:
+                derivation = self._plain(network.meeting_all(assumed), plain, brief)
+            except Narrower as narrower:
+                if narrower.condition in assumed:
+                    cause = "the values at which the evidence can happen are not clear"
+                    raise Unsupported(cause) from None
+                assumed.append(narrower.condition)
+            else:
+                return replace(
+                    derivation, inner=tuple(inner), asked=question, assumed=tuple(assumed)
+                )
+
+    def _plain(self, network: Network, question: Term, brief: Brief) -> Derivation:
+        """A long normalising constant is first left as a name, in the hope that it cancels."""
+        goal, method = opening(network, question), self._workings["method"]
+        planner = self._fresh(network, replace(brief, names_totals=True), method)
+        try:
+            derivation = planner.derivation(goal)
+            is_done = planner.named_totals.isdisjoint(derivation.main.value.names)
+        except Undecided as error:
+            if planner.named_totals.isdisjoint(x.name for x in symbols_in(error.subject)):
+                raise
+            is_done = False
+        if not is_done:
+            planner = self._fresh(network, brief, method)
+            derivation = planner.derivation(goal)
+        refusals.check_result(network, derivation, planner.improper)
+        if planner.has_used_method:
+            self._workings["method used"] = True
+        return derivation
 
     def derivation(self, goal: Term) -> Derivation:
-        self._given = [set(conjuncts(given)) for given in conditions(goal)]
-        self.varied |= _varied_in(goal) if self.network.symbols else frozenset()
-        self._goal, nulls = goal, tuple[Lemma, ...]()
-        if self.listed.isdisjoint(self.network.symbols):  # or else each case has its own
-            apart = Planner(self.network)
-            apart._given = self._given
-            nulls = tuple(safeguards(apart, goal))
-        main = self.answer(goal)
-        if head(goal) == "P" and not main.ranges:
-            is_density = any(mixed for _, mixed in observations(self.network, goal.children[0]))
-            main = self.resumed(main, goal).shrunk(is_density=is_density)
-        for given in conditions(goal, frozenset(self.by_cases)):
-            if not any(
-                key(prob(both(*e.goal.children))) == key(prob(given)) for e in self._evidence
-            ):
-                self.evidence(given, TRUE, ())
-        return Derivation(self.resumed(main, goal).lemma, tuple(self._evidence), nulls)
-
-    def resumed(self, lemma: Lemma, goal: Term) -> Chain:
-        chain = Chain(self, goal, lemma.ranges)
-        chain.steps = list(lemma.steps)
-        if not chain.steps or (len(chain.steps) == 1 and type(chain.steps[0].rule) is Algebra):
-            chain.tidied() if head(chain.term) not in ("[]", "set") else None
-        return chain
+        """Of an opened question, with the lemmas which show that it has a value."""
+        given = frozenset(frozenset(conjuncts(each)) for each in conditions(goal))
+        optimised = optimised_in(goal) if self.network.symbols else _NONE
+        brief, nulls = self.brief, list[Lemma]()
+        self._workings["question"] = goal
+        varied = brief.varied | optimised
+        self._workings["brief"] = replace(
+            brief, varied=varied, optimised=optimised, given=given, may_narrow=True
+        )
+        if brief.listed.isdisjoint(self.network.symbols):  # or else each case has its own
+            nulls += safeguards(self._fresh(self.network, Brief(given=given)), goal)
+        found = self.answer(goal)
+        main = as_result(Chain(self, goal, found.ranges, found.steps))
+        links = (link for lemma in Derivation(main).lemmas() for link in lemma.links())
+        by_cases = frozenset(before for before, step in links if step.rule.is_by_cases)
+        for condition in conditions(goal, by_cases):
+            known = {key(prob(both(*lemma.goal.children))) for lemma in self._evidence}
+            if key(prob(condition)) not in known:
+                self.evidence(condition, TRUE, ())
+        return Derivation(main, self._evidence, tuple(nulls))
 
     def answer(self, goal: Term) -> Lemma:
-        """A lemma for a whole question. Facts may fix it though they leave its parts open."""
-        try:
-            return self._answer(goal)
-        except (LeftOpen, Unsupported) as error:
-            return facts.as_a_whole(Chain(self, goal, ()), error)
+        """A lemma for a whole question, in whose symbols there may be no one formula."""
+        return self.proceed(Chain(self, goal, ()), "question")
 
-    def _answer(self, goal: Term) -> Lemma:
-        """Symbols that cannot stay symbolic are gone through."""
-        free = [name for name in self.network.symbols if self._depends(goal, name)]
-        chosen = [name for name in self.network.symbols if name in self.listed]
-        chosen += [name for name in free if name in self.network.choices]
-        if not chosen:
+    # The search
+
+    def proceed(self, chain: Chain, kind: str, first: Tactic | None = None) -> Lemma:
+        """Finish the lemma by the cheapest tactic that succeeds, or raise the first refusal."""
+        failure: SymbayesError | None = None
+        for tactic in self._candidates(chain, kind, first):
+            if isinstance(failure, Undecided | LeftOpen) and not tactic.is_remedy:
+                continue  # the fault is in the goal, not in the route
+            mark = self._workings.mark()
             try:
-                return self.lemma(goal, ())
-            except Unsupported as error:
-                domains = self.network.symbols
-                chosen = [n for n in free if 0 < len(domains[n].values or ()) <= FEW_CASES]
-                if not chosen:
-                    return self._by_sign(goal, error)
-        name, domain = chosen[0], self.network.symbols[chosen[0]]
-        cases = [call("eq", Name(name), as_term(value)) for value in domain.values or ()]
-        found = self._cases(goal, cases, may_leave_out=goal == self._goal)
-        line = straight_line(Chain(self, goal, ()), found) if name in self.listed else None
-        return self._joined(goal, found, {name: domain.members}, line).lemma
-
-    def _by_sign(self, goal: Term, error: Unsupported) -> Lemma:
-        """Where the way on depends on a comparison of symbols, take each side of it."""
-        known, depth = (
-            self.network.assumed,
-            sum(s.place is None for s in self.network.statements if isinstance(s, Assume)),
-        )
-        if not isinstance(error, Undecided) or depth >= MOST_SPLITS:
-            raise error
-        test = next(open_tests(error.subject), (error.subject,))[0]
-        base = next((b for b in factorise(test, known).powers if len(known.signs(b)) > 1), test)
-        own = {x.name for x in symbols_in(base)}
-        if not own <= self.network.terms.lines.keys() - _varied_in(goal):
-            raise error
-        side = 1 if 1 in known.signs(base) else -1
-        first = Writer(known, self.network.style).event(Positive(side * base))
-        other = call({"gt": "le", "lt": "ge"}[head(first)], *first.children)
-        try:
-            found = self._cases(goal, [first, other], may_leave_out=goal == self._goal)
-        except InputError:
-            if goal == self._goal:
-                raise
-            raise error from None
-        chain = self._joined(goal, found, {})
-        is_number = not chain.term.has(Label, *_SHAPES)
-        return chain.tidied() if is_number and len(found) > 1 else chain.lemma
-
-    def _cases(self, goal: Term, conditions: Sequence[Term], *, may_leave_out: bool) -> list[Case]:
-        """A whole question that has no answer in some cases is answered in the others."""
-        found, faults = [], []
-        varied = self.varied if may_leave_out else self.varied.union(self.network.symbols)
-        for condition in conditions:
-            try:
-                inner, known = self.network.meeting(condition)
-                question = substitute(reopened(goal), known)
-                found.append((condition, derive(inner, question, self.listed, varied)))
-            except InputError as error:
-                if not may_leave_out:
+                lemma = self._attempt(tactic, chain, failure)
+            except (InputError, Unsupported, Divergent) as error:
+                is_heard = failure is None or tactic.is_remedy
+                is_stuck = isinstance(error, Unsupported | LeftOpen)
+                if isinstance(error, OutOfTime) or (is_heard and not is_stuck):
                     raise
-                faults.append(error)
-        if not found:
-            raise faults[0]
-        return found
+                if is_heard and isinstance(error, SymbayesError):
+                    failure = error
+            else:
+                if lemma is not None:
+                    return lemma
+            self._workings.undo(mark)
+        raise failure or Unsupported(f"no tactic applies to {text(chain.term)}")
 
-    def _joined(
-        self, goal: Term, found: list[Case], ranges: dict[str, Term], formula: Term | None = None
-    ) -> Chain:
-        self.by_cases.add(goal)
-        names = (name for _, case in found for name, _ in case.main.ranges)
-        ranges |= {name: self.network.symbols[name].members for name in names}  # a case cuts them
-        values = [(condition, case.main.value) for condition, case in found]
-        after = formula or laws.by_cases([*values[:-1], (TRUE, values[-1][1])])
-        return Chain(self, goal, tuple(ranges.items())).add(ByCases(tuple(found)), after)
+    def _candidates(self, chain: Chain, kind: str, first: Tactic | None) -> list[Tactic]:
+        """The author's choice, the asking tactic's, and then the rest by their costs."""
+        able = [tactic for tactic in self._workings["table"] if kind in tactic.kinds]
+        priced = [(t.cost(chain) if callable(t.cost) else t.cost, t) for t in able]
+        priced.sort(key=lambda pair: pair[0])
+        order = [first] if first else []
+        order += [tactic for cost, tactic in priced if cost <= costs.LAST_RESORT]
+        if method := self._workings["method"]:
+            asked = [t for t in (*order, *able) if t.name == method]
+            order = list(dict.fromkeys([*asked, *order]))
+        return order
 
-    def _depends(self, goal: Term, name: str) -> bool:
-        roles = QUESTIONS.get(head(goal), ())
-        if "symbol" in roles and goal.children[1] == Name(name):
-            return False
-        if "given" not in roles:
-            return goal == Name(name) or any(self._depends(child, name) for child in goal.children)
-        if len(self.network.symbols[name].values or ()) not in range(1, 1000):
-            return False
-        subject = call("list", *goal.children)
-        if name in self.network.terms.ground(subject).names:
-            return True
-        if any(name in relation.names for relation, _ in self.network.propositions.relations):
-            return True
-        if not self.network.propositions.settle(self.network.terms.ground(subject).variables):
-            return False
-        lines = self.network.terms.lines
-        reached = mentioned(self.network, subject, {})
-        cases = (
-            c
-            for v in reached
-            if not v.names and v.name in lines
-            for c in self.network.node(v).cases
-        )
-        return any(name in case.event.names | case.law.names for case in cases)
+    def _attempt(self, tactic: Tactic, chain: Chain, failure: SymbayesError | None) -> Lemma | None:
+        if tactic.is_remedy:
+            chain = replace(chain, failure=failure)
+        if tactic.name != self._workings["method"]:
+            return tactic.argue(chain, *tactic.hints)
+        self._workings["method"] = ""  # for its own subgoals, or it might never end
+        lemma = tactic.argue(chain, *tactic.hints)
+        self._workings["method"], self._workings["method used"] = tactic.name, True
+        return lemma
 
-    def lemma(self, goal: Term, scope: Scope, outline: Outline | None = None) -> Lemma:
+    @property
+    def has_used_method(self) -> bool:
+        return bool(self._workings["method used"])
+
+    # Subgoals
+
+    def lemma(self, goal: Term, scope: Scope, first: Tactic | None = None) -> Lemma:
+        """The goal's value, for all values in the scope. Each goal is derived once."""
         names = set(goal.names)
         for name, members in reversed(scope):
-            names |= members.names if name in names else frozenset()
+            names |= members.names if name in names else _NONE
         scope = tuple(pair for pair in scope if pair[0] in names)
-        known = (key(goal), frozenset(scope))
-        if known not in self._lemmas:
-            chain = Chain(self, goal, scope)
-            default = self._total if is_sum(goal) else Chain.finish
-            self._lemmas[known] = (outline or OUTLINES.get(head(goal), default))(chain)
-            if scope:
-                self._general.setdefault(key(goal), self._lemmas[known])
-        return self._lemmas[known]
+        entry = ("lemma", key(goal), frozenset(scope))
+        lemma: Lemma | None = self._workings[entry]
+        if lemma is None:
+            lemma = self._workings[entry] = self._recalled(Chain(self, goal, scope), first)
+            if scope and key(goal) not in self.general(goal):
+                self.prefer(lemma)
+        return lemma
 
-    def prefer(self, lemma: Lemma) -> None:
-        """Use this lemma from now on, in place of an earlier one with its goal."""
-        self._general[key(lemma.goal)] = lemma
-
-    def _total(self, chain: Chain) -> Lemma:
-        """A sum or integral; if it normalises a prior, it may be named instead."""
-        name = chain.network.constant_for(chain.goal)
-        try:
-            lemma = Chain(self, chain.goal, chain.scope).finish()
-            is_infinite = (
-                may_be_infinite(chain.network.written.expression(lemma.value)) if name else False
-            )
-        except Divergent:
-            if name is None:
+    def _recalled(self, chain: Chain, first: Tactic | None) -> Lemma:
+        """What a search gives. None is made if the record shows how it would end."""
+        name = (self.network, chain.goal, chain.scope, first, limits.current()[1:])
+        footprint = next(filter(self._workings.repeats, self._record.recall(name)), None)
+        if footprint is None:
+            mark = self._workings.mark()
+            try:
+                footprint = self._workings.footprint(mark, self._search(chain, first))
+            except OutOfTime:
                 raise
-            is_infinite = True
-        if name is None or not (is_infinite or (self.names_constants and length(lemma.value) > 30)):
-            return lemma
-        self.improper |= {name} if is_infinite else set()
-        return chain.add(Improper(), Name(name)).lemma
+            except (SymbayesError, Divergent) as error:
+                self._workings.undo(mark)
+                footprint = self._workings.footprint(mark, error)
+        self._record.note(name, footprint)
+        if isinstance(footprint.outcome, Exception):
+            raise footprint.outcome
+        return footprint.outcome
 
-    def instance(self, term: Term, scope: Scope) -> tuple[Lemma, Term]:
-        """A lemma that covers the term, and its value there: a general one, if there is one."""
-        network = self.network.within(scope) if len(scope) < 30 else self.network
-        wider = self._general.get(key(term))
-        if wider is not None and all(
-            network.has_member(s, Name(n)) for n, s in wider.ranges if (n, s) not in scope
-        ):
-            return wider, wider.value
-        ranged = {name for lemma in self._general.values() for name in lemma.goal.names}
-        for side, event in enumerate(term.children if head(term) == "P" and ranged else ()):
-            for part in conjuncts(event):
-                variable, value = stated(part) or (None, part)
-                if not isinstance(variable, Var) or (name := name_of(variable)) not in ranged:
-                    continue
-                if value == Name(name):
-                    continue
-                rest = [
-                    call("eq", variable, Name(name)) if p is part else p for p in conjuncts(event)
-                ]
-                sides = [both(*rest) if k == side else e for k, e in enumerate(term.children)]
-                general = self._general.get(key(prob(*sides)))
-                if general is not None and self.lies_in(network, value, general, variable):
-                    found = substitute(general.value, {name: value})
-                    chain = Chain(self, term, scope)
-                    if chain.is_formula(found, scope):
-                        found = chain.write(network.written.expression(found))
-                    return general, found
-        lemma = self.lemma(term, scope)
-        return lemma, lemma.value
-
-    @staticmethod
-    def lies_in(network: Network, value: Term, lemma: Lemma, variable: Var) -> bool:
-        (_, members), *more = lemma.ranges
-        return (
-            not more
-            and not network.domain(variable).is_mixed
-            and network.has_member(members, value)
-        )
-
-    def _keep_to_possible(self, evidence: Lemma) -> None:
-        """Narrow the symbols to where the evidence can happen, or else go through their values."""
-        network = self.network
-        free = network.symbols.keys() - self.varied - network.choices.keys()
-        if (condition := necessary(network, evidence.value, free)) is not None:
-            raise Narrower(condition)
-        own = (network.symbols.keys() & evidence.value.names) - _varied_in(self._goal or TRUE)
-        counts = (len(network.symbols[name].values or ()) for name in own)
-        if any(0 < count <= FEW_CASES for count in counts) and has_gaps(network, evidence.value):
-            raise Unsupported(f"{text(evidence.goal)} is 0 for some values of the symbols")
+    def _search(self, chain: Chain, first: Tactic | None) -> Lemma:
+        pending = ("pending", chain.goal, chain.scope, first)
+        if self._workings[pending]:
+            raise Unsupported(f"the derivation of {text(chain.goal)} would rest on itself")
+        self._workings[pending] = True
+        lemma = self.proceed(chain, _kind(chain), first)
+        self._workings[pending] = None
+        return lemma
 
     def evidence(
-        self, data: Term, context: Term, scope: Scope, outline: Outline | None = None
+        self, data: Term, context: Term, scope: Scope, first: Tactic | None = None
     ) -> Lemma:
-        """P(data | context), refused if it is zero or infinite, and recorded for the checker."""
-        if (
-            outline is None
-            and context == TRUE
-            and (found := facts.condition(self, data)) is not None
-        ):
-            self._evidence[found] = None
+        """P(data | context), refused if it is zero or infinite, and kept for the kernel."""
+        if first is None and context == TRUE and (found := facts.condition(self, data)):
+            self._workings["evidence"] = (*self._evidence, found)
             return found
         if context != TRUE and context.names.isdisjoint(dict(scope)):
             self.evidence(context, TRUE, ())
-        goal = prob(data, context)
         try:
-            lemma = self.lemma(goal, scope, outline)
+            lemma = self.lemma(prob(data, context), scope, first)
         except Divergent as error:
             raise refusals.improper(error.name, error.ends) from None
-        if lemma not in self._evidence and not lemma.ranges:
+        if not lemma.ranges and lemma not in self._evidence:
             said = set(conjuncts(both(data, context)))
-            is_given = any(said <= given for given in self._given)
-            if is_given and self._goal is not None:
-                self._keep_to_possible(lemma)
+            is_given = any(said <= given for given in self.brief.given)
+            if is_given and self.brief.may_narrow:
+                keep_to_possible(self.network, lemma, self.brief)
             refusals.check_evidence(self.network, lemma, is_given=is_given)
-            self._evidence[lemma] = None
+            self._workings["evidence"] = (*self._evidence, lemma)
         return lemma
+
+    # What is known so far
+
+    @property
+    def _evidence(self) -> tuple[Lemma, ...]:
+        return self._workings["evidence"] or ()
+
+    @property
+    def setting(self) -> Brief:
+        brief: Brief = self._workings["brief"]
+        return brief
+
+    @property
+    def question(self) -> Term | None:
+        """The whole question, if the goals arise from one."""
+        question: Term | None = self._workings["question"]
+        return question
+
+    def shown(self, goal: Term) -> Shown | None:
+        """The checked lemma of an earlier part that has this goal, in any spelling."""
+        self._workings["history"]  # what depends on the parts before it is not repeated later
+        return self._record.shown(self.network, goal)
+
+    def general(self, goal: Term) -> Mapping[Hashable, Lemma]:
+        """The lemmas about the goal's variables that hold for all values of a name, by `key`."""
+        return self._workings["general", frozenset(goal.variables)] or {}
+
+    def prefer(self, lemma: Lemma) -> None:
+        """Use this general lemma from now on, in place of any earlier one with its goal."""
+        goal = lemma.goal
+        known = {**self.general(goal), key(goal): lemma}
+        self._workings["general", frozenset(goal.variables)] = known
+
+    @property
+    def improper(self) -> frozenset[str]:
+        """The names that stand for the infinite totals of priors."""
+        return self._workings["improper"] or _NONE
+
+    @property
+    def named_totals(self) -> frozenset[str]:
+        """The names that may stand for finite ones."""
+        return frozenset(self.network.constants.values()) - self.improper
+
+    def note_improper(self, name: str) -> None:
+        self._workings["improper"] = self.improper | {name}
+
+    def table_name(self) -> str:
+        count = self._workings["tables"] = (self._workings["tables"] or 0) + 1
+        return f"g{count}"
+
+    def form(self, value: Expr, network: Network) -> Term:
+        """The shortest form of a value, which is dear to choose, and so is chosen once."""
+        term: Term | None = next(self._record.recall((network, value)), None)
+        if term is None:
+            term = tidy(value, network.assumed, network.style)
+            self._record.note((network, value), term)
+        return term
+
+
+def _kind(chain: Chain) -> str:
+    goal, network = chain.goal, chain.network
+    if head(goal) not in QUESTIONS:
+        return "sum" if is_sum(goal) else "formula"
+    if head(goal) in ("P", "E"):
+        variables = [v for v in network.terms.variables(*goal.children) if not v.names]
+        if not network.propositions.settle(variables):
+            return f"open {head(goal)}"
+    return head(goal)

@@ -37,7 +37,7 @@ from symbayes.pages.narration.fact_pages import tell_deduction
 from symbayes.pages.page import Block, Decimal, Equations, Inline, Line, Page, Paragraph
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import length
-from symbayes.tactics.tactic import is_plain
+from symbayes.tactics.probabilities.look_up import is_plain
 
 Detail = Literal["brief", "normal", "full"]
 DETAILS = ("brief", "normal", "full")

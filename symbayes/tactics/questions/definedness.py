@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from symbayes.kernel.algebra.cases import settle
 from symbayes.kernel.derivation import Lemma
@@ -11,12 +10,10 @@ from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import Term
 from symbayes.language.questions.hazards import hazards, may_be_swallowed
 from symbayes.printing.text import text
-
-if TYPE_CHECKING:
-    from symbayes.tactics.planner import Planner
+from symbayes.tactics.tactic import Prover
 
 
-def safeguards(planner: Planner, goal: Term) -> Iterator[Lemma]:
+def safeguards(planner: Prover, goal: Term) -> Iterator[Lemma]:
     """The probability of each event in which a part of the question is not defined."""
     network = planner.network
     for hazard in hazards(network, goal):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 
 from symbayes.kernel.algebra.cases import settle
 from symbayes.kernel.context import Context
@@ -22,12 +22,12 @@ from symbayes.language.questions.inner import (
 from symbayes.language.questions.posing import check
 from symbayes.language.resolution.vocabulary import has_question
 from symbayes.printing.text import text
+from symbayes.tactics.tactic import Prover
 
-Derive = Callable[[Network, Term, frozenset[str], frozenset[str]], Derivation]
 _RULE_OUT = "Rule that out, by a plain event after the outer question's bar."
 
 
-def from_inside(network: Network, question: Term, derive: Derive) -> tuple[list[Inner], Term]:
+def from_inside(network: Network, question: Term, planner: Prover) -> tuple[list[Inner], Term]:
     """The inner questions in the order in which they are put in, and the question that is left."""
     found: list[Inner] = []
     done: dict[Hashable, tuple[Function, Derivation]] = {}
@@ -35,12 +35,12 @@ def from_inside(network: Network, question: Term, derive: Derive) -> tuple[list[
         if (key := (site.question, site.indices, site.varied)) not in done:
             function = function_at(network, site)
             bound = site.varied.union(dict(site.indices))
-            derivation = derive(function.network, function.question, function.listed, bound)
+            derivation = planner.derive(function.network, function.question, function.listed, bound)
             done[key] = function, derivation
         function, derivation = done[key]
         value = value_at(site, function, derivation.main.value)
         exceptions = tuple(
-            _never(network, site, excluded(function, proviso), derive)
+            _never(network, site, excluded(function, proviso), planner)
             for proviso in _on_arguments(function, derivation)
         )
         found.append(Inner(site.question, value, derivation, function.network, exceptions))
@@ -56,12 +56,12 @@ def _on_arguments(function: Function, derivation: Derivation) -> list[Term]:
     return [p for p in provisos if function.is_about_arguments(p) and not has_question(p)]
 
 
-def _never(network: Network, site: Site, event: Term, derive: Derive) -> Derivation:
+def _never(network: Network, site: Site, event: Term, planner: Prover) -> Derivation:
     """The derivation which shows that the event cannot happen."""
     cause = f"{text(site.question)} has no value when {text(event)}"
     if not event.names.isdisjoint(dict(site.indices)):
         raise Unsupported(cause)
-    derivation = derive(
+    derivation = planner.derive(
         network, prob(call("holds", event), site.given or TRUE), frozenset(), site.varied
     )
     chance = derivation.main.value

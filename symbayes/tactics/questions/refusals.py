@@ -85,7 +85,7 @@ def _check_totals(network: Network, derivation: Derivation) -> None:
                 )
 
 
-def no_mean(network: Network, goal: Term, improper: set[str]) -> InputError:
+def no_mean(network: Network, goal: Term, improper: frozenset[str]) -> InputError:
     """The error for a mean that diverges both ways, given the improper constants that were met."""
     informed = {v.name for v in needed_by(network, goal.children[1])}
     for line, name in network.constants.items():
@@ -214,7 +214,7 @@ def _check_infinities(network: Network, derivation: Derivation) -> None:
                     raise doubt("whether this is 0 times infinity depends on the symbols", size)
 
 
-def check_result(network: Network, derivation: Derivation, improper: set[str]) -> None:
+def check_result(network: Network, derivation: Derivation, improper: frozenset[str]) -> None:
     """An infinite value hides a constant that the evidence does not cancel."""
     main, arbitrary = derivation.main, set(derivation.main.value.names)
     _check_deferred(network, main.goal)

@@ -1,0 +1,32 @@
+"""The total weight of a prior, left as a constant that has to cancel."""
+
+from __future__ import annotations
+
+from symbayes.kernel.algebra.cases import may_be_infinite
+from symbayes.kernel.derivation import Lemma
+from symbayes.kernel.rules.probability import Improper
+from symbayes.kernel.terms import Name
+from symbayes.solvers.forms.writer import length
+from symbayes.solvers.integration.definite import Divergent
+from symbayes.tactics import costs
+from symbayes.tactics.calculation.elimination import calculation
+from symbayes.tactics.tactic import Chain, tactic
+
+LONGEST_TOTAL = 30  # a longer one costs the reader more, in each line that carries it, than a name
+
+
+@tactic("constant", ["sum"], costs.LOOK_UP)
+def as_a_constant(chain: Chain) -> Lemma | None:
+    """Where the total is infinite, or long."""
+    name = None if chain.steps else chain.network.constant_for(chain.goal)
+    if name is None:
+        return None
+    try:
+        total = calculation.argue(chain)
+    except Divergent:
+        total = None
+    if total is None or may_be_infinite(chain.network.written.expression(total.value)):
+        chain.planner.note_improper(name)
+    elif length(total.value) <= LONGEST_TOTAL or not chain.planner.brief.names_totals:
+        return total
+    return chain.add(Improper(), Name(name)).lemma

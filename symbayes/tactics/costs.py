@@ -1,0 +1,15 @@
+"""What an argument costs its reader. The unit is one probability to look up and put in."""
+
+LOOK_UP = 1  # a line of the model
+REWRITING = 2  # the same question in other words: one line, which lets shorter arguments apply
+KNOWN_RESULT = 3  # a formula that is quoted
+THEOREM = 4  # a named theorem, with its terms to find
+TABLE = 5  # more than a sum of two products, written out, and less than a sum of three
+VIA_LEMMA = 8  # another function has to be derived first, and then summed or read off
+LAST_RESORT = 13  # elimination shows no idea, so a reader would rather follow a dozen look-ups
+BY_NAME_ONLY = LAST_RESORT + 1  # what costs more than the last resort has to be asked for
+
+GENERAL_LOOK_UP = 4  # a line of the model for all values of a name: a formula, not a number
+FEW_CASES = 12  # a reader follows so many hypotheses, or values of a symbol, one by one
+FEW_HIDDEN = 3  # and keeps so many hidden variables in mind
+SHORTER = 0.8  # a formula is easier than the one its author typed if it is this much shorter

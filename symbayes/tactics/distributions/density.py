@@ -1,0 +1,22 @@
+"""A distribution as a formula for its mass or density."""
+
+from __future__ import annotations
+
+from symbayes.kernel.derivation import Lemma
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.rules.distributions import Recognise
+from symbayes.tactics import costs
+from symbayes.tactics.distributions.masses import is_listed, masses
+from symbayes.tactics.tactic import Chain, tactic
+
+
+@tactic("formula", ["Dist"], costs.LAST_RESORT)
+def as_a_formula(chain: Chain) -> Lemma | None:
+    function, domains = masses(chain, chain.goal.children[0].children)
+    if is_listed(domains):
+        return None
+    if any(domain.points for domain in domains.values()):
+        raise Unsupported("a joint distribution with irrational values needs few values of each")
+    if any(domain.span is None for domain in domains.values()):
+        raise Unsupported("a joint distribution of labels and a continuous variable has no formula")
+    return chain.add(Recognise(function), function.value).lemma

@@ -1,0 +1,78 @@
+"""The tactics. Of two that cost the same, the one that stands first here is tried first."""
+
+from __future__ import annotations
+
+from symbayes.tactics import costs, facts, optima, quantiles
+from symbayes.tactics.calculation import elimination, tabulation, total_weight, writing_out
+from symbayes.tactics.distributions import density, family, listing
+from symbayes.tactics.expectations import averaging, definitions, linearity, means, moments, tower
+from symbayes.tactics.probabilities import (
+    bayes,
+    induction,
+    items,
+    look_up,
+    marginalisation,
+    odds,
+    posterior,
+    product_rule,
+    repetition,
+)
+from symbayes.tactics.questions import cases, signs
+from symbayes.tactics.tactic import Tactic
+
+TABLE = (
+    # A whole question
+    cases.directly,
+    cases.by_values,
+    signs.by_sign,
+    Tactic(
+        "facts",
+        ("question",),
+        costs.LAST_RESORT,
+        lambda chain: chain.failure and facts.as_a_whole(chain, chain.failure),
+        is_remedy=True,
+    ),
+    # Probabilities
+    Tactic("facts", ("open P",), costs.THEOREM, facts.from_facts),
+    look_up.from_the_model,
+    induction.along_a_chain,
+    items.truncate,
+    items.peel,
+    repetition.independent_draws,
+    marginalisation.total_probability,
+    bayes.bayes,
+    posterior.from_its_posterior,
+    posterior.predictive,
+    product_rule.conditional,
+    product_rule.joint,
+    odds.ratio,
+    # Expectations
+    means.of_open_facts,
+    tower.given_the_count,
+    linearity.item_by_item,
+    linearity.term_by_term,
+    averaging.over_its_distribution,
+    moments.of_a_total,
+    averaging.by_parts,
+    averaging.over_everything,
+    definitions.variance,
+    definitions.standard_deviation,
+    definitions.median,
+    definitions.interval,
+    # Distributions
+    listing.each_value,
+    family.recognised,
+    density.as_a_formula,
+    # Quantiles, optima, roots and limits
+    Tactic("quantile", ("Quantile",), costs.THEOREM, quantiles.quantile),
+    Tactic("highest density", ("HDI",), costs.THEOREM, quantiles.narrowest),
+    Tactic("optimum", ("Mode", "Maximum", "Argmax", "Minimum", "Argmin"), 4, optima.optimum),
+    Tactic("solve", ("Solve", "Least", "Greatest"), costs.THEOREM, optima.solve),
+    Tactic("limit", ("Limit",), costs.THEOREM, optima.limit_of),
+    # Sums, integrals and formulas
+    total_weight.as_a_constant,
+    tabulation.table_of_hypotheses,
+    writing_out.term_by_term,
+    elimination.after_look_ups,
+    elimination.calculation,
+)
