@@ -10,7 +10,7 @@ from symbayes.pages.background import with_background
 from symbayes.pages.formats import writers
 from symbayes.pages.narration.narrate import DETAILS, Detail
 from symbayes.pages.page import Page
-from symbayes.runtime.watch import bounded
+from symbayes.runtime.timing import time_limit
 
 DIGITS = 4
 
@@ -29,7 +29,7 @@ class Printable(ABC):
         if detail not in DETAILS:
             mend = f"Choose from {', '.join(DETAILS)}."
             raise InputError(f"there is no level of detail called {detail}", mend)
-        with bounded():
+        with time_limit():
             page = self._page(detail, digits)
         return with_background(page, background) if background else page
 

@@ -12,11 +12,12 @@ from symbayes.api.expect import UNDECIDED, with_expect
 from symbayes.api.model import Model, Settings, placed
 from symbayes.api.proof import Proof
 from symbayes.api.result import Result
-from symbayes.kernel.errors import ExpectFails, InputError, did_you_mean
+from symbayes.kernel.errors import ExpectFails, InputError
 from symbayes.kernel.terms import Term
 from symbayes.language.problems.file import Part, ProblemFile, read_problem
 from symbayes.printing.text import text
-from symbayes.runtime.watch import bounded
+from symbayes.runtime.failures import did_you_mean
+from symbayes.runtime.timing import time_limit
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,7 +71,7 @@ class Problem:
             self.model.is_symbol(n) and n not in own for n in overrides or ()
         ):
             return result
-        with placed(part.expect.place), bounded():
+        with placed(part.expect.place), time_limit():
             return with_expect(result, part.expect, self.model, settings)
 
 
@@ -91,7 +92,7 @@ def failure(part: Part, result: Result | Proof) -> ExpectFails | None:
 
 
 def load(path: str | PathLike[str]) -> Problem:
-    with bounded():
+    with time_limit():
         return from_file(read_problem(path))
 
 
@@ -101,6 +102,6 @@ def from_file(file: ProblemFile) -> Problem:
         if name not in constants:
             mend = did_you_mean(name, constants) or f"Define it in the model, as in {name} = 2."
             raise InputError(f"{name} is not a constant of the model", mend, choices.place)
-    with bounded():
+    with time_limit():
         model = Model(*file.statements)
         return Problem(filled(file, model, {}), model, file)

@@ -11,10 +11,9 @@ from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term, is_known
 from symbayes.kernel.model import domains
 from symbayes.kernel.model.densities import weight
+from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.folding import constant, folded, is_constant
 from symbayes.kernel.model.names import name_of, value_of
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.plates import (
     Plate,
     mentioned,
@@ -42,6 +41,7 @@ from symbayes.kernel.terms import (
     summed,
     times,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Writer
 from symbayes.solvers.integration.regions import Stuck, regions
@@ -59,7 +59,7 @@ def without(lifted: Term, groups: Sequence[Plate]) -> Term:
     return call("list", rest, *(variable for group in groups for variable in group.shared))
 
 
-def plates(network: Network, lifted: Term, fixed: Values) -> list[Plate]:
+def plates(network: CompiledModel, lifted: Term, fixed: Values) -> list[Plate]:
     """The statistics that can stand as variables. Those of symbolic length must."""
     found = []
     for statistic in statistics(lifted):
@@ -88,7 +88,7 @@ def plates(network: Network, lifted: Term, fixed: Values) -> list[Plate]:
     return found
 
 
-def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ONE) -> Term:
+def factorised(network: CompiledModel, event: Term, fixed: Values, quantity: Term = ONE) -> Term:
     """The sum, where the event holds, of the quantity times each ancestor's conditional."""
     lifted = both(network.terms.unfold(event), call("list", network.terms.unfold(quantity)))
     groups = plates(network, lifted, fixed)
@@ -121,7 +121,9 @@ def factorised(network: Network, event: Term, fixed: Values, quantity: Term = ON
     return summed(members.items(), times(folded(size, values), *tests, *_ordered(factors)))
 
 
-def _check_statistics(network: Network, event: Term, rest: Term, groups: Sequence[Plate]) -> None:
+def _check_statistics(
+    network: CompiledModel, event: Term, rest: Term, groups: Sequence[Plate]
+) -> None:
     for statistic in statistics(rest):
         mend = "Give the number of items a value with `set`."
         raise Unsupported(f"{text(statistic)} cannot be worked out for so many items", mend)
@@ -132,7 +134,7 @@ def _check_statistics(network: Network, event: Term, rest: Term, groups: Sequenc
 
 
 def _conditionals(
-    network: Network, variables: list[Var], values: Values, observed: Values, certain: Values
+    network: CompiledModel, variables: list[Var], values: Values, observed: Values, certain: Values
 ) -> list[Term]:
     factors, drawn = [], set(variables)
     are_unknown = {*observed, *certain}.isdisjoint
@@ -154,20 +156,20 @@ def _ordered(factors: list[Term]) -> list[Term]:
     return [factor for run in reversed(runs) for factor in run]
 
 
-def _can_be(network: Network, variable: Term, value: Term) -> bool:
+def _can_be(network: CompiledModel, variable: Term, value: Term) -> bool:
     """A 0/1 variable may serve as an event, so no other number is put in its place."""
     if as_integer(value) in (0, 1) or not isinstance(variable, Var) or not is_constant(value):
         return True
     return not network.domain(variable).is_binary or constant(value) in (0, 1)
 
 
-def _shared(network: Network, group: Plate, certain: Values) -> list[Var]:
+def _shared(network: CompiledModel, group: Plate, certain: Values) -> list[Var]:
     """What the items share, including what is fixed and so chooses among their cases."""
     general = plate(network, group.statistic, {})
     return [v for v in (general or group).shared if v in group.shared or v in certain]
 
 
-def _check_chain(network: Network, variable: Var, others: Sequence[Term]) -> None:
+def _check_chain(network: CompiledModel, variable: Var, others: Sequence[Term]) -> None:
     """Items with symbolic indices must be told apart, and a chain crossed in one stride."""
     node = network.node(variable)
     for other in others:
@@ -183,7 +185,7 @@ def _check_chain(network: Network, variable: Var, others: Sequence[Term]) -> Non
                 raise Unsupported(cause, "Give it a value with `set`.")
 
 
-def _event(network: Network, subjects: Sequence[Term], values: Values) -> Term:
+def _event(network: CompiledModel, subjects: Sequence[Term], values: Values) -> Term:
     def one(subject: Term) -> Term:
         if isinstance(subject, Var):
             return network.takes(subject, values[subject])
@@ -196,7 +198,7 @@ def _event(network: Network, subjects: Sequence[Term], values: Values) -> Term:
 
 
 def narrowed(
-    network: Network, ranges: Mapping[str, Domain], tests: Sequence[Term]
+    network: CompiledModel, ranges: Mapping[str, Domain], tests: Sequence[Term]
 ) -> tuple[dict[str, Term], list[Term]]:
     """Conditions on one variable alone, moved into the range of its sum.
 
@@ -224,7 +226,7 @@ def _is_shown(name: str, members: Term, ranges: Mapping[str, Domain]) -> bool:
     return values is None or (is_alone and all(isinstance(x, int) for x in values))
 
 
-def _range(network: Network, name: str, domain: Domain, test: Term) -> Term | None:
+def _range(network: CompiledModel, name: str, domain: Domain, test: Term) -> Term | None:
     if domain.values is not None:
         if test.names != {name}:
             return None

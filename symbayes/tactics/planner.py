@@ -9,9 +9,9 @@ from symbayes.kernel.algebra.calculus import Undecided
 from symbayes.kernel.derivation import Derivation, Lemma
 from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError, Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.facts.witnesses import LeftOpen
 from symbayes.kernel.terms import QUESTIONS, TRUE, Term, both, conjuncts, head, prob
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.opening import conditions, opening
 from symbayes.printing.text import text
 from symbayes.runtime import limits
@@ -26,13 +26,13 @@ from symbayes.tactics.questions.narrowing import Narrower, keep_to_possible
 from symbayes.tactics.questions.signs import optimised_in
 from symbayes.tactics.record import Record, Shown, Workings, key
 from symbayes.tactics.table import TABLE
-from symbayes.tactics.tactic import Brief, Chain, Scope, Tactic, is_sum
+from symbayes.tactics.tactic import Chain, Framing, Scope, Tactic, is_sum
 
 _NONE: frozenset[str] = frozenset()
 
 
 def derive(
-    network: Network,
+    network: CompiledModel,
     question: Term,
     listed: frozenset[str] = _NONE,
     *,
@@ -57,7 +57,7 @@ def derive(
 
 
 def methods(
-    network: Network,
+    network: CompiledModel,
     question: Term,
     listed: frozenset[str] = _NONE,
     *,
@@ -82,37 +82,37 @@ class Planner:
 
     def __init__(
         self,
-        network: Network,
+        network: CompiledModel,
         table: Sequence[Tactic] = TABLE,
         record: Record | None = None,
         method: str = "",
-        brief: Brief | None = None,
+        framing: Framing | None = None,
     ) -> None:
         self.network, self._record = network, record or Record()
         self._workings = Workings()
         self._workings["table"] = tuple(table)
         self._workings["method"] = method
-        self._workings["brief"] = brief or Brief()
+        self._workings["framing"] = framing or Framing()
         self._workings["history"] = object()
 
-    def _fresh(self, network: Network, brief: Brief, method: str = "") -> Planner:
-        return Planner(network, self._workings["table"], self._record, method, brief)
+    def _fresh(self, network: CompiledModel, framing: Framing, method: str = "") -> Planner:
+        return Planner(network, self._workings["table"], self._record, method, framing)
 
     # Whole questions
 
     def derive(
         self,
-        network: Network,
+        network: CompiledModel,
         question: Term,
         listed: frozenset[str] = _NONE,
         varied: frozenset[str] = _NONE,
     ) -> Derivation:
         """A derivation of its own, in any model. The `varied` symbols keep all their range."""
-        inner, plain = from_inside(network, question, self._fresh(network, Brief()))
-        brief, assumed = Brief(listed, varied), list[Term]()
+        inner, plain = from_inside(network, question, self._fresh(network, Framing()))
+        framing, assumed = Framing(listed, varied), list[Term]()
         while True:
             try:
-                derivation = self._plain(network.meeting_all(assumed), plain, brief)
+                derivation = self._plain(network.meeting_all(assumed), plain, framing)
             except Narrower as narrower:
                 if narrower.condition in assumed:
                     cause = "the values at which the evidence can happen are not clear"
@@ -123,10 +123,10 @@ class Planner:
                     derivation, inner=tuple(inner), asked=question, assumed=tuple(assumed)
                 )
 
-    def _plain(self, network: Network, question: Term, brief: Brief) -> Derivation:
+    def _plain(self, network: CompiledModel, question: Term, framing: Framing) -> Derivation:
         """A long normalising constant is first left as a name, in the hope that it cancels."""
         goal, method = opening(network, question), self._workings["method"]
-        planner = self._fresh(network, replace(brief, names_totals=True), method)
+        planner = self._fresh(network, replace(framing, names_totals=True), method)
         try:
             derivation = planner.derivation(goal)
             is_done = planner.named_totals.isdisjoint(derivation.main.value.names)
@@ -135,7 +135,7 @@ class Planner:
                 raise
             is_done = False
         if not is_done:
-            planner = self._fresh(network, brief, method)
+            planner = self._fresh(network, framing, method)
             derivation = planner.derivation(goal)
         refusals.check_result(network, derivation, planner.improper)
         if planner.has_used_method:
@@ -146,14 +146,14 @@ class Planner:
         """Of an opened question, with the lemmas which show that it has a value."""
         given = frozenset(frozenset(conjuncts(each)) for each in conditions(goal))
         optimised = optimised_in(goal) if self.network.symbols else _NONE
-        brief, nulls = self.brief, list[Lemma]()
+        framing, nulls = self.framing, list[Lemma]()
         self._workings["question"] = goal
-        varied = brief.varied | optimised
-        self._workings["brief"] = replace(
-            brief, varied=varied, optimised=optimised, given=given, may_narrow=True
+        varied = framing.varied | optimised
+        self._workings["framing"] = replace(
+            framing, varied=varied, optimised=optimised, given=given, may_narrow=True
         )
-        if brief.listed.isdisjoint(self.network.symbols):  # or else each case has its own
-            nulls += safeguards(self._fresh(self.network, Brief(given=given)), goal)
+        if framing.listed.isdisjoint(self.network.symbols):  # or else each case has its own
+            nulls += safeguards(self._fresh(self.network, Framing(given=given)), goal)
         found = self.answer(goal)
         main = as_result(Chain(self, goal, found.ranges, found.steps))
         links = (link for lemma in Derivation(main).lemmas() for link in lemma.links())
@@ -276,9 +276,9 @@ class Planner:
             raise refusals.improper(error.name, error.ends) from None
         if not lemma.ranges and lemma not in self._evidence:
             said = set(conjuncts(both(data, context)))
-            is_given = any(said <= given for given in self.brief.given)
-            if is_given and self.brief.may_narrow:
-                keep_to_possible(self.network, lemma, self.brief)
+            is_given = any(said <= given for given in self.framing.given)
+            if is_given and self.framing.may_narrow:
+                keep_to_possible(self.network, lemma, self.framing)
             refusals.check_evidence(self.network, lemma, is_given=is_given)
             self._workings["evidence"] = (*self._evidence, lemma)
         return lemma
@@ -290,9 +290,9 @@ class Planner:
         return self._workings["evidence"] or ()
 
     @property
-    def setting(self) -> Brief:
-        brief: Brief = self._workings["brief"]
-        return brief
+    def framing(self) -> Framing:
+        framing: Framing = self._workings["framing"]
+        return framing
 
     @property
     def question(self) -> Term | None:
@@ -332,7 +332,7 @@ class Planner:
         count = self._workings["tables"] = (self._workings["tables"] or 0) + 1
         return f"g{count}"
 
-    def form(self, value: Expr, network: Network) -> Term:
+    def form(self, value: Expr, network: CompiledModel) -> Term:
         """The shortest form of a value, which is dear to choose, and so is chosen once."""
         term: Term | None = next(self._record.recall((network, value)), None)
         if term is None:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from symbayes.kernel.derivation import Derivation, Lemma
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import stated
 from symbayes.kernel.terms import QUESTIONS, Term, conjuncts, head, kept_on_term
+from symbayes.language.compiling.compiled import CompiledModel
 
 MOST_PARTS = 26  # (a) to (z). Older ones are forgotten, since a lemma may hold large tables.
 
@@ -123,7 +123,7 @@ class Record:
             if (work := notes.work.get(name)) is not None:
                 yield work
 
-    def accept(self, part: str, derivation: Derivation, network: Network) -> None:
+    def accept(self, part: str, derivation: Derivation, network: CompiledModel) -> None:
         """Keep the work on a part, whose derivation in that network the kernel has checked."""
         notes, self._draft = self._draft, _Notes()
         network = network.meeting_all(derivation.assumed)
@@ -132,7 +132,7 @@ class Record:
                 notes.shown[network, key(lemma.goal)] = Shown(lemma, part)
         self._accepted.append(notes)
 
-    def shown(self, network: Network, goal: Term) -> Shown | None:
+    def shown(self, network: CompiledModel, goal: Term) -> Shown | None:
         """The earliest lemma with this goal, in any spelling."""
         found = (notes.shown.get((network, key(goal))) for notes in self._accepted)
         return next(filter(None, found), None)

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import mentioned
 from symbayes.kernel.terms import TRUE, Term, Var, both, conjuncts
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.lengths import lengths_of
 
 Values = Mapping[Term, Term]
@@ -22,7 +22,7 @@ class Conditions(NamedTuple):
     fixed: Values
 
 
-def informed(network: Network, values: Values, fixed: Values) -> list[Var]:
+def informed(network: CompiledModel, values: Values, fixed: Values) -> list[Var]:
     """The variables that the values tell something about: their own, and their free ancestors."""
     nodes = [network.node(v) for v in values if isinstance(v, Var)]
     causes = (v for node in nodes for v in (*node.targets, *node.parents_under(fixed)))
@@ -37,14 +37,14 @@ def _overlap(a: Sequence[Var], b: Sequence[Var]) -> bool:
     return bool(loose and loose & {v.name for v in a} & {v.name for v in b})
 
 
-def _with_siblings(network: Network, variables: list[Var]) -> list[Var]:
+def _with_siblings(network: CompiledModel, variables: list[Var]) -> list[Var]:
     """With the others that are drawn together with them."""
     if not network.has_joint_draws:
         return variables
     return [*variables, *(t for v in variables if not v.names for t in network.node(v).targets)]
 
 
-def is_upstream(network: Network, fixed: Values, subject: Term, apart: Term = TRUE) -> bool:
+def is_upstream(network: CompiledModel, fixed: Values, subject: Term, apart: Term = TRUE) -> bool:
     """Whether the fixed variables d-separate the subject from their own ancestors and from `apart`.
 
     In a -> b -> c with b fixed, that is so of c, with a apart. It is not so of a.
@@ -53,7 +53,7 @@ def is_upstream(network: Network, fixed: Values, subject: Term, apart: Term = TR
     return not _overlap(own, [*informed(network, fixed, fixed), *mentioned(network, apart, fixed)])
 
 
-def divided(network: Network, subject: Term, given: Term) -> Conditions:
+def divided(network: CompiledModel, subject: Term, given: Term) -> Conditions:
     """Each part that sets values is context, unless it tells about the subject or the data."""
     context: dict[Term, Values] = {}
     for part in conjuncts(given):
@@ -70,7 +70,7 @@ def divided(network: Network, subject: Term, given: Term) -> Conditions:
 
 
 def _telling(
-    network: Network, subject: Term, data: Term, context: dict[Term, Values]
+    network: CompiledModel, subject: Term, data: Term, context: dict[Term, Values]
 ) -> list[Term]:
     fixed = {variable: value for values in context.values() for variable, value in values.items()}
     reached = mentioned(network, subject, fixed) + mentioned(network, data, fixed)

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from symbayes.facts.implied import implications
-from symbayes.kernel.balls.work import tick
+from symbayes.kernel.clock import tick
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model.folding import constant, is_constant
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.nodes import Node
 from symbayes.kernel.terms import TRUE, ZERO, Range, Term, Var, call, head, prob, substitute
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.compiling.validate import Doubt, doubts
 from symbayes.language.resolution.statements import Define, Draw, Symbol
 from symbayes.printing.text import text
@@ -26,7 +26,7 @@ WHOLE_PLATE = 20_000  # of a longer plate of draws, only the ends are examined i
 QUICK = 100_000  # cells; a check that needs a larger table waits until a question needs its line
 
 
-def examine(network: Network) -> Network:
+def examine(network: CompiledModel) -> CompiledModel:
     """Raise the first fault of the model. Gives the model with all that its facts imply."""
     seen: set[Node] = set()
     for line in network.statements:
@@ -59,7 +59,7 @@ def examine(network: Network) -> Network:
     return network.adding(implied)
 
 
-def check_value(network: Network, name: str, values: Mapping[str, Term]) -> None:
+def check_value(network: CompiledModel, name: str, values: Mapping[str, Term]) -> None:
     """Refuse a value that is set for a symbol outside its range."""
     line, value = network.terms.lines[name][0], network.terms.ground(values[name])
     if value.variables:
@@ -86,7 +86,7 @@ def check_value(network: Network, name: str, values: Mapping[str, Term]) -> None
 
 
 def _items(
-    network: Network, target: Term, plates: tuple[Range, ...], ranges: tuple[Range, ...]
+    network: CompiledModel, target: Term, plates: tuple[Range, ...], ranges: tuple[Range, ...]
 ) -> Iterable[tuple[tuple[Range, ...], Term]]:
     """The items that a line declares; of a symbolic plate, a typical one."""
     if not plates:
@@ -109,7 +109,7 @@ def _items(
 
 
 def _examine(
-    network: Network, variables: list[Var], ranges: tuple[Range, ...], seen: set[Node]
+    network: CompiledModel, variables: list[Var], ranges: tuple[Range, ...], seen: set[Node]
 ) -> None:
     for variable in variables:
         node = network.node(variable)
@@ -136,7 +136,7 @@ def _examine(
                 network.deferred.append((variable.name, later))
 
 
-def _settle(network: Network, doubt: Doubt, ranges: tuple[Range, ...]) -> None:
+def _settle(network: CompiledModel, doubt: Doubt, ranges: tuple[Range, ...]) -> None:
     """Raise the doubt's error if the fault can arise, and Unsupported if that is not known."""
     try:
         if doubt.event == TRUE or _can_happen(network, doubt, ranges):
@@ -151,7 +151,7 @@ def _settle(network: Network, doubt: Doubt, ranges: tuple[Range, ...]) -> None:
         ) from None
 
 
-def _can_happen(network: Network, doubt: Doubt, ranges: tuple[Range, ...]) -> bool:
+def _can_happen(network: CompiledModel, doubt: Doubt, ranges: tuple[Range, ...]) -> bool:
     planner, goal = Planner(network), prob(call("holds", doubt.event))
     try:
         lemma = planner.lemma(goal, ranges) if ranges else planner.answer(goal)

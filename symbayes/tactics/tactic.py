@@ -17,14 +17,13 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from symbayes.kernel.algebra.values import is_undefined
-from symbayes.kernel.balls.work import tick
 from symbayes.kernel.caching import remembered
+from symbayes.kernel.clock import tick
 from symbayes.kernel.derivation import Derivation, Lemma, Rule, Step
 from symbayes.kernel.errors import InputError, SymbayesError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, lift
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import of_set
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.substitution import Algebra
 from symbayes.kernel.terms import (
     EVENTS,
@@ -40,6 +39,7 @@ from symbayes.kernel.terms import (
     head,
     walk,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.printing.text import text
 from symbayes.tactics.record import Shown
 from symbayes.tactics.separation import Conditions, divided
@@ -80,7 +80,7 @@ def tactic(
 
 
 @dataclass(frozen=True)
-class Brief:
+class Framing:
     """What the question means for the goals that arise from it."""
 
     listed: frozenset[str] = frozenset()  # symbols that are gone through value by value
@@ -94,10 +94,10 @@ class Brief:
 class Prover(Protocol):
     """The planner, as a tactic sees it."""
 
-    network: Network
+    network: CompiledModel
 
     @property
-    def setting(self) -> Brief: ...
+    def framing(self) -> Framing: ...
 
     @property
     def question(self) -> Term | None: ...
@@ -118,7 +118,7 @@ class Prover(Protocol):
 
     def derive(
         self,
-        network: Network,
+        network: CompiledModel,
         question: Term,
         listed: frozenset[str] = ...,
         varied: frozenset[str] = ...,
@@ -136,7 +136,7 @@ class Prover(Protocol):
 
     def table_name(self) -> str: ...
 
-    def form(self, value: Expr, network: Network) -> Term: ...
+    def form(self, value: Expr, network: CompiledModel) -> Term: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +150,7 @@ class Chain:
     failure: SymbayesError | None = None  # for a remedy: why the cheaper tactics were refused
 
     @remembered
-    def network(self) -> Network:
+    def network(self) -> CompiledModel:
         return self.planner.network.within(self.scope)
 
     @property

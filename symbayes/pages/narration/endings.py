@@ -9,7 +9,6 @@ from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.families import FAMILIES
 from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.replay import Report
 from symbayes.kernel.rules.distributions import Recognise
 from symbayes.kernel.terms import (
@@ -31,6 +30,7 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.kernel.terms import replace as replaced
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.narration.phrases import listing
 from symbayes.pages.page import Decimal, Inline, Line
 
@@ -119,7 +119,9 @@ def with_named_roots(lemma: Lemma) -> tuple[Term, list[Inline]]:
     return replaced(value, dict(zip(roots, names, strict=True))), [*words, ". "] if words else []
 
 
-def closing(lemma: Lemma, network: Network, report: Report, *, has_digits: bool) -> list[Inline]:
+def closing(
+    lemma: Lemma, network: CompiledModel, report: Report, *, has_digits: bool
+) -> list[Inline]:
     parts: list[Inline] = []
     if head(lemma.goal) == "BayesFactor" and not lemma.value.names and lemma.value != INF:
         value = network.written.expression(lemma.value)

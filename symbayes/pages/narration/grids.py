@@ -8,7 +8,6 @@ from symbayes.kernel.balls import decimal
 from symbayes.kernel.derivation import Step, Summary
 from symbayes.kernel.evaluation.arithmetic import Value, is_known, lift
 from symbayes.kernel.model.folding import constant
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Convolve, Introduce, SumOut
@@ -27,6 +26,7 @@ from symbayes.kernel.terms import (
     prob,
     times,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.narration import phrases
 from symbayes.pages.page import Block, Cell, Decimal, Equations, Grid, Line, Paragraph
 from symbayes.solvers.forms.writer import Writer, length
@@ -149,7 +149,7 @@ def _heaviest(cells: list[Term]) -> int:
     return sizes.index(max(sizes))
 
 
-def eliminations(rule: Eliminate, network: Network, *, is_full: bool) -> Iterator[Block]:
+def eliminations(rule: Eliminate, network: CompiledModel, *, is_full: bool) -> Iterator[Block]:
     moves = rule.moves
     if len(moves) == 1 or (phrases.is_dirichlet(rule) and not is_full):
         return
@@ -206,7 +206,7 @@ def eliminations(rule: Eliminate, network: Network, *, is_full: bool) -> Iterato
         yield _cells(table, network)
 
 
-def _cells(table: Table, network: Network) -> Grid:
+def _cells(table: Table, network: CompiledModel) -> Grid:
     write = Writer(network.assumed, network.style)
 
     def term(value: Value) -> Cell:

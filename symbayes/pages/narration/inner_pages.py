@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symbayes.kernel.derivation import Derivation, Inner
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import Term, head
 from symbayes.kernel.terms import replace as replaced
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.page import Block, Equations, Line, changed_terms
 
 
@@ -16,7 +16,7 @@ def told(derivation: Derivation) -> list[Inner]:
     return list({inner.derivation: inner for inner in derivation.inner}.values())
 
 
-def as_asked(blocks: list[Block], derivation: Derivation, network: Network) -> list[Block]:
+def as_asked(blocks: list[Block], derivation: Derivation, network: CompiledModel) -> list[Block]:
     """The working of the outer question, begun from the question as it was asked.
 
     An inner question whose value is a list of cases keeps its name, which says more.

@@ -9,7 +9,6 @@ from typing import Literal
 
 from symbayes.kernel.balls import decimal
 from symbayes.kernel.derivation import Derivation, Lemma, Step, Summary
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.replay import Report
 from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.distributions import Recognise
@@ -31,6 +30,7 @@ from symbayes.kernel.terms import (
     operands,
     walk,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.narration import endings, grids, inner_pages, phrases
 from symbayes.pages.narration.abbreviations import abbreviated
 from symbayes.pages.narration.fact_pages import tell_deduction
@@ -48,7 +48,7 @@ MOST_LEMMAS = 8  # of more lemmas of one step, only the first few and the last a
 
 def narrate(
     derivation: Derivation,
-    network: Network,
+    network: CompiledModel,
     report: Report,
     detail: Detail,
     decimals: Sequence[str],
@@ -113,7 +113,7 @@ class Narrator:
     def __init__(
         self,
         derivation: Derivation,
-        network: Network,
+        network: CompiledModel,
         report: Report,
         detail: Detail,
         decimals: tuple[Decimal, ...],
@@ -145,7 +145,7 @@ class Narrator:
         if derivation.inner:
             blocks[start:] = inner_pages.as_asked(blocks[start:], derivation, self.network)
 
-    def aside(self, derivation: Derivation, network: Network) -> Narrator:
+    def aside(self, derivation: Derivation, network: CompiledModel) -> Narrator:
         """A narrator of a derivation that this one rests on, who writes on the same page."""
         other = Narrator(derivation, network, self.report, self.detail, ())
         other.blocks, other.said, other.earlier = self.blocks, self.said, self.earlier

@@ -6,7 +6,6 @@ import re
 
 from symbayes.kernel.derivation import Derivation, Lemma, Step
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.distributions import Named, Recognise
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
@@ -43,6 +42,7 @@ from symbayes.kernel.terms import (
     operands,
     walk,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.page import Inline
 
 IDENTITIES = {
@@ -201,7 +201,7 @@ def listing(terms: list[Term]) -> list[Inline]:
     return parts[:-1]
 
 
-def opening(lemma: Lemma, role: str, network: Network) -> list[Inline]:
+def opening(lemma: Lemma, role: str, network: CompiledModel) -> list[Inline]:
     """The words before a lemma's lines, with the range outside which those may be false."""
     first, *rest = _method(lemma, role, network)
     if (where := _argument_range(lemma)) is None or not isinstance(first, str):
@@ -233,7 +233,7 @@ def _among(name: str, members: Term) -> Term:
     return Name(name) if members == REALS else call("in", Name(name), members)
 
 
-def _method(lemma: Lemma, role: str, network: Network) -> list[Inline]:
+def _method(lemma: Lemma, role: str, network: CompiledModel) -> list[Inline]:
     step = lemma.steps[0] if lemma.steps else Step(Algebra(), lemma.goal)
     rule, after, goal = step.rule, step.after, lemma.goal
     if isinstance(rule, Deduction):
@@ -293,7 +293,9 @@ def _certain(goal: Term, after: Term) -> Term | None:
     return both(*new) if new and goal.children[1] != TRUE else None
 
 
-def _marginalising(lemma: Lemma, rule: Marginalise, role: str, network: Network) -> list[Inline]:
+def _marginalising(
+    lemma: Lemma, rule: Marginalise, role: str, network: CompiledModel
+) -> list[Inline]:
     x, goal = rule.variable, lemma.goal
     law = "posterior" if goal.children[1] != TRUE else "distribution"
     if head(goal) == "E":

@@ -27,6 +27,6 @@ def as_a_constant(chain: Chain) -> Lemma | None:
         total = None
     if total is None or may_be_infinite(chain.network.written.expression(total.value)):
         chain.planner.note_improper(name)
-    elif length(total.value) <= LONGEST_TOTAL or not chain.planner.brief.names_totals:
+    elif length(total.value) <= LONGEST_TOTAL or not chain.planner.framing.names_totals:
         return total
     return chain.add(Improper(), Name(name)).lemma

@@ -13,12 +13,11 @@ from symbayes.kernel.curves.stretches import Stretch, stretches
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.model.domains import of_set
+from symbayes.kernel.model.domains import Domain, of_set
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.terms import Name, Term, Var, both, call, fresh, prob
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Writer
 from symbayes.tactics.tactic import Chain, within
@@ -49,7 +48,7 @@ def masses(chain: Chain, quantities: tuple[Term, ...]) -> tuple[Lemma, dict[str,
     ), domains
 
 
-def _no_masses(network: Network, quantity: Term) -> Unsupported:
+def _no_masses(network: CompiledModel, quantity: Term) -> Unsupported:
     if any(network.domain(v).is_continuous for v in network.terms.ground(quantity).variables):
         cause = f"{text(quantity)} may have both point masses and a density"
         return Unsupported(cause, "Ask for P, E or a Quantile of it, or condition on its case.")
@@ -66,7 +65,7 @@ def support(density: Expr, x: Expr, span: Span, assumed: Assumptions) -> list[St
     return [s for s in stretches(density, x, span, assumed) if not is_zero(s.formula, assumed)]
 
 
-def narrowest_range(network: Network, name: str, members: Term, density: Term) -> Term:
+def narrowest_range(network: CompiledModel, name: str, members: Term, density: Term) -> Term:
     """The least range outside which a density is zero, if that can be found."""
     span, write = of_set(members).span or Span(), Writer(network.assumed, network.style)
     formula = network.within([(name, members)]).written.expression(density)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import mentioned
 from symbayes.kernel.terms import TRUE, Name, Over, Term, Var, head, walk
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.tactics import costs
 from symbayes.tactics.calculation.endings import has_density, shrunk
 from symbayes.tactics.factorisation import plates, without
@@ -18,7 +18,7 @@ SHORT_LIKELIHOODS = 4  # where that is one product or one integral
 SUMMED_LIKELIHOODS = 2  # where it is itself a sum, which one table would do for all
 
 
-def hidden(network: Network, event: Term, fixed: Values) -> list[Var]:
+def hidden(network: CompiledModel, event: Term, fixed: Values) -> list[Var]:
     """What has to be summed out; the items of a plate count as one variable or as none."""
     lifted = network.terms.unfold(event)
     groups = plates(network, lifted, fixed)
@@ -28,11 +28,11 @@ def hidden(network: Network, event: Term, fixed: Values) -> list[Var]:
     return [v for v in plain if v not in known]
 
 
-def has_few_values(network: Network, variable: Var) -> bool:
+def has_few_values(network: CompiledModel, variable: Var) -> bool:
     return 0 < len(network.domain(variable).values or ()) <= costs.FEW_CASES
 
 
-def goes_by_value(network: Network, hypothesis: Var, unknown: list[Var]) -> bool:
+def goes_by_value(network: CompiledModel, hypothesis: Var, unknown: list[Var]) -> bool:
     """Whether each hypothesis deserves a derivation of its own likelihood."""
     count = len(network.domain(hypothesis).values or ())
     others = [v for v in unknown if v != hypothesis]

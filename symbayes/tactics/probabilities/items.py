@@ -9,7 +9,6 @@ import sympy
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model.folding import constant, is_constant
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import peeled, plate, random_totals, statistics, up_to
 from symbayes.kernel.rules.repetition import Peel, Truncate
 from symbayes.kernel.terms import (
@@ -26,6 +25,7 @@ from symbayes.kernel.terms import (
     prob,
     replace,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.tactics import costs
 from symbayes.tactics.tactic import Chain, tactic
 
@@ -33,7 +33,7 @@ MOST_PEELED = 3  # each is one more variable to sum over
 MOST_ITEMS = 200  # a random number of items is written out up to this many
 
 
-def random_size(network: Network, term: Term) -> Var | None:
+def random_size(network: CompiledModel, term: Term) -> Var | None:
     """The variable that says how many items some statistic of the term has."""
     ends = (s.ranges[0][1].children[-1] for s in statistics(network.terms.unfold(term)))
     return next((end for end in ends if isinstance(end, Var)), None)
@@ -62,7 +62,7 @@ def truncate(chain: Chain) -> Lemma | None:
     return chain.add(Truncate(size, last), call(head(chain.term), *sides)).proceed()
 
 
-def _implied_bound(network: Network, event: Term, size: Var) -> Term | None:
+def _implied_bound(network: CompiledModel, event: Term, size: Var) -> Term | None:
     """A total of items that are each at least something positive limits their number."""
     for part in conjuncts(event):
         total, most = part.children if head(part) in ("eq", "le", "lt") else (part, part)

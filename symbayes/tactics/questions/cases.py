@@ -11,10 +11,10 @@ from symbayes.kernel.derivation import Derivation, Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import mentioned
 from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.terms import QUESTIONS, TRUE, Name, Num, Term, call, head, substitute
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.opening import reopened
 from symbayes.tactics import costs
 from symbayes.tactics.tactic import Chain, Scope, tactic
@@ -39,13 +39,13 @@ def by_values(chain: Chain) -> Lemma | None:
         return None
     name, domain = names[0], chain.network.symbols[names[0]]
     found = in_cases(chain, [call("eq", Name(name), as_term(x)) for x in domain.values or ()])
-    line = _straight_line(chain, found) if name in chain.planner.brief.listed else None
+    line = _straight_line(chain, found) if name in chain.planner.framing.listed else None
     return joined(chain, found, ((name, domain.members),), line).lemma
 
 
 def _listed(chain: Chain) -> list[str]:
     """The symbols that cannot stay symbolic: those that the question lists, and labels."""
-    network, listed = chain.network, chain.planner.brief.listed
+    network, listed = chain.network, chain.planner.framing.listed
     labels = [name for name in network.choices if _depends(network, chain.goal, name)]
     return [name for name in network.symbols if name in listed] + labels
 
@@ -56,7 +56,7 @@ def symbols_to_list(chain: Chain) -> list[str]:
     return _listed(chain) or [name for name in few if _depends(chain.network, chain.goal, name)]
 
 
-def _depends(network: Network, goal: Term, name: str) -> bool:
+def _depends(network: CompiledModel, goal: Term, name: str) -> bool:
     roles = QUESTIONS.get(head(goal), ())
     if "symbol" in roles and goal.children[1] == Name(name):
         return False
@@ -79,13 +79,13 @@ def _depends(network: Network, goal: Term, name: str) -> bool:
 def in_cases(chain: Chain, conditions: Sequence[Term]) -> list[Case]:
     """A whole question that has no answer in some cases is answered in the others."""
     planner, found, faults = chain.planner, [], []
-    is_whole, brief = chain.goal == planner.question, planner.brief
-    varied = brief.varied if is_whole else brief.varied.union(chain.network.symbols)
+    is_whole, framing = chain.goal == planner.question, planner.framing
+    varied = framing.varied if is_whole else framing.varied.union(chain.network.symbols)
     for condition in conditions:
         try:
             inner, known = chain.network.meeting(condition)
             question = substitute(reopened(chain.goal), known)
-            found.append((condition, planner.derive(inner, question, brief.listed, varied)))
+            found.append((condition, planner.derive(inner, question, framing.listed, varied)))
         except InputError as error:
             if not is_whole:
                 raise

@@ -8,8 +8,8 @@ from symbayes.kernel.algebra.cases import settle
 from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Derivation, Inner
 from symbayes.kernel.errors import InputError, Unsupported
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.terms import TRUE, ZERO, Term, call, prob
+from symbayes.kernel.terms import TRUE, ZERO, Term, call, has_question, prob
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.arguments import Function
 from symbayes.language.questions.inner import (
     Site,
@@ -20,14 +20,15 @@ from symbayes.language.questions.inner import (
     written_out,
 )
 from symbayes.language.questions.posing import check
-from symbayes.language.resolution.vocabulary import has_question
 from symbayes.printing.text import text
 from symbayes.tactics.tactic import Prover
 
 _RULE_OUT = "Rule that out, by a plain event after the outer question's bar."
 
 
-def from_inside(network: Network, question: Term, planner: Prover) -> tuple[list[Inner], Term]:
+def from_inside(
+    network: CompiledModel, question: Term, planner: Prover
+) -> tuple[list[Inner], Term]:
     """The inner questions in the order in which they are put in, and the question that is left."""
     found: list[Inner] = []
     done: dict[Hashable, tuple[Function, Derivation]] = {}
@@ -56,7 +57,7 @@ def _on_arguments(function: Function, derivation: Derivation) -> list[Term]:
     return [p for p in provisos if function.is_about_arguments(p) and not has_question(p)]
 
 
-def _never(network: Network, site: Site, event: Term, planner: Prover) -> Derivation:
+def _never(network: CompiledModel, site: Site, event: Term, planner: Prover) -> Derivation:
     """The derivation which shows that the event cannot happen."""
     cause = f"{text(site.question)} has no value when {text(event)}"
     if not event.names.isdisjoint(dict(site.indices)):

@@ -12,12 +12,12 @@ from symbayes.kernel.algebra.values import holds_any
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import OutOfTime, Unsupported
 from symbayes.kernel.functions import Binder, Expr, Item, NonNegative, Positive, symbols_in
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import COMPARISONS, Term, head
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Writer
 from symbayes.tactics import costs
-from symbayes.tactics.tactic import Brief
+from symbayes.tactics.tactic import Framing
 
 _SIDES = (  # the stricter first: a condition on side * subject, and the signs that it rules out
     (Positive, frozenset([-1, 0])),
@@ -32,18 +32,18 @@ class Narrower(Exception):
         self.condition = condition
 
 
-def keep_to_possible(network: Network, evidence: Lemma, brief: Brief) -> None:
+def keep_to_possible(network: CompiledModel, evidence: Lemma, framing: Framing) -> None:
     """Narrow the symbols to where the evidence can happen, or else have their values listed."""
-    free = network.symbols.keys() - brief.varied - network.choices.keys()
+    free = network.symbols.keys() - framing.varied - network.choices.keys()
     if (condition := _necessary(network, evidence.value, free)) is not None:
         raise Narrower(condition)
-    own = (network.symbols.keys() & evidence.value.names) - brief.optimised
+    own = (network.symbols.keys() & evidence.value.names) - framing.optimised
     counts = (len(network.symbols[name].values or ()) for name in own)
     if any(0 < count <= costs.FEW_CASES for count in counts) and _has_gaps(network, evidence.value):
         raise Unsupported(f"{text(evidence.goal)} is 0 for some values of the symbols")
 
 
-def _necessary(network: Network, evidence: Term, symbols: Collection[str]) -> Term | None:
+def _necessary(network: CompiledModel, evidence: Term, symbols: Collection[str]) -> Term | None:
     """An inequality among these symbols, without which the evidence has probability 0."""
     if not evidence.names or evidence.variables:
         return None
@@ -67,7 +67,7 @@ def _necessary(network: Network, evidence: Term, symbols: Collection[str]) -> Te
     return None
 
 
-def _has_gaps(network: Network, evidence: Term) -> bool:
+def _has_gaps(network: CompiledModel, evidence: Term) -> bool:
     """Whether some condition on the symbols makes the evidence impossible."""
     if not evidence.names or evidence.variables:
         return False

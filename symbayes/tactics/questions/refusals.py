@@ -18,7 +18,6 @@ from symbayes.kernel.model import laws
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.folding import folded, is_constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Integrate
 from symbayes.kernel.rules.factorisation import Factorise
@@ -34,20 +33,21 @@ from symbayes.kernel.terms import (
     Var,
     both,
     call,
+    has_question,
     head,
     replace,
     walk,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.line_faults import needed_by
 from symbayes.language.questions.opening import conditions
 from symbayes.language.resolution.lines import targets_of
 from symbayes.language.resolution.statements import Draw
-from symbayes.language.resolution.vocabulary import has_question
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Style, Writer
 
 
-def check_evidence(network: Network, lemma: Lemma, *, is_given: bool) -> None:
+def check_evidence(network: CompiledModel, lemma: Lemma, *, is_given: bool) -> None:
     """A condition that only the plan brought in is no fault of the question's."""
     value = settle(network.written.expression(lemma.value), network.assumed)
     constants = {x: S.One for x in symbols_in(value) if x.name in network.constants.values()}
@@ -68,7 +68,7 @@ def check_evidence(network: Network, lemma: Lemma, *, is_given: bool) -> None:
         raise _impossible(network, *lemma.goal.children)
 
 
-def _check_totals(network: Network, derivation: Derivation) -> None:
+def _check_totals(network: CompiledModel, derivation: Derivation) -> None:
     """An improper prior whose weight depends on other variables has a constant for each value."""
     for lemma in derivation.lemmas() if network.constants else ():
         if isinstance(total := lemma.goal, Over) and lemma.value.has("inf"):
@@ -85,7 +85,7 @@ def _check_totals(network: Network, derivation: Derivation) -> None:
                 )
 
 
-def no_mean(network: Network, goal: Term, improper: frozenset[str]) -> InputError:
+def no_mean(network: CompiledModel, goal: Term, improper: frozenset[str]) -> InputError:
     """The error for a mean that diverges both ways, given the improper constants that were met."""
     informed = {v.name for v in needed_by(network, goal.children[1])}
     for line, name in network.constants.items():
@@ -102,7 +102,7 @@ def _arbitrary(subject: str, line: Draw) -> InputError:
     return InputError(cause, f"Give {text(line.targets[0])} a proper prior.", line.place)
 
 
-def _impossible(network: Network, data: Term, context: Term) -> InputError:
+def _impossible(network: CompiledModel, data: Term, context: Term) -> InputError:
     given = f" given {text(context)}" if context != TRUE else ""
     cause = f"the condition {text(data)} has probability 0{given}"
     for variable, value in network.assignments(data)[0].items():
@@ -133,7 +133,7 @@ def improper(name: str, ends: Sequence[Expr]) -> InputError:
     return InputError(cause, "Use a proper prior, or more data.")
 
 
-def _shared_constants(network: Network, derivation: Derivation) -> set[str]:
+def _shared_constants(network: CompiledModel, derivation: Derivation) -> set[str]:
     """Like priors have one name for their totals, which must not cancel between different draws.
 
     That could happen where the same event is weighed with other items, or other cases of one.
@@ -159,7 +159,7 @@ def _shared_constants(network: Network, derivation: Derivation) -> set[str]:
     return shared
 
 
-def _check_deferred(network: Network, goal: Term) -> None:
+def _check_deferred(network: CompiledModel, goal: Term) -> None:
     """Make the checks of the model that were put off, on the lines that the question needs."""
     if not network.deferred:
         return
@@ -170,7 +170,7 @@ def _check_deferred(network: Network, goal: Term) -> None:
         network.deferred.remove(pending)
 
 
-def _check_cases(network: Network, goal: Term) -> None:
+def _check_cases(network: CompiledModel, goal: Term) -> None:
     """Cases may miss or share a point of a continuous variable, unless that point is observed."""
     if not network.has_thresholds:
         return
@@ -195,7 +195,7 @@ def _check_cases(network: Network, goal: Term) -> None:
                 )
 
 
-def _check_infinities(network: Network, derivation: Derivation) -> None:
+def _check_infinities(network: CompiledModel, derivation: Derivation) -> None:
     """Within a sum, 0 times anything is 0. Between two answers, 0 times infinity is nothing."""
     main = derivation.main
     if "given" in QUESTIONS.get(head(main.goal), ()):
@@ -214,7 +214,7 @@ def _check_infinities(network: Network, derivation: Derivation) -> None:
                     raise doubt("whether this is 0 times infinity depends on the symbols", size)
 
 
-def check_result(network: Network, derivation: Derivation, improper: frozenset[str]) -> None:
+def check_result(network: CompiledModel, derivation: Derivation, improper: frozenset[str]) -> None:
     """An infinite value hides a constant that the evidence does not cancel."""
     main, arbitrary = derivation.main, set(derivation.main.value.names)
     _check_deferred(network, main.goal)
