@@ -17,8 +17,7 @@ from flint import arb, fmpq
 from symbayes.kernel.algebra.polynomials import MAX_BITS, MAX_FACTORIAL, MAX_SHIFT
 from symbayes.kernel.algebra.products import MAX_TAIL
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import Ball, Exact
-from symbayes.kernel.balls.work import precision
+from symbayes.kernel.balls.arithmetic import Ball, Exact, precision
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.operators.numeric import NUMERIC, function_of
 from symbayes.kernel.terms import INF, INTERVALS, Name, Num, Over, Term, call, head, walk

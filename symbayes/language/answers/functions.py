@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from symbayes.kernel.errors import InputError
-from symbayes.kernel.families import FAMILIES, arguments
+from symbayes.kernel.families import FAMILIES
 from symbayes.kernel.operators.numeric import FUNCTIONS, NUMERIC
 from symbayes.kernel.terms import (
     ONE,
@@ -21,6 +21,7 @@ from symbayes.kernel.terms import (
     head,
     num,
 )
+from symbayes.language.resolution.family_words import check_arguments, words_of
 from symbayes.language.resolution.spellings import SYMPY_FUNCTIONS
 from symbayes.language.resolution.vocabulary import check_arity
 
@@ -116,7 +117,7 @@ _USUAL = {
 # In lower case, these are likelier to be something else.
 _CAPITALS = ("b", "c", "q", "s", "phi", "and", "or", "not")
 _FAMILY = {
-    **{word: name for name in FAMILIES for word in (name.lower(), *FAMILIES[name].short_names)},
+    **{word: name for name in FAMILIES for word in (name.lower(), *words_of(name).short_names)},
     "n": "N",
     "norm": "Normal",
     "g": "Gamma",
@@ -175,9 +176,10 @@ def applied(name: str, args: tuple[Term, ...]) -> Term:
 def _with_usual_keyword(family: str, arg: Term) -> Term:
     match arg:
         case Apply("keyword", (Label(word), given)):
-            record = FAMILIES["Normal" if family == "N" else family]
-            names = [parameter.name for parameter in record.parameters]
-            usual = {"lambda": "rate", "std": "sd", "probability": "p", **record.other_keywords}
+            family = "Normal" if family == "N" else family
+            names = [parameter.name for parameter in FAMILIES[family].parameters]
+            usual = {"lambda": "rate", "std": "sd", "probability": "p"}
+            usual |= words_of(family).other_keywords
             if names[0] == "shape" and len(names) == 2:
                 usual |= {letter: names[k] for letter, k in _BY_POSITION.items()}
             return call("keyword", Label(usual.get(word, word)), given)
@@ -206,5 +208,5 @@ def _law(family: str, args: tuple[Term, ...]) -> Term:
                 "Write Normal(a, var = b) or Normal(a, sd = b).",
             )
     law = Apply(family, args)
-    arguments(law)
+    check_arguments(law)
     return law

@@ -23,6 +23,7 @@ from symbayes.language.builder.forms import (
     refuse_truth,
     tally,
 )
+from symbayes.language.resolution.family_words import words_of
 
 
 def _distribution(name: str, *parameters: object, **named: object) -> Expr:
@@ -64,7 +65,7 @@ def _constructor(name: str, parameters: str, note: str) -> Callable[..., Expr]:
 
 def _of_family(name: str, family: Family) -> Callable[..., Expr]:
     others = ", ".join(f"{word}=" for p in family.parameters for word in p.alternatives)
-    notes = filter(None, [family.note, others and f"or {others}"])
+    notes = filter(None, [words_of(name).note, others and f"or {others}"])
     return _constructor(name, ", ".join(p.name for p in family.parameters), "; ".join(notes))
 
 

@@ -23,6 +23,7 @@ from symbayes.kernel.terms import (
     Name,
     Term,
     call,
+    has_question,
     head,
     operands,
 )
@@ -48,7 +49,7 @@ from symbayes.language.resolution.statements import (
     Statement,
     Symbol,
 )
-from symbayes.language.resolution.vocabulary import has_question, is_distribution, split_target
+from symbayes.language.resolution.vocabulary import is_distribution, split_target
 
 otherwise = event_form("otherwise")  # draw(x, …, given=otherwise)
 

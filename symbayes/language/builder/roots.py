@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import sympy
 
-from symbayes.kernel.balls import evalf
 from symbayes.kernel.evaluation.evaluator import Evaluator
 from symbayes.language.builder.forms import Expr
 from symbayes.language.builder.reading import to_term
+from symbayes.solvers.quadrature.digits import evalf
 
 MAX_ROOT_DEGREE = 30  # of a polynomial whose root is given as a CRootOf
 

@@ -14,15 +14,15 @@ import sympy
 from symbayes.kernel.errors import InputError, Place, Unsupported
 from symbayes.kernel.evaluation.arithmetic import lift
 from symbayes.kernel.model import laws
+from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.folding import is_constant
-from symbayes.kernel.model.names import split_target
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.terms import BLANK, QUESTIONS, TRUE, Over, Range, Term, call, head, walk
 from symbayes.language.builder.forms import Expr
 from symbayes.language.builder.questions import no_variable
-from symbayes.language.resolution.lines import targets_of, terms_of
+from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.language.compiling.standard import plain
+from symbayes.language.resolution.lines import split_target, targets_of, terms_of
 from symbayes.language.resolution.statements import Define, Draw, Ranged, Statement, Symbol
 from symbayes.printing.text import text
 
@@ -45,7 +45,7 @@ def check_subjects(question: Term) -> None:
 
 
 def check_assumptions(
-    network: Network, question: Term, values: Mapping[str, Term], symbols: Mapping[str, Expr]
+    network: CompiledModel, question: Term, values: Mapping[str, Term], symbols: Mapping[str, Expr]
 ) -> None:
     """`values` are those that were set, and `symbols` are the user's own, by name."""
     assumed = {name: found for name, own in symbols.items() if (found := _assumptions(own))}
@@ -69,19 +69,19 @@ def _assumptions(own: Expr) -> Flags:
     return {key: value for key, value in own.assumptions0.items() if _REAL.get(key) != value}
 
 
-def _inside(network: Network, ranges: Iterable[Range]) -> Network:
+def _inside(network: CompiledModel, ranges: Iterable[Range]) -> CompiledModel:
     """The network in which each index lies in its set, however long a random length may be."""
     for name, members in ranges:
         network = network.within([(name, _domain(network, members).members)])
     return network
 
 
-def _domain(network: Network, members: Term) -> Domain:
+def _domain(network: CompiledModel, members: Term) -> Domain:
     return network.values([network.terms.ground(members)])
 
 
 def _check_indices(
-    network: Network, term: Term, assumed: Mapping[str, Flags], place: Place | None
+    network: CompiledModel, term: Term, assumed: Mapping[str, Flags], place: Place | None
 ) -> None:
     if not term.has(Over):
         return
@@ -96,7 +96,7 @@ def _check_indices(
     _check_indices(network, term.body, assumed, place)
 
 
-def _bounds(network: Network, line: Statement, target: Term) -> Iterator[Typical]:
+def _bounds(network: CompiledModel, line: Statement, target: Term) -> Iterator[Typical]:
     """Bounds, each of which holds for all the values that the line gives to its target."""
     ground = network.terms.ground
     if isinstance(line, Symbol | Ranged):
@@ -106,7 +106,7 @@ def _bounds(network: Network, line: Statement, target: Term) -> Iterator[Typical
             found = [values_of_quantity(network, x, TRUE) for x in _entries(ground(target))]
             yield [x for domain in found for x in _typical(network, domain)]
     elif isinstance(line, Draw):
-        law = laws.plain(ground(line.distribution))
+        law = plain(ground(line.distribution))
         yield _typical(network, _domain(network, laws.support(law)))
         if head(law) == "within":
             yield _typical(network, _domain(network, law.children[1]))
@@ -129,7 +129,7 @@ def _check(name: str, assumed: Flags, bounds: Iterable[Typical], place: Place | 
             )
 
 
-def _typical(network: Network, domain: Domain) -> Typical:
+def _typical(network: CompiledModel, domain: Domain) -> Typical:
     """The numbers of a domain, or a symbol with the assumptions that all of them meet."""
     if domain.values is not None:
         return [lift(x) for x in domain.values if not isinstance(x, str)]

@@ -10,7 +10,7 @@ import sympy
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.operators.numeric import NUMERIC
 from symbayes.kernel.operators.record import Sort
-from symbayes.kernel.operators.structure import EVENTS, INTERVALS, QUESTIONS, RELATIONS, STRUCTURE
+from symbayes.kernel.operators.structure import EVENTS, INTERVALS, QUESTIONS, STRUCTURE
 from symbayes.kernel.terms import (
     Apply,
     Label,
@@ -151,7 +151,7 @@ class _Writer:
         if kind in QUESTIONS or is_distribution(term):
             return sympy.Function(kind)(*map(self.any, args))
         record = STRUCTURE.get(kind)
-        if record is None or not record.sympy or kind in (*RELATIONS, "min", "max"):
+        if record is None or not record.sympy or "number" in record.arguments:
             return _arithmetic(kind, [self.number(arg) for arg in args])
         as_sort = {Sort.EVENT: self.event, Sort.SET: self.set}
         parts = (as_sort.get(record.sort_at(k), self.any)(arg) for k, arg in enumerate(args))

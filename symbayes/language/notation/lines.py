@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symbayes.kernel.errors import InputError
-from symbayes.kernel.terms import RELATIONS, Name, Term, head, operands
+from symbayes.kernel.terms import RELATIONS, Name, Term, has_question, head, operands
 from symbayes.language.notation.grammar import Parser
 from symbayes.language.notation.phrases import Phrase, joined
 from symbayes.language.notation.tokens import FIRST_WORDS
@@ -29,7 +29,6 @@ from symbayes.language.resolution.statements import (
 )
 from symbayes.language.resolution.vocabulary import (
     CALLABLE,
-    has_question,
     is_distribution,
     nearest_function,
     split_target,

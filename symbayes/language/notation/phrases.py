@@ -10,6 +10,7 @@ from itertools import pairwise
 from math import lcm
 
 from symbayes.kernel.errors import InputError, Unsupported
+from symbayes.kernel.operators.structure import SETS
 from symbayes.kernel.terms import (
     EVENTS,
     INTERVALS,
@@ -27,13 +28,7 @@ from symbayes.kernel.terms import (
 )
 from symbayes.language.notation.tokens import Token
 from symbayes.language.resolution.undeclared import other_question
-from symbayes.language.resolution.vocabulary import (
-    FAMILIES,
-    OVER_RANGES,
-    SETS,
-    check_arity,
-    numeral,
-)
+from symbayes.language.resolution.vocabulary import FAMILIES, OVER_RANGES, check_arity, numeral
 
 MAX_STEPS = 10_000
 

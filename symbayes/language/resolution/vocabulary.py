@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from symbayes.kernel import families
-from symbayes.kernel.errors import InputError, Place, Unsupported, did_you_mean
+from symbayes.kernel.errors import InputError, Place, Unsupported
 from symbayes.kernel.operators.record import Sort
 from symbayes.kernel.operators.structure import SETS as SETS  # moved
 from symbayes.kernel.terms import (
@@ -23,6 +23,8 @@ from symbayes.kernel.terms import (
     sort_of,
 )
 from symbayes.kernel.terms import has_question as has_question  # moved
+from symbayes.language.resolution.family_words import words_of
+from symbayes.runtime.failures import did_you_mean
 
 MAX_DEPTH = 100  # levels of nesting in one formula
 MAX_DIGITS = 10_000  # in one numeral; its exponent has the same bound
@@ -49,8 +51,8 @@ CALLABLE = frozenset([*QUESTIONS, *_RESERVED, *OF_LISTS, *OVER_RANGES])
 _OTHER_FAMILY_NAMES = {
     **{
         word: name
-        for name, family in families.FAMILIES.items()
-        for word in (*family.short_names, *family.loose_names)
+        for name in families.FAMILIES
+        for word in (*words_of(name).short_names, *words_of(name).loose_names)
     },
     **dict.fromkeys(["delta", "dirac"], "Exactly"),
     "cat": "Categorical",
