@@ -29,7 +29,7 @@ from symbayes.runtime.watchdog import piece
 
 
 @dataclass(frozen=True)
-class Options:
+class _Options:
     asks: Sequence[str]
     settings: Sequence[str]
     digits: int
@@ -43,7 +43,7 @@ class Options:
 
 def solve_file(outcome: Outcome, path: str, **given: Any) -> None:
     """A file of which no part is solved has no page."""
-    problem, options = load(path), Options(**given)
+    problem, options = load(path), _Options(**given)
     blocks, records = _solved(outcome, problem, options)
     if all("error" in record for record in records):
         return
@@ -64,7 +64,7 @@ def latex_document(outcome: Outcome, pages: str) -> None:
 
 
 def _solved(
-    outcome: Outcome, problem: Problem, options: Options
+    outcome: Outcome, problem: Problem, options: _Options
 ) -> tuple[tuple[Block, ...], list[dict[str, Any]]]:
     """The page, and a record of each part."""
     overrides = _overrides(options.settings)
@@ -119,7 +119,7 @@ def _prose(outcome: Outcome, problem: Problem, words: str, key: Place | None) ->
 
 
 def _simulated(
-    result: Result, number: int, options: Options
+    result: Result, number: int, options: _Options
 ) -> tuple[dict[str, Any], tuple[Inline, ...]]:
     """The estimate as a record and as a sentence; or why there is none."""
     assert options.simulate is not None

@@ -1,8 +1,9 @@
 """Rigorous integration in one dimension.
 
 The worst panel is always taken next. It is bounded by the ball of the integrand over it, or by
-Gauss-Legendre quadrature with the error bound that follows from a complex ball round it (Petras'
-method), or else it is split. A panel that reaches a singular or infinite end is bounded by a germ.
+Arb's Gauss-Legendre quadrature, or else it is split. A panel that reaches a singular or infinite
+end is bounded by a germ. The splitting is done here because `acb.integral` takes no such end, and
+only halves a panel, where a tail has to be cut in geometric steps.
 """
 
 from __future__ import annotations
@@ -10,10 +11,9 @@ from __future__ import annotations
 import heapq
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 
-from flint import acb, arb, ctx, fmpq
+from flint import acb, ctx, fmpq
 
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import (
@@ -34,8 +34,8 @@ from symbayes.solvers.quadrature.germs import Germ, Germs, NoBound
 from symbayes.solvers.quadrature.scope import FastScope
 from symbayes.solvers.quadrature.shapes import parts
 
-_ELLIPSES = (2.5, 5, 12, 50)
 _SPARE_BITS = 48
+_BLUR = 256  # two radii within this factor of each other are taken to have one cause
 _MAX_SPLITS = 12_000
 _MAX_WORK = 200_000  # splits times the size of the integrand
 
@@ -62,13 +62,6 @@ def integrate(rays: list[tuple[Ray, Ball]], bits: int) -> Ball:
     """The sum of the integrals from 0 to each length, to `bits` bits of that of their sizes."""
     with precision(bits + _SPARE_BITS):
         return _Integration(bits).run(rays)
-
-
-@lru_cache(maxsize=256)
-def _rule(degree: int, bits: int) -> list[tuple[Ball, Ball]]:
-    """The positive nodes, with their weights, of the rule of an even degree."""
-    with precision(bits):
-        return [arb.legendre_p_root(degree, k, weight=True) for k in range(degree // 2)]
 
 
 class _Integration:
@@ -141,55 +134,36 @@ class _Integration:
         self._add(panel.ray, cut, high)
 
     def _quadrature(self, panel: _Panel) -> bool:
-        """Settle the panel by one rule, if one of modest degree is sure to be good enough."""
-        f, half = panel.ray.f, (panel.high - panel.low) / 2
-        centre = panel.low + half
-        plans: list[tuple[int, Ball]] = []
-        for rho in map(arb, _ELLIPSES):
-            across, up = half * (rho + 1 / rho) / 2, half * (rho - 1 / rho) / 2
-            top = f(acb(centre + ar.plus_or_minus(across), ar.plus_or_minus(up)))
-            if not top.is_finite():
-                break
-            if not plans:
-                scale = self.mass.max((f(centre) * half).abs_lower())
-                allowed = scale * two_to(-self.bits - 8)
-            # The error of the rule of degree n is at most this over rho^(2n).
-            error = top.abs_upper() * half * 64 * rho / (15 * (rho - 1))
-            need = max(0, magnitude(error) + 1 - magnitude(allowed)) / (2 * math.log2(float(rho)))
-            if need > 2 * self.bits + 40 or (plans and need >= plans[-1][0]):
-                break
-            grain = 2 << max(0, int(need).bit_length() - 4)
-            degree = (int(need) // grain + 1) * grain
-            plans.append((degree, error / rho ** (2 * degree)))
-        if not plans or plans[-1][0] > self.bits // 2 + 24:
+        """Settle the panel by one Gauss-Legendre rule of Arb's, if one is good enough."""
+        f, sample = panel.ray.f, self._sample(panel)
+        if not (sample.is_finite() and panel.value.is_finite()):
             return False
-        degree, error = plans[-1]
-        value = self._apply(panel, degree)
-        if not value.is_finite() or error > (self.mass + value.abs_upper()) * two_to(
-            -self.bits - 3
-        ):
+        goal = (self.mass.max(sample.abs_lower()) * two_to(-self.bits - 8) + sample.rad()).upper()
+        value = acb.integral(
+            lambda z, must_be_analytic: acb(f(z if must_be_analytic else z.real)),
+            panel.low,
+            panel.high,
+            abs_tol=goal,
+            rel_tol=two_to(-self.bits - 8),
+            deg_limit=2 * self.bits,
+            depth_limit=1,  # no splitting
+        ).real
+        allowed = (self.mass + value.abs_lower()) * two_to(-self.bits - 3)
+        if not value.rad() <= allowed + _BLUR * sample.rad():
             return False
-        value += ar.plus_or_minus(error)
         self.settled += value
         self.mass = self.mass.max(value.abs_lower()).max(self.settled.abs_lower())
         return True
 
-    def _apply(self, panel: _Panel, degree: int) -> Ball:
-        """The sum of the rule. The precision is raised, for good, if rounding spoils it."""
+    def _sample(self, panel: _Panel) -> Ball:
+        """The midpoint rule. The precision is raised, for good, if rounding spoils it."""
         before = None
         while True:
-            f, half = panel.ray.f, (panel.high - panel.low) / 2
-            centre = panel.low + half
-            total = size = ZERO
-            for node, weight in _rule(degree, ctx.prec):
-                a, b = f(centre - half * node), f(centre + half * node)
-                total += weight * (a + b)
-                size += weight * (abs(a) + abs(b))
-            total *= half
-            if total.rad() <= (self.mass + size * half) * two_to(-self.bits - 4):
-                return total
-            if before is not None and not total.rad() * 256 < before:
+            value = panel.ray.f((panel.low + panel.high) / 2) * (panel.high - panel.low)
+            if not value.rad() > (self.mass + abs(value)) * two_to(-self.bits - 12):
+                return value
+            if before is not None and not value.rad() * _BLUR < before:
                 self.may_sharpen = False  # the blur comes from outside
             if not self.may_sharpen or ctx.prec > 16 * self.bits:
-                return total
-            before, ctx.prec = total.rad(), 2 * ctx.prec
+                return value
+            before, ctx.prec = value.rad(), 2 * ctx.prec

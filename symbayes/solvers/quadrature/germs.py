@@ -26,6 +26,7 @@ from symbayes.kernel.balls.arithmetic import (
 )
 from symbayes.kernel.balls.compiler import is_condition, operation
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.operators import numeric
 from symbayes.solvers.quadrature.scope import FastScope
 from symbayes.solvers.quadrature.shapes import as_one_fraction, parts
 
@@ -228,24 +229,37 @@ class Germs:
     def _far_call(self, func: type, args: list[Germ]) -> Germ:
         """A function whose argument is unbounded, or runs into a pole."""
         g = args[0]
-        if func in (sympy.sin, sympy.cos):
-            return Germ(_EITHER_SIGN)
         if func in (sympy.floor, sympy.ceiling):
             return self.plus(g, Germ(_EITHER_SIGN))
         if func is sympy.Mod:
             return args[1].scaled(UNIT)
         if func is fn.GammaRegularized and g.c > 0 and args[1].c > 0:
             return Germ(UNIT)
-        if not (side := ar.sign_of(g.c)):
-            raise NoBound
-        if func is sympy.atan:
+        side = ar.sign_of(g.c)
+        if func is sympy.atan and side:
             return Germ(side * arb.pi() / 2 - self.range(g**-1).atan())
-        if func is fn.Phi:
+        if func is fn.Phi and side:
             tail = Germ(UNIT / 2, exponent=(g**2).scaled(-0.5))
             return tail if side < 0 else self.plus(Germ(ONE), tail.scaled(-1))
-        if func is fn.Gamma and side > 0:
+        if func is fn.Gamma and side == 1:
             return self._gamma(g)
-        raise NoBound
+        if func is fn.Digamma and side == 1:  # log u - 1/u < Digamma(u) < log u
+            return self.plus(self._log(g), (g**-1).scaled(-UNIT))
+        return self._image(func, g)
+
+    def _image(self, func: type, g: Germ) -> Germ:
+        """A bounded function that is defined everywhere stays within its image.
+
+        If it is monotone, the values on the side to which its argument runs off are enough.
+        """
+        record = numeric.BY_NODE.get(func)
+        if record is None or record.image is None or record.domain or record.undefined:
+            raise NoBound
+        ends = [self.scope.compile(end)() for end in record.image]
+        if record.directions and (side := ar.sign_of(g.c)):
+            nearest = side / self.range(g**-1).abs_upper()
+            ends = [record.ball(nearest), ends[side * record.directions[0] > 0]]
+        return Germ(ends[0].union(ends[1]))
 
     def _gamma(self, g: Germ) -> Germ:
         try:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from math import comb
+from typing import Any
 
 import sympy
 from flint import arb, ctx, fmpq
@@ -36,6 +37,7 @@ from symbayes.solvers.quadrature.shapes import (
 
 _ACTIVITY = "summing a series"
 _EXTRAPOLATIONS = 5
+_GAMMA_STEPS = range(-8, 9)  # Gamma(z + m) / Gamma(z) is written as a product for these m
 
 
 def series(scope: FastScope, expr: Expr, finite: Code) -> Code:
@@ -68,25 +70,17 @@ def series(scope: FastScope, expr: Expr, finite: Code) -> Code:
 
 def _ratio(term: Expr, x: Expr) -> Expr:
     """term(x + 1) / term(x), with Gamma functions and powers cancelled factor by factor."""
-
-    def slope(e: Expr) -> Expr | None:
-        terms = coefficients(e, x)
-        return [*terms, sympy.S.Zero][1] if terms and len(terms) <= 2 else None
-
-    def over(a: Expr, *others: Expr) -> Expr:
-        return sympy.Mul(a, *(sympy.Pow(b, -1, evaluate=False) for b in others), evaluate=False)
-
     if x not in symbols_in(term):
         return sympy.S.One
     if term.is_Mul:
         return sympy.Mul(*(_ratio(f, x) for f in term.args), evaluate=False)
     if term.func is fn.Choose:
         n, k = term.args
-        return over(*(_ratio(fn.Gamma(e + 1), x) for e in (n, k, n - k)))
-    if term.func is fn.Gamma and (m := slope(term.args[0])) is not None and m in range(-8, 9):
+        return _over(*(_ratio(fn.Gamma(e + 1), x) for e in (n, k, n - k)))
+    if term.func is fn.Gamma and (m := _slope(term.args[0], x)) in _GAMMA_STEPS:
         z = term.args[0]
         rising = sympy.Mul(*(z + i for i in range(min(m, 0), max(m, 0))), evaluate=False)
-        return rising if m >= 0 else over(sympy.S.One, rising)
+        return rising if m >= 0 else _over(sympy.S.One, rising)
     if term.func is sympy.exp and (terms := coefficients(term.args[0], x)):
         rise = (c * comb(k, j) * x**j for k, c in enumerate(terms) for j in range(k))
         return sympy.exp(sympy.Add(*rise), evaluate=False)
@@ -94,9 +88,19 @@ def _ratio(term: Expr, x: Expr) -> Expr:
         base, exponent = term.args
         if x not in symbols_in(exponent):
             return sympy.Pow(_ratio(base, x), exponent, evaluate=False)
-        if x not in symbols_in(base) and (m := slope(exponent)) is not None:
+        if x not in symbols_in(base) and (m := _slope(exponent, x)) is not None:
             return sympy.Pow(base, m, evaluate=False)
-    return over(shifted(term, x, 1, 1, x), term)
+    return _over(shifted(term, x, 1, 1, x), term)
+
+
+def _slope(linear: Expr, x: Expr) -> Any:
+    """None if it is not linear in x."""
+    terms = coefficients(linear, x)
+    return [*terms, sympy.S.Zero][1] if terms and len(terms) <= 2 else None
+
+
+def _over(top: Expr, *others: Expr) -> Expr:
+    return sympy.Mul(top, *(sympy.Pow(b, -1, evaluate=False) for b in others), evaluate=False)
 
 
 class _Infinite:

@@ -117,12 +117,10 @@ class Features:
 
 
 def features(body: Expr, x: Expr) -> Features:
-    inside = [e for e in parts(body) if x in symbols_in(e)]
     visible = symbols_in(body)
-    switches = list(_switches(body))
     cuts, steps, hints = [], [], []
     complete = True
-    for step in switches:
+    for step in _switches(body):
         if x not in symbols_in(step):
             continue
         if not symbols_in(step) <= visible:
@@ -131,18 +129,29 @@ def features(body: Expr, x: Expr) -> Features:
             cuts.append(zero)
         else:
             steps.append(step)
-    for e in inside:
-        smooth = e.is_Pow and e.exp.is_Integer and e.exp > 0
-        singular = (e.is_Pow and not smooth) or e.func is sympy.log
-        if singular and (zero := zero_of(e.args[0], x)) is not None:
-            cuts.append(zero)
-        if e.is_Add and (terms := coefficients(e, x)) and len(terms) in (2, 3) and terms[-1] != 0:
-            hints.append(-terms[-2] / terms[-1] / (len(terms) - 1))
+    for e in parts(body):
+        if x in symbols_in(e):
+            cuts += _singularity(e, x)
+            hints += _vertex(e, x)
 
     def usable(points: list[Expr]) -> tuple[Expr, ...]:
         return tuple(p for p in dict.fromkeys(points) if symbols_in(p) <= visible - {x})
 
     return Features(usable(cuts), tuple(dict.fromkeys(steps)), usable(hints), complete)
+
+
+def _singularity(e: Expr, x: Expr) -> list[Expr]:
+    """Where the base of a root or a reciprocal vanishes, or the argument of a logarithm."""
+    is_smooth = e.is_Pow and e.exp.is_Integer and e.exp > 0
+    is_singular = (e.is_Pow and not is_smooth) or e.func is sympy.log
+    return [zero] if is_singular and (zero := zero_of(e.args[0], x)) is not None else []
+
+
+def _vertex(e: Expr, x: Expr) -> list[Expr]:
+    """Where a linear sum vanishes, or a quadratic one turns."""
+    if e.is_Add and (terms := coefficients(e, x)) and len(terms) in (2, 3) and terms[-1] != 0:
+        return [-terms[-2] / terms[-1] / (len(terms) - 1)]
+    return []
 
 
 def _switches(expr: Expr) -> Iterator[Expr]:

@@ -31,10 +31,12 @@ NODE_BITS = 84  # spare bits in the positions of the nodes
 
 _MAX_REACH = 40
 _MAX_SPLITS = 80
+_MAX_FAILURES = 5  # splits of one stretch at which the rule did not settle
 
 
 class _Split(NamedTuple):
     u: Ball
+    is_failure: bool = True  # False if the line is only cut between two peaks
 
 
 def integrate(lines: list[MappedInterval], hints: list[Ball], bits: int) -> Ball:
@@ -49,19 +51,13 @@ def integrate(lines: list[MappedInterval], hints: list[Ball], bits: int) -> Ball
         if peaks:
             mass = mass.max(peaks[0].mass).mid()
             peaks[1:] = [p for p in peaks[1:] if p.mass > mass * two_to(-bits - 10)]
-            main = peaks[0]
-            apart = [p for p in peaks if _apart(p, main)]
-            if apart:
-                result = survey.valley(main.top, apart[0].top)
-            else:
-                witnesses = inside + [p.top for p in peaks[1:]]
-                result = _Rule(survey, main, bits, mass).run(witnesses)
-            if apart or isinstance(result, _Split):
-                if failures > 5:
+            result = _attempt(survey, peaks, inside, bits, mass)
+            if isinstance(result, _Split):
+                if failures > _MAX_FAILURES:
                     break
                 hints = hints + [line.point(p.top) for p in peaks]
-                halves = line.split(line.point(result if apart else result.u))
-                waiting += [(half, failures + (not apart)) for half in halves]
+                halves = line.split(line.point(result.u))
+                waiting += [(half, failures + result.is_failure) for half in halves]
                 continue
             total += result
         elif not survey.all_zero:
@@ -73,6 +69,17 @@ def integrate(lines: list[MappedInterval], hints: list[Ball], bits: int) -> Ball
     raise Unsettled(
         "An integral does not settle: it may not converge, or its integrand may be too rough."
     )
+
+
+def _attempt(
+    survey: Survey, peaks: list[RoughPeak], hints: list[Ball], bits: int, mass: Ball
+) -> Ball:
+    """The integral over the survey's line, or a `_Split`. The first peak is the main one."""
+    main, *others = peaks
+    for peak in others:
+        if _apart(peak, main):
+            return _Split(survey.valley(main.top, peak.top), is_failure=False)
+    return _Rule(survey, main, bits, mass).run(hints + [peak.top for peak in others])
 
 
 def _apart(a: RoughPeak, b: RoughPeak) -> bool:
