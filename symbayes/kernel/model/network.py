@@ -8,7 +8,6 @@ from symbayes.kernel.caching import remembered
 from symbayes.kernel.evaluation.evaluator import Evaluator
 from symbayes.kernel.facts.propositions import Propositions
 from symbayes.kernel.model.densities import Conditionals
-from symbayes.kernel.model.factors import Factors
 from symbayes.kernel.model.graph import Graph
 from symbayes.kernel.model.tables import Tables
 from symbayes.kernel.terms import Term
@@ -38,11 +37,9 @@ class Network(Graph, metaclass=_FromStatements):
 
     @remembered
     def tables(self) -> Tables:
-        return self.outer.tables if self.outer else Tables(self)
+        from symbayes.language.compiling.tables import DrawTables  # moved: self.terms.masses
 
-    @remembered
-    def factors(self) -> Factors:  # moved: elimination
-        return self.outer.factors if self.outer else Factors(self)
+        return self.outer.tables if self.outer else Tables(self, DrawTables(self).masses)
 
     @remembered
     def propositions(self) -> Propositions:

@@ -13,8 +13,7 @@ from symbayes.kernel.algebra.values import linear
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.evaluator import Evaluator
 from symbayes.kernel.functions import symbols_in
-from symbayes.kernel.model.domains import listed
-from symbayes.kernel.model.nodes import Domain
+from symbayes.kernel.model.domains import Domain, listed
 from symbayes.kernel.rules.elimination.moves import Introduce
 from symbayes.kernel.terms import REALS, Apply, Name, Term, call, head, operands, replace, walk
 from symbayes.solvers.forms.writer import Style, Writer

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from math import prod
-from typing import Any
 
-from flint import fmpq_poly
-
-from symbayes.kernel.balls.work import tick
-from symbayes.kernel.evaluation.arithmetic import NUMBER, Value, as_term, assignments
-from symbayes.kernel.factors.cells import Axis, Weights
+from symbayes.kernel.evaluation.arithmetic import as_term
+from symbayes.kernel.factors.cells import Weights
+from symbayes.kernel.factors.convolution import convolved, totals
+from symbayes.kernel.factors.factor import Factors
 from symbayes.kernel.model.domains import MAX_LISTED
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.elimination.moves import Convolve
 from symbayes.kernel.terms import RELATIONS, ZERO, Name, Table, Term, call, plus, times
 from symbayes.runtime import limits
 from symbayes.solvers.elimination.auxiliary import WIDE
-from symbayes.solvers.elimination.product import Product
+from symbayes.solvers.elimination.product import SumProduct
 
 MANY = 4  # fewer variables than this are summed one at a time, unless they are totals themselves
 LARGE_PAIR = 500  # cells
@@ -27,54 +25,59 @@ Totals = dict[str, dict[Term, tuple[Term, ...]]]  # for each name and sum, its t
 
 
 def convolution(
-    product: Product,
-    values: Mapping[str, Axis],
-    network: Network,
-    names: Callable[[], tuple[str, str]],
+    product: SumProduct, factors: Factors, names: Callable[[], tuple[str, str]]
 ) -> Convolve | None:
     """`names` gives new names for the total and for its table."""
-    wide = {
-        factor: network.formula(factor) or factor
-        for factor in product.counts
-        if len(factor.names) > 1
-        and not isinstance(factor, Table)
-        and network.tables.conditional(factor) is None
-        and prod(len(values.get(name, [0])) for name in factor.names) > WIDE
-    }
-    totals: Totals = defaultdict(dict)
-    elsewhere = {name for form in wide.values() for name in _read(form, totals)}
-    groups: dict[frozenset[Term], dict[str, Term]] = defaultdict(dict)
-    for name in product.ranges:
-        if name in totals and name in values and name not in elsewhere:
-            if len(spellings := set(totals[name].values())) == 1:
-                groups[frozenset(totals[name])][name] = plus(*spellings.pop())
-    for sums, group in sorted(groups.items(), key=lambda item: -len(item[1])):
+    wide = {f: factors.network.formula(f) or f for f in product.counts if _is_wide(f, factors)}
+    listed = [name for name in product.ranges if name in factors.values]
+    for sums, group in _groups(wide.values(), listed):
         own = {name: [f for f in product.touching[name] if f not in wide] for name in group}
         own = {n: fs for n, fs in own.items() if all(f.names & group.keys() == {n} for f in fs)}
-        parts, factors = {n: group[n] for n in own}, [f for fs in own.values() for f in fs]
-        is_total = (
-            len(own) == 2
-            and prod(len(values[name]) for name in own) > LARGE_PAIR
-            and any(
-                isinstance(f, Table) or (network.formula(f) or f).has("convolution")
-                for f in factors
-            )
+        parts = {name: group[name] for name in own}
+        if not _is_worth_it(own, factors) or (found := _masses(parts, own, factors)) is None:
+            continue
+        (name, table), (shared, masses) = names(), found
+        tests = [f for f in product.factors if f in wide and not f.names.isdisjoint(parts)]
+        return Convolve(
+            name,
+            call("range", as_term(masses.axes[-1][0]), as_term(masses.axes[-1][-1])),
+            tuple(tests),
+            times(*(_with_total(wide[f], sums, parts, Name(name)) for f in tests)),
+            plus(*parts.values()),
+            tuple((n, product.ranges[n]) for n in parts),
+            tuple(chain(*own.values())),
+            Table(table, (*shared, name), masses),
         )
-        if (len(own) >= MANY or is_total) and (found := _masses(parts, own, values, network)):
-            (name, table), (shared, masses) = names(), found
-            tests = [f for f in product.factors if f in wide and not f.names.isdisjoint(parts)]
-            output = times(*(_with_total(wide[f], sums, parts, Name(name)) for f in tests))
-            return Convolve(
-                name,
-                call("range", as_term(masses.axes[-1][0]), as_term(masses.axes[-1][-1])),
-                tuple(tests),
-                output,
-                plus(*parts.values()),
-                tuple((n, product.ranges[n]) for n in parts),
-                tuple(factors),
-                Table(table, (*shared, name), masses),
-            )
     return None
+
+
+def _is_wide(term: Term, factors: Factors) -> bool:
+    if len(term.names) < 2 or isinstance(term, Table):
+        return False
+    size = prod(len(factors.values.get(name, [0])) for name in term.names)
+    return size > WIDE and factors.network.tables.conditional(term) is None
+
+
+def _groups(
+    formulas: Iterable[Term], names: Iterable[str]
+) -> list[tuple[frozenset[Term], dict[str, Term]]]:
+    """Sums, and the names that occur only by one term in each of those; the largest group first."""
+    occurrences: Totals = defaultdict(dict)
+    elsewhere = {name for formula in formulas for name in _read(formula, occurrences)}
+    groups: dict[frozenset[Term], dict[str, Term]] = defaultdict(dict)
+    for name in names:
+        if name in occurrences and name not in elsewhere:
+            if len(spellings := set(occurrences[name].values())) == 1:
+                groups[frozenset(occurrences[name])][name] = plus(*spellings.pop())
+    return sorted(groups.items(), key=lambda item: -len(item[1]))
+
+
+def _is_worth_it(own: Mapping[str, Sequence[Term]], factors: Factors) -> bool:
+    """For many variables, or for two with many values of which one is itself a total."""
+    if len(own) != 2 or prod(len(factors.values[name]) for name in own) <= LARGE_PAIR:
+        return len(own) >= MANY
+    formulas = (factors.network.formula(term) or term for term in chain(*own.values()))
+    return any(isinstance(formula, Table) or formula.has("convolution") for formula in formulas)
 
 
 def _terms(term: Term, *, is_negative: bool = False) -> Iterator[Term]:
@@ -94,22 +97,22 @@ def _sides(term: Term) -> list[list[Term]]:
     return [list(_terms(term))] if term.head == "add" else []
 
 
-def _read(term: Term, totals: Totals) -> Iterator[str]:
+def _read(term: Term, occurrences: Totals) -> Iterator[str]:
     """Note each term of a sum that has one name. Yields the names that occur in any other way."""
     if not (sides := _sides(term)):
         if not term.head:
             yield from term.names
         for child in term.children if term.head else ():
-            yield from _read(child, totals) if child.names else ()
+            yield from _read(child, occurrences) if child.names else ()
         return
     found = defaultdict(list)
     for part in (part for side in sides for part in side):
         if len(part.names) == 1:
             found[min(part.names)].append(part)
         else:
-            yield from _read(part.children[0] if part.head == "neg" else part, totals)
+            yield from _read(part.children[0] if part.head == "neg" else part, occurrences)
     for name, parts in found.items():
-        totals[name][term] = tuple(parts)
+        occurrences[name][term] = tuple(parts)
 
 
 def _with_total(term: Term, sums: frozenset[Term], parts: Mapping[str, Term], total: Term) -> Term:
@@ -130,45 +133,19 @@ def _with_total(term: Term, sums: frozenset[Term], parts: Mapping[str, Term], to
 
 
 def _masses(
-    parts: Mapping[str, Term],
-    own: Mapping[str, Sequence[Term]],
-    values: Mapping[str, Axis],
-    network: Network,
+    parts: Mapping[str, Term], own: Mapping[str, Sequence[Term]], factors: Factors
 ) -> tuple[list[str], Weights] | None:
     """The other names, and for their values the weight of each total; None unless it is numbers."""
-    shared = sorted({n for fs in own.values() for f in fs for n in f.names} - parts.keys())
-    if not values.keys() >= set(shared) or prod(len(values[n]) for n in shared) > MOST_CASES:
+    values, evaluate = factors.values, factors.network.numbers
+    shared = sorted({name for term in chain(*own.values()) for name in term.names} - parts.keys())
+    if not values.keys() >= set(shared):
         return None
-    steps = {n: [network.numbers(t, {n: x}) for x in values[n]] for n, t in parts.items()}
-    if any(type(step) is not int for each in steps.values() for step in each):
+    steps = {n: [evaluate(term, {n: x}) for x in values[n]] for n, term in parts.items()}
+    if any(type(step) is not int for step in chain(*steps.values())):
         return None
-    low, high = (sum(map(end, steps.values())) for end in (min, max))
-    cases = list(assignments({name: values[name] for name in shared}))
-    if not 2 <= high - low < MAX_LISTED or len(cases) * (high - low) > limits.current().cells:
+    cases, spread = prod(len(values[name]) for name in shared), totals(steps)
+    width = spread[-1] - spread[0]
+    if cases > MOST_CASES or not 2 <= width < MAX_LISTED or cases * width > limits.current().cells:
         return None
-    weights = {name: network.factors.function(own[name], values) for name in parts}
-    cells: list[Value] = []
-    for known in cases:
-        items: Counter[tuple[Value, ...]] = Counter()
-        for name, each in steps.items():
-            tick("adding many draws")
-            least = min(each)
-            item: list[Value] = [0] * (max(each) - least + 1)
-            for x, step in zip(values[name], each, strict=True):
-                if not isinstance(weight := weights[name]({**known, name: x}), NUMBER):
-                    return None
-                item[step - least] += weight
-            items[tuple(item)] += 1
-        cells.append(_multiplied([fmpq_poly(list(item)) ** n for item, n in items.items()]))
-    axes = (*(values[name] for name in shared), tuple(range(low, high + 1)))
-    return shared, Weights.of_polynomials(axes, cells)
-
-
-def _multiplied(polynomials: Sequence[Any]) -> Any:
-    half = len(polynomials) // 2
-    tick("adding many draws")
-    return (
-        _multiplied(polynomials[:half]) * _multiplied(polynomials[half:])
-        if half
-        else polynomials[0]
-    )
+    masses = convolved(factors, steps, own, shared)
+    return None if masses is None else (shared, masses)

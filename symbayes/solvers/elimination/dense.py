@@ -1,106 +1,87 @@
-"""Tables of whole numbers, multiplied and summed a whole table at a time."""
+"""When a sum is worth doing in integers, a whole table at a time, and in which order."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from math import prod
-from operator import itemgetter, mul
-from typing import Any
 
-from symbayes.kernel.balls.work import tick
-from symbayes.kernel.factors.cells import Axis, Weights
-from symbayes.kernel.model.factors import EMPTIEST
-from symbayes.kernel.terms import Table
+from symbayes.kernel.errors import SymbayesError
+from symbayes.kernel.evaluation.arithmetic import NUMBER, Value
+from symbayes.kernel.factors.factor import Factor, Factors
+from symbayes.kernel.model.domains import MAX_COMBINATIONS
+from symbayes.kernel.terms import Table, Term
 from symbayes.runtime import limits
 
-SMALL = 1024  # up to this many cells, the layout of a product is remembered
+MOST_EVALUATED = 600  # a formula with more cells is evaluated only where it is needed
+LONGEST = 20_000  # bits; denominators longer in all are not worth bringing to a common one
+EMPTIEST = 200  # a table with more zeros than this for each other cell is better kept sparse
+SMALL = 1024  # up to this many cells, the order of the factors does not matter
 SPARE = 200_000  # up to this many, zeros cost less than leaving them out would
-Layout = tuple[int, ...]  # the length of each axis, or the axes of a product that a factor has
 
 
-def summed_out(
-    tables: Sequence[Table], name: str, values: Mapping[str, Axis]
-) -> tuple[tuple[str, ...], Weights] | None:
-    """The sum over `name` of the product; None if that is too large or too empty to lay out."""
-    others = dict.fromkeys([n for table in tables for n in table.scope])
-    others.pop(name, None)
-    scope = (*others, name)
-    axes = tuple([values[n] for n in scope])
-    shape = tuple(map(len, axes))
-    if (size := prod(shape)) > SMALL:
-        is_sparse = size > SPARE and share(tables) * EMPTIEST < 1
-        if is_sparse or size > shape[-1] * limits.current().cells:
+def laid_out(term: Term, factors: Factors) -> Table | None:
+    """The term as a table of weights; None if its cells are not rational, or are too many."""
+    if (table := factors.stored(term)) is not None:
+        return table
+    if not term.names <= factors.values.keys():
+        return None
+    names = sorted(term.names)
+    size, spare = _size(names, factors), MOST_EVALUATED
+    if isinstance(term, Table):
+        names = list(term.scope)
+    elif size > MOST_EVALUATED and factors.network.tables.conditional(term) is None:
+        support = factors.support(term) if term.head == "P" else None
+        if support is None or size > MAX_COMBINATIONS * len(factors.values[support[0]]):
             return None
-        tables = _smaller_first(tables, size, values)
-    cells, denominator = _product(tables, scope, shape)
-    totals = list(map(sum, zip(*[iter(cells)] * shape[-1], strict=True)))
-    return scope[:-1], Weights(axes[:-1], totals, denominator)
+        names.remove(support[0])
+        spare = MAX_COMBINATIONS  # its formula is slower than many zeros
+    try:
+        factor = factors.over(factors.product([term]), names)
+    except SymbayesError:  # at values that another factor may rule out
+        return None
+    is_full_enough = size <= min(EMPTIEST * len(factor.cells) + spare, limits.current().cells)
+    return factors.dense(factor) if is_full_enough and _are_short(factor.cells.values()) else None
 
 
-def share(tables: Sequence[Any]) -> float:
+def summed_out(terms: Sequence[Term], name: str, factors: Factors) -> Factor | None:
+    """The sum over `name` of the product; None if that is not worth laying out in full."""
+    tables = [table for term in terms if (table := laid_out(term, factors)) is not None]
+    if len(tables) < len(terms):
+        return None
+    kept = tuple([other for other in _names(tables) if other != name])
+    if (size := _size([*kept, name], factors)) > SMALL:
+        is_sparse = size > SPARE and share(tables, factors) * EMPTIEST < 1
+        if is_sparse or _size(kept, factors) > limits.current().cells:
+            return None
+        tables = _smaller_first(tables, size, factors)
+    return Factor(kept, factors.dense_sum(tables, kept, name))
+
+
+def share(tables: Sequence[Table], factors: Factors) -> float:
     """About what share of the product's cells are not zero."""
-    return prod(len(table.cells) / len(table.cells.numerators) for table in tables)
+    return prod(len(table.cells) / _size(table.scope, factors) for table in tables)
 
 
-def _smaller_first(
-    tables: Sequence[Table], size: int, values: Mapping[str, Axis]
-) -> Sequence[Table]:
-    """With the small factors made one, where they span only a part of the product."""
-    tables = sorted(tables, key=lambda table: prod(len(values[n]) for n in table.scope))
+def _smaller_first(tables: Sequence[Table], size: int, factors: Factors) -> list[Table]:
+    """With the small tables made one, where they span only a part of the product."""
+    tables = sorted(tables, key=lambda table: _size(table.scope, factors))
     for count in range(len(tables), 1, -1):
-        scope = tuple(dict.fromkeys(n for table in tables[:count] for n in table.scope))
-        shape = tuple(len(values[n]) for n in scope)
-        if prod(shape) < size:
-            cells, bottom = _product(
-                _smaller_first(tables[:count], prod(shape), values), scope, shape
-            )
-            joint = Weights(tuple(values[n] for n in scope), list(cells), bottom)
+        scope = _names(tables[:count])
+        if (part := _size(scope, factors)) < size:
+            joint = factors.dense_sum(_smaller_first(tables[:count], part, factors), scope)
             return [Table("", scope, joint), *tables[count:]]
     return tables
 
 
-def _product(
-    tables: Sequence[Any], scope: tuple[str, ...], shape: Layout
-) -> tuple[Iterable[int], int]:
-    cells: Iterable[int] | None = None
-    denominator = 1
-    for table in tables:
-        spread = table.cells.numerators
-        if table.scope != scope:
-            spread = _spreader(shape, tuple(map(scope.index, table.scope)))(spread)
-        cells = spread if cells is None else map(mul, cells, spread)
-        denominator *= table.cells.denominator
-    return [1] * prod(shape) if cells is None else cells, denominator
+def _names(tables: Iterable[Table]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([name for table in tables for name in table.scope]))
 
 
-@lru_cache(maxsize=4096)
-def _spreader(shape: Layout, own: Layout) -> Callable[[Sequence[int]], Iterable[int]]:
-    """A function that repeats a factor's cells, to give one for each cell of the product."""
-    strides, stride = [0] * len(shape), 1
-    for axis in reversed(own):
-        strides[axis], stride = stride, stride * shape[axis]
-    if 1 < prod(shape) <= SMALL:
-        return itemgetter(*_offsets(shape, strides))
-    cut = next(k for k in range(len(shape) + 1) if prod(shape[k:]) <= SMALL)
-
-    def blocks(cells: Sequence[int]) -> Iterator[list[int]]:
-        inner, made = _offsets(shape[cut:], strides[cut:]), {}
-        for start in _offsets(shape[:cut], strides[:cut]):
-            if start not in made:
-                tick("deriving")
-                made[start] = [cells[start + k] for k in inner]
-            yield made[start]
-
-    return lambda cells: chain.from_iterable(blocks(cells))
+def _size(names: Iterable[str], factors: Factors) -> int:
+    return prod([len(factors.values[name]) for name in names])
 
 
-def _offsets(shape: Sequence[int], strides: Sequence[int]) -> list[int]:
-    found = [0]
-    for length, stride in zip(reversed(shape), reversed(strides), strict=True):
-        if stride:
-            found = [start + k for start in range(0, length * stride, stride) for k in found]
-        else:
-            found *= length
-    return found
+def _are_short(cells: Iterable[Value]) -> bool:
+    """Whether they are rational, with a common denominator that is not too long."""
+    bottoms = {int(cell.denominator) if isinstance(cell, NUMBER) else 0 for cell in cells}
+    return 0 not in bottoms and sum(map(int.bit_length, bottoms)) <= LONGEST

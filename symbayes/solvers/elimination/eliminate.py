@@ -8,10 +8,11 @@ from heapq import heapify, heappop
 from math import prod
 from typing import Any
 
-from symbayes.kernel.balls.work import tick
+from symbayes.kernel.clock import tick
 from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.factors.factor import Factors, check_size
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.rules.elimination.moves import Move
+from symbayes.kernel.rules.elimination.moves import Introduce, Move
 from symbayes.kernel.terms import (
     EVENTS,
     Range,
@@ -27,55 +28,70 @@ from symbayes.runtime import limits
 from symbayes.solvers.elimination import auxiliary, dense, order, sparse
 from symbayes.solvers.elimination.convolution import convolution
 from symbayes.solvers.elimination.moves import MAX_FORMULA_CELLS, Moves
-from symbayes.solvers.elimination.product import Product
-from symbayes.solvers.integration.definite import Divergent
+from symbayes.solvers.elimination.product import SumProduct
+from symbayes.solvers.forms.writer import Style
 from symbayes.solvers.integration.regions import Stuck
 
-MAX_RETRIES = 8  # orders of elimination that are tried before an integral is left standing
+MAX_RETRIES = 8  # orders of elimination that are tried before an integral is left unevaluated
 LONG_RANGE, LARGE_TABLE = 100, 40_000  # beyond both, a sum over a range is first tried by formula
+SHARE_CONDITIONAL = 0.1  # a low guess at the share of its cells in which a condition holds
+Option = tuple[str, tuple[Term, ...], bool]  # a variable, its factors, and whether by formula
 
 
 def eliminate(
-    product: Product, network: Network, free: Sequence[Range], table_name: Callable[[], str]
-) -> tuple[list[Move], Product]:
+    product: SumProduct,
+    network: Network,
+    free: Sequence[Range],
+    table_name: Callable[[], str],
+    style: Style | None = None,
+) -> tuple[list[Move], SumProduct]:
     """Moves that leave no range, and what they leave. `free` may be mentioned in that.
 
-    Where no closed form is found, integrals are left standing.
+    Where no closed form is found, integrals are left unevaluated.
     """
-    return _Search(Moves(network, (*free, *product.ranges.items()), table_name)).run(product)
+    factors = Factors(network, (*free, *product.ranges.items()), "deriving")
+    style = style or network.style  # type: ignore[attr-defined]  # moved
+    return _Search(Moves(factors, style, table_name)).run(product)
 
 
 class _Search:
     def __init__(self, moves: Moves) -> None:
-        self.moves, self.network, self.domains = moves, moves.network, moves.domains
+        self.moves, self.network = moves, moves.network
+        self.factors, self.domains = moves.factors, moves.factors.domains
         self.retries = 0
         self._ranks: dict[str, Any] = {}  # the ways for each name's present factors
 
-    def run(self, product: Product) -> tuple[list[Move], Product]:
+    def run(self, product: SumProduct) -> tuple[list[Move], SumProduct]:
         moves: list[Move] = []
-        while found := convolution(product, self.moves.values, self.network, self._total_names):
-            moves.append(self.moves.introduced(found))
+        while found := convolution(product, self.factors, self._total_names):
+            moves.append(self._introduced(found))
             product = product.after([found])
         totals = list(self._running_totals(product))
         moves, product = moves + totals, product.after(totals)
         for start in self._starts(product):
             self.retries, state = MAX_RETRIES, product.after(start)
             try:
-                return self._search([*moves, *start], state, may_stand=False)
+                return self._search([*moves, *start], state, may_leave=False)
             except Stuck:
                 continue
         try:
-            return self._search(moves, product, may_stand=True)
+            return self._search(moves, product, may_leave=True)
         except Stuck:
             cause = "no method is known for the sums and integrals that this question needs"
             raise Unsupported(cause) from None
 
+    def _introduced(self, move: Introduce) -> Introduce:
+        self.factors.declare(move.name, move.members)
+        return move
+
+    def _fresh(self, name: str) -> str:
+        return fresh(name, [*self.domains, *self.moves.style.names])
+
     def _total_names(self) -> tuple[str, str]:
         count = sum(name.startswith("total") for name in self.domains)
-        taken = [*self.domains, *self.network.terms.lines]
-        return fresh(f"total_{count + 1}" if count else "total", taken), self.moves.table_name()
+        return self._fresh(f"total_{count + 1}" if count else "total"), self.moves.table_name()
 
-    def _running_totals(self, product: Product) -> Iterator[Move]:
+    def _running_totals(self, product: SumProduct) -> Iterator[Move]:
         """The conditions are taken apart together, as they often share their totals."""
         tests = tuple(f for f in product.factors if head(f) != "P" and not isinstance(f, Table))
         groups = [
@@ -88,58 +104,48 @@ class _Search:
         ]
         for inputs in groups:
             while any(auxiliary.is_wide(f, self.domains) for f in inputs):
-                name = fresh(f"s_{len(self.domains)}", [*self.domains, *self.network.terms.lines])
                 formulas = times(*(self.network.formula(factor) or factor for factor in inputs))
-                is_table = head(formulas) == "select" and head(inputs[0]) == "P"
-                found = (
-                    None
-                    if is_table
-                    else auxiliary.running_total(formulas, self.domains, name, self.network.numbers)
-                )
+                if head(formulas) == "select" and head(inputs[0]) == "P":
+                    break  # a table that the author typed has no parts
+                name = self._fresh(f"s_{len(self.domains)}")
+                found = auxiliary.running_total(formulas, self.domains, name, self.network.numbers)
                 if found is None:
                     break
-                yield self.moves.introduced(changed(found, inputs=inputs))
+                yield self._introduced(changed(found, inputs=inputs))
                 inputs = operands(found.output, "mul")
 
-    def _starts(self, product: Product) -> Iterator[list[Move]]:
+    def _starts(self, product: SumProduct) -> Iterator[list[Move]]:
         """First the product as it is; then with new variables for the forms that it compares."""
         yield []
-        hidden = {name for name in product.ranges if self.domains[name].is_continuous}
         for as_ratio in (True, False):
-            moves: list[Move] = []
-            for factor in (f for f, count in product.counts.items() if count == 1):
-                while move := auxiliary.compared_form(
-                    factor,
-                    hidden,
-                    fresh("u", [*self.domains, *self.network.terms.lines]),
-                    self.network.written,
-                    self.moves.assumed(product),
-                    as_ratio=as_ratio,
-                ):
-                    moves.append(self.moves.introduced(move))
-                    factor = next(
-                        (
-                            f
-                            for f in operands(move.output, "mul")
-                            if len(f.names & hidden) > 1 and head(f) in EVENTS
-                        ),
-                        move.output,
-                    )
-                    if head(factor) == "mul":
-                        break
+            single = (factor for factor, count in product.counts.items() if count == 1)
+            moves = [m for f in single for m in self._compared(product, f, as_ratio=as_ratio)]
             if moves:
                 yield moves
 
+    def _compared(self, product: SumProduct, factor: Term, *, as_ratio: bool) -> Iterator[Move]:
+        """A new variable for each form in several continuous variables that the factor compares."""
+        hidden = {name for name in product.ranges if self.domains[name].is_continuous}
+        evaluate, assumed = self.network.written, self.moves.assumed(product)
+        while move := auxiliary.compared_form(
+            factor, hidden, self._fresh("u"), evaluate, assumed, as_ratio=as_ratio
+        ):
+            yield self._introduced(move)
+            tests = (f for f in operands(move.output, "mul") if head(f) in EVENTS)
+            factor = next((f for f in tests if len(f.names & hidden) > 1), move.output)
+            if head(factor) == "mul":
+                break
+
     def _search(
-        self, moves: list[Move], product: Product, *, may_stand: bool
-    ) -> tuple[list[Move], Product]:
+        self, moves: list[Move], product: SumProduct, *, may_leave: bool
+    ) -> tuple[list[Move], SumProduct]:
         """From the product that the moves have left, to the end."""
         has_equations = any(head(factor) == "eq" for factor in product.counts)
         while product.ranges:
             tick("deriving")
-            if has_equations and (pin := self.moves.pin(product)) is not None:
-                moves.append(pin)
-                product = product.after([pin])
+            if has_equations and (solved := self.moves.solve_for(product)) is not None:
+                moves.append(solved)
+                product = product.after([solved])
                 continue
             if names := self._cheap_sums(product):
                 product = product.after([])
@@ -150,55 +156,58 @@ class _Search:
                 continue
             others = self._options(product)
             name, inputs, by_formula = first = next(others)
-            if not by_formula:
-                moves.append(self.moves.sum_out(product, name, inputs))
-                product = product.after(moves[-1:])
-                continue
-            divergent, options = None, [first, *others]
-            attempts = [(option, False) for option in options]
-            for (name, inputs, by_formula), stands in attempts + [(options[0], True)] * may_stand:
-                try:
-                    if by_formula:
-                        move = self.moves.integrate(product, name, inputs, may_stand=stands)
-                    else:
-                        move = self.moves.sum_out(product, name, inputs)
-                except Stuck:
-                    continue
-                try:
-                    return self._search([*moves, move], product.after([move]), may_stand=may_stand)
-                except (Stuck, Divergent) as error:
-                    divergent = error if isinstance(error, Divergent) else divergent
-                    self.retries -= 1
-                    if self.retries <= 0 or divergent:
-                        break
-            raise divergent or Stuck
+            if by_formula:
+                return self._backtrack(moves, product, [first, *others], may_leave=may_leave)
+            moves.append(self.moves.sum_out(product, name, inputs))
+            product = product.after(moves[-1:])
         return moves, product
 
-    def _cheap_sums(self, product: Product) -> list[str]:
+    def _backtrack(
+        self, moves: list[Move], product: SumProduct, options: list[Option], *, may_leave: bool
+    ) -> tuple[list[Move], SumProduct]:
+        """Each option in turn, to the end; at last the first again, left unevaluated."""
+        attempts = [(option, False) for option in options]
+        if may_leave:
+            attempts.append((options[0], True))
+        for (name, inputs, by_formula), is_left in attempts:
+            try:
+                if by_formula:
+                    move = self.moves.integrate(product, name, inputs, may_leave=is_left)
+                else:
+                    move = self.moves.sum_out(product, name, inputs)
+            except Stuck:
+                continue
+            try:
+                return self._search([*moves, move], product.after([move]), may_leave=may_leave)
+            except Stuck:
+                self.retries -= 1
+                if self.retries <= 0:
+                    break
+        raise Stuck
+
+    def _cheap_sums(self, product: SumProduct) -> list[str]:
         """The finite sums to do next, in order; none, if a formula is to be tried first."""
-        sizes = {name: len(self.moves.values.get(name, ())) for name in self.domains}
+        sizes = {name: len(self.factors.values.get(name, ())) for name in self.domains}
         long = (name for name in product.ranges if sizes[name] > LONG_RANGE)
         if any(self._ways(name, product.touching[name])[0][1] for name in long):
             return []
         scopes = [factor.names for factor in product.counts]
         plan = order.cheap_sums(list(product.ranges), scopes, sizes)
-        most = limits.current().cells
-        if max((cells for _, cells in plan), default=0) > most:
+        if max((cells for _, cells in plan), default=0) > limits.current().cells:
             shares = zip(scopes, map(self._share, product.counts), strict=True)
-            if order.most_filled(plan, shares, sizes) > most:
-                raise sparse.too_large()
+            check_size(order.most_filled(plan, shares, sizes))
         return [name for name, _ in plan]
 
     def _share(self, factor: Term) -> float:
         """The share of a factor's cells that are not zero; of a formula's, a low guess."""
-        if (table := self.network.factors.table(factor, self.moves.values)) is not None:
-            return dense.share([table])
+        if (table := dense.laid_out(factor, self.factors)) is not None:
+            return dense.share([table], self.factors)
         formula = self.network.formula(factor) or factor
         if formula.has("eq", "in", "not", "holds", Table):
             return 0.0
-        return 0.1 if formula.has(*EVENTS) else 1.0
+        return SHARE_CONDITIONAL if formula.has(*EVENTS) else 1.0
 
-    def _options(self, product: Product) -> Iterator[tuple[str, tuple[Term, ...], bool]]:
+    def _options(self, product: SumProduct) -> Iterator[Option]:
         """The variables in the order to try them: cheap sums, then integrals, children first."""
         ranked = []
         for position, name in enumerate(product.ranges):
@@ -217,7 +226,7 @@ class _Search:
         domain, named = self.domains[name], {n for f in inputs for n in f.names if n != name}
         others = [self.domains[n].values for n in named if n in self.domains]
         cells = prod(len(values) for values in others if values is not None)
-        is_loose = not any(self._is_pinned(name, factor) for factor in inputs)
+        is_loose = not any(self._is_determined(name, factor) for factor in inputs)
         if domain.values is None:
             return [((1 if cells <= MAX_FORMULA_CELLS else 3, is_loose), True)]
         is_cheap = order.is_cheap(len(domain.values), [len(values or ()) for values in others])
@@ -230,9 +239,10 @@ class _Search:
         )
         return [((-1, is_loose), True), *ways] if is_formula and is_long else ways
 
-    def _is_pinned(self, name: str, factor: Term) -> bool:
+    def _is_determined(self, name: str, factor: Term) -> bool:
+        """Whether the factor has an equation or a point mass that spares going through values."""
         if 0 < len(self.domains[name].values or ()) <= LONG_RANGE:
             return False
         formula = self.network.formula(factor) or factor
-        pins = ("delta", "observed") if self.domains[name].is_continuous else ("eq",)
-        return any(head(t) in pins and name in t.names for t in walk(formula))
+        equations = ("delta", "observed") if self.domains[name].is_continuous else ("eq",)
+        return any(head(t) in equations and name in t.names for t in walk(formula))

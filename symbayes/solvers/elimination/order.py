@@ -7,18 +7,22 @@ from fractions import Fraction
 from heapq import heapify, heappop, heappush
 from math import prod
 
-from symbayes.kernel.balls.work import tick
+from symbayes.kernel.clock import tick
 from symbayes.runtime import limits
 
 Neighbours = dict[str, set[str]]  # for each name, the others that share a factor with it
 Sizes = Mapping[str, int]  # how many values each name has; 0 if they are not listed
 LONG_RUN = 256  # so many sums in a row make the numbers long enough to count
-WORTH_A_SEARCH = 80  # cells for each variable
+WORTH_A_SEARCH = 80  # cells for each variable, beyond which a second order is tried
+LEAST_WORK = 2000  # cells that are summed sooner than any order is found
+FEW_VALUES, FEW_CELLS = 6, 50  # so small a sum leaves a mixture that is still easy to integrate
+MANY_NEIGHBOURS = 8  # with more, one step of the search is long enough to look at the clock
+Rank = tuple[int, int, int, str]  # what is to be least, the cells left, the place, and the name
 
 
 def is_cheap(size: int, others: Sequence[int]) -> bool:
     """Whether to go through a variable's values, before any of its neighbours is integrated."""
-    return 0 not in others or (size <= 6 and prod(filter(None, others)) <= 50)
+    return 0 not in others or (size <= FEW_VALUES and prod(filter(None, others)) <= FEW_CELLS)
 
 
 def cheap_sums(
@@ -34,7 +38,7 @@ def cheap_sums(
     for name, others in neighbours.items():
         others.discard(name)
     best = _greedy(neighbours, sizes, by_fill=False)
-    if _work(best, sizes) > WORTH_A_SEARCH * len(best) + 2000:
+    if _work(best, sizes) > WORTH_A_SEARCH * len(best) + LEAST_WORK:
         other = _greedy(neighbours, sizes, by_fill=True)
         best = min(best, other, key=lambda order: (-len(order), _work(order, sizes)))
     return best
@@ -65,6 +69,11 @@ def _work(order: Sequence[tuple[str, int]], sizes: Sizes) -> int:
     return sum([sizes[name] * cells for name, cells in order])
 
 
+def _fill(names: set[str], neighbours: Neighbours) -> int:
+    """How many pairs of the names are not yet neighbours, each counted from both ends."""
+    return sum([len(names - neighbours[name]) - 1 for name in names if name in neighbours])
+
+
 def _greedy(start: Neighbours, sizes: Sizes, *, by_fill: bool) -> list[tuple[str, int]]:
     """Next is the sum that leaves the fewest cells or, `by_fill`, that links the fewest pairs.
 
@@ -74,25 +83,18 @@ def _greedy(start: Neighbours, sizes: Sizes, *, by_fill: bool) -> list[tuple[str
     neighbours = {name: set(others) for name, others in start.items()}
     places = {name: -k for k, name in enumerate(neighbours)}
     runs = dict.fromkeys(neighbours, 0)
-    size_of = sizes.__getitem__
 
-    def rank(name: str) -> tuple[int, int, int, str] | None:
+    def rank(name: str) -> Rank | None:
         others = neighbours[name]
-        if not (cells := prod(map(size_of, others))):
-            if not is_cheap(sizes[name], list(map(size_of, others))):
-                return None
-            cells = prod(filter(None, map(size_of, others)))
+        lengths = [sizes[other] for other in others]
+        if not is_cheap(sizes[name], lengths):
+            return None
+        cost = cells = prod(filter(None, lengths))
         if len(others) <= 2:
-            return (
-                (0 if by_fill else cells * (1 + runs[name] // LONG_RUN)),
-                cells,
-                places[name],
-                name,
-            )
-        if not by_fill:
-            return cells, cells, places[name], name
-        fill = sum([len(others - neighbours[n]) - 1 for n in others if n in neighbours])
-        return fill, cells, places[name], name
+            cost = 0 if by_fill else cells * (1 + runs[name] // LONG_RUN)
+        elif by_fill:
+            cost = _fill(others, neighbours)
+        return cost, cells, places[name], name
 
     ranks = {name: rank(name) for name in neighbours}
     waiting, order = [found for found in ranks.values() if found], []
@@ -106,7 +108,7 @@ def _greedy(start: Neighbours, sizes: Sizes, *, by_fill: bool) -> list[tuple[str
         order.append((name, found[1]))
         del ranks[name]
         others = neighbours.pop(name)
-        if len(others) > 8:
+        if len(others) > MANY_NEIGHBOURS:
             tick("choosing an order")
         changed = others & neighbours.keys()
         for other in changed:

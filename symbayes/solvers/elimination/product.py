@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from symbayes.kernel.model.domains import of_set
-from symbayes.kernel.rules.elimination.moves import Convolve, Introduce, Move
-from symbayes.kernel.terms import Name, Over, Term, call, operands, summed, times
+from symbayes.kernel.rules.elimination.moves import Move
+from symbayes.kernel.terms import Over, Term, operands, summed, times
 
 
-class Product:
+class SumProduct:
     """A sum over `ranges` of the factors, each taken `counts` times.
 
     `touching` lists the factors of each range.
@@ -24,9 +23,9 @@ class Product:
         self.ranges, self.counts, self.touching = ranges, counts, touching
 
     @staticmethod
-    def of(term: Term) -> Product:
+    def of(term: Term) -> SumProduct:
         assert isinstance(term, Over)
-        product = Product(ranges := dict(term.ranges), {}, dict.fromkeys(ranges, ()))
+        product = SumProduct(ranges := dict(term.ranges), {}, dict.fromkeys(ranges, ()))
         product._add(operands(term.body, "mul"))
         return product
 
@@ -38,27 +37,19 @@ class Product:
     def term(self) -> Term:
         return summed(self.ranges.items(), times(*self.factors))
 
-    def after(self, moves: Iterable[Move]) -> Product:
-        product = Product(dict(self.ranges), dict(self.counts), dict(self.touching))
+    def after(self, moves: Iterable[Move]) -> SumProduct:
+        product = SumProduct(dict(self.ranges), dict(self.counts), dict(self.touching))
         for move in moves:
             product.make(move)
         return product
 
     def make(self, move: Move) -> None:
         """Change this very product."""
-        outputs, touching, gone = operands(move.output, "mul"), self.touching, set(move.inputs)
-        if isinstance(move, Convolve):
-            outputs, gone = (*outputs, move.table), gone.union(move.factors)
-            self.ranges, touching[move.name] = {move.name: move.members, **self.ranges}, ()
-            for name, _ in move.summed:
-                del self.ranges[name], touching[name]
-        elif isinstance(move, Introduce):
-            new, is_finite = Name(move.name), of_set(move.members).values is not None
-            link = call("eq", new, move.meaning) if is_finite else call("delta", new - move.meaning)
-            outputs += (link,)
-            self.ranges, touching[move.name] = {move.name: move.members, **self.ranges}, ()
-        else:
-            del self.ranges[move.name], touching[move.name]
+        touching, gone = self.touching, set(move.taken)
+        for name, members in move.added:
+            self.ranges, touching[name] = {name: members, **self.ranges}, ()
+        for name, _ in move.removed:
+            del self.ranges[name], touching[name]
         named: set[str] = set()
         for factor in gone:
             del self.counts[factor]
@@ -66,7 +57,7 @@ class Product:
         for name in named:
             if name in touching:
                 touching[name] = tuple([f for f in touching[name] if f not in gone])
-        self._add(outputs)
+        self._add(move.given)
 
     def _add(self, factors: Sequence[Term]) -> None:
         counts, touching = self.counts, self.touching
@@ -75,3 +66,6 @@ class Product:
             for name in factor.names:
                 if name in touching:
                     touching[name] += (factor,)
+
+
+Product = SumProduct  # moved

@@ -13,14 +13,14 @@ from symbayes.kernel.algebra.divisors import is_smooth
 from symbayes.kernel.algebra.products import is_zero, simplify
 from symbayes.kernel.algebra.values import exp, holds_any, is_infinite, linear, power, put
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.rules.elimination.moves import Piece
-from symbayes.solvers.integration.integrands import Kernel, Line, kernel
+from symbayes.kernel.rules.elimination.pieces import Antiderivative, Piece
+from symbayes.solvers.integration.integrands import Integrand, LinearFactor, shape_of
 
-MAX_RATIONAL_DEGREE = 14
-MAX_DEGREE_BY_PARTS = 60
+# Past these degrees, finding and checking an antiderivative takes longer than quadrature.
+MAX_RATIONAL_DEGREE, MAX_DEGREE_IN_SYMBOLS, MAX_DEGREE_BY_PARTS = 14, 5, 60
 
 
-def by_antiderivative(shape: Kernel) -> list[Piece] | None:
+def by_antiderivative(shape: Integrand) -> list[Piece] | None:
     found = antiderivative(shape)
     if found is None or not is_smooth(found, shape.x, shape.here):
         return None
@@ -31,19 +31,11 @@ def by_antiderivative(shape: Kernel) -> list[Piece] | None:
         return None
     if is_infinite(top) or is_infinite(bottom):
         return None
-    size, rest = shape.constant, _varying(shape)
-    value = size * (top - bottom)
-    return [
-        Piece(S.One, shape.low, shape.high, size * rest, value, "antiderivative", (size, found))
-    ]
+    method = Antiderivative(shape.constant, found)
+    return [shape.piece(shape.constant, shape.varying, top - bottom, method)]
 
 
-def _varying(shape: Kernel) -> Expr:
-    powers = (power(*pair) for pair in (*shape.polynomials.items(), *shape.others.items()))
-    return sympy.Mul(*(line.value for line in shape.lines), *powers, exp(shape.exponent))
-
-
-def antiderivative(shape: Kernel) -> Expr | None:
+def antiderivative(shape: Integrand) -> Expr | None:
     """Of the kernel without its constant."""
     if shape.exponent != 0:
         return None if shape.others else _with_exponential(shape)
@@ -57,7 +49,7 @@ def antiderivative(shape: Kernel) -> Expr | None:
     return _of_rational(shape)
 
 
-def _of_powers(shape: Kernel, singular: list[Line]) -> Expr | None:
+def _of_powers(shape: Integrand, singular: list[LinearFactor]) -> Expr | None:
     """A polynomial times a power of one line."""
     if not singular and len(shape.lines) == 1 and not shape.polynomials:
         singular = list(shape.lines)
@@ -81,11 +73,11 @@ def _of_powers(shape: Kernel, singular: list[Line]) -> Expr | None:
     return sympy.Add(*terms)
 
 
-def _log(argument: Expr, shape: Kernel) -> Expr:
+def _log(argument: Expr, shape: Integrand) -> Expr:
     return sympy.log(-argument if shape.here.positive(-argument) else argument)
 
 
-def _with_exponential(shape: Kernel) -> Expr | None:
+def _with_exponential(shape: Integrand) -> Expr | None:
     line, rest = linear(shape.exponent, shape.x), shape.remainder([], S.Zero)
     if line is None or rest is None or not shape.assumed.nonzero(line[0]):
         return None
@@ -96,16 +88,16 @@ def _with_exponential(shape: Kernel) -> Expr | None:
     return sympy.Add(*terms) * exp(shape.exponent)
 
 
-def _of_rational(shape: Kernel) -> Expr | None:
-    x, body = shape.x, _varying(shape)
+def _of_rational(shape: Integrand) -> Expr | None:
+    x, body = shape.x, shape.varying
     if (
         len(shape.others) > 2
         or holds_any(body, fn.Inert, sympy.log)
         or not body.is_rational_function(x)
     ):
         return None
-    bottom = body.as_numer_denom()[1]
-    if sympy.degree(bottom, x) > (MAX_RATIONAL_DEGREE if symbols_in(body) == {x} else 5):
+    most = MAX_RATIONAL_DEGREE if symbols_in(body) == {x} else MAX_DEGREE_IN_SYMBOLS
+    if sympy.degree(body.as_numer_denom()[1], x) > most:
         return None
     if any(sympy.degree(base, x) > 2 for base in shape.others):
         return None
@@ -125,7 +117,7 @@ def _of_rational(shape: Kernel) -> Expr | None:
     return found if is_zero(derivative(found, x) - body, shape.here) else None
 
 
-def _by_parts(shape: Kernel) -> Expr | None:
+def _by_parts(shape: Integrand) -> Expr | None:
     """u dv, where u is a power of a logarithm or an arctangent."""
     x = shape.x
     candidates = [(b, n) for b, n in shape.others.items() if isinstance(b, sympy.log | sympy.atan)]
@@ -134,7 +126,7 @@ def _by_parts(shape: Kernel) -> Expr | None:
     if sum(line.exponent for line in shape.lines if line.is_polynomial) > MAX_DEGREE_BY_PARTS:
         return None
     base, count = candidates[0]
-    dv = simplify(_varying(shape) / base**count, shape.here)
+    dv = simplify(shape.varying / base**count, shape.here)
     if x not in symbols_in(ratio := simplify(dv / derivative(base, x), shape.here)):
         return ratio * base ** (count + 1) / (count + 1)
     v = _indefinite(dv, shape)
@@ -144,13 +136,13 @@ def _by_parts(shape: Kernel) -> Expr | None:
     return None if rest is None else v * base**count - rest
 
 
-def _indefinite(body: Expr, shape: Kernel) -> Expr | None:
-    inner = kernel(body, shape.x, shape.low, shape.high, shape.assumed, is_integer=False)
+def _indefinite(body: Expr, shape: Integrand) -> Expr | None:
+    inner = shape_of(body, shape.x, shape.low, shape.high, shape.assumed, is_integer=False)
     found = antiderivative(inner)
     return None if found is None else inner.constant * found
 
 
-def _trigonometric(shape: Kernel) -> Expr | None:
+def _trigonometric(shape: Integrand) -> Expr | None:
     """A polynomial times the sine or cosine of a line."""
     rest = shape.remainder([], S.Zero)
     ((wave, count), *more) = shape.others.items()

@@ -25,19 +25,34 @@ from symbayes.kernel.algebra.divisors import new_divisors
 from symbayes.kernel.algebra.products import SHORT_SUM, simplify
 from symbayes.kernel.algebra.sequences import by_residue
 from symbayes.kernel.algebra.values import Span, holds_any, is_infinite, put
-from symbayes.kernel.balls.work import tick
+from symbayes.kernel.clock import tick
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.impulses import positions, spikes
-from symbayes.kernel.rules.elimination.moves import Piece
+from symbayes.kernel.rules.elimination.pieces import (
+    ByResidue,
+    ChangeOfVariable,
+    Diverges,
+    Infinite,
+    Piece,
+    Sifting,
+    TermByTerm,
+    Unevaluated,
+)
 from symbayes.kernel.rules.elimination.staircases import by_steps
 from symbayes.solvers.forms.tidy import collected
-from symbayes.solvers.integration import integrals, series
 from symbayes.solvers.integration.antiderivatives import by_antiderivative
-from symbayes.solvers.integration.integrands import Kernel, distributed, kernel
+from symbayes.solvers.integration.integrals import BY_IDENTITY
+from symbayes.solvers.integration.integrands import Integrand, distributed, shape_of
 from symbayes.solvers.integration.regions import Region, Stuck, regions
+from symbayes.solvers.integration.series import known_series, logarithmic_series, telescoping
 
-MAX_PIECES = 5000
+MAX_PIECES = 5000  # an integrand is not multiplied out into more terms
+MOST_COMPONENTS = 300  # a longer sum is not taken for a mixture
+
+# Each gives the pieces of a sum or integral that has its shape, or None. The first to do so wins.
+FOR_SUMS = (known_series, logarithmic_series, telescoping)
+FOR_INTEGRALS = (*BY_IDENTITY, by_antiderivative)
 
 
 class Divergent(Exception):
@@ -48,17 +63,17 @@ class Divergent(Exception):
 
 
 def integrate(
-    body: Expr, x: Expr, span: Span, assumed: Assumptions, *, may_stand: bool
+    body: Expr, x: Expr, span: Span, assumed: Assumptions, *, may_leave: bool
 ) -> list[Piece]:
-    """Raises Stuck where there is no closed form, unless the integral `may_stand` as it is."""
+    """Raises Stuck where there is no closed form, unless it `may_leave` the integral as it is."""
     if reaches_infinity(body := settle(body, assumed.within(x, span)), assumed.within(x, span)):
         if body is S.Infinity:
-            return [Piece(S.One, span.low, span.high, body, S.Infinity, "endless")]
+            return [Piece(S.One, span.low, span.high, body, S.Infinity, Infinite())]
         raise Divergent(x.name, [], both_ways=False)
     if span.is_integer and (sums := by_residue(body, x, span)):
-        parts = tuple(tuple(integrate(b, x, s, assumed, may_stand=may_stand)) for b, s in sums)
+        parts = tuple(tuple(integrate(b, x, s, assumed, may_leave=may_leave)) for b, s in sums)
         value = sympy.Add(*(total(part) for part in parts))
-        return [Piece(S.One, span.low, span.high, body, value, "residues", parts)]
+        return [Piece(S.One, span.low, span.high, body, value, ByResidue(parts))]
     if not span.is_integer:
         body = by_steps(body, x, assumed.within(x, span))
     pieces, smooth = [], []
@@ -67,7 +82,7 @@ def integrate(
             smooth.append(rest)
         else:
             pieces.append(_at_point(spike, rest, x, span, assumed))
-    pieces += _smooth(sympy.Add(*smooth), x, span, assumed, may_stand)
+    pieces += _smooth(sympy.Add(*smooth), x, span, assumed, may_leave)
     is_unbounded = {settle(piece.value, assumed.assuming(piece.guard)) for piece in pieces}
     if is_unbounded >= {S.Infinity, S.NegativeInfinity}:
         guards = sympy.Add(*(piece.guard for piece in pieces if may_be_infinite(piece.value)))
@@ -77,33 +92,33 @@ def integrate(
     return pieces
 
 
-def _smooth(body: Expr, x: Expr, span: Span, assumed: Assumptions, may_stand: bool) -> list[Piece]:
+def _smooth(body: Expr, x: Expr, span: Span, assumed: Assumptions, may_leave: bool) -> list[Piece]:
     """The pieces of an integrand that has no point masses."""
     here = assumed.within(x, span)
     sides = S.One if span.is_integer else _round_poles(body, x, here)
     try:
         covered = list(regions(body * sides, x, span, assumed))
     except Stuck:
-        if not may_stand:
+        if not may_leave:
             raise
         return [
             _unevaluated(body, x, Span(span.low, span.high, is_integer=span.is_integer), assumed)
         ]
     pieces = []
     for region in covered:
-        for piece in _over(region, x, span.is_integer, may_stand):
+        for piece in _over(region, x, span.is_integer, may_leave):
             guarded = region.guard * piece.guard
             known, value = assumed.assuming(guarded), piece.value
             if new_divisors(value, known, body, here):
                 value = simplify(settle(value, known), known)
                 if divisors := new_divisors(value, known, body, here):
-                    return _with_zero_apart(divisors[0], body, x, span, assumed, may_stand)
+                    return _with_zero_apart(divisors[0], body, x, span, assumed, may_leave)
             pieces.append(replace(piece, guard=guarded, value=value))
     return pieces
 
 
 def _with_zero_apart(
-    divisor: Expr, body: Expr, x: Expr, span: Span, assumed: Assumptions, may_stand: bool
+    divisor: Expr, body: Expr, x: Expr, span: Span, assumed: Assumptions, may_leave: bool
 ) -> list[Piece]:
     """The general formula divides by something that may be zero: that case is done by itself."""
     pieces = []
@@ -113,7 +128,7 @@ def _with_zero_apart(
             raise Stuck
         known = assumed.assuming(truth)
         special = with_equalities(body, known) if sign == 0 else body
-        found = _smooth(settle(special, known.within(x, span)), x, span, known, may_stand)
+        found = _smooth(settle(special, known.within(x, span)), x, span, known, may_leave)
         pieces += [replace(piece, guard=truth * piece.guard) for piece in found]
     return pieces
 
@@ -153,16 +168,16 @@ def _at_point(spike: Expr, rest: Expr, x: Expr, span: Span, assumed: Assumptions
         terms.append(values.product(inside, weight))
     width = spike.args[1] if isinstance(spike, fn.Observed) else S.One
     value = settle(width * sympy.Add(*terms), assumed)
-    return Piece(S.One, span.low, span.high, spike * rest, value, "point", (spike, *roots))
+    return Piece(S.One, span.low, span.high, spike * rest, value, Sifting())
 
 
-def _over(region: Region, x: Expr, is_integer: bool, may_stand: bool) -> list[Piece]:
+def _over(region: Region, x: Expr, is_integer: bool, may_leave: bool) -> list[Piece]:
     body, low, high, assumed = region.body, region.low, region.high, region.assumed
     length = S.Infinity if is_infinite(low) or is_infinite(high) else simplify(high - low, assumed)
     length = with_equalities(length, assumed) if is_integer and not is_infinite(length) else length
     if is_integer and length.is_Integer and length < SHORT_SUM:
         value = sympy.Add(*(settle(put(body, {x: low + k}), assumed) for k in range(length + 1)))
-        return [Piece(S.One, low, high, body, value, "terms", (length,))]
+        return [Piece(S.One, low, high, body, value, TermByTerm(int(length) + 1))]
     try:
         return _closed(body, x, low, high, assumed, is_integer)
     except Stuck:
@@ -176,15 +191,15 @@ def _over(region: Region, x: Expr, is_integer: bool, may_stand: bool) -> list[Pi
             and symbols_in(subject)
             and symbols_in(subject).isdisjoint(assumed.varying | {x})
         ):
-            return _by_sign(subject, region, x, is_integer, may_stand)
+            return _by_sign(subject, region, x, is_integer, may_leave)
     except Unsupported:
         runs = {}
     if signs := set(runs.values()) - {0}:
         if len(signs) > 1:
             raise Divergent(x.name, list(runs), both_ways=True)
         end = next(end for end, sign in runs.items() if sign)
-        return [Piece(S.One, low, high, body, min(signs) * S.Infinity, "diverges", (end,))]
-    if not may_stand:
+        return [Piece(S.One, low, high, body, min(signs) * S.Infinity, Diverges(end))]
+    if not may_leave:
         raise Stuck
     return [_unevaluated(body, x, Span(low, high, is_integer=is_integer), assumed)]
 
@@ -199,11 +214,11 @@ def _unevaluated(body: Expr, x: Expr, span: Span, assumed: Assumptions) -> Piece
     )
     outer, inner = collected(body, here).as_independent(x, as_Add=False)
     value = outer * (fn.Series if span.is_integer else fn.Integral)(inner, x, span.low, span.high)
-    return Piece(S.One, span.low, span.high, body, value, "standing", (outer, inner))
+    return Piece(S.One, span.low, span.high, body, value, Unevaluated(outer, inner))
 
 
 def _by_sign(
-    subject: Expr, region: Region, x: Expr, is_integer: bool, may_stand: bool
+    subject: Expr, region: Region, x: Expr, is_integer: bool, may_leave: bool
 ) -> list[Piece]:
     """Whether it converges depends on a symbol: take each case by itself."""
     pieces = []
@@ -213,7 +228,7 @@ def _by_sign(
             if truth is S.One:
                 raise Stuck
             try:
-                found = _over(replace(region, assumed=case.assumed), x, is_integer, may_stand)
+                found = _over(replace(region, assumed=case.assumed), x, is_integer, may_leave)
             except Divergent:
                 raise _depends_on(subject, x) from None
             pieces += [replace(piece, guard=truth * piece.guard) for piece in found]
@@ -234,7 +249,7 @@ def _closed(
         term = waiting.pop()
         parts = _sum_of_kernels(term, x)
         if parts is None:
-            shape = kernel(term, x, low, high, assumed, is_integer=is_integer)
+            shape = shape_of(term, x, low, high, assumed, is_integer=is_integer)
             if shape.constant == 0:
                 continue
             if (found := _recognised(term, shape, is_integer)) is not None:
@@ -256,19 +271,19 @@ def _sum_of_kernels(term: Expr, x: Expr) -> list[Expr] | None:
     is_laurent = any(
         p.exp.is_negative and x in symbols_in(p.base) for p in sums[0].atoms(sympy.Pow)
     )
-    if (is_laurent and not holds_any(sums[0], sympy.exp)) or len(sums[0].args) > 300:
+    if (is_laurent and not holds_any(sums[0], sympy.exp)) or len(sums[0].args) > MOST_COMPONENTS:
         return None
     return [sympy.Mul(part, *(f for f in factors if f is not sums[0])) for part in sums[0].args]
 
 
-def _recognised(term: Expr, shape: Kernel, is_integer: bool) -> list[Piece] | None:
-    for method in series.methods() if is_integer else (*integrals.methods(), by_antiderivative):
+def _recognised(term: Expr, shape: Integrand, is_integer: bool) -> list[Piece] | None:
+    for method in FOR_SUMS if is_integer else FOR_INTEGRALS:
         if (found := method(shape)) is not None:
             return found
     return None if is_integer else _by_change(term, shape)
 
 
-def _by_change(term: Expr, shape: Kernel) -> list[Piece] | None:
+def _by_change(term: Expr, shape: Integrand) -> list[Piece] | None:
     """The identities again, after x has become log x, exp x or -x."""
     x, low, high = shape.x, shape.low, shape.high
     inside = [a for a in term.atoms(sympy.exp, sympy.log) if x in symbols_in(a)]
@@ -282,11 +297,17 @@ def _by_change(term: Expr, shape: Kernel) -> list[Piece] | None:
     else:
         return None
     slope = S.One if name == "minus" else derivative(new, x)
-    moved = kernel(
+    moved = shape_of(
         put(term, {x: new}) * slope, x, ends[0], ends[1], shape.assumed, is_integer=False
     )
-    found = next((pieces for m in integrals.methods() if (pieces := m(moved))), None)
+    found = next((pieces for m in BY_IDENTITY if (pieces := m(moved))), None)
     return found and [
-        replace(p, low=low, high=high, body=put(p.body / slope, {x: back}), change=name)
+        replace(
+            p,
+            low=low,
+            high=high,
+            body=put(p.body / slope, {x: back}),
+            method=ChangeOfVariable(name, p.method),
+        )
         for p in found
     ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
 from itertools import product
 
 import sympy
@@ -23,19 +22,14 @@ from symbayes.kernel.algebra.values import (
     power,
 )
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.rules.elimination.moves import Piece
-from symbayes.solvers.integration.integrands import Kernel, Line, completed_square
+from symbayes.kernel.rules.elimination.pieces import Piece
+from symbayes.solvers.integration.integrands import Integrand, LinearFactor, completed_square
 
 LOW_DEGREE = 6  # a polynomial up to this degree is integrated term by term over part of its range
-Method = Callable[[Kernel], list[Piece] | None]
+MOST_TERMS = 8  # a longer polynomial has one antiderivative, in place of so many Beta integrals
 
 
-def piece(shape: Kernel, size: Expr, kernel: Expr, value: Expr, name: str, *at: Expr) -> Piece:
-    """The parameters of every identity begin with the constant factor."""
-    return Piece(S.One, shape.low, shape.high, size * kernel, size * value, name, (size, *at))
-
-
-def _sides(shape: Kernel) -> tuple[list[Line], list[Line]]:
+def _sides(shape: Integrand) -> tuple[list[LinearFactor], list[LinearFactor]]:
     """The lines that vanish at or below the lower limit, and those at or above the upper one."""
     assumed, low, high = shape.assumed, shape.low, shape.high
     below = [
@@ -53,18 +47,20 @@ def _sides(shape: Kernel) -> tuple[list[Line], list[Line]]:
         and assumed.nonnegative(line.root - high)
     ]
 
-    def weight(line: Line) -> tuple[bool, Expr]:
+    def weight(line: LinearFactor) -> tuple[bool, Expr]:
         return (line.is_polynomial, -line.exponent if line.is_polynomial else S.Zero)
 
     return sorted(below, key=weight), sorted(above, key=weight)
 
 
-def _idle(shape: Kernel, end: Expr, slope: int) -> list[Line]:
+def _idle(shape: Integrand, end: Expr, slope: int) -> list[LinearFactor]:
     """A line to the power 0 that vanishes at a limit, for a kernel that lacks one."""
-    return [] if is_infinite(end) else [Line(slope * (shape.x - end), S(slope), end, S.Zero)]
+    return (
+        [] if is_infinite(end) else [LinearFactor(slope * (shape.x - end), S(slope), end, S.Zero)]
+    )
 
 
-def beta_integral(shape: Kernel) -> list[Piece] | None:
+def beta_integral(shape: Integrand) -> list[Piece] | None:
     if shape.others or shape.exponent != 0:
         return None
     x, assumed = shape.x, shape.assumed
@@ -81,7 +77,7 @@ def beta_integral(shape: Kernel) -> list[Piece] | None:
         if all(e.is_Integer for e in exponents):
             degree = sum(exponents) + max(rest)
             is_plain = 0 in exponents and len(rest) == 1 and left.root == 0 and right.exponent == 0
-            if is_plain or (degree <= LOW_DEGREE and ends != [0, 1]) or len(rest) > 8:
+            if is_plain or (degree <= LOW_DEGREE and ends != [0, 1]) or len(rest) > MOST_TERMS:
                 return None
         elif right.exponent == 0 and len(rest) == 1:
             return None
@@ -95,13 +91,13 @@ def beta_integral(shape: Kernel) -> list[Piece] | None:
             share = beta_regularized(ends[1], a, b) - beta_regularized(ends[0], a, b)
             value = power(width, a + b - 1) * beta(a, b) * share
             pieces.append(
-                piece(shape, scale * c, kernel, value, "beta", left.root, right.root, a, b)
+                shape.by_identity("beta", scale * c, kernel, value, left.root, right.root, a, b)
             )
         return pieces
     return None
 
 
-def beta_prime_integral(shape: Kernel) -> list[Piece] | None:
+def beta_prime_integral(shape: Integrand) -> list[Piece] | None:
     """(x - l)^(a - 1) (x - l + s)^(-a - b), which is a Beta integral in (x - l) / (x - l + s)."""
     if shape.others or shape.exponent != 0:
         return None
@@ -129,13 +125,13 @@ def beta_prime_integral(shape: Kernel) -> list[Piece] | None:
             share = beta_regularized(high, a, b) - beta_regularized(low, a, b)
             value = power(gap, -b) * beta(a, b) * share
             pieces.append(
-                piece(shape, scale * c, kernel, value, "beta-prime", near.root, gap, a, b)
+                shape.by_identity("beta-prime", scale * c, kernel, value, near.root, gap, a, b)
             )
         return pieces
     return None
 
 
-def gamma_integral(shape: Kernel) -> list[Piece] | None:
+def gamma_integral(shape: Integrand) -> list[Piece] | None:
     """(x - l)^(a - 1) exp(-r (x - l)^k). With k = -1 it is the inverse Gamma's."""
     terms = shape.powers_of_x()
     if shape.others or not terms or len(terms) > 1:
@@ -164,12 +160,14 @@ def gamma_integral(shape: Kernel) -> list[Piece] | None:
             kernel = power(x - line.root, a - 1) * exp(slope * power(x - line.root, k))
             share = gamma_regularized(a / k, ends[0]) - gamma_regularized(a / k, ends[1])
             value = gamma(a / k) * power(-slope, -a / k) / k * share
-            pieces.append(piece(shape, scale * c, kernel, value, "gamma", line.root, a, -slope, k))
+            pieces.append(
+                shape.by_identity("gamma", scale * c, kernel, value, line.root, a, -slope, k)
+            )
         return pieces
     return None
 
 
-def _bell(shape: Kernel) -> tuple[Expr, Expr, Expr, dict[int, Expr]] | None:
+def _bell(shape: Integrand) -> tuple[Expr, Expr, Expr, dict[int, Expr]] | None:
     """The centre, the variance, the constant factor and the polynomial of a Gaussian kernel."""
     square = completed_square(shape.exponent, shape.x, shape.assumed)
     if square is None or not shape.assumed.positive(-square[0]):
@@ -179,7 +177,7 @@ def _bell(shape: Kernel) -> tuple[Expr, Expr, Expr, dict[int, Expr]] | None:
     return (square[1], variance, shape.constant * exp(square[2]), rest) if rest else None
 
 
-def gaussian_integral(shape: Kernel) -> list[Piece] | None:
+def gaussian_integral(shape: Integrand) -> list[Piece] | None:
     if shape.others or (bell := _bell(shape)) is None:
         return None
     mean, variance, scale, rest = bell
@@ -195,76 +193,58 @@ def gaussian_integral(shape: Kernel) -> list[Piece] | None:
     for k in range(2, max(rest) + 1):
         moments.append((k - 1) * variance * moments[k - 2] + edge(k - 1))
     curve = exp(-((shape.x - mean) ** 2) / (2 * variance))
-    return [
-        piece(
-            shape,
-            scale * c,
-            (shape.x - mean) ** k * curve,
-            moments[k],
-            "gaussian",
-            mean,
-            variance,
-            S(k),
-        )
-        for k, c in rest.items()
-    ]
+    pieces = []
+    for k, c in rest.items():
+        body, at = (shape.x - mean) ** k * curve, (mean, variance, S(k))
+        pieces.append(shape.by_identity("gaussian", scale * c, body, moments[k], *at))
+    return pieces
 
 
-def probit_integral(shape: Kernel) -> list[Piece] | None:
-    """A Gaussian times Phi of a line: over all x, or over half of it where both are centred."""
-    steps = [
-        base for base, count in shape.others.items() if isinstance(base, fn.Phi) and count == 1
-    ]
-    if len(shape.others) != 1 or not steps or (bell := _bell(shape)) is None:
-        return None
-    if (line := linear(steps[0].args[0], shape.x)) is None:
-        return None
-    x, assumed = shape.x, shape.assumed
-    mean, variance, scale, rest = bell
-    slope, shift = line[0], simplify(line[0] * mean + line[1], assumed)
-    curve = exp(-((x - mean) ** 2) / (2 * variance)) * steps[0]
-    area = power(2 * sympy.pi * variance, S.Half)
-    if is_infinite(shape.low) and is_infinite(shape.high) and max(rest) <= 2:
-        spread = 1 + slope**2 * variance
-        z = shift / power(spread, S.Half)
-        pull = (
-            slope
-            * variance
-            * exp(-(shift**2) / (2 * spread))
-            / power(2 * sympy.pi * spread, S.Half)
-        )
-        moments = [phi(z), pull, variance * (phi(z) - pull * slope * shift / spread)]
-        return [
-            piece(
-                shape,
-                scale * c,
-                (x - mean) ** k * curve,
-                area * moments[k],
-                "probit",
-                mean,
-                variance,
-                slope,
-                shift,
-                S(k),
-            )
-            for k, c in rest.items()
-        ]
-    finite = [end for end in (shape.low, shape.high) if not is_infinite(end)]
-    if (
-        shift == 0
-        and len(finite) == 1
-        and simplify(finite[0] - mean, assumed) == 0
-        and set(rest) == {0}
-    ):
-        side = 1 if is_infinite(shape.high) else -1
-        value = area * (
-            S.One / 4 + side * sympy.atan(slope * power(variance, S.Half)) / (2 * sympy.pi)
-        )
-        return [piece(shape, scale * rest[0], curve, value, "orthant", mean, variance, slope)]
+def _probit_line(shape: Integrand) -> tuple[Expr, Expr, Expr] | None:
+    """Phi(slope x + shift) with its slope and shift, if that is the one other factor."""
+    match list(shape.others.items()):
+        case [(fn.Phi() as step, 1)] if (line := linear(step.args[0], shape.x)) is not None:
+            return step, *line
     return None
 
 
-def student_integral(shape: Kernel) -> list[Piece] | None:
+def probit_integral(shape: Integrand) -> list[Piece] | None:
+    """A Gaussian times Phi of a line, over all x."""
+    if not (is_infinite(shape.low) and is_infinite(shape.high)):
+        return None
+    if (line := _probit_line(shape)) is None or (bell := _bell(shape)) is None:
+        return None
+    (step, slope, shift), (mean, variance, scale, rest) = line, bell
+    shift, spread = simplify(slope * mean + shift, shape.assumed), 1 + slope**2 * variance
+    share, height = phi(shift / power(spread, S.Half)), exp(-(shift**2) / (2 * spread))
+    pull = slope * variance * height / power(2 * sympy.pi * spread, S.Half)
+    moments = [share, pull, variance * (share - pull * slope * shift / spread)]
+    if max(rest) >= len(moments):
+        return None
+    u, area, pieces = shape.x - mean, power(2 * sympy.pi * variance, S.Half), []
+    for k, c in rest.items():
+        body, at = u**k * exp(-(u**2) / (2 * variance)) * step, (mean, variance, slope, shift, S(k))
+        pieces.append(shape.by_identity("probit", scale * c, body, area * moments[k], *at))
+    return pieces
+
+
+def orthant_integral(shape: Integrand) -> list[Piece] | None:
+    """A Gaussian times Phi of a line, on one side of the centre that they share."""
+    finite = [end for end in (shape.low, shape.high) if not is_infinite(end)]
+    if len(finite) != 1 or (line := _probit_line(shape)) is None or (bell := _bell(shape)) is None:
+        return None
+    (step, slope, shift), (mean, variance, scale, rest) = line, bell
+    gaps = (simplify(gap, shape.assumed) for gap in (slope * mean + shift, finite[0] - mean))
+    if any(gap != 0 for gap in gaps) or set(rest) != {0}:
+        return None
+    side = 1 if is_infinite(shape.high) else -1
+    share = S.One / 4 + side * sympy.atan(slope * power(variance, S.Half)) / (2 * sympy.pi)
+    body = exp(-((shape.x - mean) ** 2) / (2 * variance)) * step
+    value = power(2 * sympy.pi * variance, S.Half) * share
+    return [shape.by_identity("orthant", scale * rest[0], body, value, mean, variance, slope)]
+
+
+def student_integral(shape: Integrand) -> list[Piece] | None:
     """(x - m)^k (1 + (x - m)^2 / v)^(-s)"""
     if len(shape.others) != 1 or shape.exponent != 0:
         return None
@@ -293,50 +273,52 @@ def student_integral(shape: Kernel) -> list[Piece] | None:
         kernel = (x - mean) ** k * power(1 + (x - mean) ** 2 / v, count)
         value = power(v, a) * beta(a, b) * total / 2
         size = shape.constant * power(square[2], count) * c
-        pieces.append(piece(shape, size, kernel, value, "student", mean, v, -count, S(k)))
+        pieces.append(shape.by_identity("student", size, kernel, value, mean, v, -count, S(k)))
     return pieces
 
 
-def beta_comparison(shape: Kernel) -> list[Piece] | None:
-    """A Beta kernel times a Beta distribution function with a whole parameter: a finite sum."""
-    x = shape.x
-    tails = [b for b, n in shape.others.items() if isinstance(b, fn.BetaRegularized) and n == 1]
-    if len(shape.others) != 1 or not tails or (shape.low, shape.high) != (0, 1):
-        return None
+def _beta_exponents(shape: Integrand) -> tuple[Expr, Expr] | None:
+    """The positive a and b of x^(a - 1) (1 - x)^(b - 1) over (0, 1), with only `others` beside."""
     exponents = {line.base: line.exponent for line in shape.lines}
-    a, b = exponents.pop(x, S.Zero) + 1, exponents.pop(1 - x, S.Zero) + 1
-    at, c, d = tails[0].args
-    if exponents or shape.polynomials or shape.exponent != 0 or at not in (x, 1 - x):
+    a, b = exponents.pop(shape.x, S.Zero) + 1, exponents.pop(1 - shape.x, S.Zero) + 1
+    if exponents or shape.polynomials or shape.exponent != 0 or (shape.low, shape.high) != (0, 1):
         return None
-    whole = [n for n in (c, d) if shape.assumed.is_integer(n)]
-    if not whole or not (shape.assumed.positive(a) and shape.assumed.positive(b)):
+    return (a, b) if shape.assumed.positive(a) and shape.assumed.positive(b) else None
+
+
+def beta_comparison(shape: Integrand) -> list[Piece] | None:
+    """A Beta kernel times a Beta distribution function with an integer parameter: a finite sum."""
+    x, is_integer = shape.x, shape.assumed.is_integer
+    match list(shape.others.items()):
+        case [(fn.BetaRegularized() as tail, 1)] if exponents := _beta_exponents(shape):
+            (a, b), (at, c, d) = exponents, tail.args
+        case _:
+            return None
+    if at not in (x, 1 - x) or not (is_integer(c) or is_integer(d)):
         return None
-    kernel = power(x, a - 1) * power(1 - x, b - 1) * tails[0]
     p, q = (a, b) if at == x else (b, a)
-    is_upper = d not in whole or bool(c.is_Integer and d.is_Integer and c < d)
-    p, q, c, d = (q, p, d, c) if is_upper else (p, q, c, d)
+    is_upper = not is_integer(d) or bool(c.is_Integer and d.is_Integer and c < d)
+    if is_upper:
+        p, q, c, d = q, p, d, c
     j = values.fresh_symbol("j", p, q, c, d)
     term = gamma(c + j) / (gamma(c) * gamma(j + 1)) * beta(p + c, q + j)
     total = fn.Series(term, j, S.Zero, d - 1)
-    value = beta(p, q) - total if is_upper else total
-    at_x = S(int((at == x) != is_upper))
-    return [
-        piece(
-            shape,
-            shape.constant,
-            kernel,
-            value,
-            "beta-comparison",
-            p,
-            q,
-            c,
-            d,
-            at_x,
-            S(int(is_upper)),
-        )
-    ]
+    body, value = (
+        power(x, a - 1) * power(1 - x, b - 1) * tail,
+        beta(p, q) - total if is_upper else total,
+    )
+    flags = S(int((at == x) != is_upper)), S(int(is_upper))
+    return [shape.by_identity("beta-comparison", shape.constant, body, value, p, q, c, d, *flags)]
 
 
-def methods() -> Iterator[Method]:
-    yield from (beta_integral, gaussian_integral, gamma_integral, beta_prime_integral)
-    yield from (student_integral, probit_integral, beta_comparison)
+# Each gives the pieces of an integral that has its shape, or None. They are tried in this order.
+BY_IDENTITY = (
+    beta_integral,
+    gaussian_integral,
+    gamma_integral,
+    beta_prime_integral,
+    student_integral,
+    probit_integral,
+    orthant_integral,
+    beta_comparison,
+)

@@ -14,10 +14,11 @@ from symbayes.kernel.algebra.polynomials import Factored, by_powers
 from symbayes.kernel.algebra.products import factorise, rebuild, separated, simplify
 from symbayes.kernel.algebra.values import Span, coefficients, exp, linear, power, put
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.rules.elimination.pieces import ByIdentity, Method, Piece
 
 
 @dataclass(frozen=True)
-class Line:
+class LinearFactor:
     """The factor (slope * (x - root))^exponent, whose base is `base`."""
 
     base: Expr
@@ -35,7 +36,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Kernel:
+class Integrand:
     """constant * lines * polynomials * exp(exponent) * others, for x between low and high."""
 
     x: Expr
@@ -44,10 +45,24 @@ class Kernel:
     assumed: Assumptions  # they do not mention x
     here: Assumptions  # with x between its limits
     constant: Expr
-    lines: Sequence[Line]
+    lines: Sequence[LinearFactor]
     polynomials: dict[Expr, Expr]
     exponent: Expr
     others: dict[Expr, Expr]
+
+    @property
+    def varying(self) -> Expr:
+        """All but the constant."""
+        powers = (power(*pair) for pair in (*self.polynomials.items(), *self.others.items()))
+        return sympy.Mul(*(line.value for line in self.lines), *powers, exp(self.exponent))
+
+    def piece(self, size: Expr, body: Expr, value: Expr, method: Method) -> Piece:
+        """A multiple of a body whose total between these limits is the value."""
+        return Piece(S.One, self.low, self.high, size * body, size * value, method)
+
+    def by_identity(self, name: str, size: Expr, body: Expr, value: Expr, *at: Expr) -> Piece:
+        """The same, where the identity of that name gives the value `at` these parameters."""
+        return self.piece(size, body, value, ByIdentity(name, size, at))
 
     def powers_of_x(self) -> dict[Expr, Expr] | None:
         """The exponent as {k: coefficient of x^k}; None if it has other terms."""
@@ -60,7 +75,7 @@ class Kernel:
             found[k] = found.get(k, S.Zero) + outer
         return {k: simplify(c, self.assumed) for k, c in found.items()}
 
-    def remainder(self, used: Sequence[Line], centre: Expr) -> dict[int, Expr] | None:
+    def remainder(self, used: Sequence[LinearFactor], centre: Expr) -> dict[int, Expr] | None:
         """All but the `used` lines, as a polynomial in x - centre; None if they are not one."""
         rest = [line for line in self.lines if line not in used]
         if not all(line.is_polynomial for line in rest):
@@ -74,9 +89,9 @@ class Kernel:
         return found and {k: rebuild(outer) * c for k, c in found.items()}
 
 
-def kernel(
+def shape_of(
     body: Expr, x: Expr, low: Expr, high: Expr, assumed: Assumptions, *, is_integer: bool
-) -> Kernel:
+) -> Integrand:
     here = assumed.within(x, Span(low, high, not is_integer, not is_integer, is_integer))
     constants, varying = [], []
     for factor in sympy.Mul.make_args(body):
@@ -92,13 +107,13 @@ def kernel(
         if x not in symbols_in(base) and assumed.positive(base):
             exponent += sympy.Add(*(t * sympy.log(base) for t in sympy.Add.make_args(count)))
         elif x not in symbols_in(count) and (line := linear(base, x)) and assumed.nonzero(line[0]):
-            lines.append(Line(base, line[0], simplify(-line[1] / line[0], assumed), count))
+            lines.append(LinearFactor(base, line[0], simplify(-line[1] / line[0], assumed), count))
         elif count.is_Integer and count > 0 and _is_polynomial(base, x):
             polynomials[base] = count
         else:
             others[base] = count
     constant = sympy.Mul(*constants, rebuild(outer))
-    return Kernel(x, low, high, assumed, here, constant, lines, polynomials, exponent, others)
+    return Integrand(x, low, high, assumed, here, constant, lines, polynomials, exponent, others)
 
 
 def _is_polynomial(base: Expr, x: Expr) -> bool:
@@ -118,7 +133,7 @@ def completed_square(
     return a, simplify(-b / (2 * a), assumed), simplify(c - b * b / (4 * a), assumed)
 
 
-def distributed(body: Expr, shape: Kernel) -> Iterator[list[Expr]]:
+def distributed(body: Expr, shape: Integrand) -> Iterator[list[Expr]]:
     """Ways to write the body as a sum of simpler terms."""
     x = shape.x
     factors = sympy.Mul.make_args(body)
@@ -134,3 +149,6 @@ def distributed(body: Expr, shape: Kernel) -> Iterator[list[Expr]]:
             rest = rebuild(factorise(body / base, shape.here))
             yield [term * rest for term in base.args]
             return
+
+
+Kernel, kernel = Integrand, shape_of  # moved

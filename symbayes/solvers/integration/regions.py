@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import sympy
 from sympy import S
@@ -23,7 +22,7 @@ class Stuck(Exception):
 
 @dataclass(frozen=True)
 class Region:
-    """Where `guard` is 1, which is what `facts` adds, the integrand is `body` from low to high."""
+    """Where `guard` is 1, as `assumed` has it, the integrand is `body` from low to high."""
 
     guard: Expr
     assumed: Assumptions
@@ -39,8 +38,7 @@ def regions(integrand: Expr, x: Expr, span: Span, assumed: Assumptions) -> Itera
     for case in cases(integrand, assumed.within(x, span), prepare):
         bounds = [(base, signs) for base, signs in case.guards if x in symbols_in(base)]
         outer = sympy.Mul(*(guard(*g) for g in case.guards if g not in bounds))
-        limits = partial(_limits, x=x, span=span)
-        for truth, lows, highs in limits(bounds, assumed=assumed.assuming(outer)):
+        for truth, lows, highs in _limits(bounds, x=x, span=span, assumed=assumed.assuming(outer)):
             for low in lows:
                 for high in highs:
                     fits = less(low, high, strictly=not span.is_integer)
@@ -101,7 +99,7 @@ def _rounded(root: Expr, side: int, is_strict: bool, span: Span, assumed: Assump
         return root
     if assumed.is_integer(root):
         return root + side * is_strict
-    inward, outward = (sympy.ceiling, sympy.floor)[::side]
+    inward, outward = (sympy.ceiling, sympy.floor) if side > 0 else (sympy.floor, sympy.ceiling)
     if not assumed.is_integer(root.as_content_primitive()[1]):
         raise Stuck
     return outward(root) + side if is_strict else inward(root)

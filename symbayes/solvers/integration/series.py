@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import sympy
@@ -12,6 +12,7 @@ from sympy.functions.combinatorial.numbers import stirling
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, limit
 from symbayes.kernel.algebra.divisors import is_smooth
 from symbayes.kernel.algebra.products import is_zero, simplify
@@ -26,11 +27,11 @@ from symbayes.kernel.algebra.values import (
     put,
 )
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.rules.elimination.moves import Piece
-from symbayes.solvers.integration.integrals import Method, piece
-from symbayes.solvers.integration.integrands import Kernel
+from symbayes.kernel.rules.elimination.pieces import Piece, Telescoping
+from symbayes.solvers.integration.integrands import Integrand
 
-MAX_DEGREE = 30
+MAX_DEGREE = 30  # of a polynomial factor: each of its falling powers is a piece
+MAX_GOSPER_DEGREE, MAX_GOSPER_FACTORS = 8, 3  # past these, Gosper's algorithm takes seconds
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Hypergeometric:
     falling: list[Expr]
 
 
-def read(shape: Kernel) -> Hypergeometric | None:
+def read(shape: Integrand) -> Hypergeometric | None:
     k = shape.x
     z, found = S.One, Hypergeometric(S.One, [], [], [])
     if shape.exponent != 0:
@@ -66,7 +67,7 @@ def falling(x: Expr, m: int) -> Expr:
     return sympy.Mul(*(x - j for j in range(m)))
 
 
-def _by_falling_powers(shape: Kernel, start: Expr) -> dict[int, Expr] | None:
+def _by_falling_powers(shape: Integrand, start: Expr) -> dict[int, Expr] | None:
     """The polynomial factor, in the falling powers of k - start."""
     rest = shape.remainder([], start)
     if rest is None or max(rest) > MAX_DEGREE:
@@ -75,12 +76,83 @@ def _by_falling_powers(shape: Kernel, start: Expr) -> dict[int, Expr] | None:
     return {m: c for m, c in sums.items() if c != 0}
 
 
-def known_series(shape: Kernel) -> list[Piece] | None:
+@dataclass(frozen=True)
+class _PowerSeries:
+    """The terms are `size` times `weight` z^j. For the m-th falling power of j times them, `total`
+    gives the sum, and `tail` the share of it from some j - m > 0 on.
+    """
+
+    name: str
+    parameters: tuple[Expr, ...]
+    size: Expr
+    weight: Expr
+    total: Callable[[int], Expr]
+    tail: Callable[[int, Expr], Expr]
+    last: Expr = S.Infinity
+
+
+def _exponential(j: Expr, z: Expr) -> _PowerSeries:
+    def total(m: int) -> Expr:
+        return z**m * exp(z)
+
+    def tail(m: int, first: Expr) -> Expr:
+        return 1 - gamma_regularized(first, z)
+
+    return _PowerSeries("exponential", (z,), S.One, 1 / gamma(j + 1), total, tail)
+
+
+def _binomial(j: Expr, n: Expr, z: Expr, assumed: Assumptions) -> _PowerSeries:
+    def total(m: int) -> Expr:
+        return falling(n, m) * z**m * power(1 + z, n - m)
+
+    def tail(m: int, first: Expr) -> Expr:
+        share = beta_regularized(simplify(z / (1 + z), assumed), first, n - m - first + 1)
+        return values.choice(values.less(first, n - m, strictly=False), share, S.Zero)
+
+    weight = gamma(n + 1) / (gamma(j + 1) * gamma(n - j + 1))
+    return _PowerSeries("binomial", (n, z), 1 / gamma(n + 1), weight, total, tail, n)
+
+
+def _negative_binomial(j: Expr, r: Expr, z: Expr) -> _PowerSeries:
+    def total(m: int) -> Expr:
+        return falling(r + m - 1, m) * z**m * power(1 - z, -r - m)
+
+    def tail(m: int, first: Expr) -> Expr:
+        return beta_regularized(z, first, r + m)
+
+    weight = gamma(j + r) / (gamma(r) * gamma(j + 1))
+    return _PowerSeries("negative-binomial", (r, z), gamma(r), weight, total, tail)
+
+
+def _power_series(term: Hypergeometric, start: Expr, shape: Integrand) -> _PowerSeries | None:
+    j, z, assumed = shape.x - start, term.z, shape.assumed
+    if term.falling:
+        n = term.falling[0] - 1 - start
+        is_inside = not is_infinite(shape.high) and assumed.nonnegative(n + start - shape.high)
+        return _binomial(j, n, z, assumed) if is_inside else None
+    if term.below and not term.above:
+        return _exponential(j, z)
+    r = term.above[0] + start if term.above else S.One
+    if r == 1 and not is_infinite(shape.high):
+        return None  # a finite geometric sum telescopes
+    return _negative_binomial(j, r, z) if assumed.positive(1 - z) and assumed.positive(r) else None
+
+
+def _share_from(series: _PowerSeries, m: int, j: Expr, assumed: Assumptions) -> Expr:
+    """The share of the total in the terms from number j on."""
+    if is_infinite(j) or (not is_infinite(series.last) and assumed.positive(j - series.last)):
+        return S.Zero
+    if assumed.nonnegative(m - j):
+        return S.One
+    return values.choice(values.less(S.Zero, j - m, strictly=True), series.tail(m, j - m), S.One)
+
+
+def known_series(shape: Integrand) -> list[Piece] | None:
     """The exponential, binomial and negative binomial series, whole or in part.
 
     Each is a distribution's total mass, so a part of it is that distribution's tail.
     """
-    term, k, assumed = read(shape), shape.x, shape.assumed
+    term, assumed = read(shape), shape.assumed
     if term is None or len(term.below) > 1 or len(term.above) + len(term.falling) > len(term.below):
         return None
     z, start = term.z, 1 - term.below[0] if term.below else shape.low
@@ -88,63 +160,22 @@ def known_series(shape: Kernel) -> list[Piece] | None:
         return None
     if not assumed.nonnegative(shape.low - start) or not (rest := _by_falling_powers(shape, start)):
         return None
-    j, size = k - start, shape.constant * power(z, start)
-    if term.falling:
-        name, n = "binomial", term.falling[0] - 1 - start
-        if is_infinite(shape.high) or not assumed.nonnegative(n + start - shape.high):
-            return None
-        kernel, size = gamma(n + 1) / (gamma(j + 1) * gamma(n - j + 1)), size / gamma(n + 1)
-    elif term.below and not term.above:
-        name, n, kernel = "exponential", S.Zero, 1 / gamma(j + 1)
-    else:
-        name, n = "negative-binomial", term.above[0] + start if term.above else S.One
-        if not (assumed.positive(1 - z) and assumed.positive(n)):
-            return None
-        if n == 1 and not is_infinite(shape.high):
-            return None
-        kernel, size = gamma(j + n) / (gamma(n) * gamma(j + 1)), size * gamma(n)
-    if not assumed.nonnegative(z):
+    if not assumed.nonnegative(z) or (series := _power_series(term, start, shape)) is None:
         return None
-    pieces = []
+    j, size, pieces = shape.x - start, shape.constant * power(z, start) * series.size, []
+    ends = [end if is_infinite(end) else end - start for end in (shape.low, shape.high + 1)]
     for m, c in rest.items():
-        tails = [
-            _tail(name, n, z, m, end if is_infinite(end) else end - start - m, shape)
-            for end in (shape.low, shape.high + 1)
-        ]
-        if tails[0] is None or tails[1] is None:
-            return None
-        value = _total(name, n, z, m) * (tails[0] - tails[1])
-        body = falling(j, m) * kernel * power(z, j)
-        pieces.append(piece(shape, size * c, body, value, name, start, n, z, S(m)))
+        shares = [_share_from(series, m, end, assumed) for end in ends]
+        body, value = (
+            falling(j, m) * series.weight * power(z, j),
+            series.total(m) * (shares[0] - shares[1]),
+        )
+        at = (start, *series.parameters, S(m))
+        pieces.append(shape.by_identity(series.name, size * c, body, value, *at))
     return pieces
 
 
-def _total(name: str, n: Expr, z: Expr, m: int) -> Expr:
-    if name == "exponential":
-        return z**m * exp(z)
-    if name == "binomial":
-        return falling(n, m) * z**m * power(1 + z, n - m)
-    return falling(n + m - 1, m) * z**m * power(1 - z, -n - m)
-
-
-def _tail(name: str, n: Expr, z: Expr, m: int, first: Expr, shape: Kernel) -> Expr | None:
-    """The share of the total in the terms from number `first` on."""
-    assumed = shape.assumed
-    if is_infinite(first) or (name == "binomial" and assumed.positive(first - n + m)):
-        return S.Zero
-    if assumed.nonnegative(-first):
-        return S.One
-    if name == "exponential":
-        share = 1 - gamma_regularized(first, z)
-    elif name == "binomial":
-        share = beta_regularized(simplify(z / (1 + z), assumed), first, n - m - first + 1)
-        share = values.choice(values.less(first, n - m, strictly=False), share, S.Zero)
-    else:
-        share = beta_regularized(z, first, n + m)
-    return values.choice(values.less(S.Zero, first, strictly=True), share, S.One)
-
-
-def logarithmic_series(shape: Kernel) -> list[Piece] | None:
+def logarithmic_series(shape: Integrand) -> list[Piece] | None:
     """A polynomial times z^k / (k - s), out to infinity."""
     term, k, assumed = read(shape), shape.x, shape.assumed
     poles = [line for line in shape.lines if line.exponent == -1]
@@ -161,15 +192,13 @@ def logarithmic_series(shape: Kernel) -> list[Piece] | None:
     head = fn.Series(power(z, k) / k, k, S.One, shape.low - pole.root - 1)
     value = -sympy.log(1 - z) - (S.Zero if head.args[3] == 0 else head)
     size = shape.constant * rest[0] * power(z, pole.root) / pole.slope
-    return [piece(shape, size, power(z, j) / j, value, "logarithmic", pole.root, z)]
+    return [shape.by_identity("logarithmic", size, power(z, j) / j, value, pole.root, z)]
 
 
-def telescoping(shape: Kernel) -> list[Piece] | None:
+def telescoping(shape: Integrand) -> list[Piece] | None:
     """An antidifference: of a polynomial directly, and otherwise by Gosper's algorithm."""
     k, assumed = shape.x, shape.assumed
-    powers = (power(*pair) for pair in (*shape.polynomials.items(), *shape.others.items()))
-    body = sympy.Mul(*(line.value for line in shape.lines), *powers, exp(shape.exponent))
-    body = simplify(body, shape.here)
+    body = simplify(shape.varying, shape.here)
     rest = None if shape.others or shape.exponent != 0 else _by_falling_powers(shape, S.Zero)
     if rest is not None:
         found = sympy.Add(*(c * falling(k, m + 1) / (m + 1) for m, c in rest.items()))
@@ -184,16 +213,16 @@ def telescoping(shape: Kernel) -> list[Piece] | None:
         return None
     if is_infinite(top) or is_infinite(bottom) or values.is_undefined(top - bottom):
         return None
-    return [piece(shape, shape.constant, body, top - bottom, "telescoping", found)]
+    return [shape.piece(shape.constant, body, top - bottom, Telescoping(shape.constant, found))]
 
 
-def _gosper(body: Expr, shape: Kernel) -> Expr | None:
+def _gosper(body: Expr, shape: Integrand) -> Expr | None:
     k = shape.x
     degree = sum(abs(line.exponent) for line in shape.lines if line.exponent.is_Integer)
     is_gamma = all(isinstance(base, fn.Gamma) or k not in symbols_in(base) for base in shape.others)
     if (
-        degree > 8
-        or len(shape.others) > 3
+        degree > MAX_GOSPER_DEGREE
+        or len(shape.others) > MAX_GOSPER_FACTORS
         or not is_gamma
         or any(not line.exponent.is_Integer for line in shape.lines)
     ):
@@ -209,7 +238,3 @@ def _gosper(body: Expr, shape: Kernel) -> Expr | None:
     # With a symbol in the term, SymPy may give what is an antidifference for one value of it only.
     is_right = is_zero(put(found, {k: k + 1}) - found - body, shape.here)
     return found if is_right and is_smooth(found, k, wider) else None
-
-
-def methods() -> Iterator[Method]:
-    yield from (known_series, logarithmic_series, telescoping)

@@ -16,13 +16,12 @@ from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.errors import Rejected, Unsupported
 from symbayes.kernel.evaluation import recurrence
 from symbayes.kernel.factors.cells import Weights
-from symbayes.kernel.factors.monomials import Monomials
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Convolve, IntegrateParametric, SumOut
 from symbayes.kernel.rules.substitution import Algebra
 from symbayes.kernel.terms import ONE, Table, call, num, operands, plus
 from symbayes.language.questions.posing import check
-from symbayes.solvers.elimination.product import Product
+from symbayes.solvers.elimination.product import SumProduct
 from tests.oracles.derivations import nodes, parse, resolve
 
 
@@ -228,9 +227,9 @@ def test_many_digits_of_a_gamma_function():
 
 def one_more(cells):
     """With the last cell larger."""
-    if isinstance(cells, Monomials):
-        *_, (key, (size, powers)) = cells.cells.items()
-        return Monomials({**cells.cells, key: (2 * size, powers)})
+    if not isinstance(cells, Weights):
+        *_, (key, cell) = cells.items()
+        return {**cells, key: 2 * cell}
     *rest, last = cells.numerators
     return Weights(cells.axes, [*rest, last + 1], cells.denominator)
 
@@ -301,7 +300,7 @@ def test_a_forged_move_is_rejected_by_itself(problem, kind, forge):
 
     def ending_in(move):
         run = (*moves[:last], move)
-        left = Product.of(before).after(run[:-1])
+        left = SumProduct.of(before).after(run[:-1])
         left.make(move)
         cut = Lemma(before, (Step(Eliminate(run), left.term),), lemma.ranges)
         extra = Lemma(ONE, (Step(Algebra((cut,)), ONE),))

@@ -17,8 +17,7 @@ from symbayes.kernel.balls.digits import evalf
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Rejected
 from symbayes.kernel.rules.distributions import may_change_sign
-from symbayes.kernel.rules.elimination.moves import Piece, SumOut
-from symbayes.kernel.rules.elimination.pieces import check_pieces
+from symbayes.kernel.rules.elimination.moves import SumOut
 from symbayes.kernel.rules.factorisation import is_null
 from symbayes.kernel.rules.substitution import Algebra, check_algebra
 from symbayes.kernel.terms import INF, ONE, ZERO, Name, call, num, summed
@@ -106,17 +105,6 @@ def test_a_root_is_real_at_the_edge_of_its_support():
     model = "h ~ Bernoulli(0.8); t | h ~ Laplace(1, 0.2); t | not h ~ Beta(20, 2.5)"
     expected = 0.8 * stats.laplace.pdf(0.75, 1, 0.2) + 0.2 * stats.beta.pdf(0.75, 20, 2.5)
     assert value(model, "Dist(t)", t="3/4") == near(expected)
-
-
-def test_a_value_that_divides_by_what_may_be_zero_is_rejected():
-    a, x = sympy.symbols("a x")
-    primitive = sympy.log(1 + a * x) / a
-    body, total = 1 / (1 + a * x), primitive.subs(x, 1)
-    piece = Piece(S.One, S.Zero, S.One, body, total, "antiderivative", (1 / a, a * primitive))
-    span = Span(S.Zero, S.One)
-    assert check_pieces([piece], body, x, span, Assumptions().given(a, [1])) == total
-    with pytest.raises(Rejected, match="may be zero"):
-        check_pieces([piece], body, x, span, Assumptions().given(a, [0, 1]))
 
 
 @pytest.mark.parametrize("last", [num(3), INF])

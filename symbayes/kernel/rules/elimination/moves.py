@@ -1,84 +1,308 @@
-"""The moves of an elimination, with their witnesses."""
+"""The moves of an elimination. Each states its theorem, and its fields are the witness."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import lru_cache
 
-from symbayes.kernel.functions import Expr
-from symbayes.kernel.terms import TRUE, Range, Table, Term
+import sympy
+
+from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.cases import equal, settle, without_constant
+from symbayes.kernel.algebra.divisors import new_divisors
+from symbayes.kernel.algebra.products import simplify
+from symbayes.kernel.algebra.values import Span
+from symbayes.kernel.caching import remembered
+from symbayes.kernel.context import Context, same_value
+from symbayes.kernel.errors import reject, require
+from symbayes.kernel.evaluation import arithmetic
+from symbayes.kernel.evaluation.arithmetic import assignments, is_known, lift
+from symbayes.kernel.factors.cells import Key, Weights
+from symbayes.kernel.factors.convolution import convolved, totals
+from symbayes.kernel.factors.factor import Factor, Factors
+from symbayes.kernel.factors.monomials import Parametric
+from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.model.domains import of_set
+from symbayes.kernel.rules.elimination.pieces import Piece, check_pieces
+from symbayes.kernel.rules.elimination.regrouping import ungrouped
+from symbayes.kernel.terms import Name, Range, Table, Term, call, operands, plus, substitute, times
 
 
 @dataclass(frozen=True)
-class Piece:
-    """Where `guard` is 1, the sum or integral of `body` from `low` to `high` is `value`.
+class Setting:
+    """Where a move is made. `ranges` are those of the sums that it leaves alone."""
 
-    `identity` names an entry of the checker's table, and `parameters` instantiate it. It applies
-    after the `change` of variable, if there is one: x becomes `-x`, `exp x` or `log x`.
-    """
+    context: Context
+    factors: Factors
+    ranges: Mapping[str, Term]
 
-    guard: Expr
-    low: Expr
-    high: Expr
-    body: Expr
-    value: Expr
-    identity: str
-    parameters: tuple[Expr, ...] = ()
-    change: str = ""
+    @remembered
+    def assumed(self) -> Assumptions:
+        return self.factors.assumed(self.ranges)
+
+    def check_cells(self, found: Factor, output: Term) -> None:
+        claimed = self.factors.over(self.factors.product([output]), found.scope)
+        found = self.factors.over(found, claimed.scope)
+        for key in {*found.cells, *claimed.cells}:
+            a, b = found.cells.get(key, 0), claimed.cells.get(key, 0)
+            is_same = a == b if is_known(a) and is_known(b) else same_value(a, b, self.assumed)
+            require(is_same, "a cell of the result is wrong")
 
 
 @dataclass(frozen=True)
 class Move:
-    """As `name` runs over `members`, the factors `inputs`, all that mention it, give `output`."""
+    """The sum over `removed` of the product of `taken` is that over `added` of `given`.
+
+    Most often, `name` runs over `members`, and the `inputs` give the `output`. Where they are
+    multiplied cell by cell, `order` says in which order that is quickest.
+    """
 
     name: str
     members: Term
     inputs: tuple[Term, ...]
     output: Term
+    order: tuple[Term, ...] = field(default=(), kw_only=True)
+
+    @property
+    def removed(self) -> tuple[Range, ...]:
+        return ((self.name, self.members),)
+
+    @property
+    def added(self) -> tuple[Range, ...]:
+        return ()
+
+    @property
+    def taken(self) -> tuple[Term, ...]:
+        return self.inputs
+
+    @property
+    def given(self) -> tuple[Term, ...]:
+        return operands(self.output, "mul")
+
+    def check(self, setting: Setting) -> None:
+        reject("the move names no theorem")
+
+    def _product(self, factors: Factors) -> Factor:
+        turns = {term: k for k, term in enumerate(self.order)}
+        return factors.product(sorted(self.inputs, key=lambda term: turns.get(term, 0)))
 
 
 @dataclass(frozen=True)
 class SumOut(Move):
-    """A finite sum, value by value."""
+    """A finite sum is its terms added up, for each value of the other listed names."""
+
+    def check(self, setting: Setting) -> None:
+        factors = setting.factors
+        require(self.name in factors.values, "the values to be added up are not listed")
+        if not self._is_sum_of_weights(factors):
+            terms = self._product(factors)
+            terms = factors.over(terms, [*terms.scope, self.name])
+            setting.check_cells(terms.summed(self.name), self.output)
+
+    def _is_sum_of_weights(self, factors: Factors) -> bool:
+        """The same sum in integers, which is many times quicker. False shows nothing."""
+        if not isinstance(self.output, Table) or (output := factors.stored(self.output)) is None:
+            return False
+        names = {*output.scope, self.name}
+        if self.name in output.scope or not all(map(factors.values.get, names)):
+            return False
+        tables = []
+        for term in self.inputs:
+            table = factors.stored(term) or factors.dense(factors.product([term]))
+            if table is None or not names.issuperset(table.scope):
+                return False
+            tables.append(table)
+        return factors.dense_sum(tables, output.scope, self.name) == output.cells
 
 
 @dataclass(frozen=True)
 class SolveFor(Move):
-    """The first input is an equation that leaves the variable the one `value`."""
+    """Σ_{x in S} [x = v] f(x) = [v in S] f(v). The first input is the equation, and v `value`."""
 
     value: Term
+
+    def check(self, setting: Setting) -> None:
+        if not self.inputs or self.inputs[0].head != "eq":
+            reject("there is no equation to solve")
+        (left, right), rest = self.inputs[0].children, self.inputs[1:]
+        is_sum = not of_set(self.members).is_continuous
+        require(is_sum, "an equation picks out a term of a sum, and not of an integral")
+        written = setting.factors.network.written.expression
+        gap, distance = written(left - right), written(Name(self.name) - self.value)
+        is_solved = any(equal(gap, side * distance, setting.assumed) for side in (1, -1))
+        require(is_solved, "that is not the solution of the equation")
+        at_value = (substitute(factor, {self.name: self.value}) for factor in rest)
+        term = times(call("in", self.value, self.members), *at_value)
+        is_same = Counter(self.given) == Counter(operands(term, "mul"))
+        require(is_same, "that is not the term at the solution")
 
 
 @dataclass(frozen=True)
 class Integrate(Move):
-    """A sum or integral by formula. There are pieces for each cell of the names in `scope`."""
+    """A sum or integral is the total of pieces that add up to it. They are under the key ()."""
 
-    scope: tuple[str, ...] = ()
-    pieces: Mapping[tuple[Any, ...], tuple[Piece, ...]] = field(default_factory=dict)
+    pieces: Mapping[Key, tuple[Piece, ...]]
+
+    def check(self, setting: Setting) -> None:
+        has_tables = any(term.has(Table) for term in (*self.inputs, self.output))
+        require(not has_tables, "a table is integrated as if it were a formula")
+        written, assumed = setting.factors.network.written.expression, setting.assumed
+        body, output = written(times(*self.inputs)), written(self.output)
+        value = check_pieces(self._pieces(()), body, *self._variable, assumed)
+        require(same_value(value, output, assumed), "the result is not the total of the pieces")
+        require(not new_divisors(output, assumed, value), "the result divides by what may be zero")
+
+    @property
+    def _variable(self) -> tuple[Expr, Span]:
+        if (span := of_set(self.members).span) is None:
+            reject("a sum by formula has to be over an interval")
+        return sympy.Symbol(self.name), span
+
+    def _pieces(self, key: Key) -> tuple[Piece, ...]:
+        return tuple(self.pieces.get(key, ()))
+
+
+@dataclass(frozen=True)
+class IntegrateCells(Integrate):
+    """∫ c f = c ∫ f in each cell of the inputs' product, whose key gives the pieces of f."""
+
+    def check(self, setting: Setting) -> None:
+        (x, span), cells = self._variable, {}
+        require(self.name not in setting.factors.values, "a listed variable is left in the cells")
+        bodies = self._product(setting.factors)
+        for key, body in bodies.cells.items():
+            size, varying = without_constant(lift(body), x)
+            value = _integral(self._pieces(key), varying, x, span, setting.assumed)
+            cells[key] = arithmetic.product([size, value])
+        setting.check_cells(Factor(bodies.scope, cells), self.output)
+
+
+@lru_cache(maxsize=5000)
+def _integral(
+    pieces: tuple[Piece, ...], body: Expr, x: Expr, span: Span, assumed: Assumptions
+) -> Expr:
+    """What is remembered is the integral of the body, whichever pieces showed it."""
+    value = settle(check_pieces(pieces, body, x, span, assumed), assumed)
+    return value if symbols_in(value) else simplify(value, assumed)
 
 
 @dataclass(frozen=True)
 class IntegrateParametric(Integrate):
-    """The cells differ only in some exponents. The pieces hold for all, and come to `formula`."""
+    """If ∫ f(x, e) dx = F(e) over a range of exponents e, then so it is at those of each cell.
 
-    formula: Term = TRUE
+    The pieces are those of f, and `formula` is F.
+    """
+
+    formula: Term
+
+    def check(self, setting: Setting) -> None:
+        factors, (x, span) = setting.factors, self._variable
+        if (cells := Parametric.of(factors, self.inputs, x, span, setting.assumed)) is None:
+            reject("a factor is not a product of powers")
+        value = check_pieces(self._pieces(()), cells.body, x, span, cells.assumed)
+        is_same = same_value(value, factors.network.written(self.formula), cells.assumed)
+        require(is_same, "the formula is not the total of the pieces")
+        if (found := cells.with_body(self.formula, factors)) is None:
+            reject("the formula is not a product of powers in every cell")
+        setting.check_cells(found, self.output)
 
 
 @dataclass(frozen=True)
 class Introduce(Move):
-    """A new name for the part `meaning` of the inputs, which need not be all that have it."""
+    """f(m) = Σ_{u in S} [u = m] f(u) if m lies in S, and so for an integral with δ(u − m).
+
+    The new `name` is u, and m is its `meaning`. Other factors may have m, too.
+    """
 
     meaning: Term
+
+    @property
+    def removed(self) -> tuple[Range, ...]:
+        return ()
+
+    @property
+    def added(self) -> tuple[Range, ...]:
+        return ((self.name, self.members),)
+
+    @property
+    def given(self) -> tuple[Term, ...]:
+        new, is_point = Name(self.name), of_set(self.members).is_continuous
+        link = call("delta", new - self.meaning) if is_point else call("eq", new, self.meaning)
+        return (*super().given, link)
+
+    def check(self, setting: Setting) -> None:
+        factors = setting.factors
+        require(self.name not in self.meaning.names, "a new variable is defined by itself")
+        if self.name in factors.values:
+            meaning = factors.network.numbers.compile(self.meaning)
+            each = assignments({n: factors.values[n] for n in factors.listed(self.meaning)})
+            is_inside = set(factors.values[self.name]).issuperset(map(meaning, each))
+            is_same = self._is_regrouped(factors)
+        else:
+            inner = setting.context.within(setting.ranges.items())
+            is_inside = inner.is_member(self.meaning, self.members)
+            is_same = inner.same(self._restored, times(*self.inputs))
+        require(is_inside, "the range of a new variable misses a value")
+        require(is_same, "a factor is changed by naming a part of it")
+
+    @property
+    def _restored(self) -> Term:
+        return substitute(self.output, {self.name: self.meaning})
+
+    def _is_regrouped(self, factors: Factors) -> bool:
+        """Whether the output, with the meaning put back, is the inputs or their formulas."""
+        formulas = [factors.network.formula(term) or term for term in self.inputs]
+        restored = ungrouped(self._restored)
+        return any(restored == ungrouped(times(*terms)) for terms in (self.inputs, formulas))
 
 
 @dataclass(frozen=True)
 class Convolve(Introduce):
-    """The meaning is a sum with terms for each of the `summed`, and they occur nowhere else.
+    """Σ_x f(Σ_i t_i(x_i)) Π_i w_i(x_i) = Σ_u f(u) c_u, where Σ_u c_u z^u = Π_i Σ_x w_i(x) z^t_i(x).
 
-    They go, with their own `factors`, and `table` gives the weight of each total.
+    The x_i are `summed`, the t_i the terms of the meaning, the w_i `factors`, and c the `table`.
     """
 
     summed: tuple[Range, ...]
     factors: tuple[Term, ...]
     table: Table
+
+    @property
+    def removed(self) -> tuple[Range, ...]:
+        return self.summed
+
+    @property
+    def taken(self) -> tuple[Term, ...]:
+        return (*self.inputs, *self.factors)
+
+    @property
+    def given(self) -> tuple[Term, ...]:
+        return (*operands(self.output, "mul"), self.table)
+
+    def check(self, setting: Setting) -> None:
+        factors, values = setting.factors, setting.factors.values
+        require(self._is_regrouped(factors), "a factor is changed by naming the total")
+        terms, own = self._by_name(operands(self.meaning, "add")), self._by_name(self.factors)
+        shared, named = self.table.scope[:-1], times(*self.factors).names - terms.keys()
+        is_scope = self.table.scope[-1:] == (self.name,) and sorted(shared) == sorted(named)
+        require(is_scope, "the table is not over the names that the weights depend on")
+        is_listed = all(map(values.get, (*terms, *self.table.scope)))
+        require(is_listed, "a convolution is over a name whose values are not listed")
+        added = {name: factors.network.numbers.compile(plus(*terms[name])) for name in terms}
+        steps = {name: [added[name]({name: x}) for x in values[name]] for name in terms}
+        are_integers = all(type(step) is int for each in steps.values() for step in each)
+        require(are_integers, "a term of the total is not an integer")
+        require(values[self.name] == tuple(totals(steps)), "that is not the range of the total")
+        found = convolved(factors, steps, own, shared)
+        is_same = type(self.table.cells) is Weights and found == self.table.cells
+        require(is_same, "those are not the weights of the total")
+
+    def _by_name(self, parts: Sequence[Term]) -> dict[str, list[Term]]:
+        found: dict[str, list[Term]] = {name: [] for name, _ in self.summed}
+        for part in parts:
+            names = [name for name in part.names if name in found]
+            require(len(names) == 1, "a term or a weight is not that of one summed variable")
+            found[names[0]].append(part)
+        return found

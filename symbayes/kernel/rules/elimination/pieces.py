@@ -1,10 +1,11 @@
-"""A sum or integral over one variable: its pieces cover it, and each has the value claimed."""
+"""A sum or integral over one variable: its pieces cover it, and a method shows each one's value."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import sympy
 from sympy import S
@@ -17,181 +18,282 @@ from symbayes.kernel.algebra.calculus import at_most, derivative
 from symbayes.kernel.algebra.cases import cases, equal, may_be_infinite, reaches_infinity, settle
 from symbayes.kernel.algebra.divisors import is_smooth, new_divisors
 from symbayes.kernel.algebra.isolate import isolated
-from symbayes.kernel.algebra.products import is_zero
 from symbayes.kernel.algebra.sequences import by_residue
-from symbayes.kernel.algebra.values import Span, is_infinite, is_undefined, put
-from symbayes.kernel.errors import require
+from symbayes.kernel.algebra.values import Span, is_infinite, put
+from symbayes.kernel.errors import reject, require
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Limits
-from symbayes.kernel.rules.elimination.impulses import positions, spikes
-from symbayes.kernel.rules.elimination.moves import Piece
+from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Extent
+from symbayes.kernel.rules.elimination.impulses import sifted, spikes
 from symbayes.kernel.rules.elimination.staircases import by_steps
 from symbayes.kernel.rules.factorisation import is_null
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Where `guard` is 1, the sum or integral of `body` from `low` to `high` is `value`."""
+
+    guard: Expr
+    low: Expr
+    high: Expr
+    body: Expr
+    value: Expr
+    method: Method
+
+    @property
+    def identity(self) -> str:  # moved: method.name
+        old = {"unevaluated": "standing", "infinite": "endless"}
+        return old.get(self.method.name, self.method.name)
+
+    @property
+    def parameters(self) -> tuple[Expr, ...]:  # moved: method.end, method.parameters
+        if isinstance(self.method, ByIdentity):
+            return (self.method.size, *self.method.parameters)
+        return (self.method.end,) if isinstance(self.method, Diverges) else ()
 
 
 def check_pieces(
     pieces: Sequence[Piece], body: Expr, x: Expr, span: Span, assumed: Assumptions
 ) -> Expr:
-    """The value of the whole."""
+    """The value of the whole: sums and integrals are additive, and ignore a null set."""
+    is_known = all(type(piece) is Piece for piece in pieces)
+    require(is_known, "a piece is not of the known kind")
     here = assumed.within(x, span)
-    if reaches_infinity(body := settle(body, here), here):
-        require(body is S.Infinity and _has_room(span, assumed), "an infinite integrand")
-        return S.Infinity
-    if span.is_integer and (sums := by_residue(body, x, span)):
-        require(len(pieces) == 1 and len(pieces[0].parameters) == len(sums), "a residue is lost")
-        parts = zip(pieces[0].parameters, sums, strict=True)
-        return sympy.Add(*(check_pieces(part, b, x, s, assumed) for part, (b, s) in parts))
-    if not span.is_integer:
-        body = by_steps(body, x, here)
-    terms = spikes(body, x, here)
-    points = [piece for piece in pieces if piece.identity == "point"]
-    masses = [(spike, rest) for spike, rest in terms if spike is not S.One]
-    require(len(points) == len(masses), "a point mass is lost")
-    for piece, (spike, rest) in zip(points, masses, strict=True):
-        _check_point(piece, spike, rest, x, span, assumed)
-    regions = defaultdict(list)
-    for piece in pieces:
-        require(
-            x not in symbols_in(sympy.Tuple(piece.guard, piece.low, piece.high, piece.value)), "x"
-        )
-        if piece.identity != "point":
-            regions[piece.guard, piece.low, piece.high].append(piece)
-    covered = []
-    for (truth, low, high), group in regions.items():
-        known = assumed.assuming(truth)
-        _check_limits(low, high, span, known)
-        inside = Span(low, high, not span.is_integer, not span.is_integer).contains(x)
-        covered.append(values.product(truth, inside, sympy.Add(*(piece.body for piece in group))))
-        require(
-            len(group) == 1 or not any(may_be_infinite(p.value) for p in group), "parts diverge"
-        )
-        for piece in group:
-            _check_value(piece, x, span.is_integer, known)
+    body = settle(body, here)
+    if len(pieces) == 1 and pieces[0].method.is_for_the_whole:
+        whole = Extent(x, span.low, span.high, assumed, span.is_integer)
+        return _total(pieces[0].method, body, whole)
+    require(not reaches_infinity(body, here), "the integrand is infinite on a part of its range")
+    outside = (part for p in pieces for part in (p.guard, p.low, p.high, p.value))
+    require(x not in symbols_in(sympy.Tuple(*outside)), "a piece's guard, limit or value varies")
+    terms = spikes(body if span.is_integer else by_steps(body, x, here), x, here)
+    masses = [sifted(spike, rest, x, span, assumed) for spike, rest in terms if spike is not S.One]
+    points = [p.guard * p.value for p in pieces if isinstance(p.method, Sifting)]
+    require(len(points) == len(masses), "the point masses are not those of the integrand")
+    for mass, claimed in zip(masses, points, strict=True):
+        require(equal(mass, claimed, assumed), "that is not the weight of the point mass")
+    others = [piece for piece in pieces if not isinstance(piece.method, Sifting)]
     smooth = sympy.Add(*(rest for spike, rest in terms if spike is S.One))
-    ends = [(x - span.low, NON_NEGATIVE), (span.high - x, NON_NEGATIVE)]
-    ends = [end for end in ends if not may_be_infinite(end[0])]
-    for case in cases(smooth - sympy.Add(*covered), here, lambda e, known: isolated(e, x, known)):
+    left = smooth - _covered(others, x, span, assumed)
+    ends = [
+        (gap, NON_NEGATIVE) for gap in (x - span.low, span.high - x) if not may_be_infinite(gap)
+    ]
+    for case in cases(left, here, lambda expr, known: isolated(expr, x, known)):
         is_covered = case.is_zero or is_null([*case.guards, *ends], x, case.assumed)
         require(is_covered, "the pieces do not add up to the integrand")
-    whole = sympy.Add(*(values.product(piece.guard, piece.value) for piece in pieces))
-    totals = (values.product(p.guard, p.value) for p in pieces if p.identity != "point")
+    totals = [values.product(piece.guard, piece.value) for piece in others]
     is_defined = not new_divisors(fn.Inert(*totals), assumed, body, here)
-    require(is_defined, "the value divides by what may be zero")
-    return whole
+    require(is_defined, "the value of a piece divides by what may be zero")
+    return sympy.Add(*points, *totals)
 
 
-def _has_room(span: Span, assumed: Assumptions) -> bool:
-    return assumed.positive(span.high - span.low) and not is_undefined(span.high - span.low)
+def _covered(pieces: Sequence[Piece], x: Expr, span: Span, assumed: Assumptions) -> Expr:
+    """Check the pieces' values. Gives the function of x whose total they make."""
+    regions, covered, is_sum = defaultdict(list), [], span.is_integer
+    for piece in pieces:
+        regions[piece.guard, piece.low, piece.high].append(piece)
+    for (truth, low, high), group in regions.items():
+        known = assumed.assuming(truth)
+        for a, b in ((span.low, low), (low, high + 1 if is_sum else high), (high, span.high)):
+            require(at_most(a, b, known), "the limits of a piece are out of order")
+        are_integers = all(is_infinite(end) or known.is_integer(end) for end in (low, high))
+        require(are_integers or not is_sum, "the limits of a sum are not integers")
+        are_finite = not any(may_be_infinite(piece.value) for piece in group)
+        require(are_finite or len(group) == 1, "an integrand is split into parts that diverge")
+        for piece in group:
+            value = _total(piece.method, piece.body, Extent(x, low, high, known, is_sum))
+            require(equal(value, piece.value, known), "the method gives another value")
+        inside = Span(low, high, not is_sum, not is_sum).contains(x)
+        covered.append(values.product(truth, inside, sympy.Add(*(piece.body for piece in group))))
+    return sympy.Add(*covered)
 
 
-def _check_limits(low: Expr, high: Expr, span: Span, assumed: Assumptions) -> None:
-    for a, b in ((span.low, low), (low, high + 1 if span.is_integer else high), (high, span.high)):
-        require(at_most(a, b, assumed), "the limits are out of order")
-    if span.is_integer:
-        require(
-            all(is_infinite(end) or assumed.is_integer(end) for end in (low, high)), "not integers"
-        )
-
-
-def _check_point(
-    piece: Piece, spike: Expr, rest: Expr, x: Expr, span: Span, assumed: Assumptions
-) -> None:
-    subject, roots = spike.args[0], piece.parameters[1:]
-    outer = sympy.Mul(
-        *(factor for factor in sympy.Mul.make_args(rest) if x not in symbols_in(factor))
-    )
-    every = positions(spike, x, assumed.within(x, span).assuming(outer))
-    require(
-        not span.is_integer and every is not None and set(every) == set(roots), "a root is missed"
-    )
-    terms = []
-    for root in roots:
-        inside = settle(span.contains(root), assumed)
-        if inside != 0:
-            known = assumed.assuming(outer * inside)
-            require(is_zero(put(subject, {x: root}), known), "the point mass is elsewhere")
-            slope = values.absolute(put(derivative(subject, x), {x: root}))
-            terms.append(inside * put(rest, {x: root}) / slope)
-    width = spike.args[1] if isinstance(spike, fn.Observed) else S.One
-    require(
-        piece.guard == 1 and equal(width * sympy.Add(*terms), piece.value, assumed), "a point mass"
-    )
-
-
-def _check_value(piece: Piece, x: Expr, is_integer: bool, assumed: Assumptions) -> None:
-    piece = _changed(piece, x, assumed) if piece.change and not is_integer else piece
-    low, high, body, at = piece.low, piece.high, piece.body, piece.parameters
-    here = assumed.within(x, Span(low, high, not is_integer, not is_integer, is_integer))
-    table = SERIES if is_integer else INTEGRALS
+def _total(method: Method, body: Expr, at: Extent) -> Expr:
+    require(type(method).__module__ == __name__, "the method is not known")
+    applies = method.is_for_sums if at.is_integer else method.is_for_integrals
+    require(applies, "a method for sums is used on an integral, or the other way round")
     try:
-        if piece.identity in table:
-            require(x not in symbols_in(sympy.Tuple(*at)), "a parameter depends on the variable")
-            kernel, value = table[piece.identity](Limits(x, low, high, assumed), *at[1:])
-            kernel, value = at[0] * kernel, at[0] * value
-        elif piece.identity == "terms" and is_integer:
-            require(at[0].is_Integer and equal(high - low, at[0], assumed), "wrong number of terms")
-            kernel, value = body, sympy.Add(*(put(body, {x: low + k}) for k in range(at[0] + 1)))
-        elif piece.identity == "standing":
-            require(
-                x not in symbols_in(at[0]), "a factor is pulled out that depends on the variable"
-            )
-            is_loose = may_only_cancel(body, x, Span(low, high, is_integer=is_integer), assumed)
-            require(not is_loose, "it may converge only by cancellation")
-            kernel = at[0] * at[1]
-            value = at[0] * (fn.Series if is_integer else fn.Integral)(at[1], x, low, high)
-        elif piece.identity == "diverges":
-            runs = set(
-                divergences(body, x, Span(low, high, is_integer=is_integer), assumed).values()
-            ) - {0}
-            require(_has_room(Span(low, high), assumed), "the range may be empty")
-            require(len(runs) == 1 and is_smooth(body, x, here), "it does not diverge one way")
-            kernel, value = body, min(runs) * S.Infinity
-        else:
-            require(
-                piece.identity == ("telescoping" if is_integer else "antiderivative"),
-                "no such rule",
-            )
-            kernel, value = _fundamental(
-                at[0], at[1], x, Span(low, high, is_integer=is_integer), assumed
-            )
+        return method.total(body, at)
     except Unclear:
-        kernel = value = S.NaN
-    require(equal(kernel, body, here), f"the integrand is not that of the {piece.identity} rule")
-    require(
-        equal(value, piece.value, assumed), f"the value is not that of the {piece.identity} rule"
-    )
+        reject("what the integrand does near a limit is not clear")
 
 
-def _changed(piece: Piece, x: Expr, assumed: Assumptions) -> Piece:
-    """The same integral after the change of variable."""
-    low, high = piece.low, piece.high
-    if piece.change == "minus":
-        return replace(piece, body=put(piece.body, {x: -x}), low=-high, high=-low)
-    if piece.change == "log":
-        body = put(piece.body, {x: sympy.log(x)}) / x
-        return replace(piece, body=body, low=sympy.exp(low), high=sympy.exp(high))
-    require(piece.change == "exp" and assumed.nonnegative(low), "no such change of variable")
-    body = put(piece.body, {x: sympy.exp(x)}) * sympy.exp(x)
-    return replace(
-        piece, body=body, low=-S.Infinity if low == 0 else sympy.log(low), high=sympy.log(high)
-    )
+class Method:
+    """A way to find a sum or integral. Its docstring is the theorem, and its fields the witness."""
+
+    is_for_sums: ClassVar[bool] = True
+    is_for_integrals: ClassVar[bool] = True
+    is_for_the_whole: ClassVar[bool] = False  # if so, the range is not cut up first
+    name: str
+
+    def total(self, body: Expr, at: Extent) -> Expr:
+        """Raises Rejected unless the theorem applies. The limits are known to be in order."""
+        reject("the method gives no total between two limits")
 
 
-def _fundamental(
-    size: Expr, primitive: Expr, x: Expr, span: Span, assumed: Assumptions
-) -> tuple[Expr, Expr]:
-    """The body and the value that an antiderivative or an antidifference gives."""
-    low, high = span.low, span.high + 1 if span.is_integer else span.high
-    inside = assumed.within(
-        x, Span(low, high, not span.is_integer, not span.is_integer, span.is_integer)
-    )
-    require(x not in symbols_in(size) and is_smooth(primitive, x, inside), "it is not continuous")
-    top, bottom = (
-        put(primitive, {x: end})
-        if span.is_integer and not is_infinite(end)
-        else limit(primitive, x, end, side, assumed)
-        for end, side in ((high, -1), (low, 1))
-    )
-    require(not may_be_infinite(top) and not may_be_infinite(bottom), "it diverges")
-    body = put(primitive, {x: x + 1}) - primitive if span.is_integer else derivative(primitive, x)
-    return size * body, size * (top - bottom)
+@dataclass(frozen=True)
+class Sifting(Method):
+    """The piece is the next point mass of the integrand, with the weight that `sifted` finds."""
+
+    name = "point"
+
+
+@dataclass(frozen=True)
+class ByIdentity(Method):
+    """∫ c f = c ∫ f, where c is `size`, and the table of identities has f and its total."""
+
+    name: str
+    size: Expr
+    parameters: tuple[Expr, ...]
+
+    def total(self, body: Expr, at: Extent) -> Expr:
+        identity = (SERIES if at.is_integer else INTEGRALS).get(self.name)
+        if identity is None or identity.__code__.co_argcount != 1 + len(self.parameters):
+            reject("the table has no identity of that name with so many parameters")
+        at.constant(self.size, *self.parameters)
+        integrand, value = identity(at, *self.parameters)
+        at.same(self.size * integrand, body)
+        return self.size * value
+
+
+@dataclass(frozen=True)
+class Antiderivative(Method):
+    """∫ c F′ from a to b is c (F(b−) − F(a+)), if F is smooth between them and those are finite."""
+
+    size: Expr
+    primitive: Expr
+
+    name, is_for_sums = "antiderivative", False
+
+    def total(self, body: Expr, at: Extent) -> Expr:
+        at.same(self.size * derivative(self.primitive, at.x), body)
+        return self._increase(at)
+
+    def _increase(self, at: Extent) -> Expr:
+        at.constant(self.size)
+        require(is_smooth(self.primitive, at.x, at.here), "the antiderivative is not smooth")
+        top, bottom = (
+            put(self.primitive, {at.x: end})
+            if at.is_integer and not is_infinite(end)
+            else limit(self.primitive, at.x, end, side, at.assumed)
+            for end, side in ((at.high, -1), (at.low, 1))
+        )
+        is_finite = not may_be_infinite(top) and not may_be_infinite(bottom)
+        require(is_finite, "the antiderivative is infinite at a limit")
+        return self.size * (top - bottom)
+
+
+@dataclass(frozen=True)
+class Telescoping(Antiderivative):
+    """Σ c (F(k + 1) − F(k)) from a to b is c (F(b + 1) − F(a)), if F is finite throughout."""
+
+    name, is_for_sums, is_for_integrals = "telescoping", True, False
+
+    def total(self, body: Expr, at: Extent) -> Expr:
+        at.same(self.size * (put(self.primitive, {at.x: at.x + 1}) - self.primitive), body)
+        return self._increase(replace(at, high=at.high + 1))
+
+
+@dataclass(frozen=True)
+class TermByTerm(Method):
+    """A sum of `count` terms is those terms added up."""
+
+    count: int
+
+    name, is_for_integrals = "terms", False
+
+    def total(self, body: Expr, at: Extent) -> Expr:
+        is_count = equal(at.high - at.low + 1, S(self.count), at.assumed)
+        require(is_count, "the sum has another number of terms")
+        return sympy.Add(*(put(body, {at.x: at.low + k}) for k in range(self.count)))
+
+
+@dataclass(frozen=True)
+class Unevaluated(Method):
+    """∫ c f = c ∫ f, which is left as it is. It must not converge by cancellation alone."""
+
+    size: Expr
+    integrand: Expr
+
+    name = "unevaluated"
+
+    def total(self, body: Expr, at: Extent) -> Expr:
+        at.constant(self.size)
+        at.same(self.size * self.integrand, body)
+        is_absolute = not may_only_cancel(body, at.x, at.span, at.assumed)
+        require(is_absolute, "it may converge only by cancellation")
+        binder = fn.Series if at.is_integer else fn.Integral
+        return self.size * binder(self.integrand, at.x, at.low, at.high)
+
+
+@dataclass(frozen=True)
+class Diverges(Method):
+    """A smooth f has an infinite total if it diverges at a limit, and not both ways.
+
+    `end` is such a limit, for the message.
+    """
+
+    end: Expr
+
+    name = "diverges"
+
+    def total(self, body: Expr, at: Extent) -> Expr:
+        at.not_empty()
+        require(is_smooth(body, at.x, at.here), "what diverges is not smooth between its limits")
+        signs = set(divergences(body, at.x, at.span, at.assumed).values()) - {0}
+        require(len(signs) == 1, "it does not diverge in one direction")
+        return min(signs) * S.Infinity
+
+
+@dataclass(frozen=True)
+class Infinite(Method):
+    """The total of ∞ over a range that is not empty is ∞."""
+
+    name, is_for_the_whole = "infinite", True
+
+    def total(self, body: Expr, at: Extent) -> Expr:
+        require(body is S.Infinity, "the integrand is not infinite throughout")
+        at.not_empty()
+        return S.Infinity
+
+
+@dataclass(frozen=True)
+class ByResidue(Method):
+    """Σ_k f(k) = Σ_r Σ_j f(m j + r), where f takes k modulo m. Each r has its `parts`."""
+
+    parts: tuple[tuple[Piece, ...], ...]
+
+    name, is_for_integrals, is_for_the_whole = "residues", False, True
+
+    def total(self, body: Expr, at: Extent) -> Expr:
+        sums = by_residue(body, at.x, at.span)
+        require(sums and len(sums) == len(self.parts), "there is not one sum for each residue")
+        each = zip(map(tuple, self.parts), sums, strict=True)
+        return sympy.Add(*(check_pieces(part, f, at.x, js, at.assumed) for part, (f, js) in each))
+
+
+@dataclass(frozen=True)
+class ChangeOfVariable(Method):
+    """∫ f(x) dx = ∫ f(g(u)) |g′(u)| du, where g is minus, log or exp. `then` finds the latter."""
+
+    function: str
+    then: Method
+
+    is_for_sums = False
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.then.name
+
+    def total(self, body: Expr, at: Extent) -> Expr:
+        x = at.x
+        match self.function:
+            case "minus":
+                new, slope, low, high = -x, S.One, -at.high, -at.low
+            case "log":
+                new, slope, low, high = sympy.log(x), 1 / x, sympy.exp(at.low), sympy.exp(at.high)
+            case "exp" if at.assumed.nonnegative(at.low):
+                low = -S.Infinity if at.low == 0 else sympy.log(at.low)
+                new, slope, high = sympy.exp(x), sympy.exp(x), sympy.log(at.high)
+            case _:
+                reject("no such change of variable covers the range")
+        return _total(self.then, put(body, {x: new}) * slope, replace(at, low=low, high=high))

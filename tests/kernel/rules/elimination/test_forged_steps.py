@@ -6,14 +6,16 @@ import pytest
 import sympy
 
 from symbayes.kernel import terms
-from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.derivation import Step
-from symbayes.kernel.errors import Rejected
-from symbayes.kernel.functions import Series
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
-from symbayes.kernel.rules.elimination.moves import Integrate, Introduce, Piece, SolveFor, SumOut
-from symbayes.kernel.rules.elimination.pieces import check_pieces
+from symbayes.kernel.rules.elimination.moves import Integrate, Introduce, SolveFor, SumOut
+from symbayes.kernel.rules.elimination.pieces import (
+    Antiderivative,
+    ByIdentity,
+    ChangeOfVariable,
+    Diverges,
+    Piece,
+)
 from symbayes.kernel.terms import ONE, Table, call, num
 from tests.kernel.forging import ending_in, first, link, reject, reject_step
 from tests.oracles.derivations import (
@@ -42,15 +44,15 @@ def test_a_wrong_line(name, kind, corrupt):
         ("total", Introduce, lambda m: replace(m, members=call("range", ONE, num(3)))),
         ("family", Piece, lambda p: replace(p, high=p.high / 2)),
         ("family", Piece, lambda p: replace(p, low=p.low - 1)),
-        ("family", Piece, lambda p: replace(p, parameters=(*p.parameters[:-1], p.high + 8))),
-        ("family", Piece, lambda p: replace(p, identity="gamma")),
-        ("family", Piece, lambda p: replace(p, identity="by-inspection")),
+        ("family", ByIdentity, lambda m: replace(m, parameters=(*m.parameters[:-1], sympy.S(9)))),
+        ("family", ByIdentity, lambda m: replace(m, name="gamma")),
+        ("family", ByIdentity, lambda m: replace(m, name="by-inspection")),
         ("family", Piece, lambda p: replace(p, body=2 * p.body)),
-        ("family", Piece, lambda p: replace(p, identity="diverges")),
-        ("quantile", Piece, lambda p: replace(p, change="minus")),
+        ("family", Piece, lambda p: replace(p, method=Diverges(p.low))),
+        ("quantile", Piece, lambda p: replace(p, method=ChangeOfVariable("minus", p.method))),
         ("series", Piece, lambda p: replace(p, low=p.low + 1)),
-        ("region", Piece, lambda p: replace(p, parameters=(p.parameters[0], 2 * p.parameters[1]))),
-        ("line", Piece, lambda p: replace(p, parameters=p.parameters[:1])),
+        ("region", Antiderivative, lambda m: replace(m, primitive=2 * m.primitive)),
+        ("line", Piece, lambda p: replace(p, value=0 * p.value)),
     ],
 )
 def test_a_wrong_witness(name, kind, corrupt):
@@ -76,26 +78,3 @@ def test_a_missing_or_repeated_piece_of_a_region(change):
     move = first("pieces", Integrate, lambda m: len(m.pieces.get((), ())) > 1)
     corrupted = replace(move, pieces={(): change(move.pieces[()])})
     reject("pieces", swapped(solved("pieces")[0], move, corrupted))
-
-
-def test_a_divergence_over_an_empty_range():
-    x, zero, one = sympy.Symbol("x"), sympy.S.Zero, sympy.S.One
-    honest = Piece(one, zero, one, one, one, "antiderivative", (one, x))
-    empty = Piece(one, zero, zero, 1 / x**2, sympy.oo, "diverges", (zero,))
-    assert check_pieces([honest], one, x, Span(zero, one, True, True), Assumptions()) == 1
-    with pytest.raises(Rejected, match="empty"):
-        check_pieces([honest, empty], one, x, Span(zero, one, True, True), Assumptions())
-
-
-def test_a_series_that_converges_only_by_cancellation():
-    k, one = sympy.Symbol("k"), sympy.S.One
-
-    def leave_standing(body):
-        piece = Piece(
-            one, one, sympy.oo, body, Series(body, k, one, sympy.oo), "standing", (one, body)
-        )
-        check_pieces([piece], body, k, Span(one, is_integer=True), Assumptions())
-
-    leave_standing((-1) ** k / k**2)
-    with pytest.raises(Rejected, match="cancellation"):
-        leave_standing((-1) ** k / k)

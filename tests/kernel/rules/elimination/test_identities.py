@@ -12,8 +12,8 @@ import sympy
 from sympy import Rational, S, oo
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.errors import Rejected
-from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Limits
+from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Extent
+from tests.kernel.forging import refused
 from tests.oracles import seeds
 
 X = sympy.Symbol("x")
@@ -117,7 +117,7 @@ def beta_comparison(draw):
 def exponential(draw):
     start = draw.integer(-2, 2)
     ends = draw.limits(start, start + 1, start + 2, start + 5, oo)
-    return ends, (start, S.Zero, draw.positive(), draw.integer(0, 3))
+    return ends, (start, draw.positive(), draw.integer(0, 3))
 
 
 def binomial(draw):
@@ -148,7 +148,7 @@ INSTANCES = {
 
 def instantiate(name, ends, parameters):
     return {**INTEGRALS, **SERIES}[name](
-        Limits(X, *map(S, ends), Assumptions()), *map(S, parameters)
+        Extent(X, *map(S, ends), Assumptions()), *map(S, parameters)
     )
 
 
@@ -176,30 +176,62 @@ def test_the_total_is_the_kernels(name, seed):
     assert float(found) == pytest.approx(float(expected), rel=1e-8, abs=1e-13)
 
 
-@pytest.mark.parametrize(
-    ("name", "ends", "parameters"),
-    [
+UNMET = {
+    "a parameter may not be positive": [
         ("beta", (0, 1), (0, 1, 0, 2)),
-        ("beta", (0, 2), (0, 1, 2, 2)),
         ("beta-prime", (0, oo), (0, 1, 2, 0)),
         ("beta-prime", (0, oo), (0, -1, 2, 2)),
         ("gamma", (0, oo), (0, 2, -1, 1)),
         ("gamma", (0, oo), (0, 2, 1, -1)),
-        ("gamma", (-1, oo), (0, 2, 1, 1)),
         ("gaussian", (-oo, oo), (0, -1, 0)),
-        ("gaussian", (-oo, oo), (0, 1, -1)),
-        ("probit", (0, oo), (0, 1, 1, 0, 0)),
-        ("orthant", (1, oo), (0, 1, 1)),
+        ("probit", (-oo, oo), (0, -1, 1, 0, 0)),
+        ("orthant", (0, oo), (0, -1, 1)),
         ("student", (-oo, oo), (0, 1, 1, 1)),
-        ("beta-comparison", (0, S.Half), (1, 1, 1, 1, 1, 0)),
-        ("beta-comparison", (0, 1), (1, 1, 1, S.Half, 1, 0)),
-        ("exponential", (-1, oo), (0, 0, 1, 0)),
-        ("binomial", (0, 4), (0, 3, 1, 0)),
+        ("student", (-oo, oo), (0, -1, 2, 0)),
+        ("beta-comparison", (0, 1), (0, 1, 1, 1, 1, 0)),
         ("negative-binomial", (0, oo), (0, 1, 1, 0)),
+        ("negative-binomial", (0, oo), (0, 0, S.Half, 0)),
         ("logarithmic", (0, oo), (0, S.Half)),
         ("logarithmic", (1, oo), (0, 1)),
     ],
+    "the limits are outside the identity's range": [
+        ("beta", (0, 2), (0, 1, 2, 2)),
+        ("beta-prime", (-1, oo), (0, 1, 2, 2)),
+        ("gamma", (-1, oo), (0, 2, 1, 1)),
+        ("exponential", (-1, oo), (0, 1, 0)),
+        ("binomial", (0, 4), (0, 3, 1, 0)),
+        ("negative-binomial", (-1, oo), (0, 1, S.Half, 0)),
+    ],
+    "a parameter may not be an integer": [
+        ("beta-comparison", (0, 1), (1, 1, 1, S.Half, 1, 0)),
+        ("exponential", (1, oo), (S.Half, 1, 0)),
+        ("binomial", (0, 2), (0, 5 * S.Half, 1, 0)),
+        ("logarithmic", (1, oo), (S.Half, S.Half)),
+    ],
+    "a power is not 0 or a positive integer": [
+        ("gaussian", (-oo, oo), (0, 1, -1)),
+        ("exponential", (0, oo), (0, 1, S.Half)),
+    ],
+    "the terms of the series may alternate in sign": [
+        ("exponential", (0, oo), (0, -1, 0)),
+        ("binomial", (0, 2), (0, 3, -1, 0)),
+        ("negative-binomial", (0, oo), (0, 1, -2, 0)),
+    ],
+    "the probit integral is over the whole line": [("probit", (0, oo), (0, 1, 1, 0, 0))],
+    "the probit integral is known only up to the second moment": [
+        ("probit", (-oo, oo), (0, 1, 1, 0, 3))
+    ],
+    "the orthant integral is over one side of the mean": [("orthant", (1, oo), (0, 1, 1))],
+    "two Beta variables are compared over all of (0, 1)": [
+        ("beta-comparison", (0, S.Half), (1, 1, 1, 1, 1, 0))
+    ],
+    "the logarithmic series runs to infinity": [("logarithmic", (1, 5), (0, S.Half))],
+}
+
+
+@pytest.mark.parametrize(
+    ("reason", "instance"), [(reason, each) for reason in UNMET for each in UNMET[reason]]
 )
-def test_an_identity_demands_its_conditions(name, ends, parameters):
-    with pytest.raises(Rejected):
-        instantiate(name, ends, parameters)
+def test_an_identity_demands_its_conditions(reason, instance):
+    with refused(reason):
+        instantiate(*instance)
