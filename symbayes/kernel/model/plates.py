@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from dataclasses import replace as changed
 
 from symbayes.kernel import families
-from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.errors import Rejected, Unsupported, reject, require
 from symbayes.kernel.evaluation.arithmetic import Value, as_term
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.densities import is_observation, is_tame, may_have_mass
@@ -14,7 +15,7 @@ from symbayes.kernel.model.domains import knowing, of_set, valued
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Domain, as_assignment, value_given
+from symbayes.kernel.model.nodes import Domain, Node, as_assignment, value_given
 from symbayes.kernel.terms import (
     EVENTS,
     INF,
@@ -35,7 +36,7 @@ from symbayes.kernel.terms import (
     substitute,
 )
 
-WIDEST_ITEM = 100
+WIDEST_ITEM = 100  # the total of items that span more integers is not found by convolution
 
 
 @dataclass(frozen=True)
@@ -61,118 +62,120 @@ class Plate:
         """Whether a variable may be one of the items, or private to one."""
         if not isinstance(variable, Var) or variable.name not in self.private:
             return False
-        extent = self.statistic.ranges[0][1]
-        is_typical = not variable.names <= {*network.symbols, *network.ranges}
-        return (
-            is_typical
-            or len(variable.index) != 1
-            or not network.is_certain(negation(call("in", variable.index[0], extent)))
-        )
-
-    def mass_of_total(self, value: Term) -> Term:
-        """By the cases of `totals`. Beside a density, the total of no items is a delta function."""
-        cases = [
-            (event, call("delta", value))
-            if self.domain.is_mixed and head(law) == "Exactly"
-            else (event, laws.mass(law, (), [value], laws.contains))
-            for event, law in self.totals
-        ]
-        return laws.by_cases(cases)
+        if len(variable.index) != 1 or not variable.names <= {*network.symbols, *network.ranges}:
+            return True
+        return not network.is_certain(negation(call("in", variable.index[0], self.extent)))
 
     def has_law_at(self, value: Term, network: Network) -> bool:
         """A delta function is of use only under an integral, and so at an index."""
         is_index = isinstance(value, Name) and value.name not in network.symbols
         return is_index or not self.domain.is_mixed
 
+    def mass_of_total(self, value: Term) -> Term:
+        """By the cases of `totals`. Beside a density, the total of no items is a delta function."""
+        cases = [
+            (event, call("delta", value))
+            if self.domain.is_mixed and law.head == "Exactly"
+            else (event, laws.mass(law, (), [value], laws.contains))
+            for event, law in self.totals
+        ]
+        return laws.by_cases(cases)
+
+    @property
+    def extent(self) -> Term:
+        return self.statistic.ranges[0][1]
+
     @property
     def size(self) -> Term:
-        return laws.size(self.statistic.ranges[0][1])
+        return laws.size(self.extent)
 
 
 def plate(network: Network, statistic: Term, fixed: Mapping[Term, Term]) -> Plate | None:
-    if not isinstance(statistic, Over) or statistic.op not in ("all", "sum", "max", "min"):
-        return None
-    (_, extent), *more = statistic.ranges
-    if more or extent.variables or head(extent) != "range":
-        return None
+    """The same as `independent_items`, or None where that does not hold."""
     try:
-        return _plate(network, statistic, fixed)
-    except Unsupported:
+        return independent_items(network, statistic, fixed)
+    except (Rejected, Unsupported):
         return None
 
 
-def _plate(network: Network, statistic: Over, fixed: Mapping[Term, Term]) -> Plate | None:
-    (i, extent), inner = statistic.ranges[0], network.within(statistic.ranges)
+def independent_items(network: Network, statistic: Term, fixed: Mapping[Term, Term]) -> Plate:
+    """Theorem. Items are independent given their common ancestors, if all their other ancestors
+    carry the item's own index. They are alike if the index appears in nothing but those variables.
+    """
+    match statistic:
+        case Over("all" | "sum" | "max" | "min", ((i, extent),)) if extent.head == "range":
+            require(not extent.variables, "the number of items is random")
+        case _:
+            reject("it is not a total, a conjunction or an extreme of a row of items")
+    inner = network.within(statistic.ranges)
     item = inner.terms.ground(statistic.body)
-    reached: list[Var] = []
-    shared: dict[Var, None] = {}
-    waiting = list(item.variables)
-    while waiting:
-        variable = waiting.pop(0)
-        if i not in variable.names:
-            shared[variable] = None
-        elif Name(i) not in variable.index or inner.node(variable).step is not None:
-            return None
-        elif variable not in reached:
-            reached.append(variable)
-            waiting += inner.node(variable).parents_under(fixed)
-    private = frozenset(v.name for v in reached)
-    positions = {(v.name, v.index.index(Name(i))) for v in reached}
-    if statistics(item) or not reached or len(positions) > len(private):
-        return None
-    if any(v.name in private for v in shared):
-        return None
-    parts = [item, *(t for v in reached for c in inner.node(v).cases for t in (c.event, c.law))]
-    are_alike = all(i not in replace(t, dict.fromkeys(t.variables, ONE)).names for t in parts)
+    own, shared = _ancestry(inner, item, i, fixed)
+    private = frozenset(v.name for v in own)
+    require(own and not statistics(item), "the items are not single draws")
+    places = {(v.name, v.index.index(Name(i))) for v in own}
+    is_apart = len(places) == len(private) and private.isdisjoint(v.name for v in shared)
+    require(is_apart, "what belongs to one item also bears on the others")
+    lines = [item, *(t for v in own for c in inner.node(v).cases for t in (c.event, c.law))]
+    are_alike = all(i not in replace(t, dict.fromkeys(t.variables, ONE)).names for t in lines)
+    require(are_alike or statistic.op == "all", "the items are not alike")
     domain = of_set(call("set", ONE, ZERO))
-    if head(item) not in EVENTS:
+    if item.head not in EVENTS:
         domain = inner.domain(item) if isinstance(item, Var) else inner.values([call("set", item)])
-    is_item_mixed = domain.is_mixed
-    totals: tuple[tuple[Term, Term], ...] = ()
-    values: tuple[int, ...] = ()
-    if statistic.op == "sum" and domain.is_binary:
-        domain = of_set(call("range", ZERO, laws.size(extent)))
-    elif statistic.op == "sum" and _is_convolved(inner, extent, domain, [*reached, *shared]):
-        values, n = domain.values or (), constant(laws.size(extent))
-        domain = of_set(call("range", as_term(n * min(values)), as_term(n * max(values))))
-    elif statistic.op == "sum" and reached == [item] and are_alike:
-        cases = inner.node(reached[0]).under(fixed).cases
-        totals = tuple(
-            (c.event, total) for c in cases if (total := _total(c.law, laws.size(extent)))
-        )
-        count = network.written.expression(laws.size(extent))
-        if len(totals) < len(cases) or not network.assumed.nonnegative(count):
-            return None
-        if not network.assumed.positive(count):
-            totals = ((call("eq", laws.size(extent), ZERO), call("Exactly", ZERO)), *totals)
-        domain = network.values(laws.support(law) for _, law in totals)
-    elif statistic.op == "sum" or (statistic.op == "all" and not domain.is_binary):
-        return None
-    if is_item_mixed or (statistic.op != "all" and not are_alike):
-        return None
+    require(not domain.is_mixed, "an item has both point masses and a density")
+    require(statistic.op != "all" or domain.is_binary, "the items of a conjunction are not events")
     has_density = any(is_observation(inner, part) for part in conjuncts(item))
-    return Plate(statistic, private, tuple(shared), domain, are_alike, has_density, totals, values)
+    found = Plate(statistic, private, tuple(shared), domain, are_alike, has_density)
+    if statistic.op != "sum":
+        return found
+    if domain.is_binary:
+        return changed(found, domain=of_set(call("range", ZERO, found.size)))
+    if _is_convolved(inner, found, [*own, *shared]):
+        values, n = domain.values or (), constant(found.size)
+        ends = as_term(n * min(values)), as_term(n * max(values))
+        return changed(found, domain=of_set(call("range", *ends)), values=values)
+    require(own == [item], "an item of the total is a function of draws, not one draw")
+    totals = _totals(network, found, inner.node(own[0]).under(fixed))
+    domain = network.values(laws.support(law) for _, law in totals)
+    return changed(found, domain=domain, totals=totals)
 
 
-def _is_convolved(network: Network, extent: Term, item: Domain, variables: list[Var]) -> bool:
+def _ancestry(
+    network: Network, item: Term, i: str, fixed: Mapping[Term, Term]
+) -> tuple[list[Var], list[Var]]:
+    """The ancestors of a typical item that carry its index, and their other parents."""
+    found = list(item.variables)
+    for variable in found:
+        if i in variable.names:
+            is_own = Name(i) in variable.index and network.node(variable).step is None
+            require(is_own, "an item depends on another")
+            found += [v for v in network.node(variable).parents_under(fixed) if v not in found]
+    return [v for v in found if i in v.names], [v for v in found if i not in v.names]
+
+
+def _is_convolved(network: Network, items: Plate, variables: list[Var]) -> bool:
     """Whether the items are small integers, and depend on no symbol or continuous variable."""
-    values: Sequence[Value] = item.values or [""]
+    values = items.domain.values
+    if not values or not all(isinstance(x, int) for x in values) or not is_constant(items.extent):
+        return False
     cases = (case for variable in variables for case in network.node(variable).cases)
-    is_small = all(isinstance(x, int) for x in values) and max(values) - min(values) <= WIDEST_ITEM
     is_numeric = all((c.event.names | c.law.names).isdisjoint(network.symbols) for c in cases)
-    return (
-        is_small
-        and is_numeric
-        and is_constant(extent)
-        and all(network.domain(v).values for v in variables)
-    )
+    is_finite = is_numeric and all(network.domain(v).values for v in variables)
+    return is_finite and max(values) - min(values) <= WIDEST_ITEM
 
 
-def _total(law: Term, count: Term) -> Term | None:
-    family = families.FAMILIES[head(law)] if laws.is_named(law) else None
-    if family is None or family.total is None:
-        return None
-    return family.total(count, *families.standard(law))
+def _totals(network: Network, items: Plate, draw: Node) -> tuple[tuple[Term, Term], ...]:
+    """In each case of an item's draw, the law that its family gives to their total."""
+    size = network.written.expression(items.size)
+    require(network.assumed.nonnegative(size), "the number of items of a total may be negative")
+    totals: list[tuple[Term, Term]] = []
+    if not network.assumed.positive(size):
+        totals.append((call("eq", items.size, ZERO), call("Exactly", ZERO)))
+    for case in draw.cases:
+        total = families.FAMILIES[case.law.head].total if laws.is_named(case.law) else None
+        if total is None:
+            reject("no law is known for the total of such items")
+        totals.append((case.event, total(items.size, *families.standard(case.law))))
+    return tuple(totals)
 
 
 @kept_on_term

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -13,24 +14,26 @@ from symbayes.kernel.algebra.cases import cases, equal
 from symbayes.kernel.algebra.isolate import isolated
 from symbayes.kernel.algebra.products import factorise, separated
 from symbayes.kernel.algebra.values import Span, linear, put
-from symbayes.kernel.context import Context, is_probability, parts, same_value, values_of
+from symbayes.kernel.context import Context, same_value
 from symbayes.kernel.derivation import Summary
-from symbayes.kernel.errors import require
+from symbayes.kernel.errors import reject, require
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.model.folding import constant
+from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import values_of_quantity
-from symbayes.kernel.rules.factorisation import is_null
-from symbayes.kernel.terms import TRUE, Name, Term, both, call, head, operands
+from symbayes.kernel.rules.measure import is_null
+from symbayes.kernel.spelling import is_probability, is_spelt_as, parts, values_of
+from symbayes.kernel.terms import TRUE, Name, Term, both, call, prob
 
 
 @dataclass(frozen=True)
 class Recognise(Summary):
-    """A distribution: its table, its family, or its density.
+    """A distribution is fixed by its mass or density at every value: as a table, family or formula.
 
     With a `kernel`, the function is only the numerator of Bayes' theorem for this `data` and
-    `context`, and it is proportional to the kernel, as the family's density is.
+    `context`. Two densities that are proportional to one kernel are equal.
     """
 
     kernel: Term | None = None
@@ -38,113 +41,84 @@ class Recognise(Summary):
     context: Term = TRUE
 
     def check(self, before: Term, after: Term, context: Context) -> None:
-        check_recognise(self, before, after, context)
+        require(before.head == "Dist", "it is not a distribution that is asked for")
+        quantities, given = before.children[0].children, before.children[1]
+        count = len(quantities)
+        outer, own = self.function.ranges[:-count], dict(self.function.ranges[-count:])
+        require(set(outer) <= set(context.ranges), "the density is known only for some values")
+        domains = [values_of_quantity(context.network, each, given) for each in quantities]
+        is_everywhere = list(own.values()) == [domain.members for domain in domains]
+        require(is_everywhere, "the density is not known at every value")
+        require(all(context.is_fresh(name, before) for name in own), "its argument's name is in use")
+        at = both(*(call("eq", x, Name(name)) for x, name in zip(quantities, own, strict=True)))
+        require(self._is_about(at, given), "the lemma is not that density, or its numerator")
+        inner = context.within(self.function.ranges)
+        if laws.is_named(after):
+            (name, members), *others = own.items()
+            if others or domains[0].is_mixed or (span := of_set(members).span) is None:
+                reject("a family is of one variable, with numbers for its values")
+            _check_parameters(after, name, context)
+            self._check_family(after, sympy.Symbol(name), span, context)
+            return
+        require(self.kernel is None, "only a family's density is known from its kernel")
+        if after.head == "table":
+            self._check_table(after, list(own), domains, inner)
+        else:
+            require(inner.same(self.function.value, after), "that is not the density")
 
+    def _is_about(self, at: Term, given: Term) -> bool:
+        goal, data, context = self.function.goal, self.data, self.context
+        if self.kernel is None:
+            return is_probability(goal, [at], [given])
+        numerator = call("mul", prob(data, both(at, context)), prob(at, context))
+        is_joint = is_probability(goal, [at, data], [context]) or is_spelt_as(goal, numerator)
+        return is_joint and parts(given) == parts(both(data, context))
 
-@dataclass(frozen=True)
-class Named(Summary):
-    """A density, from the lemma that names its family."""
-
-    def check(self, before: Term, after: Term, context: Context) -> None:
-        check_named(self, before, after, context)
-
-
-def check_recognise(rule: Recognise, before: Term, after: Term, context: Context) -> None:
-    require(head(before) == "Dist", "not a distribution")
-    quantities, given = before.children[0].children, before.children[1]
-    function, count = rule.function, len(quantities)
-    ranges = function.ranges[-count:]
-    require(
-        set(function.ranges[:-count]) <= set(context.ranges), "the lemma has further conditions"
-    )
-    domains = [values_of_quantity(context.network, quantity, given) for quantity in quantities]
-    require([members for _, members in ranges] == [d.members for d in domains], "values are missed")
-    fresh = {name for name, _ in ranges if context.is_fresh(name, before)}
-    require(len(fresh) == count, "a name is in use")
-    at = [call("eq", q, Name(name)) for q, (name, _) in zip(quantities, ranges, strict=True)]
-    inner = context.within(function.ranges)
-    if rule.kernel is None:
-        require(is_probability(function.goal, at, [given]), "the lemma is of something else")
-    else:
-        require(parts(given) == parts(both(rule.data, rule.context)), "a condition is lost")
-        factors = operands(function.goal, "mul")
-        is_joint = is_probability(function.goal, [*at, rule.data], [rule.context])
-        is_bayes = len(factors) == 2 and is_probability(factors[1], at, [rule.context])
-        require(
-            is_joint or (is_bayes and is_probability(factors[0], [rule.data], [*at, rule.context])),
-            "not Bayes",
-        )
-    if head(after) == "table":
-        require(rule.kernel is None, "a table is not normalised")
+    def _check_table(
+        self, table: Term, names: Sequence[str], domains: Sequence[Domain], context: Context
+    ) -> None:
+        numbers, assumed = context.network.numbers, context.assumed
         keys = list(product(*(domain.outcomes or () for domain in domains)))
-        require(len(after.children) == len(keys) > 0, "rows are missing")
-        for key, row in zip(keys, after.children, strict=True):
-            label, cell = row.children
-            shown = label.children if count > 1 else (label,)
-            require(len(shown) == count, "rows are missing")
-            pairs = zip(map(constant, shown), key, strict=True)
-            require(all(same_value(a, b, context.assumed) for a, b in pairs), "rows are missing")
-            mass = inner.network.numbers(function.value, dict(zip(dict(ranges), key, strict=True)))
-            require(
-                same_value(mass, context.network.numbers(cell), context.assumed), "a cell is wrong"
-            )
-    elif laws.is_named(after):
-        require(count == 1 and not domains[0].is_mixed, "a family has one variable")
-        _check_family(rule, ranges[0][0], of_set(ranges[0][1]).span, after, context)
-    else:
-        require(rule.kernel is None and inner.same(function.value, after), "not the density")
+        require(len(table.children) == len(keys) > 0, "the table does not have a row for each value")
+        for key, (label, cell) in zip(keys, (row.children for row in table.children), strict=True):
+            shown = list(map(constant, laws.entries(label)))
+            is_own = len(shown) == len(key) and all(map(same_value, shown, key, [assumed] * len(key)))
+            require(is_own, "a row of the table is under the wrong value")
+            mass = numbers(self.function.value, dict(zip(names, key, strict=True)))
+            require(same_value(mass, numbers(cell), assumed), "a probability in the table is wrong")
+
+    def _check_family(self, law: Term, x: Expr, span: Span, context: Context) -> None:
+        expression = context.within(self.function.ranges).network.written.expression
+        support = constant(laws.support(law)).span
+        require(support.is_integer == span.is_integer, "a mass is taken for a density")
+        everywhere = context.assumed.within(x, Span(is_integer=span.is_integer))
+        found = isolated(expression(self.function.value) * span.contains(x), x, everywhere)
+        kernel = found if self.kernel is None else expression(self.kernel) * span.contains(x)
+        outside = cases((found + kernel) * (1 - support.contains(x)), everywhere)
+        is_inside = all(case.is_zero or is_null(case.guards, x, case.assumed) for case in outside)
+        require(is_inside, "there is weight outside the family's support")
+        inside = context.assumed.within(x, _interior(support))
+        density = expression(laws.mass(law, (), [Name(x.name)], lambda *_: TRUE))
+        if self.kernel is None:
+            require(equal(found, density, inside), "the density is not that family's")
+            return
+        for case in (*cases(found / kernel, inside), *cases(density / kernel, inside)):
+            varying = separated(factorise(case.value, case.assumed), x)[1].powers
+            has_step = any(may_change_sign(g, x, support, context.assumed) for g, _ in case.guards)
+            require(not varying and not has_step, "it is not proportional to the kernel")
 
 
-def check_named(rule: Named, before: Term, after: Term, context: Context) -> None:
-    goal, law = rule.function.goal, rule.function.value
-    require(head(goal) == "Dist" and laws.is_named(law), "no family is named")
-    ((quantity,), given), (value,) = (
-        (goal.children[0].children, goal.children[1]),
-        values_of(before.children[0]).values(),
-    )
-    require(is_probability(before, [call("eq", quantity, value)], [given]), "another distribution")
-    require(set(rule.function.ranges) <= set(context.ranges), "the lemma has further conditions")
-    require(context.same(laws.mass(law, (), [value], laws.contains), after), "not its density")
-
-
-def _check_family(
-    rule: Recognise, name: str, span: Span | None, law: Term, context: Context
-) -> None:
-    network, x = context.within(rule.function.ranges).network, sympy.Symbol(name)
-    require(span is not None and name not in law.names, "the parameters depend on the variable")
-    assert span is not None
+def _check_parameters(law: Term, name: str, context: Context) -> None:
+    require(name not in law.names, "the parameters depend on the variable")
     for event, *_ in laws.requirements(law, ()):
-        truth = network.written.expression(event)
-        whole = {
-            f: f.args[0] for f in truth.atoms(sympy.floor) if context.assumed.is_integer(f.args[0])
-        }
-        require(equal(put(truth, whole), S.One, context.assumed), "a parameter is out of range")
-    own = constant(laws.support(law)).span
-    require(own.is_integer == span.is_integer, "a mass is taken for a density")
-    here = context.assumed.within(
-        x, replace(own, open_low=not own.is_integer, open_high=not own.is_integer)
-    )
-    everywhere = context.assumed.within(x, Span(is_integer=own.is_integer))
-    found = isolated(
-        network.written.expression(rule.function.value) * span.contains(x), x, everywhere
-    )
-    density = network.written.expression(laws.mass(law, (), [Name(name)], lambda *_: call("true")))
-    kernel = (
-        found if rule.kernel is None else network.written.expression(rule.kernel) * span.contains(x)
-    )
-    outside = cases((found + kernel) * (1 - own.contains(x)), everywhere)
-    require(
-        all(c.is_zero or is_null(c.guards, x, c.assumed) for c in outside),
-        "support",
-    )
-    if rule.kernel is None:
-        require(equal(found, density, here), "the density is not that family's")
-        return
-    for multiple in (found / kernel, density / kernel):
-        for case in cases(multiple, here):
-            is_constant = not separated(factorise(case.value, case.assumed), x)[1].powers
-            has_step = any(may_change_sign(g, x, own, context.assumed) for g, _ in case.guards)
-            require(is_constant and not has_step, "not proportional")
+        truth = context.network.written.expression(event)
+        floors = (f for f in truth.atoms(sympy.floor) if context.assumed.is_integer(f.args[0]))
+        truth = put(truth, {f: f.args[0] for f in floors})
+        require(equal(truth, S.One, context.assumed), "a parameter is out of range")
+
+
+def _interior(span: Span) -> Span:
+    return replace(span, open_low=not span.is_integer, open_high=not span.is_integer)
 
 
 def may_change_sign(subject: Expr, x: Expr, support: Span, assumed: Assumptions) -> bool:
@@ -153,5 +127,21 @@ def may_change_sign(subject: Expr, x: Expr, support: Span, assumed: Assumptions)
         return False
     if (line := linear(subject, x)) is None or not assumed.nonzero(line[0]):
         return True
-    inside = replace(support, open_low=not support.is_integer, open_high=not support.is_integer)
-    return not equal(inside.contains(-line[1] / line[0]), S.Zero, assumed)
+    return not equal(_interior(support).contains(-line[1] / line[0]), S.Zero, assumed)
+
+
+@dataclass(frozen=True)
+class Named(Summary):
+    """If the lemma shows a quantity to have a family's distribution, it has that density."""
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        goal, law = self.function.goal, self.function.value
+        require(goal.head == "Dist" and laws.is_named(law), "the lemma names no family")
+        quantity, given = goal.children[0].children[0], goal.children[1]
+        value = next(iter(values_of(before.children[0]).values()), TRUE) if before.children else TRUE
+        is_own = is_probability(before, [call("eq", quantity, value)], [given])
+        require(is_own, "the lemma is about another distribution")
+        is_general = set(self.function.ranges) <= set(context.ranges)
+        require(is_general, "the family is known only for some values")
+        density = laws.mass(law, (), [value], laws.contains)
+        require(context.same(density, after), "that is not the family's density")

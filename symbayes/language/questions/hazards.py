@@ -7,7 +7,8 @@ the lines of the model that the question needs, and the items that a random leng
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from symbayes.kernel.question import Undefined
 
 from symbayes.kernel.facts.sample_space import defined
 from symbayes.kernel.model.network import Network
@@ -36,38 +37,28 @@ from symbayes.language.questions.line_faults import faults_behind
 from symbayes.language.resolution.vocabulary import has_question
 
 
-@dataclass(frozen=True)
-class Hazard:
-    """`part` has no value in the `event`, which therefore must not happen when `given` does."""
-
-    part: Term
-    event: Term
-    given: Term = TRUE
-
-    @property
-    def chance(self) -> Term | None:
-        """Its probability; None if the event is about symbols and answers alone."""
-        is_random = self.event.variables and not has_question(self.event)
-        return prob(call("holds", self.event), self.given) if is_random else None
 
 
-def hazards(network: Network, term: Term, settled: frozenset[Term] = frozenset()) -> list[Hazard]:
+def undefined_parts(network: Network, term: Term, settled: frozenset[Term] = frozenset()) -> list[Undefined]:
     """Those of a question, outside its `settled` parts, that the ranges do not rule out."""
     return [
-        hazard
+        replace(hazard, is_factor=may_be_swallowed(term, hazard))
         for hazard in dict.fromkeys(_of_question(network, term, settled))
         if call("list", hazard.event, hazard.given).names <= network.symbols.keys()
     ]
 
 
-def may_be_swallowed(goal: Term, hazard: Hazard) -> bool:
+hazards = undefined_parts  # moved
+
+
+def may_be_swallowed(goal: Term, hazard: Undefined) -> bool:
     """Whether a part that is made of answers is within a product, where 0 times it would be 0."""
     products = (part for part in walk(goal) if head(part) == "mul" and has_question(part))
     is_factor = any(hazard.part in walk(product) for product in products)
     return is_factor and has_question(hazard.event) and head(hazard.part) not in QUOTIENTS
 
 
-def _of_question(network: Network, term: Term, settled: frozenset[Term]) -> Iterator[Hazard]:
+def _of_question(network: Network, term: Term, settled: frozenset[Term]) -> Iterator[Undefined]:
     roles = QUESTIONS.get(head(term), ())
     if term in settled:
         return
@@ -88,23 +79,23 @@ def _of_question(network: Network, term: Term, settled: frozenset[Term]) -> Iter
             for part, event in faults_of(network, network.terms.ground(subject), TRUE):
                 known = both(network.terms.ground(condition), event)
                 if not (is_uncertain(network, part) and is_ruled_out_by_guard(network, known)):
-                    yield Hazard(part, event, condition)
+                    yield Undefined(part, event, condition)
         for part, event in faults_behind(network, term):
             causes = set(network.propositions.with_causes(event.variables))
             above = (c for c in conjuncts(given) if causes.issuperset(network.terms.variables(c)))
-            yield Hazard(part, event, both(*above) if causes else TRUE)
+            yield Undefined(part, event, both(*above) if causes else TRUE)
         if network.symbols:
             for side in term.children if head(term) in ("P", *QUOTIENTS) else [given]:
                 for part, _ in observations(network, side):
-                    yield from (Hazard(part, event) for event in flatness(network, part))
+                    yield from (Undefined(part, event) for event in flatness(network, part))
         if head(term) in QUOTIENTS:
-            yield Hazard(term, call("eq", defined(term).children[1], ZERO))
+            yield Undefined(term, call("eq", defined(term).children[1], ZERO))
     else:
-        yield from (Hazard(*pair) for pair in faults_of(network, term, TRUE))
+        yield from (Undefined(*pair) for pair in faults_of(network, term, TRUE))
         yield from _within(network, term, settled)
 
 
-def _within(network: Network, term: Term, settled: frozenset[Term]) -> Iterator[Hazard]:
+def _within(network: Network, term: Term, settled: frozenset[Term]) -> Iterator[Undefined]:
     if head(term) in QUESTIONS:
         yield from _of_question(network, term, settled)
     elif term not in settled:

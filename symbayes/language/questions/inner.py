@@ -14,6 +14,8 @@ from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import split_target
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.inner import failure
+from symbayes.kernel.question import InnerQuestion
 from symbayes.kernel.terms import (
     INF,
     QUESTIONS,
@@ -279,12 +281,6 @@ def value_at(site: Site, function: Function, value: Term) -> Term:
     return meant
 
 
-def excluded(function: Function, proviso: Term) -> Term:
-    """The event in which a condition on the arguments fails."""
-    if head(proviso) == "or":
-        return both(*(excluded(function, part) for part in proviso.children))
-    opposite = call("eq", *proviso.children) if head(proviso) == "ne" else negation(proviso)
-    return function.in_variables(opposite)
 
 
 def _is_infinite(value: Term) -> bool:
@@ -292,16 +288,35 @@ def _is_infinite(value: Term) -> bool:
     return value == INF or any(map(_is_infinite, parts))
 
 
-def is_almost_sure(network: Network, site: Site, function: Function, proviso: Term) -> bool:
-    """Whether it only asks that the arguments have values that can happen, as they surely do.
 
-    That is so if whatever else the inner question is given is given to the outer one too.
-    """
-    if head(proviso) != "gt" or head(chance := proviso.children[0]) != "P":
-        return False
-    outer = set(conjuncts(site.given or TRUE))
+
+def excluded(function: Function, proviso: Term) -> Term:
+    """The event in which a condition on the arguments fails."""
+    return function.in_variables(failure(proviso))
+
+
+def innermost(network: Network, question: Term) -> InnerQuestion | Term:
+    """The inner question that comes next or, if none is left, the question written out."""
+    question = written_out(network, question)
+    if (site := next_site(network, question)) is None:
+        return question
+    function, outer = function_at(network, site), site.given or TRUE
+
+    def put(value: Term) -> tuple[Term, Term]:
+        meant = value_at(site, function, value)
+        return meant, site.put(meant)
+
     given = [part for condition in conditions(site.question) for part in conjuncts(condition)]
-    own = function.in_variables(chance).variables
-    known = network.terms.ground(call("list", *given)).variables
-    is_covered = all(part in outer or stands_bare(network, part) for part in given)
-    return is_covered and {v.name for v in network.terms.variables(*own)} <= {v.name for v in known}
+    is_covered = all(part in conjuncts(outer) or stands_bare(network, part) for part in given)
+    return InnerQuestion(
+        term=site.question,
+        network=function.network,
+        question=function.question,
+        arguments=frozenset(function.meanings),
+        indices=site.indices,
+        varied=site.varied,
+        given=outer,
+        observed=frozenset(v.name for v in network.terms.variables(*given) if is_covered),
+        in_variables=function.in_variables,
+        put=put,
+    )

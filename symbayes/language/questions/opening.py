@@ -8,6 +8,7 @@ from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.model.folding import fold, is_constant
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.question import conditions as conditions  # moved
 from symbayes.kernel.terms import (
     EVENTS,
     ONE,
@@ -127,15 +128,3 @@ def _check_label(network: Network, subject: Term, label: Term) -> None:
             raise InputError(f"{label.text} is not a value of {subject.name}", mend)
 
 
-def conditions(term: Term, settled: frozenset[Term] = frozenset()) -> Iterator[Term]:
-    """The events that a question takes as given, except inside the `settled` parts."""
-    if term in settled:
-        return
-    roles = QUESTIONS.get(head(term), ())
-    if head(term) == "BayesFactor":
-        yield from term.children[:2]
-    elif "given" in roles:
-        yield term.children[-1]
-    else:
-        for child in term.children:
-            yield from conditions(child, settled)

@@ -1,13 +1,28 @@
-"""A question as the kernel is given it."""
+"""Putting a question to the kernel, with the means to read it."""
 
 from __future__ import annotations
 
 from symbayes.kernel import replay
 from symbayes.kernel.derivation import Derivation
+from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.inner import Unmet
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.question import Reader
 from symbayes.kernel.terms import Term
+from symbayes.language.questions.consistency import fact_conditions
+from symbayes.language.questions.hazards import undefined_parts
+from symbayes.language.questions.inner import innermost
+from symbayes.language.questions.opening import opening, reopened
+from symbayes.printing.text import text
+
+READER = Reader(opening, reopened, innermost, undefined_parts, fact_conditions)
 
 
 def check(derivation: Derivation, network: Network, question: Term) -> replay.Report:
     """Raises Rejected unless the derivation leads from this question to its value."""
-    return replay.check(derivation, network, question)
+    try:
+        return replay.check(derivation, network, question, READER)
+    except Unmet as unmet:
+        cause = f"{text(unmet.question)} has a value only where {text(unmet.proviso)}"
+        where = "and that is not shown of every value that it is needed at"
+        raise Unsupported(f"{cause}, {where}") from None

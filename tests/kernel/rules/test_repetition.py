@@ -1,0 +1,135 @@
+"""Independent items, a random number of items, and chains of symbolic length."""
+
+import pytest
+
+from symbayes.kernel.rules.induction import Induction
+from symbayes.kernel.rules.repetition import Peel, Repeated, Truncate
+from symbayes.kernel.terms import ONE, Name, call
+from tests.kernel.steps import Stage
+
+EACH = "for i in {1..n}"
+TOTAL, LARGEST = f"sum(x[i] {EACH})", f"max(x[i] {EACH})"
+
+
+def row(law, before="", first=1):
+    return Stage(f"symbol n in {{{first}..inf}}; {before}; x[i] ~ {law} {EACH}")
+
+
+COINS = row("Bernoulli(1/3)", first=2)
+BENT = row("Bernoulli(p)", "p ~ Beta(1, 1)")
+
+
+def test_true_steps():
+    count = "binomial(n, 2) P(x[1])^2 (1 - P(x[1]))^(n - 2)"
+    COINS.holds(f"P({TOTAL} = 2)", Repeated(), count)
+    COINS.holds(f"P({LARGEST} = 0)", Repeated(), "P(x[1] <= 0)^n - P(x[1] < 0)^n")
+
+
+@pytest.mark.parametrize(
+    ("stage", "before", "reason"),
+    [
+        (COINS, f"E({TOTAL})", "it is not the probability of one statistic's value"),
+        (
+            COINS,
+            f"P(prod(x[i] {EACH}) = 1)",
+            "it is not a total, a conjunction or an extreme of a row of items",
+        ),
+        (
+            Stage(f"n ~ Poisson(2); x[i] ~ Bernoulli(1/2) {EACH}"),
+            f"P({TOTAL} = 0)",
+            "the number of items is random",
+        ),
+        (BENT, f"P(sum(p {EACH}) = 1)", "the items are not single draws"),
+        (COINS, "P(sum(x[i] x[i + 1] for i in {1..n - 1}) = 0)", "an item depends on another"),
+        (COINS, f"P(sum(x[i] x[1] {EACH}) = 0)", "what belongs to one item also bears on the others"),
+        (row("Bernoulli(1/i)"), f"P({TOTAL} = 0)", "the items are not alike"),
+        (
+            Stage(f"symbol n in {{1..inf}}; h[i] ~ Bernoulli(1/2) {EACH};"
+            f"x[i] | h[i] ~ Exactly(0) {EACH}; x[i] | not h[i] ~ Uniform(0, 1) {EACH}"),
+            f"P({LARGEST} = 0)",
+            "an item has both point masses and a density",
+        ),
+        (row("Poisson(1)"), f"P(all(x[i] {EACH}))", "the items of a conjunction are not events"),
+        (
+            row("Poisson(1)"),
+            f"P(sum(x[i]^2 {EACH}) = 4)",
+            "an item of the total is a function of draws, not one draw",
+        ),
+        (row("Beta(2, 3)"), f"P({TOTAL} = 1)", "no law is known for the total of such items"),
+        (row("Poisson(1)", first=-2), f"P({TOTAL} = 0)", "the number of items of a total may be negative"),
+        (row("Bernoulli(1/2)", first=-2), f"P(all(x[i] {EACH}))", "the number of items may be negative"),
+        (BENT, f"P({TOTAL} = 0)", "what the items share is not given"),
+        (COINS, f"P({TOTAL} = 0 | x[1])", "a condition is about the items"),
+        (COINS, f"P({TOTAL} = 1/2)", "the statistic cannot take that value"),
+        (row("Normal(0, 1)"), f"P(not all(x[i] = 1 {EACH}))", "densities are counted as events"),
+        (
+            row("Exponential(1)", first=0),
+            f"P({TOTAL} = 0)",
+            "the total of no items is taken for a density",
+        ),
+        (COINS, f"P({TOTAL} = 2)", "that is not the law of the statistic"),
+    ],
+)
+def test_a_statistic_that_has_no_such_law(stage, before, reason):
+    stage.fails(before, Repeated(), "1/2", reason)
+
+
+DICE = Stage(f"n ~ Geometric(1/2); x[i] ~ Uniform({{1..6}}) {EACH}")
+WAITS = Stage(f"n ~ Uniform({{1, 2}}); x[i] ~ Exponential(1) {EACH}")
+TWO = "sum(x[i] for i in {1..2})"
+
+
+def test_a_known_number_of_items():
+    rule = Truncate(DICE("n"), ONE + 1)
+    DICE.holds(f"P({TOTAL} = 3 | n = 2)", rule, f"P({TWO} = 3 | n = 2)")
+    reason = "the statistics are not those of so many items"
+    DICE.fails(f"P({TOTAL} = 3 | n = 2)", rule, f"P({TWO} = 3)", reason)
+
+
+@pytest.mark.parametrize(
+    ("stage", "before", "reason"),
+    [
+        (DICE, f"Var({TOTAL})", "it is not a probability or a mean with a random number of items"),
+        (DICE, f"P({TOTAL} = 3)", "there may be more items than that"),
+        (WAITS, f"P({TOTAL} = 3)", "densities of different numbers of items are merged"),
+    ],
+)
+def test_a_number_of_items_that_is_not_bounded(stage, before, reason):
+    stage.fails(before, Truncate(stage("n"), ONE + 1), f"P({TWO} = 3)", reason)
+
+
+def test_one_item_is_set_apart():
+    before, rest = f"P({TOTAL} = 1)", "sum(x[i] for i in {2..n})"
+    rule = Peel(COINS(TOTAL), is_first=True)
+    COINS.holds(before, rule, f"P(x[1] + {rest} = 1)")
+    COINS.fails(before, rule, f"P({rest} = 1)", "that is not the event with one item set apart")
+    COINS.fails(before, Peel(COINS(LARGEST), True), before, "no item can be set apart from that")
+    perhaps_none = row("Bernoulli(1/3)", first=0)
+    perhaps_none.fails(before, rule, f"P(x[1] + {rest} = 1)", "there may be no items")
+
+
+CHAIN = Stage(
+    "symbol T in {2..inf}; symbol j in {0..inf}; s[1] ~ Bernoulli(1/2);"
+    "s[t] ~ Bernoulli(s[t-1]/2) for t in {2..T}"
+)
+STAYS = call("pow", ONE / 2, Name("#n"))
+POWER = ((STAYS, 1 - STAYS), (ONE - 1, ONE))
+
+
+def test_the_power_of_a_chain():
+    CHAIN.holds("P(s[T] | s[1])", Induction(POWER), "(1/2)^(T - 1)")
+
+
+@pytest.mark.parametrize(
+    ("before", "power", "reason"),
+    [
+        ("P(s[T])", POWER, "it does not go from the start of a chain to one of its items"),
+        ("P(s[T] | s[1])", POWER[:1], "the chain's table has the wrong size"),
+        ("P(s[T] | s[1])", POWER[::-1], "the table is wrong for one step"),
+        ("P(s[T] | s[1])", ((ONE / 2, ONE / 2), POWER[1]), "the inductive step fails"),
+        ("P(s[T] | s[1] = 2)", POWER, "an end of the chain is not at a known state"),
+        ("P(s[T] | not s[1])", POWER, "that is not the entry of the chain's table"),
+    ],
+)
+def test_a_false_induction(before, power, reason):
+    CHAIN.fails(before, Induction(power), "(1/2)^(T - 1)", reason)

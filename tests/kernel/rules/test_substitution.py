@@ -1,0 +1,106 @@
+"""Algebra with lemmas put in, sums written out, and tables of hypotheses."""
+
+import pytest
+
+from symbayes.kernel.rules.substitution import Algebra, EachValue, Expand, Tabulate
+from symbayes.kernel.terms import INF
+from tests.kernel.steps import Stage
+from tests.oracles.derivations import parse
+
+MODEL = "symbol q in [0, 1]; x ~ Uniform({1..3}); A ~ Bernoulli((x - 1)/2); Q ~ Bernoulli(q)"
+DIE = Stage(f"{MODEL}; Z ~ Bernoulli(0); r ~ Pareto(1, 1); c ~ Cauchy(0, 1)")
+EVIDENCE = "sum(P(A | x = x_value) P(x = x_value) for x_value in {1..3})"
+TERMS = [f"P(x = {k}) P(A | x = {k})" for k in (3, 1, 2)]
+
+
+def shown(*questions):
+    """Algebra that cites the honest derivation of each."""
+    model = parse(DIE.model)
+    return Algebra(tuple(model.ask(question).derivation.main for question in questions))
+
+
+def test_true_steps():
+    DIE.holds("2 P(A)", shown("P(A)"), "1")
+    DIE.holds(EVIDENCE, Expand(), " + ".join(TERMS))
+    assert DIE.holds("P(Q) / P(Z)", shown("P(Q)", "P(Z)"), INF) == (DIE("P(Q) > 0"),)
+
+
+@pytest.mark.parametrize(
+    ("before", "cited", "after", "reason"),
+    [
+        ("2 P(A)", ["P(A)"], "2", "the two sides are not equal"),
+        ("P(Z) / P(Z)", ["P(Z)"], "inf", "zero is divided by zero"),
+        (
+            "E(c) - E(c)",
+            [],
+            "0",
+            "what is not worked out, and may be 0 or infinite, is cancelled or put in",
+        ),
+        (
+            "E(max(c, 0)) - E(max(-c, 0))",
+            ["E(max(c, 0))", "E(max(-c, 0))"],
+            "0",
+            "both parts of a mean may be infinite",
+        ),
+        ("P(Z) E(r)", ["P(Z)", "E(r)"], "0", "what may be zero is multiplied by infinity"),
+        ("0 Mode(x)", ["Mode(x)"], "0", "an answer that is not one number is multiplied"),
+    ],
+)
+def test_false_algebra(before, cited, after, reason):
+    DIE.fails(before, shown(*cited), after, reason)
+
+
+def test_a_count_that_may_be_zero_is_brought_in_as_a_divisor():
+    stage = Stage(MODEL, "for k in {0..inf}")
+    stage.holds("k", Algebra(), "k (k + 1) / (k + 1)")
+    stage.fails("k + 1", Algebra(), "(k^2 + k) / k", "it divides by a count that may be zero")
+
+
+def test_each_value_in_turn():
+    stage = Stage(DIE.model, "for k in {0, 1}")
+    stage.holds("k^2", EachValue(name="k"), "k")
+    stage.fails("k^2", EachValue(name="j"), "k", "the name has no list of values")
+    rule = EachValue(shown("P(Q)", "P(Z)").lemmas, "k")
+    stage.fails("P(Q) / P(Z, k = k)", EachValue(rule.lemmas, "k"), INF, "one value needs a further condition")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reason"),
+    [
+        ("P(A)", "P(A)", "there is no sum to write out"),
+        ("sum(1/2^k for k in {1..inf})", "1/2", "the sum has too many terms to write out"),
+        (EVIDENCE, " + ".join(TERMS[:2]), "those are not the terms of the sum"),
+    ],
+)
+def test_a_sum_that_is_written_out_wrongly(before, after, reason):
+    DIE.fails(before, Expand(), after, reason)
+
+
+ROWS = ["1 0 1/3 0 0", "2 1/2 1/3 1/6 1/3", "3 1 1/3 1/3 2/3"]
+
+
+def table(rows):
+    return Tabulate(rows=tuple(tuple(map(DIE, row.split())) for row in rows))
+
+
+def test_a_true_table():
+    DIE.holds(EVIDENCE, table(ROWS[::-1]), "1/2")
+
+
+@pytest.mark.parametrize(
+    ("rows", "total", "reason"),
+    [
+        (ROWS[1:], "1/2", "the rows of the table are not the values of the sum"),
+        (["1 0 0 0", *ROWS[1:]], "1/2", "a row of the table has the wrong length"),
+        (["1 1 1/3 0 0", *ROWS[1:]], "1/2", "an entry of the table of hypotheses is wrong"),
+        ([ROWS[0], "2 1/2 1/3 1/6 1/6", "3 1 1/3 1/3 1/3"], "1", "the table's total is wrong"),
+    ],
+)
+def test_a_false_table(rows, total, reason):
+    DIE.fails(EVIDENCE, table(rows), total, reason)
+
+
+def test_a_table_whose_shares_mean_nothing():
+    DIE.fails("sum(0 k for k in {1})", table(["1 0 1 0 1"]), "0", "the shares are of a total that is zero")
+    stage = Stage(MODEL, "for j in {0, 1}")
+    stage.fails("sum(j k for k in {1})", table([]), "j", "the table depends on further names")
