@@ -13,17 +13,9 @@ import sympy
 from symbayes.api.proof import Proof, prove
 from symbayes.api.result import Result
 from symbayes.kernel.balls import time_limit
-from symbayes.kernel.errors import (
-    InputError,
-    Place,
-    SymbayesError,
-    Unsupported,
-    did_you_mean,
-    explained,
-)
+from symbayes.kernel.errors import InputError, Place, SymbayesError, Unsupported
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.terms import TWIN, Over, Term, head, substitute, walk
+from symbayes.kernel.terms import QUESTIONS, TWIN, Over, Term, has_question, head, substitute, walk
 from symbayes.language.builder import (
     check_assumptions,
     check_subjects,
@@ -31,13 +23,15 @@ from symbayes.language.builder import (
     to_statements,
     to_term,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.notation.parse import Origin, parse_expression, parse_model
 from symbayes.language.questions.inner import as_a_whole
 from symbayes.language.questions.posing import check
 from symbayes.language.resolution.scope import Scope
 from symbayes.language.resolution.statements import Define
-from symbayes.language.resolution.vocabulary import has_question, plain_name
+from symbayes.language.resolution.vocabulary import plain_name
 from symbayes.printing.text import text
+from symbayes.runtime.failures import did_you_mean, explained
 from symbayes.solvers.integration.definite import Divergent
 from symbayes.tactics.planner import derive
 from symbayes.tactics.soundness import check_value, examine
@@ -72,7 +66,7 @@ class Model:
         with time_limit():
             statements, self._symbols = to_statements(lines)
             self._scope = Scope(statements)
-        self._networks: dict[frozenset[tuple[str, Term]], Network] = {}
+        self._networks: dict[frozenset[tuple[str, Term]], CompiledModel] = {}
 
     @classmethod
     def parse(cls, source: str) -> Model:
@@ -147,7 +141,7 @@ class Model:
 
     def resolved(
         self, term: Term, settings: Settings, place: Place | None = None
-    ) -> tuple[Term, Network]:
+    ) -> tuple[Term, CompiledModel]:
         """The term with its names resolved and set, and the network with those values."""
         with time_limit():
             values = self._values(settings)
@@ -178,7 +172,9 @@ class Model:
                         else did_you_mean(name, known)
                     )
                     raise InputError(f"{name} is not a symbol or a constant of the model", mend)
-                value = substitute(self._scope.question(term, place=place), values)
+                value = self._scope.question(term, place=place)
+                _refuse_set_indices(value, values)
+                value = substitute(value, values)
                 if has_question(value):
                     result = _derived(self._network(values), value, "")
                     if any(name.endswith(TWIN) for name in result.network.terms.lines):
@@ -194,11 +190,11 @@ class Model:
         return values
 
     @cached_property
-    def _base(self) -> Network:
+    def _base(self) -> CompiledModel:
         with placed(None), time_limit():
-            return Network(self._scope.statements)
+            return CompiledModel.of(self._scope.statements)
 
-    def _network(self, values: Mapping[str, Term]) -> Network:
+    def _network(self, values: Mapping[str, Term]) -> CompiledModel:
         key = frozenset(values.items())
         if key not in self._networks:
             with placed(None), time_limit():
@@ -207,7 +203,7 @@ class Model:
         return self._networks[key]
 
 
-def _derived(network: Network, question: Term, shown: str) -> Result:
+def _derived(network: CompiledModel, question: Term, shown: str) -> Result:
     """The one way to a result: through the checker."""
     function = as_a_whole(network, question)
     derivation = derive(function.network, function.question, function.listed)
@@ -219,6 +215,10 @@ def _refuse_set_indices(question: Term, values: Mapping[str, Term]) -> None:
     for total in (part for part in walk(question) if isinstance(part, Over)):
         for name in values.keys() & dict(total.ranges).keys():
             raise InputError(f"the sum varies {name}, but it has been set to {text(values[name])}")
+    for part in (part for part in walk(question) if "symbol" in QUESTIONS.get(part.head, ())):
+        for name in values.keys() & part.children[1].names:
+            value = text(values[name])
+            raise InputError(f"{part.head} varies a symbol, but it has been set to {value}")
 
 
 def _read(value: Any, where: str) -> Term:

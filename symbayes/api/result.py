@@ -13,17 +13,18 @@ from symbayes.api.pages import DIGITS, Printable
 from symbayes.kernel import families
 from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.balls import digits as numeric
-from symbayes.kernel.derivation import Derivation
+from symbayes.kernel.derivation import Derivation, Step
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.replay import Report
+from symbayes.kernel.replay import Report, verdict
 from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.distributions import Recognise
+from symbayes.kernel.rules.substitution import Algebra
 from symbayes.kernel.terms import ONE, TRUE, ZERO, Label, Name, Num, Range, Term, both, call, head
 from symbayes.language.builder import density_to_sympy, to_sympy
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.narration import endings
 from symbayes.pages.narration.narrate import Detail, narrate
 from symbayes.pages.page import Page
@@ -31,7 +32,7 @@ from symbayes.printing.latex import latex
 from symbayes.printing.sympy_syntax import sympy_syntax
 from symbayes.printing.text import text
 from symbayes.solvers.forms.tidy import tidy
-from symbayes.tactics.distributions import narrowest_range
+from symbayes.tactics.distributions.masses import narrowest_range
 
 if TYPE_CHECKING:  # these are imported where they are used, as most results never need them
     from symbayes.grading.reference import Reference
@@ -46,7 +47,7 @@ class Result(Printable):
 
     ask: str
     derivation: Derivation
-    network: Network
+    network: CompiledModel
     report: Report
     symbols: Mapping[str, Expr] = field(default_factory=dict)  # the user's own, by name
     expect_holds: bool | None = None
@@ -136,7 +137,10 @@ class Result(Printable):
             laws.mass(self.value, (), [Name(name)], lambda *_: TRUE) if self.family else self.value
         )
         assumed = self.network.assumed.within(sympy.Symbol(name), inside)
-        return tidy(self.network.written.expression(mass), assumed, self.network.style)
+        short = tidy(self.network.written.expression(mass), assumed, self.network.style)
+        interior = self.support if span.is_integer else call("()", *self.support.children)
+        is_checked = verdict(mass, Step(Algebra(), short), self.network, ((name, interior),)).holds
+        return short if is_checked else mass
 
     @property
     def _supports(self) -> tuple[Range, ...]:

@@ -19,7 +19,6 @@ class Rule:
     """Why one term equals the next. Its docstring is the theorem, and its fields the witness."""
 
     is_by_cases = False  # if so, each case has shown what the term takes for granted
-    is_joint = False  # if so, the step writes out the product of the model's conditionals
 
     @property
     def uses(self) -> tuple[Lemma, ...]:

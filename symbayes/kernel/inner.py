@@ -48,7 +48,7 @@ def _is_almost_sure(inner: InnerQuestion, proviso: Term, network: Network) -> bo
     """Whether it only asks that the arguments have values that can happen, as they surely do."""
     if not _is_about_evidence(proviso):
         return False
-    own = network.terms.variables(*inner.in_variables(proviso.children[0]).variables)
+    own = network.terms.ground(call("list", *inner.in_variables(proviso).variables)).variables
     return {variable.name for variable in own} <= inner.observed
 
 

@@ -17,7 +17,7 @@ from symbayes.kernel.errors import reject, require
 from symbayes.kernel.evaluation.arithmetic import assignments
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.question import Reader, Undefined, conditions
+from symbayes.kernel.question import QuestionReader, Undefined, conditions
 from symbayes.kernel.rules.facts.deductions import is_evident
 from symbayes.kernel.rules.substitution import with_lemmas
 from symbayes.kernel.spelling import parts
@@ -25,7 +25,7 @@ from symbayes.kernel.terms import INF, ZERO, Term, call, has_question, negation
 
 
 def presupposed(
-    derivation: Derivation, network: Network, reader: Reader, settled: frozenset[Term]
+    derivation: Derivation, network: Network, reader: QuestionReader, settled: frozenset[Term]
 ) -> Iterator[Term]:
     """The provisos of the whole question, but for its `settled` parts."""
     goal = derivation.main.goal
@@ -63,7 +63,7 @@ def _values(lemma: Lemma, context: Context) -> Iterator[Expr]:
 def _can_happen(evidence: Lemma, network: Network) -> Iterator[Term]:
     """The evidence is positive and, under an improper prior, finite."""
     if not evidence.steps:  # facts may fix P(A | B) and leave P(B) open
-        variables = network.terms.variables(*evidence.goal.children)
+        variables = network.terms.ground(call("list", *evidence.goal.children)).variables
         require(not network.propositions.settle(variables), "the evidence is not derived")
         if not is_evident(network, evidence.goal):
             yield call("gt", evidence.goal, ZERO)

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import QUESTIONS, TRUE, Range, Term, call, has_question, prob
+
+Read = Any  # a Network, of the richer type that the reader made it
 
 
 @dataclass(frozen=True)
@@ -45,14 +48,14 @@ class InnerQuestion:
 
 
 @dataclass(frozen=True)
-class Reader:
+class QuestionReader:
     """How questions are read. A derivation by cases asks new ones, so the kernel is given these."""
 
-    goal: Callable[[Network, Term], Term]  # the term that a derivation of the question starts from
+    goal: Callable[[Read, Term], Term]  # the term that a derivation of the question starts from
     question: Callable[[Term], Term]  # the question that has this goal
-    innermost: Callable[[Network, Term], InnerQuestion | Term]  # or the question, if it has none
-    undefined: Callable[[Network, Term, frozenset[Term]], Iterable[Undefined]]
-    fact_conditions: Callable[[Network, Term], Iterable[Term]]  # under which the facts can hold
+    innermost: Callable[[Read, Term], InnerQuestion | Term]  # or the question, if it has none
+    undefined: Callable[[Read, Term, frozenset[Term]], Iterable[Undefined]]
+    fact_conditions: Callable[[Read, Term], Iterable[Term]]  # under which the facts can hold
 
 
 def conditions(term: Term, settled: frozenset[Term] = frozenset()) -> Iterator[Term]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from symbayes.kernel.balls.work import tick
+from symbayes.kernel.clock import tick
 from symbayes.kernel.context import Context, no_replay
 from symbayes.kernel.derivation import Derivation, Inner, Lemma, Step
 from symbayes.kernel.errors import Rejected, Unsupported, reject, require
@@ -15,7 +15,7 @@ from symbayes.kernel.inner import exceptions, passed_on
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.presuppositions import presupposed
-from symbayes.kernel.question import InnerQuestion, Reader
+from symbayes.kernel.question import InnerQuestion, QuestionReader
 from symbayes.kernel.rules.improper import check_constants_cancel
 from symbayes.kernel.terms import COMPARISONS, ZERO, Over, Range, Term, has_question
 
@@ -40,7 +40,9 @@ class StepVerdict:
     provisos: tuple[Term, ...] = ()
 
 
-def check(derivation: Derivation, network: Network, question: Term, reader: Reader) -> Report:
+def check(
+    derivation: Derivation, network: Network, question: Term, reader: QuestionReader
+) -> Report:
     """Raises Rejected unless the derivation leads from this question to its value."""
     require(derivation.asked in (None, question), "it names another question")
     network, provisos = network.for_kernel(), list[Term]()
@@ -61,7 +63,7 @@ def verdict(
     step: Step,
     network: Network,
     ranges: tuple[Range, ...] = (),
-    reader: Reader | None = None,
+    reader: QuestionReader | None = None,
 ) -> StepVerdict:
     """Whether `before` equals the step's term, by its rule, for all values in the ranges."""
     try:
@@ -78,7 +80,7 @@ def check_step(
     step: Step,
     network: Network,
     ranges: tuple[Range, ...] = (),
-    reader: Reader | None = None,
+    reader: QuestionReader | None = None,
 ) -> list[Term]:
     """Raises Rejected unless the step holds. Gives the conditions on which it does."""
     replay = _Replay(network, reader)
@@ -95,7 +97,7 @@ def check_lemmas(lemmas: Iterable[Lemma], network: Network) -> None:
 
 
 def _with_inner(
-    inner: Inner, network: Network, outer: Term, reader: Reader, provisos: list[Term]
+    inner: Inner, network: Network, outer: Term, reader: QuestionReader, provisos: list[Term]
 ) -> Term:
     """The outer question, with the value of its innermost one put in. `provisos` grows."""
     asked = reader.innermost(network, outer)
@@ -115,7 +117,7 @@ def _with_inner(
 
 
 def _check_plain(
-    derivation: Derivation, network: Network, question: Term, reader: Reader
+    derivation: Derivation, network: Network, question: Term, reader: QuestionReader
 ) -> list[Term]:
     """Of a question that has no inner one. Gives the conditions on which the derivation holds."""
     main, replay = derivation.main, _Replay(network, reader, derivation.main)
@@ -128,18 +130,22 @@ def _check_plain(
     require(not has_question(main.value), "it does not reach a value")
     is_spike = WIDTH.name in main.value.names or main.value.has("delta", "observed")
     require(not is_spike, "the value mixes a point mass with a density")
-    check_constants_cancel(derivation, network, replay.lemma)
+    check_constants_cancel(derivation, network)
     return [*replay.provisos, *presupposed(derivation, network, reader, frozenset(replay.by_cases))]
 
 
-def _check_goal(reader: Reader, derivation: Derivation, network: Network, goal: Term) -> list[Term]:
+def _check_goal(
+    reader: QuestionReader, derivation: Derivation, network: Network, goal: Term
+) -> list[Term]:
     return check(derivation, network, reader.question(goal), reader).provisos
 
 
 class _Replay:
     """Checks lemmas in one model, each after those that it rests on."""
 
-    def __init__(self, network: Network, reader: Reader | None, main: Lemma | None = None) -> None:
+    def __init__(
+        self, network: Network, reader: QuestionReader | None, main: Lemma | None = None
+    ) -> None:
         self.network, self.main = network.for_kernel(), main
         self.provisos: list[Term] = []
         self.by_cases: set[Term] = set()  # the terms whose cases have shown what they presuppose

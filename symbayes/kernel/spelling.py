@@ -53,9 +53,9 @@ def is_spelt_as(a: Term, b: Term) -> bool:
 
 def _spelling(term: Term) -> Hashable:
     if term.head == "P":
-        return "P", *map(parts, term.children)
+        return "P", tuple(map(parts, term.children))
     if "given" in QUESTIONS.get(term.head, ()):
-        return term.head, *map(_spelling, term.children[:-1]), parts(term.children[-1])
+        return term.head, tuple(map(_spelling, term.children[:-1])), parts(term.children[-1])
     if not isinstance(value := plain(term), Term):
         return value
     if term.head in ("add", "mul"):
@@ -64,4 +64,4 @@ def _spelling(term: Term) -> Hashable:
         return each[0] if len(each) == 1 else (term.head, frozenset(Counter(each).items()))
     if isinstance(term, Over):
         return term.op, term.ranges, _spelling(term.body)
-    return (term.head, *map(_spelling, term.children)) if term.head else term
+    return (term.head, tuple(map(_spelling, term.children))) if term.head else term

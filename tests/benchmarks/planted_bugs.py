@@ -168,7 +168,9 @@ def main():
     print(f"{len(found)} of {len(possible)} possible bugs")
     print("| package | " + " | ".join(OUTCOMES) + " |\n" + "| --- " * (len(OUTCOMES) + 1) + "|")
     for package in sorted({package for package, _ in counts}):
-        print(f"| {package} | " + " | ".join(str(counts[package, word]) for word in OUTCOMES) + " |")
+        print(
+            f"| {package} | " + " | ".join(str(counts[package, word]) for word in OUTCOMES) + " |"
+        )
     return any(word == "wrong" for _, word in found)
 
 

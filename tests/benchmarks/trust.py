@@ -13,9 +13,9 @@ import time
 from collections import defaultdict
 
 from symbayes import InputError, Model, Rejected, Unsupported
-from symbayes.kernel.balls.work import time_limit
 from symbayes.kernel.errors import OutOfTime
 from symbayes.runtime.collector import collect_less
+from symbayes.runtime.timing import time_limit
 from tests.oracles.trials import GENERATORS, QUESTIONS
 
 OUTCOMES = ("agreed", "refused", "timed out", "rejected", "crashed", "disagreed")

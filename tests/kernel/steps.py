@@ -51,7 +51,7 @@ class Stage:
 
     def fails(self, before, rule, after, reason):
         found = self.verdict(before, rule, after)
-        assert (found.holds, found.reason) == (False, reason)
+        assert (found.holds, found.reason) == (False, reason), found
 
 
 def _with_own_names(term):

@@ -11,17 +11,12 @@ from symbayes.kernel.derivation import Derivation, Lemma, Rule, Step
 from symbayes.kernel.errors import Rejected
 from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.distributions import Named, Recognise
+from symbayes.kernel.rules.expectation import Linearity
 from symbayes.kernel.rules.factorisation import Factorise
-from symbayes.kernel.rules.probability import (
-    Bayes,
-    Definition,
-    Improper,
-    Linearity,
-    Marginalise,
-    PointMass,
-    ProductRule,
-)
-from symbayes.kernel.rules.repetition import Induction, Repeated, Truncate
+from symbayes.kernel.rules.improper import Improper, PointMass
+from symbayes.kernel.rules.induction import Induction
+from symbayes.kernel.rules.probability import Bayes, Definition, Marginalise, ProductRule
+from symbayes.kernel.rules.repetition import Repeated, Truncate
 from symbayes.kernel.rules.substitution import Algebra, Expand, Tabulate
 from symbayes.kernel.terms import ONE, TRUE, Name, call, num, operands, walk
 from symbayes.language.questions.opening import opening

@@ -2,8 +2,9 @@
 
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.rules.distributions import Recognise
+from symbayes.kernel.rules.expectation import Linearity
 from symbayes.kernel.rules.factorisation import Factorise
-from symbayes.kernel.rules.probability import Definition, Linearity
+from symbayes.kernel.rules.probability import Definition
 from symbayes.kernel.rules.substitution import Algebra
 from symbayes.kernel.terms import ONE, ZERO, Name, call, num, prob, summed
 from tests.kernel.forging import HALF, X, at_each, forged

@@ -84,13 +84,13 @@ def total_in(goal, planner):
     return planner.network.terms.unfold(goal.children[0].children[0])
 
 
-@forged(PLATE % "Uniform(0, 1)", "E(sum(x)^2)", "another quantity")
+@forged(PLATE % "Uniform(0, 1)", "E(sum(x)^2)", "put together wrongly")
 def test_the_variance_is_left_out(goal, planner):
     mean, _ = moments(total_in(goal, planner), goal.children[1])
     return alone(goal, Step(Moments(), mean**2))
 
 
-@forged("c ~ Uniform(1, 2); " + PLATE % "Uniform(0, c)", "E(sum(x)^2)", "not independent")
+@forged("c ~ Uniform(1, 2); " + PLATE % "Uniform(0, c)", "E(sum(x)^2)", "share a parent")
 def test_variances_of_dependent_items_are_added(goal, planner):
     mean, variance = moments(total_in(goal, planner), goal.children[1])
     return alone(goal, Step(Moments(), variance + mean**2))
@@ -99,14 +99,14 @@ def test_variances_of_dependent_items_are_added(goal, planner):
 @forged(
     PLATE % "Uniform(0, 1)" + "; y ~ Bernoulli(x[1]); assume n > 0",
     "E(sum(x)^2 | y = 1)",
-    "not independent",
+    "independent items",
 )
 def test_variances_are_added_given_something_of_the_items(goal, planner):
     mean, variance = moments(total_in(goal, planner), goal.children[1])
     return alone(goal, Step(Moments(), variance + mean**2))
 
 
-@forged("N ~ Poisson(2); x[i] ~ Cauchy(0, 1) for i in {1..N}", "E(N sum(x))", "may not converge")
+@forged("N ~ Poisson(2); x[i] ~ Cauchy(0, 1) for i in {1..N}", "E(N sum(x))", "converge absolutely")
 def test_a_mean_that_may_not_exist_is_averaged_over_the_count(goal, planner):
     count = Var("N")
     at, members = call("eq", count, Name("N")), planner.network.domain(count).members
@@ -114,6 +114,6 @@ def test_a_mean_that_may_not_exist_is_averaged_over_the_count(goal, planner):
     return alone(goal, Step(Marginalise(count), tower))
 
 
-@forged(PLATE % "Exponential(1)", "Density(sum(x) = 0)", "point mass is taken")
+@forged(PLATE % "Exponential(1)", "Density(sum(x) = 0)", "no items is taken for a density")
 def test_a_total_that_may_be_empty_is_given_a_density(goal, planner):
     return alone(goal, Step(Repeated(), Name("n")))

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from dataclasses import replace as changed
 
 from symbayes.kernel import families
 from symbayes.kernel.errors import Rejected, Unsupported, reject, require
-from symbayes.kernel.evaluation.arithmetic import Value, as_term
+from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.densities import is_observation, is_tame, may_have_mass
-from symbayes.kernel.model.domains import knowing, of_set, valued
+from symbayes.kernel.model.domains import Domain, knowing, of_set, valued
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Domain, Node, as_assignment, value_given
+from symbayes.kernel.model.nodes import Node, as_assignment, value_given
 from symbayes.kernel.terms import (
     EVENTS,
     INF,
@@ -125,11 +125,17 @@ def independent_items(network: Network, statistic: Term, fixed: Mapping[Term, Te
     require(statistic.op != "all" or domain.is_binary, "the items of a conjunction are not events")
     has_density = any(is_observation(inner, part) for part in conjuncts(item))
     found = Plate(statistic, private, tuple(shared), domain, are_alike, has_density)
-    if statistic.op != "sum":
-        return found
+    return _with_total(network, found, item, own, fixed) if statistic.op == "sum" else found
+
+
+def _with_total(
+    network: Network, found: Plate, item: Term, own: list[Var], fixed: Mapping[Term, Term]
+) -> Plate:
+    """With the values and the law of the items' sum, where `found` has one item's domain."""
+    inner, domain = network.within(found.statistic.ranges), found.domain
     if domain.is_binary:
         return changed(found, domain=of_set(call("range", ZERO, found.size)))
-    if _is_convolved(inner, found, [*own, *shared]):
+    if _is_convolved(inner, found, [*own, *found.shared]):
         values, n = domain.values or (), constant(found.size)
         ends = as_term(n * min(values)), as_term(n * max(values))
         return changed(found, domain=of_set(call("range", *ends)), values=values)

@@ -21,24 +21,29 @@ from symbayes.kernel.terms import QUESTIONS, ZERO, Num, Over, Term, has_question
 
 def check_infinities(term: Term, valued: Callable[[Term], Term], context: Context) -> None:
     """Neither inf - inf nor 0 inf is formed of answers. `valued` puts the answers in."""
-
-    def sizes(terms: list[Term]) -> list[Expr]:
-        values = (value for value in map(valued, terms) if not context.listed(value))
-        return [context.network.written.expression(value) for value in values]
-
     if term.head == "add" and any(part.head == "neg" for part in term.children):
-        halves = [part for part in walk(term) if part.head == "E" and _is_one_sided(part)]
-        require(is_difference_defined(sizes(halves)), "both parts of a mean may be infinite")
-    if "given" in QUESTIONS.get(context.goal.head, ()):
-        return  # within the sum for one answer, 0 times anything is 0
-    for product in (part for part in walk(term) if part.head == "mul" and has_question(part)):
-        values = [value for value in map(valued, product.children) if not has_question(value)]
-        is_number = all(value.head not in ("set", "[]", "table") for value in values)
-        require(is_number, "an answer that is not one number is multiplied")
-        factors = sizes(values) if any(value.has("inf") for value in values) else []
-        finite = [size for size in factors if not may_be_infinite(size)]
-        is_defined = finite == factors or all(map(context.assumed.nonzero, finite))
-        require(is_defined, "what may be zero is multiplied by infinity")
+        halves = [valued(part) for part in walk(term) if part.head == "E" and _is_one_sided(part)]
+        is_defined = is_difference_defined(_sizes(halves, context))
+        require(is_defined, "both parts of a mean may be infinite")
+    if "given" not in QUESTIONS.get(context.goal.head, ()):  # within one answer, 0 inf is 0
+        for part in walk(term):
+            if part.head == "mul" and has_question(part):
+                _check_product(
+                    [x for x in map(valued, part.children) if not has_question(x)], context
+                )
+
+
+def _check_product(factors: list[Term], context: Context) -> None:
+    is_number = all(factor.head not in ("set", "[]", "table") for factor in factors)
+    require(is_number, "an answer that is not one number is multiplied")
+    sizes = _sizes(factors, context) if any(factor.has("inf") for factor in factors) else []
+    finite = [size for size in sizes if not may_be_infinite(size)]
+    is_defined = finite == sizes or all(map(context.assumed.nonzero, finite))
+    require(is_defined, "what may be zero is multiplied by infinity")
+
+
+def _sizes(values: list[Term], context: Context) -> list[Expr]:
+    return [context.network.written.expression(x) for x in values if not context.listed(x)]
 
 
 def _is_one_sided(mean: Term) -> bool:

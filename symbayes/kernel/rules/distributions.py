@@ -19,9 +19,8 @@ from symbayes.kernel.derivation import Summary
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.domains import of_set
+from symbayes.kernel.model.domains import Domain, of_set
 from symbayes.kernel.model.folding import constant
-from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.rules.measure import is_null
 from symbayes.kernel.spelling import is_probability, is_spelt_as, parts, values_of
@@ -49,7 +48,9 @@ class Recognise(Summary):
         domains = [values_of_quantity(context.network, each, given) for each in quantities]
         is_everywhere = list(own.values()) == [domain.members for domain in domains]
         require(is_everywhere, "the density is not known at every value")
-        require(all(context.is_fresh(name, before) for name in own), "its argument's name is in use")
+        require(
+            all(context.is_fresh(name, before) for name in own), "its argument's name is in use"
+        )
         at = both(*(call("eq", x, Name(name)) for x, name in zip(quantities, own, strict=True)))
         require(self._is_about(at, given), "the lemma is not that density, or its numerator")
         inner = context.within(self.function.ranges)
@@ -79,10 +80,14 @@ class Recognise(Summary):
     ) -> None:
         numbers, assumed = context.network.numbers, context.assumed
         keys = list(product(*(domain.outcomes or () for domain in domains)))
-        require(len(table.children) == len(keys) > 0, "the table does not have a row for each value")
+        require(
+            len(table.children) == len(keys) > 0, "the table does not have a row for each value"
+        )
         for key, (label, cell) in zip(keys, (row.children for row in table.children), strict=True):
             shown = list(map(constant, laws.entries(label)))
-            is_own = len(shown) == len(key) and all(map(same_value, shown, key, [assumed] * len(key)))
+            is_own = len(shown) == len(key) and all(
+                map(same_value, shown, key, [assumed] * len(key))
+            )
             require(is_own, "a row of the table is under the wrong value")
             mass = numbers(self.function.value, dict(zip(names, key, strict=True)))
             require(same_value(mass, numbers(cell), assumed), "a probability in the table is wrong")
@@ -138,7 +143,9 @@ class Named(Summary):
         goal, law = self.function.goal, self.function.value
         require(goal.head == "Dist" and laws.is_named(law), "the lemma names no family")
         quantity, given = goal.children[0].children[0], goal.children[1]
-        value = next(iter(values_of(before.children[0]).values()), TRUE) if before.children else TRUE
+        value = (
+            next(iter(values_of(before.children[0]).values()), TRUE) if before.children else TRUE
+        )
         is_own = is_probability(before, [call("eq", quantity, value)], [given])
         require(is_own, "the lemma is about another distribution")
         is_general = set(self.function.ranges) <= set(context.ranges)

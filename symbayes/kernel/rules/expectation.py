@@ -16,7 +16,7 @@ from symbayes.kernel.model.domains import valued
 from symbayes.kernel.model.plates import is_tame_total as is_tame_total  # moved
 from symbayes.kernel.model.totals import moments, quadratic
 from symbayes.kernel.spelling import parts
-from symbayes.kernel.terms import ONE, Name, Over, Term, call, replace, walk
+from symbayes.kernel.terms import ONE, Name, Over, Term, call, has_question, replace, walk
 
 
 class Interchange(Rule):
@@ -39,7 +39,9 @@ class Interchange(Rule):
         is_general = set(square.ranges) <= set(context.ranges)
         require(is_general, "the mean square is known only for some values")
         size = context.network.written.expression(square.value)
-        require(is_finite(size), "the mean square may be infinite")
+        require(
+            is_finite(size) and not has_question(square.value), "the mean square may be infinite"
+        )
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,9 @@ class Linearity(Rule):
         is_linear = all(line and symbols_in(line[0]).isdisjoint(unknowns) for line in lines)
         require(is_linear, "it is not linear in the means")
         old, new = (valued(network.terms.ground(term)) for term in (quantity, opened))
-        is_same = equal(*map(network.written.expression, (old, new)), context.assumed)
+        is_same = equal(
+            network.written.expression(old), network.written.expression(new), context.assumed
+        )
         require(is_same, "that is the mean of another quantity")
 
 

@@ -37,8 +37,6 @@ class Factorise(Interchange):
     context: Term = TRUE
     square: Lemma | None = None
 
-    is_joint = True
-
     def check(self, before: Term, after: Term, context: Context) -> None:
         require(before.head in ("P", "E"), "only a probability or a mean is factorised")
         event, given = before.children
@@ -76,7 +74,7 @@ def _check_sum(
     is_settled = network.propositions.settle(v for v in _with(named, *fixed) if not v.names)
     require(is_settled, "the facts leave the joint distribution open")
     certain = network.certain(_with(named, *(each.children[1] for each in conditionals)), fixed)
-    values = {**certain, **drawn}
+    values = dict([*certain.items(), *drawn.items()])
     require(all(v in values for v in (*ground.variables, *size.variables)), "a variable is missing")
     variables = [v for each in conditionals for v in _check_conditional(network, each, values)]
     _check_apart(network, variables, plates, fixed, certain)

@@ -6,7 +6,7 @@ One is the total weight of an improper prior. The other is the width of an obser
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import sympy
@@ -23,43 +23,27 @@ from symbayes.kernel.model import laws
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import observations
+from symbayes.kernel.rules.factorisation import Factorise
 from symbayes.kernel.terms import Name, Over, Term, walk
 
 
 @dataclass(frozen=True)
 class Improper(Rule):
-    """Any positive constant will do for a prior's total weight, if the answer is free of it.
-
-    `finite` shows the total to be finite, where it is named only because it is long.
-    """
-
-    finite: Lemma | None = None
+    """Any positive constant will do for a prior's total weight, if the answer is free of it."""
 
     def check(self, before: Term, after: Term, context: Context) -> None:
         name = context.network.constant_for(before)
         require(name is not None and after == Name(name), "it is not that prior's total weight")
 
 
-def check_constants_cancel(
-    derivation: Derivation, network: Network, check: Callable[[Lemma], None]
-) -> None:
-    """The answer rests on no improper prior's total. `check` replays a lemma."""
-    if not network.normalisers:
-        return
-    is_free = derivation.main.value.names.isdisjoint(network.normalisers)
-    require(is_free, "the value holds an arbitrary constant")
-    is_used = any(is_infinite_total(lemma, network) for lemma in derivation.lemmas())
-    require(not is_used, "a prior is divided by its infinite total")
-    doubtful = hidden_constants(derivation, network)
-    for lemma in derivation.lemmas() if doubtful else ():
-        for total, step in lemma.links():
-            if isinstance(step.rule, Improper) and step.after.names <= doubtful:
-                shown = step.rule.finite
-                is_finite = shown and (shown.goal, shown.ranges) == (total, lemma.ranges)
-                if shown and is_finite:
-                    check(shown)
-                    is_finite = not may_be_infinite(network.written.expression(shown.value))
-                require(is_finite, "the value hides an arbitrary constant")
+def check_constants_cancel(derivation: Derivation, network: Network) -> None:
+    """The answer rests on no improper prior's total."""
+    if network.normalisers:
+        is_free = derivation.main.value.names.isdisjoint(network.normalisers)
+        require(is_free, "the value holds an arbitrary constant")
+        is_used = any(is_infinite_total(lemma, network) for lemma in derivation.lemmas())
+        require(not is_used, "a prior is divided by its infinite total")
+        require(not hidden_constants(derivation, network), "the value hides an arbitrary constant")
 
 
 def is_infinite_total(lemma: Lemma, network: Network) -> bool:
@@ -78,32 +62,36 @@ def hidden_constants(derivation: Derivation, network: Network) -> set[str]:
     An infinite answer, or a mode, swallows those that the evidence does not cancel. And like priors
     have one name for their totals, which must not cancel between different draws.
     """
-    found: set[str] = set()
-    if derivation.main.value.has("inf") or derivation.main.goal.has("Mode"):
-        cancelled = (lemma.value.names for lemma in derivation.evidence)
-        found = set(network.normalisers).difference(*cancelled)
-    weighed: dict[Hashable, frozenset[Hashable]] = {}
-    for lemma in {*derivation.lemmas(), *derivation.evidence}:
-        for before, step in (link for link in lemma.links() if link[1].rule.is_joint):
-            event, given = before.children
-            for name, draws in _improper_draws(step.after, network).items():
-                first = weighed.setdefault((event, frozenset(given.variables), name), frozenset(draws))
-                if first != frozenset(draws) or len(dict(draws)) < len(set(draws)):
-                    found.add(name)
-    return found
+    main, found = derivation.main, set[str]()
+    links = [
+        link for lemma in {*derivation.lemmas(), *derivation.evidence} for link in lemma.links()
+    ]
+    named = {
+        name for _, step in links if isinstance(step.rule, Improper) for name in step.after.names
+    }
+    if main.value.has("inf") or main.goal.has("Mode"):
+        found = named.difference(*(lemma.value.names for lemma in derivation.evidence))
+    weighed: dict[Hashable, set[tuple[Term, str]]] = {}
+    for before, step in (link for link in links if named and isinstance(link[1].rule, Factorise)):
+        event, given = before.children
+        for name, draws in _improper_draws(step.after, network).items():
+            first = weighed.setdefault((event, frozenset(given.variables), name), draws)
+            if first != draws or len(dict(draws)) < len(draws):
+                found.add(name)
+    return found & named
 
 
-def _improper_draws(joint: Term, network: Network) -> dict[str, list[tuple[Term, str]]]:
+def _improper_draws(joint: Term, network: Network) -> dict[str, set[tuple[Term, str]]]:
     """Under the name of each total, the variables of a product that have it, and their lines."""
-    draws = defaultdict(list)
+    draws: dict[str, set[tuple[Term, str]]] = defaultdict(set)
     for part in walk(joint):
         if part.head == "P" and part.variables and network.is_drawn(variable := part.variables[0]):
             node = network.node(variable).under(network.assignments(part.children[1])[0])
             for case in node.cases:
                 if case.constant:
                     name = network.constant_for(laws.normaliser(case.law, node.targets))
-                    draws[name or ""].append((variable, case.constant))
-    return {name: list(each) for name, each in draws.items()}
+                    draws[name or ""].add((variable, case.constant))
+    return draws
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from symbayes.kernel.context import Context, same_value
 from symbayes.kernel.derivation import Provisos, Rule
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.evaluation.arithmetic import assignments
+from symbayes.kernel.evaluation.quoting import quote
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.chains import COUNTING, STEPS, transitions
 from symbayes.kernel.model.folding import constant
@@ -22,7 +23,6 @@ from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.nodes import Node
 from symbayes.kernel.spelling import values_of
 from symbayes.kernel.terms import ZERO, Term, Var, call
-from symbayes.kernel.evaluation.quoting import quote
 
 Matrix = Sequence[Sequence[Expr]]
 
@@ -58,12 +58,12 @@ class Induction(Rule):
 def _ends(network: Network, goal: Term) -> tuple[Node, Term, Mapping[Term, Term]]:
     """Of P(item = value | start), the item's draw, its value, and the values that are given."""
     asked, known = map(values_of, goal.children) if goal.head == "P" else ({}, {})
-    match list(asked.items()):
-        case [(Var() as item, value)] if network.terms.ground(item) == item:
-            node = network.node(item)
-            if node.step is not None and set(known) == set(node.parents):
-                return node, value, known
-    reject("it does not go from the start of a chain to one of its items")
+    item = next(iter(asked), None)
+    is_item = len(asked) == 1 and isinstance(item, Var) and network.terms.ground(item) == item
+    node = network.node(item) if is_item and isinstance(item, Var) else None
+    if node is None or node.step is None or set(known) != set(node.parents):
+        reject("it does not go from the start of a chain to one of its items")
+    return node, asked[node.targets[0]], known
 
 
 def _check_power(power: Matrix, matrix: Matrix, context: Context) -> None:
@@ -84,4 +84,6 @@ def _nonzero_divisors(power: Matrix, context: Context) -> list[Term]:
     divisors = {b for p in powers if p.exp.is_negative for b in factorise(p.base, assumed).powers}
     symbols = set(map(sympy.Symbol, network.symbols))
     doubtful = (b for b in divisors if symbols_in(b) <= symbols and not assumed.nonzero(b))
-    return [call("ne", quote(base, list(network.symbols)), ZERO) for base in sorted(doubtful, key=order)]
+    return [
+        call("ne", quote(base, list(network.symbols)), ZERO) for base in sorted(doubtful, key=order)
+    ]

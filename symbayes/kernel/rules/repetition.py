@@ -123,7 +123,9 @@ def _bounds(network: Network, event: Term, size: Var, last: Term) -> bool:
     inner = network.within([(i, call("range", extent.children[0], INF))])
     span = inner.values([call("set", inner.terms.ground(total.body))]).span
     count, most = map(inner.written.expression, (last - extent.children[0] + 2, event.children[1]))
-    return span is not None and all(map(inner.assumed.positive, (span.low, count * span.low - most)))
+    return span is not None and all(
+        map(inner.assumed.positive, (span.low, count * span.low - most))
+    )
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,9 @@ class Peel(Rule):
 
     def check(self, before: Term, after: Term, context: Context) -> None:
         match total := self.statistic:
-            case Over("sum" | "all", ((_, extent),)) if extent.head == "range" and before.head == "P":
+            case Over("sum" | "all", ((_, extent),)) if (
+                extent.head == "range" and before.head == "P"
+            ):
                 event, given = before.children
             case _:
                 reject("no item can be set apart from that")

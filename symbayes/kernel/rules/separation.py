@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import mentioned
-from symbayes.kernel.terms import Term, Var
+from symbayes.kernel.terms import Term, Var, call
 
 
 def behind(network: Network, fixed: Mapping[Term, Term]) -> list[Var]:
@@ -35,7 +35,7 @@ def may_coincide(a: Iterable[Var], b: Iterable[Var]) -> bool:
 
 def is_screened(network: Network, event: Term, fixed: Mapping[Term, Term], other: Term) -> bool:
     """Whether the event is independent of `other`, once the fixed variables have their values."""
-    named = network.terms.variables(event, other, *fixed)
+    named = network.terms.ground(call("list", event, other, *fixed)).variables
     if not network.propositions.settle(v for v in named if not v.names):
         return False
     own = with_siblings(network, mentioned(network, event, fixed), {})

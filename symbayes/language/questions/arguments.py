@@ -14,10 +14,10 @@ from weakref import WeakKeyDictionary
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model import laws
+from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Domain
+from symbayes.kernel.model.nodes import Case
 from symbayes.kernel.model.plates import mentioned
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.terms import (
@@ -34,30 +34,33 @@ from symbayes.kernel.terms import (
     call,
     conjuncts,
     fresh,
+    has_question,
     head,
     replace,
     walk,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.resolution.rewriting import renamed_apart, rewritten
 from symbayes.language.resolution.statements import Assume, Draw, Statement, Symbol
-from symbayes.language.resolution.vocabulary import has_question
 from symbayes.printing.text import text
 
 MOST_CASES = 1000  # lists of values that are gone through one by one
 _SWITCHES = ("if", "select", "index")
 
-_networks: WeakKeyDictionary[Network, dict[tuple[Statement, ...], Network]] = WeakKeyDictionary()
+_networks: WeakKeyDictionary[CompiledModel, dict[tuple[Statement, ...], CompiledModel]] = (
+    WeakKeyDictionary()
+)
 
 
 @dataclass(frozen=True)
-class Function:
+class Abstraction:
     """`question`, in a `network` that has a symbol for each argument.
 
     `meanings` says what each of those symbols stands for, and the `listed` ones have few values
     and no formula, so that each value is a case of its own.
     """
 
-    network: Network
+    network: CompiledModel
     question: Term
     meanings: Mapping[str, Term]
     listed: frozenset[str] = frozenset()
@@ -85,7 +88,10 @@ class Function:
         return visit(renamed_apart(term, {*lines, *items}))
 
 
-def in_symbols(network: Network, term: Term) -> Term:
+Function = Abstraction  # moved
+
+
+def in_symbols(network: CompiledModel, term: Term) -> Term:
     """A term of the model, as one of a function's network: its arguments become their symbols."""
     if not isinstance(term, Var):
         return term.map(lambda child: in_symbols(network, child)) if term.variables else term
@@ -98,13 +104,13 @@ def in_symbols(network: Network, term: Term) -> Term:
     return _items_as_symbols(network, network.terms.ground(items))
 
 
-def _items_as_symbols(network: Network, term: Term) -> Term:
+def _items_as_symbols(network: CompiledModel, term: Term) -> Term:
     if isinstance(term, Var) and (name := name_of(term).replace(TWIN, "")) in network.symbols:
         return Name(name)
     return term.map(lambda child: _items_as_symbols(network, child))
 
 
-def stands_bare(network: Network, part: Term) -> bool:
+def stands_bare(network: CompiledModel, part: Term) -> bool:
     """Whether this part of a condition stands for its value, rather than being an event."""
     if head(part) == "each":
         return True
@@ -120,7 +126,7 @@ def stands_bare(network: Network, part: Term) -> bool:
     return not _domain(network, _as_total(part)).is_binary
 
 
-def arguments(network: Network, question: Term, *, is_inner: bool) -> list[Term]:
+def arguments(network: CompiledModel, question: Term, *, is_inner: bool) -> list[Term]:
     """What stands bare after the bars of a question that has no other inside it."""
     found = []
     for part in (part for given in _bars(question) for part in conjuncts(given)):
@@ -147,7 +153,7 @@ def _bars(term: Term) -> Iterator[Term]:
             yield from _bars(child)
 
 
-def _is_a_number(network: Network, part: Term) -> bool:
+def _is_a_number(network: CompiledModel, part: Term) -> bool:
     """Whether it is a drawn variable or a formula, and not a proposition or a relation."""
     ground = network.terms.ground(part)
     if head(part) in EVENTS or head(ground) in EVENTS or not ground.variables:
@@ -157,10 +163,10 @@ def _is_a_number(network: Network, part: Term) -> bool:
     return not isinstance(ground, Over) or ground.op not in ("all", "any")
 
 
-def as_function(network: Network, question: Term, bare: Sequence[Term]) -> Function:
+def abstracted(network: CompiledModel, question: Term, bare: Sequence[Term]) -> Abstraction:
     """The question, with each of the `bare` parts of its conditions set equal to a symbol."""
     if not bare:
-        return Function(network, question, {})
+        return Abstraction(network, question, {})
     symbols = _Symbols(network, question)
     events = {part: symbols.event(part) for part in bare}
     if prod(len(domain.values or ()) for domain in symbols.listed.values()) > MOST_CASES:
@@ -178,7 +184,7 @@ def as_function(network: Network, question: Term, bare: Sequence[Term]) -> Funct
         lines = [rewritten(line, twinned) for line in network.statements]
         known[declared] = network.restated([*lines, *declared])
     asked = twinned(_with_events(question, events))
-    return Function(known[declared], asked, symbols.meanings, frozenset(symbols.listed))
+    return Abstraction(known[declared], asked, symbols.meanings, frozenset(symbols.listed))
 
 
 def _with_events(term: Term, events: Mapping[Term, Term]) -> Term:
@@ -191,7 +197,7 @@ def _with_events(term: Term, events: Mapping[Term, Term]) -> Term:
 class _Symbols:
     """The symbols that a question's arguments need, gathered one argument at a time."""
 
-    def __init__(self, network: Network, question: Term) -> None:
+    def __init__(self, network: CompiledModel, question: Term) -> None:
         self.network, self.question = network, question
         self.lines: dict[str, Statement] = {}
         self.meanings: dict[str, Term] = {}
@@ -284,11 +290,11 @@ def _as_total(quantity: Term) -> Term:
     return call("sum", *quantity.children) if head(quantity) == "mean" else quantity
 
 
-def _domain(network: Network, quantity: Term) -> Domain:
+def _domain(network: CompiledModel, quantity: Term) -> Domain:
     return values_of_quantity(network, quantity, TRUE)
 
 
-def _has_no_formula(network: Network, question: Term, quantity: Term, domain: Domain) -> bool:
+def _has_no_formula(network: CompiledModel, question: Term, quantity: Term, domain: Domain) -> bool:
     """Whether the answer is better given value by value than as a formula in the quantity."""
     if domain.values is None:
         return False
@@ -298,17 +304,22 @@ def _has_no_formula(network: Network, question: Term, quantity: Term, domain: Do
     named = call("list", *(v for v in question.variables if not v.names))
     if not network.propositions.settle(v for v in network.terms.variables(named) if not v.names):
         return True
-    involved, own = mentioned(network, named, {}), network.terms.variables(quantity)
-    switches: list[Term] = []
-    supports: list[Term] = []
-    for case in (case for v in involved if not v.names for case in network.node(v).cases):
-        switches += [case.event, *(part for part in walk(case.law) if head(part) in _SWITCHES)]
-        supports.append(laws.support(case.law))
-    if any(v in part.variables for part in switches for v in own):
+    involved, own = mentioned(network, named, {}), set(network.terms.variables(quantity))
+    cases = [case for v in involved if not v.names for case in network.node(v).cases]
+    if any(own.intersection(part.variables) for case in cases for part in _switches(case)):
         return True
+    bounds_a_sum = any(own.intersection(laws.support(case.law).variables) for case in cases)
+    is_finite = bounds_a_sum or _has_finite_sum(network, quantity, involved)
+    return is_finite and len(domain.values) <= MOST_CASES
+
+
+def _switches(case: Case) -> list[Term]:
+    """The parts of a draw that choose among formulas."""
+    return [case.event, *(part for part in walk(case.law) if head(part) in _SWITCHES)]
+
+
+def _has_finite_sum(network: CompiledModel, quantity: Term, involved: list[Var]) -> bool:
+    """Whether all the variables have few values, or else one of the quantity's causes has."""
     finite = {v for v in involved if not v.names and network.domain(v).values is not None}
-    has_finite_cause = any(v in finite and v not in own for v in mentioned(network, quantity, {}))
-    bounds_a_sum = any(v in members.variables for members in supports for v in own)
-    return len(domain.values) <= MOST_CASES and (
-        finite == set(involved) or has_finite_cause or bounds_a_sum
-    )
+    causes = set(mentioned(network, quantity, {})) - set(network.terms.variables(quantity))
+    return finite == set(involved) or not finite.isdisjoint(causes)

@@ -12,9 +12,9 @@ from symbayes.kernel.evaluation.arithmetic import assignments
 from symbayes.kernel.model.domains import knowing, valued
 from symbayes.kernel.model.folding import constant, folded, is_constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.nodes import as_assignment
 from symbayes.kernel.model.plates import observations, statistics
+from symbayes.kernel.operators.numeric import function_of
 from symbayes.kernel.terms import (
     EVENTS,
     FALSE,
@@ -28,19 +28,20 @@ from symbayes.kernel.terms import (
     both,
     call,
     conjuncts,
+    has_question,
     head,
     kept_on_term,
     negation,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.degeneracy import flatness
 from symbayes.language.questions.lengths import absences, is_uncertain, observed_items
-from symbayes.language.resolution.vocabulary import has_question
 
 QUOTIENTS = ("Odds", "BayesFactor")
 FEW_VALUES = 100  # so many combinations of values are tried, one by one
 
 
-def may_fail(network: Network, term: Term) -> bool:
+def may_fail(network: CompiledModel, term: Term) -> bool:
     return is_risky(term) or is_uncertain(network, term)
 
 
@@ -57,15 +58,13 @@ def _faults(term: Term) -> list[Term]:
     kind, args = head(term), term.children
     if isinstance(term, Over) and term.op in ("max", "min") and head(args[0]) == "range":
         found = [call("gt", *args[0].children)]
-    elif kind in ("div", "mod"):
+    elif kind == "div":
         found = [call("eq", args[1], ZERO)]
     elif kind == "select":
         keys = call("set", *(pair.children[0] for pair in args[1:]))
         found = [call("not", call("in", args[0], keys))]
-    elif kind == "log":
-        found = [call(relation, args[0], ZERO) for relation in ("eq", "lt")]
-    elif kind in ("sqrt", "factorial"):
-        found = [call("lt", args[0], ZERO)]
+    elif record := function_of(term):
+        found = [call(relation, args[k], ZERO) for k, relation in record.undefined]
     elif kind == "pow" and is_constant(args[1]) and not is_constant(args[0]):
         found = [call("eq", args[0], ZERO)] * bool(constant.expression(args[1]).is_negative)
         is_integer = as_integer(args[1]) is not None or isinstance(constant(args[1]), int)
@@ -75,15 +74,12 @@ def _faults(term: Term) -> list[Term]:
     return [event for event in found if not is_constant(event)]
 
 
-def faults_of(network: Network, term: Term, guard: Term) -> Iterator[tuple[Term, Term]]:
+def faults_of(network: CompiledModel, term: Term, guard: Term) -> Iterator[tuple[Term, Term]]:
     """Each part that may fail where the guard holds, inner ones first, and when it does."""
     if head(term) in QUESTIONS or not may_fail(network, term):
         return
-    if head(term) == "and" and not is_risky(term) and not term.has(Over):  # as a list of data is
-        known = _beside_items(network, term)
-        events = (event for v in term.variables for event in absences(network, v))
-        if all(is_ruled_out_by_guard(network, both(known, event)) for event in events):
-            return
+    if _are_items_known_to_exist(network, term):
+        return
     for k, child in enumerate(() if isinstance(term, Over) else term.children):
         if may_fail(network, child):
             yield from faults_of(network, child, both(guard, *_guards(network, term, k)))
@@ -97,12 +93,21 @@ def faults_of(network: Network, term: Term, guard: Term) -> Iterator[tuple[Term,
             yield term, both(guard, event)
 
 
-def _beside_items(network: Network, event: Term) -> Term:
+def _are_items_known_to_exist(network: CompiledModel, term: Term) -> bool:
+    """Whether it is a list of data which also says that there are so many items."""
+    if head(term) != "and" or is_risky(term) or term.has(Over):
+        return False
+    known = _beside_items(network, term)
+    events = (event for v in term.variables for event in absences(network, v))
+    return all(is_ruled_out_by_guard(network, both(known, event)) for event in events)
+
+
+def _beside_items(network: CompiledModel, event: Term) -> Term:
     """What an event says without naming an item that may not exist."""
     return both(*(part for part in conjuncts(event) if not is_uncertain(network, part)))
 
 
-def _guards(network: Network, term: Term, k: int) -> list[Term]:
+def _guards(network: CompiledModel, term: Term, k: int) -> list[Term]:
     """What has to hold for the term's child number k to matter."""
     kind, args = head(term), term.children
     others = [*args[:k], *(arg for arg in args[k + 1 :] if not may_fail(network, arg))]
@@ -117,7 +122,7 @@ def _guards(network: Network, term: Term, k: int) -> list[Term]:
     return others if kind == "and" else list(map(negation, others)) if kind == "or" else []
 
 
-def is_ruled_out_by_guard(network: Network, event: Term) -> bool:
+def is_ruled_out_by_guard(network: CompiledModel, event: Term) -> bool:
     """The same, of a fault that follows its guards: those about its own variables are used."""
     *guards, fault = conjuncts(event)
     own = [guard for guard in guards if set(guard.variables) <= set(fault.variables)]
@@ -127,7 +132,7 @@ def is_ruled_out_by_guard(network: Network, event: Term) -> bool:
     return bool(own) and _is_never(network, both(*own, fault))
 
 
-def _is_never(network: Network, event: Term) -> bool:
+def _is_never(network: CompiledModel, event: Term) -> bool:
     """Whether its variables have few values, and it holds for none."""
     if event.names or statistics(event):
         return False
@@ -139,7 +144,7 @@ def _is_never(network: Network, event: Term) -> bool:
     return False
 
 
-def _is_ruled_out(network: Network, event: Term, known: Term = TRUE) -> bool:
+def _is_ruled_out(network: CompiledModel, event: Term, known: Term = TRUE) -> bool:
     if _is_never(network, event):
         return True
     if any(not may_be_mass for _, may_be_mass in observations(network, event)):
@@ -154,7 +159,7 @@ def _is_ruled_out(network: Network, event: Term, known: Term = TRUE) -> bool:
         return False
 
 
-def with_lengths(network: Network, given: Term) -> Term:
+def with_lengths(network: CompiledModel, given: Term) -> Term:
     """To have observed x[2] is to know that there are at least two items."""
     if not network.terms.of_random_length:
         return given

@@ -17,7 +17,6 @@ from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import knowing, of_set, valued
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import (
     INF,
     INTERVALS,
@@ -32,10 +31,11 @@ from symbayes.kernel.terms import (
     negation,
     replace,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.solvers.forms.writer import Writer
 
 
-def flatness(network: Network, equality: Term) -> list[Term]:
+def flatness(network: CompiledModel, equality: Term) -> list[Term]:
     """The conditions on the symbols under which an equality has no density: c = 0, for c z = 0."""
     found = []
     for gap in _through_copies(network, equality.children[0] - equality.children[1]):
@@ -51,7 +51,7 @@ def flatness(network: Network, equality: Term) -> list[Term]:
     return found
 
 
-def _through_copies(network: Network, term: Term) -> Iterator[Term]:
+def _through_copies(network: CompiledModel, term: Term) -> Iterator[Term]:
     """The term, and what it is where a variable is drawn as Exactly some formula."""
     yield term
     for variable in filter(network.is_drawn, term.variables):
@@ -79,7 +79,7 @@ def _coefficients(expr: Expr, variables: Sequence[Expr]) -> list[Expr]:
     return [(-f if f.could_extract_minus_sign() else f).as_content_primitive()[1] for f in factors]
 
 
-def emptiness(network: Network, law: Term, targets: Sequence[Var]) -> list[Term]:
+def emptiness(network: CompiledModel, law: Term, targets: Sequence[Var]) -> list[Term]:
     """The events in which a truncated or Proportional draw has no weight.
 
     Either its set misses the support, or a parameter is at 0 or at an end of its range, where a
@@ -117,14 +117,14 @@ def _misses(law: Term) -> list[Term]:
     return [event for event in events if not is_constant(event)]
 
 
-def _edges(network: Network, subject: Term, span: Span) -> list[Expr]:
+def _edges(network: CompiledModel, subject: Term, span: Span) -> list[Expr]:
     x = constant.expression(valued(subject))
     assumed = network.assumed if isinstance(subject, Name) else network.assumed.within(x, span)
     ends = (end for end in (span.low, span.high, S.Zero) if not is_infinite(end))
     return [end for end in dict.fromkeys(ends) if not assumed.nonzero(x - end)]
 
 
-def _has_no_weight(network: Network, law: Term, targets: Sequence[Var]) -> bool:
+def _has_no_weight(network: CompiledModel, law: Term, targets: Sequence[Var]) -> bool:
     try:
         total = valued(laws.normaliser(law, targets))
         parents = {name_of(v): network.domain(v) for v in law.variables if v not in targets}

@@ -12,7 +12,6 @@ from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.domains import knowing, valued
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import observations, random_totals, statistics
 from symbayes.kernel.terms import (
     ONE,
@@ -25,11 +24,12 @@ from symbayes.kernel.terms import (
     conjuncts,
     replace,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 
 _OF_EVENTS = ("P", "Density", "Odds", "BayesFactor")
 
 
-def marked(network: Network, kind: str, args: Sequence[Term]) -> list[Term]:
+def marked(network: CompiledModel, kind: str, args: Sequence[Term]) -> list[Term]:
     """A question's arguments, with `holds` round each equality that is not to be a density."""
     *subjects, given = args
     if not any(observations(network, event) for event in (args if kind in _OF_EVENTS else [given])):
@@ -46,13 +46,13 @@ def marked(network: Network, kind: str, args: Sequence[Term]) -> list[Term]:
     return [*subjects, given]
 
 
-def _as_event(network: Network, event: Term) -> Term:
+def _as_event(network: CompiledModel, event: Term) -> Term:
     return both(
         *(call("holds", part) if observations(network, part) else part for part in conjuncts(event))
     )
 
 
-def _are_alike(network: Network, a: Term, b: Term) -> bool:
+def _are_alike(network: CompiledModel, a: Term, b: Term) -> bool:
     """Whether two events give values to the same quantities, so that their densities compare."""
     if random_totals(network, both(a, b)):
         return False
@@ -61,7 +61,7 @@ def _are_alike(network: Network, a: Term, b: Term) -> bool:
     return subjects[0] == subjects[1] and not any(is_mass for _, is_mass in first + second)
 
 
-def _with_masses(network: Network, event: Term) -> Term:
+def _with_masses(network: CompiledModel, event: Term) -> Term:
     """The total of no items is a point mass, which wins over the density of one item or more."""
     parts = list(conjuncts(event))
     for k, part in enumerate(parts):
@@ -81,7 +81,7 @@ def _with_masses(network: Network, event: Term) -> Term:
     return both(*parts)
 
 
-def _may_be_empty(network: Network, total: Over, event: Term) -> bool:
+def _may_be_empty(network: CompiledModel, total: Over, event: Term) -> bool:
     first, last = total.ranges[0][1].children
     if total.op not in ("sum", "prod") or last in network.assignments(event)[0]:
         return False
@@ -89,7 +89,7 @@ def _may_be_empty(network: Network, total: Over, event: Term) -> bool:
     return not assumed.nonnegative(constant.expression(valued(last - first)))
 
 
-def _check_distinct(network: Network, events: Sequence[Term]) -> None:
+def _check_distinct(network: CompiledModel, events: Sequence[Term]) -> None:
     """Refuse equalities of which one may repeat the others: it would then be a mass, unmarked."""
     seen = [part for e in events for part, is_mass in observations(network, e) if not is_mass]
     seen = [part for part in seen if not statistics(part)]
@@ -97,11 +97,20 @@ def _check_distinct(network: Network, events: Sequence[Term]) -> None:
     are_plain = all(isinstance(x, Var) for x in subjects) and len(set(subjects)) == len(subjects)
     if len(seen) < 2 or (are_plain and not any(part.children[1].variables for part in seen)):
         return
-    domains = {name_of(v): network.domain(v) for part in seen for v in part.variables}
+    if not _are_transversal(network, seen):
+        raise Unsupported(
+            "of the equalities on continuous quantities, one may follow from the others",
+            "Leave it out, or draw its quantity by cases, with Exactly(...) where it is a copy.",
+        )
+
+
+def _are_transversal(network: CompiledModel, equalities: Sequence[Term]) -> bool:
+    """Whether each takes away one more dimension from the continuous variables."""
+    domains = {name_of(v): network.domain(v) for part in equalities for v in part.variables}
     varying = {sympy.Symbol(name) for name, domain in domains.items() if domain.is_continuous}
     discrete = set(map(sympy.Symbol, domains)) - varying
     assumed = knowing(network.assumed, domains)
-    gaps = [constant.expression(valued(part.children[0] - part.children[1])) for part in seen]
+    gaps = [constant.expression(valued(e.children[0] - e.children[1])) for e in equalities]
 
     def is_free(k: int) -> bool:
         """Whether it moves with a variable that no other has."""
@@ -113,11 +122,7 @@ def _check_distinct(network: Network, events: Sequence[Term]) -> None:
     terms = [symbols_in(term) for gap in gaps for term in sympy.Add.make_args(gap)]
     is_switched = any(names & varying and names & discrete for names in terms)
     unknowns = sorted(varying & frozenset().union(*terms), key=str)
-    if len(gaps) > 1 and (is_switched or len(gaps) > _rank(gaps, unknowns)):
-        raise Unsupported(
-            "of the equalities on continuous quantities, one may follow from the others",
-            "Leave it out, or draw its quantity by cases, with Exactly(...) where it is a copy.",
-        )
+    return len(gaps) < 2 or (not is_switched and len(gaps) <= _rank(gaps, unknowns))
 
 
 def _rank(gaps: Sequence[Expr], unknowns: Sequence[Expr]) -> int:

@@ -11,11 +11,9 @@ from dataclasses import dataclass, replace
 
 from symbayes.kernel.errors import InputError, SymbayesError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
-from symbayes.kernel.model.folding import constant, is_constant
-from symbayes.kernel.model.names import split_target
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.inner import failure
-from symbayes.kernel.question import InnerQuestion
+from symbayes.kernel.model.folding import constant, is_constant
+from symbayes.kernel.question import InnerQuestion, conditions
 from symbayes.kernel.terms import (
     INF,
     QUESTIONS,
@@ -29,19 +27,19 @@ from symbayes.kernel.terms import (
     call,
     conjuncts,
     fresh,
+    has_question,
     head,
-    negation,
     plus,
     substitute,
     times,
     walk,
 )
-from symbayes.language.questions.arguments import Function, arguments, as_function, stands_bare
-from symbayes.language.questions.opening import conditions
+from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.language.questions.arguments import Abstraction, abstracted, arguments, stands_bare
 from symbayes.language.resolution.declarations import branches
-from symbayes.language.resolution.lines import terms_of
+from symbayes.language.resolution.lines import split_target, terms_of
 from symbayes.language.resolution.statements import Assume, Statement, Symbol
-from symbayes.language.resolution.vocabulary import has_question, is_distribution
+from symbayes.language.resolution.vocabulary import is_distribution
 from symbayes.printing.text import text
 
 MAX_WRITTEN_OUT = 500
@@ -66,7 +64,7 @@ class Site:
     is_all_given: bool = False  # or else the outer question has further conditions
 
 
-def written_out(network: Network, term: Term) -> Term:
+def written_out(network: CompiledModel, term: Term) -> Term:
     """With each short sum of questions written term by term, unless it varies the model."""
     if not term.has(Over) or not has_question(term):
         return term
@@ -89,13 +87,13 @@ def written_out(network: Network, term: Term) -> Term:
     return call({"all": "and", "any": "or"}.get(term.op, term.op), *items)
 
 
-def next_site(network: Network, whole: Term) -> Site | None:
+def next_site(network: CompiledModel, whole: Term) -> Site | None:
     """The first of the innermost questions that have to be worked out by themselves."""
     return next(_sites(network, Site(whole, (), None, lambda term: term), ()), None)
 
 
 def _sites(
-    network: Network, at: Site, around: tuple[Term, ...], *, is_needed: bool = False
+    network: CompiledModel, at: Site, around: tuple[Term, ...], *, is_needed: bool = False
 ) -> Iterator[Site]:
     """Inner ones first. A question `is_needed` where only its value can stand."""
     term = at.question
@@ -141,7 +139,7 @@ def _putting(at: Site, k: int) -> Callable[[Term], Term]:
     return put
 
 
-def _surely_given(network: Network, question: Term, position: int) -> Term:
+def _surely_given(network: CompiledModel, question: Term, position: int) -> Term:
     """What holds wherever that argument of it matters: the plain events among its conditions."""
     if head(question) == "BayesFactor":
         either = call("or", *question.children[:2])
@@ -155,7 +153,7 @@ def _surely_given(network: Network, question: Term, position: int) -> Term:
     return both(*(part for part in plain if not stands_bare(network, part)))
 
 
-def _is_varied_beside(network: Network, question: Term, around: tuple[Term, ...]) -> bool:
+def _is_varied_beside(network: CompiledModel, question: Term, around: tuple[Term, ...]) -> bool:
     """Whether it varies a symbol of few values that is free round it, as in a regret."""
     if "symbol" not in QUESTIONS[head(question)]:
         return False
@@ -172,7 +170,7 @@ def _is_free(symbol: Term, term: Term) -> bool:
     return term == symbol or "given" in roles or any(_is_free(symbol, c) for c in term.children)
 
 
-def function_at(network: Network, site: Site) -> Function:
+def function_at(network: CompiledModel, site: Site) -> Abstraction:
     """The inner question, in a network that has a symbol for all that it is a function of."""
     if (what := _NO_NUMBERS.get(head(site.question))) is not None:
         cause = f"{text(site.question)} is {what}, where a number is needed"
@@ -185,7 +183,7 @@ def function_at(network: Network, site: Site) -> Function:
     for name, members in site.indices:
         network = _with_index(network, name, members, site.question)
     bare = arguments(network, site.question, is_inner=site.given is not None)
-    function = as_function(network, site.question, bare)
+    function = abstracted(network, site.question, bare)
     for quantity in function.meanings.values() if varied else ():
         for item in model.terms.variables(quantity):
             if item.names or not _has_same_values(item, model, network, varied):
@@ -200,15 +198,17 @@ def _varies(term: Term, symbols: Collection[str]) -> bool:
     return is_varying and not term.children[1].names.isdisjoint(symbols)
 
 
-def _has_same_values(variable: Var, model: Network, inside: Network, varied: set[str]) -> bool:
+def _has_same_values(
+    variable: Var, model: CompiledModel, inside: CompiledModel, varied: set[str]
+) -> bool:
     members = model.domain(variable).members
     return members == inside.domain(variable).members and members.names.isdisjoint(varied)
 
 
-def as_a_whole(network: Network, question: Term) -> Function:
+def as_a_whole(network: CompiledModel, question: Term) -> Abstraction:
     """A whole question, as a function of the variables that stand bare after its own bars."""
     question = written_out(network, question)
-    function = as_function(network, question, arguments(network, question, is_inner=False))
+    function = abstracted(network, question, arguments(network, question, is_inner=False))
     for quantity in function.meanings.values():
         if not isinstance(quantity, Var) or len(quantity.variables) > 1:
             raise InputError(
@@ -218,7 +218,7 @@ def as_a_whole(network: Network, question: Term) -> Function:
     return function
 
 
-def _with_index(network: Network, name: str, members: Term, question: Term) -> Network:
+def _with_index(network: CompiledModel, name: str, members: Term, question: Term) -> CompiledModel:
     """An index is a new symbol, or a symbol of the model that is held to the sum's range."""
     if members.variables and head(members) == "range" and not members.children[0].variables:
         members = call("range", members.children[0], INF)
@@ -230,7 +230,7 @@ def _with_index(network: Network, name: str, members: Term, question: Term) -> N
     return network.restated([*lines, Symbol(Name(name), members)])
 
 
-def _untied(network: Network, name: str, members: Term, question: Term) -> list[Statement]:
+def _untied(network: CompiledModel, name: str, members: Term, question: Term) -> list[Statement]:
     """The lines less the symbol's own, once the sum's range is seen to meet all of them."""
     if name in members.names:
         raise InputError(f"{name} is both the index and in its range", _SHADOWS.format(name))
@@ -266,7 +266,7 @@ def check_is_one_value(
             raise fault(f"{text(question)} may be {text(leaf)}, where one number is needed")
 
 
-def value_at(site: Site, function: Function, value: Term) -> Term:
+def value_at(site: Site, function: Abstraction, value: Term) -> Term:
     """What takes the inner question's place, if its derivation ends in this value."""
     check_is_one_value(site.question, value, Unsupported if function.meanings else InputError)
     meant = function.in_variables(value)
@@ -281,21 +281,17 @@ def value_at(site: Site, function: Function, value: Term) -> Term:
     return meant
 
 
-
-
 def _is_infinite(value: Term) -> bool:
     parts = (value.body,) if isinstance(value, Over) else value.children
     return value == INF or any(map(_is_infinite, parts))
 
 
-
-
-def excluded(function: Function, proviso: Term) -> Term:
+def excluded(function: Abstraction, proviso: Term) -> Term:
     """The event in which a condition on the arguments fails."""
     return function.in_variables(failure(proviso))
 
 
-def innermost(network: Network, question: Term) -> InnerQuestion | Term:
+def innermost(network: CompiledModel, question: Term) -> InnerQuestion | Term:
     """The inner question that comes next or, if none is left, the question written out."""
     question = written_out(network, question)
     if (site := next_site(network, question)) is None:

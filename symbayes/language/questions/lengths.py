@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import (
     EVENTS,
     INF,
@@ -19,15 +18,16 @@ from symbayes.kernel.terms import (
     head,
     substitute,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 
 
-def is_uncertain(network: Network, term: Term) -> bool:
+def is_uncertain(network: CompiledModel, term: Term) -> bool:
     """Whether it names an item of a variable whose length is random."""
     names = network.terms.of_random_length
     return bool(names) and any(v.name in names for v in term.variables)
 
 
-def lengths_of(network: Network, term: Term) -> set[Var]:
+def lengths_of(network: CompiledModel, term: Term) -> set[Var]:
     """The variables that decide whether the items which a term names exist."""
     if not network.terms.of_random_length:
         return set()
@@ -35,7 +35,7 @@ def lengths_of(network: Network, term: Term) -> set[Var]:
     return {n for item in items for event in absences(network, item) for n in event.variables}
 
 
-def absences(network: Network, term: Term) -> list[Term]:
+def absences(network: CompiledModel, term: Term) -> list[Term]:
     """The events in which this item is missing, or one of those that this statistic runs over."""
     if not is_uncertain(network, term):
         return []
@@ -52,7 +52,7 @@ def absences(network: Network, term: Term) -> list[Term]:
     return found
 
 
-def absences_over(network: Network, ranges: tuple[Range, ...], body: Term) -> list[Term]:
+def absences_over(network: CompiledModel, ranges: tuple[Range, ...], body: Term) -> list[Term]:
     """An index that runs too far does so at one end of its range."""
     if not ranges:
         return [e for v in network.terms.ground(body).variables for e in absences(network, v)]
@@ -68,7 +68,7 @@ def absences_over(network: Network, ranges: tuple[Range, ...], body: Term) -> li
     ]
 
 
-def observed_items(network: Network, given: Term) -> Iterator[Var]:
+def observed_items(network: CompiledModel, given: Term) -> Iterator[Var]:
     """The items of whose values an event says something, whatever else happens."""
     for part in conjuncts(network.terms.ground(given)):
         is_bare = isinstance(part.children[0] if head(part) == "not" else part, Var)

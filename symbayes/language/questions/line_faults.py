@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from contextlib import suppress
 
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Node
+from symbayes.kernel.model.nodes import Case, Node
 from symbayes.kernel.model.plates import mentioned
+from symbayes.kernel.operators.numeric import NUMERIC
 from symbayes.kernel.terms import (
     ONE,
     TRUE,
@@ -18,9 +18,11 @@ from symbayes.kernel.terms import (
     Var,
     both,
     call,
+    has_question,
     head,
     negation,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.definedness import (
     faults_of,
     is_risky,
@@ -30,12 +32,11 @@ from symbayes.language.questions.degeneracy import emptiness
 from symbayes.language.questions.lengths import absences, absences_over, is_uncertain
 from symbayes.language.resolution.lines import terms_of
 from symbayes.language.resolution.statements import Draw
-from symbayes.language.resolution.vocabulary import has_question
 
-_PARTIAL = ("div", "mod", "log", "sqrt", "factorial", "pow", "index", "within", "Proportional")
+_PARTIAL = ("div", "pow", "index", *(name for name, each in NUMERIC.items() if each.undefined))
 
 
-def faults_behind(network: Network, question: Term) -> list[tuple[Term, Term]]:
+def faults_behind(network: CompiledModel, question: Term) -> list[tuple[Term, Term]]:
     """The parts of those lines that the question needs, each with the event in which it fails."""
     risky = _risky_names(network)
     relations = network.propositions.relations if network.symbols else []
@@ -58,7 +59,7 @@ def faults_behind(network: Network, question: Term) -> list[tuple[Term, Term]]:
     return found
 
 
-def needed_by(network: Network, term: Term) -> list[Var]:
+def needed_by(network: CompiledModel, term: Term) -> list[Var]:
     """The variables on which a term and its questions depend, or to which facts tie them."""
     term = _opened(term)
     with suppress(Unsupported):
@@ -75,21 +76,21 @@ def _opened(term: Term) -> Term:
     return term.map(_opened) if isinstance(term, Over) else call("list", *parts)
 
 
-def _risky_names(network: Network) -> frozenset[str]:
+def _risky_names(network: CompiledModel) -> frozenset[str]:
     """The drawn names whose lines may hold a hazard, by their form alone."""
-    if network.risky is None:
+    if "risky" not in network.notes:
         kinds: dict[str, bool] = {}
         for name, lines in network.terms.lines.items():
             terms = (t for line in lines for t in terms_of(line)[1:])
             kinds[name] = any(map(_is_partial, terms))
         defined = {n for n, lines in network.terms.lines.items() if not isinstance(lines[0], Draw)}
         has_formula = any(kinds[name] for name in defined) or network.terms.of_random_length
-        network.risky = frozenset(
+        network.notes["risky"] = frozenset(
             name
             for name, lines in network.terms.lines.items()
             if any(isinstance(line, Draw) for line in lines) and (kinds[name] or has_formula)
         )
-    return network.risky
+    return frozenset(network.notes["risky"])
 
 
 def _is_partial(term: Term) -> bool:
@@ -98,30 +99,33 @@ def _is_partial(term: Term) -> bool:
     return any(i.variables for v in term.variables for i in v.index)
 
 
-def _of_draw(network: Network, node: Node) -> list[tuple[Term, Term]]:
+def _of_draw(network: CompiledModel, node: Node) -> list[tuple[Term, Term]]:
     """A condition on the symbols alone is stated whichever case arises."""
     parents = tuple(network.propositions.domain(v).members for v in node.parents)
     is_alike = not any(is_uncertain(network, v) for v in node.parents)
     if is_alike and (kind := ("defined", node.pattern, parents)) in network.sound:
         return []
     exists = [negation(e) for target in node.targets for e in absences(network, target)]
-    found = []
-    for case in node.cases:
-        earlier = [negation(c.event) for c in node.cases if c is not case and case.is_otherwise]
-        guard = both(*exists, case.event, *earlier)
-        own = [*faults_of(network, case.event, both(*exists))]
-        for part, event in faults_of(network, case.law, TRUE):
-            own.append((part, both(guard, event) if event.variables else event))
-        for event in emptiness(network, case.law, node.targets):
-            own.append((case.law, both(guard, event) if event.variables else event))
-        found += [pair for pair in own if set(node.targets).isdisjoint(pair[1].variables)]
-    found = [pair for pair in found if not is_ruled_out_by_guard(network, pair[1])]
+    own = (pair for case in node.cases for pair in _of_case(network, node, case, exists))
+    about_others = (pair for pair in own if set(node.targets).isdisjoint(pair[1].variables))
+    found = [pair for pair in about_others if not is_ruled_out_by_guard(network, pair[1])]
     if is_alike and not found:
         network.sound.add(kind)
     return found
 
 
-def _of_plate(network: Network, line: Draw) -> list[tuple[Term, Term]]:
+def _of_case(
+    network: CompiledModel, node: Node, case: Case, exists: list[Term]
+) -> Iterator[tuple[Term, Term]]:
+    earlier = [negation(c.event) for c in node.cases if c is not case and case.is_otherwise]
+    guard = both(*exists, case.event, *earlier)
+    yield from faults_of(network, case.event, both(*exists))
+    empty = ((case.law, event) for event in emptiness(network, case.law, node.targets))
+    for part, event in (*faults_of(network, case.law, TRUE), *empty):
+        yield part, both(guard, event) if event.variables else event
+
+
+def _of_plate(network: CompiledModel, line: Draw) -> list[tuple[Term, Term]]:
     """Of a line for a symbolic or random number of items, those that hold for all alike."""
     whole, indices = call("list", line.case, line.distribution), dict(line.plates).keys()
     found = [

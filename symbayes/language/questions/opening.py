@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.model.folding import fold, is_constant
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.question import conditions as conditions  # moved
 from symbayes.kernel.terms import (
     EVENTS,
@@ -23,15 +20,16 @@ from symbayes.kernel.terms import (
     both,
     call,
     conjuncts,
+    has_question,
     head,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.definedness import with_lengths
 from symbayes.language.questions.equalities import marked
-from symbayes.language.resolution.vocabulary import has_question
 from symbayes.printing.text import text
 
 
-def opening(network: Network, term: Term) -> Term:
+def opening(network: CompiledModel, term: Term) -> Term:
     """Constants are put in, and Density becomes P, so that P marks its own equalities as events."""
     _refuse_undefined_numbers(network, term)
     if head(term) not in QUESTIONS:
@@ -61,7 +59,7 @@ def opening(network: Network, term: Term) -> Term:
     return Apply("P" if term.head == "Density" else term.head, tuple(args))
 
 
-def _refuse_undefined_numbers(network: Network, term: Term) -> None:
+def _refuse_undefined_numbers(network: CompiledModel, term: Term) -> None:
     """Algebra would take 0 times 1/0 for 0. An event or an `if` may guard it; 0 log 0 is 0."""
     guards = (part for part in term.children if head(part) in EVENTS)
     is_guarded = head(term) == "if" or (head(term) == "mul" and any(guards))
@@ -83,7 +81,7 @@ def _is_number(term: Term) -> bool:
     return is_constant(term) and not has_question(term)
 
 
-def _refuse_number_as_event(network: Network, part: Term) -> None:
+def _refuse_number_as_event(network: CompiledModel, part: Term) -> None:
     if not part.variables and part.names and head(part) not in EVENTS and not part.has(Over):
         if not network.is_certain(call("in", part, call("set", ZERO, ONE))):
             cause = f"{text(part)} is not random, and is not 0 or 1, so it is not an event"
@@ -97,7 +95,7 @@ def reopened(goal: Term) -> Term:
     return goal.map(reopened) if goal.has("P") else goal
 
 
-def _with_constants(network: Network, term: Term) -> Term:
+def _with_constants(network: CompiledModel, term: Term) -> Term:
     if isinstance(term, Over):
         ranges = tuple((name, _with_constants(network, members)) for name, members in term.ranges)
         return Over(term.op, ranges, term.body)
@@ -115,7 +113,7 @@ def _with_constants(network: Network, term: Term) -> Term:
     return fold(changed) if head(changed) == "add" else changed
 
 
-def _check_label(network: Network, subject: Term, label: Term) -> None:
+def _check_label(network: CompiledModel, subject: Term, label: Term) -> None:
     if (
         isinstance(subject, Var)
         and network.terms.ground(subject) == subject
@@ -126,5 +124,3 @@ def _check_label(network: Network, subject: Term, label: Term) -> None:
             known = ", ".join(map(str, values[:12]))
             mend = f"Its values are {known}." if known else "It is a number."
             raise InputError(f"{label.text} is not a value of {subject.name}", mend)
-
-

@@ -6,19 +6,19 @@ from symbayes.kernel import replay
 from symbayes.kernel.derivation import Derivation
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.inner import Unmet
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.question import Reader
+from symbayes.kernel.question import QuestionReader
 from symbayes.kernel.terms import Term
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.consistency import fact_conditions
 from symbayes.language.questions.hazards import undefined_parts
 from symbayes.language.questions.inner import innermost
 from symbayes.language.questions.opening import opening, reopened
 from symbayes.printing.text import text
 
-READER = Reader(opening, reopened, innermost, undefined_parts, fact_conditions)
+READER = QuestionReader(opening, reopened, innermost, undefined_parts, fact_conditions)
 
 
-def check(derivation: Derivation, network: Network, question: Term) -> replay.Report:
+def check(derivation: Derivation, network: CompiledModel, question: Term) -> replay.Report:
     """Raises Rejected unless the derivation leads from this question to its value."""
     try:
         return replay.check(derivation, network, question, READER)

@@ -2,13 +2,15 @@
 
 import pytest
 
-from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.derivation import Step
 from symbayes.kernel.replay import verdict
+from symbayes.kernel.rules.by_cases import ByCases
 from tests.kernel.steps import Stage
 from tests.oracles.derivations import parse
 
-STAGE = Stage("symbol j in {1, 2}; symbol t in (0, 1); symbol u in (0, 1); A ~ Bernoulli(1/(1 + j))")
+STAGE = Stage(
+    "symbol j in {1, 2}; symbol t in (0, 1); symbol u in (0, 1); A ~ Bernoulli(1/(1 + j))"
+)
 ANSWER = "1/2 if j = 1 else 1/3"
 
 

@@ -11,8 +11,8 @@ from tests.kernel.steps import Stage
 from tests.oracles.derivations import parse
 
 STAGE = Stage(
-    "symbol j in {1, 2}; p ~ Beta(2, 3); k ~ Binomial(4, p); x ~ Exponential(1); d ~ Uniform({1..3});"
-    "m ~ Poisson(1)"
+    "symbol j in {1, 2}; p ~ Beta(2, 3); k ~ Binomial(4, p); x ~ Exponential(1);"
+    "d ~ Uniform({1..3}); m ~ Poisson(1)"
 )
 P, TWO, THREE = Name("p"), num(2), num(3)
 POSTERIOR = "Dist(p | k = 1)"
@@ -66,7 +66,9 @@ def test_another_table(change, reason):
 
 def test_a_lemma_about_something_else():
     step = honest(POSTERIOR)
-    STAGE.fails("Mode(p | k = 1)", step.rule, step.after, "it is not a distribution that is asked for")
+    STAGE.fails(
+        "Mode(p | k = 1)", step.rule, step.after, "it is not a distribution that is asked for"
+    )
     reason = "the lemma is not that density, or its numerator"
     STAGE.fails("Dist(p | k = 2)", step.rule, step.after, reason)
 

@@ -2,11 +2,9 @@
 
 import pytest
 
+from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.rules.expectation import Linearity, Moments
 from symbayes.kernel.rules.probability import Marginalise
-from symbayes.kernel.rules.substitution import Algebra
-from symbayes.kernel.terms import INF, Name, call
-from symbayes.kernel.derivation import Lemma, Step
 from tests.kernel.steps import Stage
 
 PAIR = Stage("x ~ Exponential(1); y ~ Exponential(x); A ~ Bernoulli(1/(1 + x))")
@@ -68,14 +66,18 @@ CAUCHY = "s ~ Gamma(1/2, 1/2); y ~ Normal(0, var = 1/s)"
 def test_a_tower_over_a_mean_that_does_not_exist():
     """Each conditional mean is 0, but y is Cauchy."""
     stage = Stage(CAUCHY)
-    stage.fails("E(y)", Marginalise(stage("s")), TOWER, "the mean is not shown to converge absolutely")
+    stage.fails(
+        "E(y)", Marginalise(stage("s")), TOWER, "the mean is not shown to converge absolutely"
+    )
 
 
 def test_a_mean_square_that_is_infinite_or_not_worked_out():
     stage = Stage("s ~ Gamma(1/2, 1/2); y ~ Pareto(1, 1)")
     tower = TOWER.replace("E(y", "E(y - s")
     square = Lemma(stage("E((y - s)^2)"), ())
-    stage.fails("E(y - s)", Marginalise(stage("s"), square=square), tower, "the mean square may be infinite")
+    stage.fails(
+        "E(y - s)", Marginalise(stage("s"), square=square), tower, "the mean square may be infinite"
+    )
 
 
 def test_a_mean_square_for_only_some_values_of_a_symbol():

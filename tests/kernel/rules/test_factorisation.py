@@ -3,7 +3,7 @@
 import pytest
 
 from symbayes.kernel.rules.factorisation import Factorise
-from symbayes.kernel.terms import Name, Over, Var, call, prob, summed
+from symbayes.kernel.terms import summed
 from tests.kernel.steps import Stage
 
 NET = Stage("symbol q in {0, 1}; a ~ Bernoulli(1/3); b ~ Bernoulli((1 + a)/4); c ~ Bernoulli(b/2)")
@@ -41,7 +41,6 @@ def test_a_true_step(stage, before, after):
     [
         (NET, "Var(a)", "P(a)", "only a probability or a mean is factorised"),
         (NET, "E(a | b)", f"sum(a_value P({A}) {FOR_A})", "a condition of the mean is lost"),
-        (NET, "P(a)", "sum(P(a = q) for q in {1, 0})", "an index is already in use"),
         (NET, "P(a | b or c)", "P(a)", "the condition is not a list of values"),
         (NET, "P(a)", "P(a or b)", "an event is not a list of values"),
         (NET, "P(a)", "P(a) P(a)", "a variable is drawn twice"),
@@ -96,7 +95,12 @@ def test_a_true_step(stage, before, after):
             "P(sum(y[i] for i in {1..n}) = 0)",
             "a total that may be of no items is given a density",
         ),
-        (REALS, f"P(not {ALL_ONE})", f"P(not {ALL_ONE})", "observed densities are summed as an event"),
+        (
+            REALS,
+            f"P(not {ALL_ONE})",
+            f"P(not {ALL_ONE})",
+            "observed densities are summed as an event",
+        ),
         (CHAIN, "P(s[T])", "P(s[T])", "a factor does not go from the start of its chain"),
         (
             CHAIN,
@@ -108,6 +112,11 @@ def test_a_true_step(stage, before, after):
 )
 def test_a_false_step(stage, before, after, reason):
     stage.fails(before, Factorise(), after, reason)
+
+
+def test_an_index_captures_a_symbol():
+    after = summed([("q", NET("{1, 0}"))], NET("P(a = q) q"))
+    NET.fails("E(a)", Factorise(), after, "an index is already in use")
 
 
 def test_a_mean_is_divided_by_the_evidence():

@@ -1,4 +1,4 @@
-"""The rules of probability: true steps hold in any order, and each condition refuses a false one."""
+"""The rules of probability: true steps hold in any order, and false ones are refused."""
 
 from dataclasses import replace
 

@@ -41,11 +41,17 @@ def test_true_steps():
         ),
         (BENT, f"P(sum(p {EACH}) = 1)", "the items are not single draws"),
         (COINS, "P(sum(x[i] x[i + 1] for i in {1..n - 1}) = 0)", "an item depends on another"),
-        (COINS, f"P(sum(x[i] x[1] {EACH}) = 0)", "what belongs to one item also bears on the others"),
+        (
+            COINS,
+            f"P(sum(x[i] x[1] {EACH}) = 0)",
+            "what belongs to one item also bears on the others",
+        ),
         (row("Bernoulli(1/i)"), f"P({TOTAL} = 0)", "the items are not alike"),
         (
-            Stage(f"symbol n in {{1..inf}}; h[i] ~ Bernoulli(1/2) {EACH};"
-            f"x[i] | h[i] ~ Exactly(0) {EACH}; x[i] | not h[i] ~ Uniform(0, 1) {EACH}"),
+            Stage(
+                f"symbol n in {{1..inf}}; h[i] ~ Bernoulli(1/2) {EACH};"
+                f"x[i] | h[i] ~ Exactly(0) {EACH}; x[i] | not h[i] ~ Uniform(0, 1) {EACH}"
+            ),
             f"P({LARGEST} = 0)",
             "an item has both point masses and a density",
         ),
@@ -56,8 +62,16 @@ def test_true_steps():
             "an item of the total is a function of draws, not one draw",
         ),
         (row("Beta(2, 3)"), f"P({TOTAL} = 1)", "no law is known for the total of such items"),
-        (row("Poisson(1)", first=-2), f"P({TOTAL} = 0)", "the number of items of a total may be negative"),
-        (row("Bernoulli(1/2)", first=-2), f"P(all(x[i] {EACH}))", "the number of items may be negative"),
+        (
+            row("Poisson(1)", first=-2),
+            f"P({TOTAL} = 0)",
+            "the number of items of a total may be negative",
+        ),
+        (
+            row("Bernoulli(1/2)", first=-2),
+            f"P(all(x[i] {EACH}))",
+            "the number of items may be negative",
+        ),
         (BENT, f"P({TOTAL} = 0)", "what the items share is not given"),
         (COINS, f"P({TOTAL} = 0 | x[1])", "a condition is about the items"),
         (COINS, f"P({TOTAL} = 1/2)", "the statistic cannot take that value"),

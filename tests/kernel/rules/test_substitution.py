@@ -60,8 +60,8 @@ def test_each_value_in_turn():
     stage = Stage(DIE.model, "for k in {0, 1}")
     stage.holds("k^2", EachValue(name="k"), "k")
     stage.fails("k^2", EachValue(name="j"), "k", "the name has no list of values")
-    rule = EachValue(shown("P(Q)", "P(Z)").lemmas, "k")
-    stage.fails("P(Q) / P(Z, k = k)", EachValue(rule.lemmas, "k"), INF, "one value needs a further condition")
+    rule, stage = EachValue(shown("P(Q)", "P(Z)").lemmas, "k"), Stage(DIE.model, "for k in {1}")
+    stage.fails("P(Q) / P(Z = k)", rule, INF, "one value needs a further condition")
 
 
 @pytest.mark.parametrize(
@@ -101,6 +101,8 @@ def test_a_false_table(rows, total, reason):
 
 
 def test_a_table_whose_shares_mean_nothing():
-    DIE.fails("sum(0 k for k in {1})", table(["1 0 1 0 1"]), "0", "the shares are of a total that is zero")
+    DIE.fails(
+        "sum(0 k for k in {1})", table(["1 0 1 0 1"]), "0", "the shares are of a total that is zero"
+    )
     stage = Stage(MODEL, "for j in {0, 1}")
     stage.fails("sum(j k for k in {1})", table([]), "j", "the table depends on further names")

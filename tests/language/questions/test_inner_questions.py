@@ -10,7 +10,6 @@ import sympy
 
 import symbayes
 from symbayes import InputError, Model, Rejected, Unsupported
-from symbayes.kernel.terms import num
 from symbayes.language.questions.posing import check
 from symbayes.tactics.planner import derive
 from tests.oracles.derivations import resolve
@@ -121,50 +120,6 @@ def test_a_function_knows_the_symbols_that_are_set():
 def test_the_page_starts_from_the_question_that_was_asked():
     page = parse(DICE).ask("E((X - E(X))^2)").text()
     assert page.index("E[X] =") < page.index("E[(X - E[X])^2] = E[(X - 2)^2]")
-
-
-def forged(text, change):
-    question, network = resolve(DICE, text)
-    derivation = derive(network, question)
-    check(derivation, network, question)
-    check(replace(derivation, inner=change(network, *derivation.inner)), network, question)
-
-
-def another(network, text):
-    return derive(network, resolve(DICE, text)[0])
-
-
-@pytest.mark.parametrize(
-    ("text", "change", "fault"),
-    [
-        ("P(X > E(X))", lambda _, inner: (), "not worked out"),
-        ("P(X > E(X))", lambda _, inner: (inner, inner), "no such inner question"),
-        ("P(X > E(X))", lambda _, inner: (replace(inner, value=num(1)),), "not the inner"),
-        (
-            "P(X > E(X))",
-            lambda network, inner: (replace(inner, derivation=another(network, "E(Y)")),),
-            "another question",
-        ),
-        (
-            "E(E(Y | S, X = 1) | X = 1)",
-            lambda _, inner: (replace(inner, exceptions=()),),
-            "not shown to have a value",
-        ),
-        (
-            "E(E(Y | S, X = 1) | X = 1)",
-            lambda network, inner: (replace(inner, exceptions=(another(network, "P(S > 4)"),)),),
-            "may have no value",
-        ),
-        (
-            "E(E(Y | S, X = 1) | X = 1)",
-            lambda network, inner: (replace(inner, exceptions=(another(network, "P(S > 6)"),)),),
-            "another question",
-        ),
-    ],
-)
-def test_a_forged_inner_question_is_rejected(text, change, fault):
-    with pytest.raises(Rejected, match=fault):
-        forged(text, change)
 
 
 STICKS = "X ~ Uniform(0, 1); Y ~ Uniform(0, X); Z ~ Uniform(Y, X); W ~ Uniform(0, Y)"
