@@ -12,7 +12,6 @@ import sympy
 
 from symbayes.api.proof import Proof, prove
 from symbayes.api.result import Result
-from symbayes.kernel.balls import time_limit
 from symbayes.kernel.errors import InputError, Place, SymbayesError, Unsupported
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.terms import QUESTIONS, TWIN, Over, Term, has_question, head, substitute, walk
@@ -32,6 +31,7 @@ from symbayes.language.resolution.statements import Define
 from symbayes.language.resolution.vocabulary import plain_name
 from symbayes.printing.text import text
 from symbayes.runtime.failures import did_you_mean, explained
+from symbayes.runtime.timing import time_limit
 from symbayes.solvers.integration.definite import Divergent
 from symbayes.tactics.planner import derive
 from symbayes.tactics.soundness import check_value, examine

@@ -12,7 +12,6 @@ import sympy
 from symbayes.api.pages import DIGITS, Printable
 from symbayes.kernel import families
 from symbayes.kernel.algebra.values import Span
-from symbayes.kernel.balls import digits as numeric
 from symbayes.kernel.derivation import Derivation, Step
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.functions import Expr
@@ -32,6 +31,7 @@ from symbayes.printing.latex import latex
 from symbayes.printing.sympy_syntax import sympy_syntax
 from symbayes.printing.text import text
 from symbayes.solvers.forms.tidy import tidy
+from symbayes.solvers.quadrature import digits as numeric
 from symbayes.tactics.distributions.masses import narrowest_range
 
 if TYPE_CHECKING:  # these are imported where they are used, as most results never need them
@@ -169,8 +169,8 @@ class Result(Printable):
 
     @property
     def is_proved(self) -> bool:
-        """True of every result: a step that the checker cannot prove gives an error instead."""
-        return True
+        """False only where the kernel relied on quadrature, to know that an integral is finite."""
+        return not self.report.rests_on_quadrature
 
     @property
     def _is_several(self) -> bool:

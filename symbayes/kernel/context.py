@@ -10,19 +10,12 @@ from typing import Any
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.caching import remembered
-from symbayes.kernel.errors import Unsupported, reject, require
+from symbayes.kernel.errors import Unsupported, require
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, is_known, lift
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.spelling import is_probability as is_probability  # moved
 from symbayes.kernel.terms import TRUE, Label, Over, Range, Table, Term, operands
-
-# Checks a whole derivation of a goal in another model, and gives the conditions on which it holds.
-Replay = Callable[[Any, Network, Term], Iterable[Term]]
-
-
-def no_replay(derivation: object, network: Network, goal: Term) -> Iterable[Term]:
-    reject("a whole derivation is cited where no question is being read")
 
 
 @dataclass(frozen=True)
@@ -33,7 +26,8 @@ class Context:
     ranges: tuple[Range, ...] = ()
     goal: Term = TRUE  # of the lemma that the step is in
     is_main: bool = False  # whether that lemma answers the whole question
-    replay: Replay = no_replay
+    # Checks a whole derivation of a goal in another model, and gives the conditions that it needs.
+    replay: Callable[[Any, Network, Term], Iterable[Term]] = NotImplemented
 
     @remembered
     def network(self) -> Network:

@@ -8,10 +8,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.context import Context
+from symbayes.kernel.derivation import Derivation, Inner
+from symbayes.kernel.errors import Unsupported, reject, require
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.question import InnerQuestion
-from symbayes.kernel.terms import INTERVALS, Over, Term, both, call, has_question, negation, prob
+from symbayes.kernel.terms import (
+    INTERVALS,
+    ZERO,
+    Over,
+    Term,
+    both,
+    call,
+    has_question,
+    negation,
+    prob,
+)
 
 
 class Unmet(Unsupported):
@@ -22,13 +34,18 @@ class Unmet(Unsupported):
         self.question, self.proviso = question, proviso
 
 
-def exceptions(inner: InnerQuestion, provisos: Iterable[Term], network: Network) -> Iterator[Term]:
-    """For each condition on the arguments, the probability that it fails, which has to be 0."""
-    for proviso in provisos:
-        if proviso.names.isdisjoint(inner.arguments):
-            continue
+def exceptions(
+    shown: Inner, inner: InnerQuestion, provisos: Iterable[Term], network: Network
+) -> Iterator[tuple[Derivation, Term]]:
+    """For each condition on the arguments, the derivation that it fails with probability 0."""
+    derivations = iter(shown.exceptions)
+    for proviso in (each for each in provisos if not each.names.isdisjoint(inner.arguments)):
         if not has_question(proviso):
-            yield prob(call("holds", inner.in_variables(failure(proviso))), inner.given)
+            if (derivation := next(derivations, None)) is None:
+                reject("an inner question is not shown to have a value")
+            is_null = Context(network, derivation.main.ranges).same(derivation.main.value, ZERO)
+            require(is_null, "an inner question has no value in an event that can happen")
+            yield derivation, prob(call("holds", inner.in_variables(failure(proviso))), inner.given)
         elif not _is_almost_sure(inner, proviso, network):
             raise Unmet(inner.term, proviso)
 

@@ -56,6 +56,7 @@ class QuestionReader:
     innermost: Callable[[Read, Term], InnerQuestion | Term]  # or the question, if it has none
     undefined: Callable[[Read, Term, frozenset[Term]], Iterable[Undefined]]
     fact_conditions: Callable[[Read, Term], Iterable[Term]]  # under which the facts can hold
+    estimator: Callable[[Any, int], Any] | None = None  # of integrals that the kernel cannot bound
 
 
 def conditions(term: Term, settled: frozenset[Term] = frozenset()) -> Iterator[Term]:

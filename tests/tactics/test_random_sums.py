@@ -9,8 +9,9 @@ from scipy import stats
 from symbayes import Model, Unsupported
 from symbayes.kernel.derivation import Step
 from symbayes.kernel.model.totals import moments
+from symbayes.kernel.rules.expectation import Moments
 from symbayes.kernel.rules.probability import Marginalise
-from symbayes.kernel.rules.repetition import Moments, Repeated
+from symbayes.kernel.rules.repetition import Repeated
 from symbayes.kernel.terms import Name, Over, Var, call, prob
 from tests.kernel.forging import forged
 from tests.oracles.derivations import alone

@@ -9,6 +9,7 @@ from itertools import product
 import sympy
 from sympy import S
 
+from symbayes.kernel import families
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import cases, equal
 from symbayes.kernel.algebra.isolate import isolated
@@ -115,7 +116,7 @@ class Recognise(Summary):
 
 def _check_parameters(law: Term, name: str, context: Context) -> None:
     require(name not in law.names, "the parameters depend on the variable")
-    for event, *_ in laws.requirements(law, ()):
+    for event in families.requirements(law):
         truth = context.network.written.expression(event)
         floors = (f for f in truth.atoms(sympy.floor) if context.assumed.is_integer(f.args[0]))
         truth = put(truth, {f: f.args[0] for f in floors})

@@ -184,3 +184,9 @@ def _is_in_range(lemma: Lemma, binding: dict[str, Term], context: Context) -> bo
         if not context.is_member(value, members):
             return False
     return True
+
+
+def check_algebra(
+    rule: Algebra, before: Term, after: Term, context: Context
+) -> list[Term]:  # moved
+    return list(rule.check(before, after, context) or ())

@@ -17,7 +17,7 @@ from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.nodes import Case
+from symbayes.kernel.model.nodes import DrawCase
 from symbayes.kernel.model.plates import mentioned
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.terms import (
@@ -313,7 +313,7 @@ def _has_no_formula(network: CompiledModel, question: Term, quantity: Term, doma
     return is_finite and len(domain.values) <= MOST_CASES
 
 
-def _switches(case: Case) -> list[Term]:
+def _switches(case: DrawCase) -> list[Term]:
     """The parts of a draw that choose among formulas."""
     return [case.event, *(part for part in walk(case.law) if head(part) in _SWITCHES)]
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Set
 from contextlib import suppress
 
 from symbayes.kernel.errors import Unsupported
-from symbayes.kernel.model import laws
-from symbayes.kernel.model.nodes import Case, Node
+from symbayes.kernel.model.nodes import DrawCase, Node
 from symbayes.kernel.model.plates import mentioned
 from symbayes.kernel.operators.numeric import NUMERIC
 from symbayes.kernel.terms import (
@@ -23,6 +22,7 @@ from symbayes.kernel.terms import (
     negation,
 )
 from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.language.compiling.standard import plain
 from symbayes.language.questions.definedness import (
     faults_of,
     is_risky,
@@ -115,7 +115,7 @@ def _of_draw(network: CompiledModel, node: Node) -> list[tuple[Term, Term]]:
 
 
 def _of_case(
-    network: CompiledModel, node: Node, case: Case, exists: list[Term]
+    network: CompiledModel, node: Node, case: DrawCase, exists: list[Term]
 ) -> Iterator[tuple[Term, Term]]:
     earlier = [negation(c.event) for c in node.cases if c is not case and case.is_otherwise]
     guard = both(*exists, case.event, *earlier)
@@ -136,7 +136,7 @@ def _of_plate(network: CompiledModel, line: Draw) -> list[tuple[Term, Term]]:
     for part in _shared(line.distribution, indices):
         found += faults_of(network, network.terms.ground(part), TRUE)
     if line.distribution.names.isdisjoint(indices) and line.distribution.has("within"):
-        law = laws.plain(network.terms.ground(line.distribution))
+        law = plain(network.terms.ground(line.distribution))
         found += [(law, e) for e in emptiness(network, law, line.targets[0].variables[:1])]
     return found
 

@@ -14,8 +14,9 @@ from symbayes.language.questions.hazards import undefined_parts
 from symbayes.language.questions.inner import innermost
 from symbayes.language.questions.opening import opening, reopened
 from symbayes.printing.text import text
+from symbayes.solvers.quadrature.estimates import estimate
 
-READER = QuestionReader(opening, reopened, innermost, undefined_parts, fact_conditions)
+READER = QuestionReader(opening, reopened, innermost, undefined_parts, fact_conditions, estimate)
 
 
 def check(derivation: Derivation, network: CompiledModel, question: Term) -> replay.Report:
