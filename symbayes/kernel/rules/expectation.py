@@ -13,7 +13,6 @@ from symbayes.kernel.derivation import Lemma, Rule
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model.domains import valued
-from symbayes.kernel.model.plates import is_tame_total as is_tame_total  # moved
 from symbayes.kernel.model.totals import moments, quadratic
 from symbayes.kernel.spelling import parts
 from symbayes.kernel.terms import ONE, Name, Over, Term, call, has_question, replace, walk
