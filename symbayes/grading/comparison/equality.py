@@ -13,13 +13,12 @@ from itertools import islice, product
 
 import sympy
 
-from symbayes.grading.comparison.exponentials import with_exponentials_named
-from symbayes.grading.comparison.gammas import on_one_scale
 from symbayes.grading.comparison.match import Match
 from symbayes.grading.comparison.sizes import MAX_ARGUMENT, At, Size, apart, measure
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import cases, equal, guard, is_zero_here, may_be_infinite
+from symbayes.kernel.algebra.identities import on_one_scale
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import holds_any, is_undefined, put, ratio
 from symbayes.kernel.balls import digits
@@ -149,17 +148,7 @@ class _Pair:
 
     def is_proved(self, a: Expr, b: Expr) -> bool:
         try:
-            if equal(a, b, self.assumed):
-                return True
-            if may_be_infinite(a) or may_be_infinite(b):
-                return False
-            named, assumed = with_exponentials_named(a - b, self.assumed)
-            if named != a - b and equal(named, sympy.S.Zero, assumed):
-                return True
-            if not holds_any(a - b, fn.Gamma, fn.Choose):
-                return False
-            scaled = on_one_scale(a - b, self.assumed)
-            return bool(scaled != a - b and equal(scaled, sympy.S.Zero, self.assumed))
+            return equal(a, b, self.assumed, is_thorough=True)
         except Unsupported:
             return False
 

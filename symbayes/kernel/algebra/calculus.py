@@ -16,6 +16,7 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import is_infinite, power, put
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.operators.numeric import BY_NODE, arguments_of
 
 MOST_EVALUATIONS = 5000
 T = TypeVar("T")
@@ -50,42 +51,29 @@ def derivative(expr: Expr, x: Expr) -> Expr:
     if expr.is_Pow:
         base, exponent = args
         steady = exponent * power(base, exponent - 1) * derivative(base, x)
-        return steady + (
-            expr * sympy.log(base) * derivative(exponent, x) if x in symbols_in(exponent) else 0
-        )
+        if x not in symbols_in(exponent):
+            return steady
+        return steady + expr * sympy.log(base) * derivative(exponent, x)
     if isinstance(expr, fn.Integral | fn.Series):
         body, t, low, high = args
-        inside = (
-            expr.func(derivative(body, x), t, low, high) if x in symbols_in(body) - {t} else S.Zero
-        )
+        inside = S.Zero
+        if x != t and x in symbols_in(body):
+            inside = expr.func(derivative(body, x), t, low, high)
         moving = [(end, side) for end, side in ((high, 1), (low, -1)) if x in symbols_in(end)]
         if not moving or isinstance(expr, fn.Integral):
-            return inside + sum(
-                side * put(body, {t: end}) * derivative(end, x) for end, side in moving
-            )
+            ends = (side * put(body, {t: end}) * derivative(end, x) for end, side in moving)
+            return sympy.Add(inside, *ends)
     varying = [k for k, arg in enumerate(args) if x in symbols_in(arg)]
-    slope = _slope(expr, varying[0]) if len(varying) == 1 else None
-    if slope is None:
-        raise Unsupported(f"no derivative is known of {expr.func.__name__} in that argument")
-    return slope * derivative(args[varying[0]], x)
+    return sympy.Add(*(_slope(expr, k) * derivative(args[k], x) for k in varying))
 
 
 def _slope(expr: Expr, position: int) -> Expr:
-    u = expr.args[position]
-    if isinstance(expr, sympy.exp | sympy.log | sympy.sin | sympy.cos | sympy.atan):
-        return expr.fdiff()
-    if isinstance(expr, fn.Gamma):
-        return expr * fn.Digamma(u)
     if isinstance(expr, fn.Shortfall) and position == 1:
-        return -fn.Shortfall(expr.args[0] + 1, u)
-    if isinstance(expr, fn.Phi):
-        return sympy.exp(-(u**2) / 2) / sympy.sqrt(2 * sympy.pi)
-    if isinstance(expr, fn.BetaRegularized) and position == 0:
-        a, b = expr.args[1:]
-        return power(u, a - 1) * power(1 - u, b - 1) / values.beta(a, b)
-    if isinstance(expr, fn.GammaRegularized) and position == 1:
-        return -power(u, expr.args[0] - 1) * sympy.exp(-u) / values.gamma(expr.args[0])
-    return None
+        return -fn.Shortfall(expr.args[0] + 1, expr.args[1])
+    record = BY_NODE.get(expr.func)
+    if record is None or not record.slopes or record.slopes[position] is None:
+        raise Unsupported(f"no derivative is known of {expr.func.__name__} in that argument")
+    return put(record.slopes[position], arguments_of(expr))
 
 
 def compare(a: Expr, b: Expr, assumed: Assumptions) -> int:

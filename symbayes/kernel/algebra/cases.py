@@ -1,4 +1,4 @@
-"""Case analysis: conditions settled by the facts, and split on where they are not."""
+"""Case analysis, and by it equality: conditions are settled where they can be, or split on."""
 
 from __future__ import annotations
 
@@ -9,12 +9,13 @@ import sympy
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.assumptions import ZERO, Assumptions, Signs
+from symbayes.kernel.algebra import identities, values
+from symbayes.kernel.algebra.assumptions import NON_NEGATIVE, NON_ZERO, ZERO, Assumptions, Signs
+from symbayes.kernel.algebra.inequalities import ANY_SIGN
 from symbayes.kernel.algebra.products import factorise, is_zero, simplify
-from symbayes.kernel.algebra.values import HOLDS_FOR, descend, holds_any, linear, put
+from symbayes.kernel.algebra.values import descend, holds_any, linear, put
 from symbayes.kernel.balls.digits import sign
-from symbayes.kernel.balls.work import tick
+from symbayes.kernel.clock import tick
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
 
@@ -26,7 +27,7 @@ _INFINITIES = (type(S.Infinity), type(S.NegativeInfinity))
 
 @dataclass(frozen=True)
 class Case:
-    """Where each guard has one of its signs, which is what `facts` adds, the value is `value`."""
+    """Where each guard has one of its signs, which is what `assumed` adds, the value is `value`."""
 
     guards: tuple[tuple[Expr, Signs], ...]
     assumed: Assumptions
@@ -35,16 +36,13 @@ class Case:
     @property
     def is_zero(self) -> bool:
         """Whether the value is shown to vanish, or the case never to arise."""
-        return is_zero_here(self.value, self.assumed) or any(
-            map(self._is_refuted, self.guards[:-1])
-        )
+        is_shown = is_zero_here(self.value, self.assumed)
+        return is_shown or any(map(self._is_refuted, self.guards[:-1]))
 
     def _is_refuted(self, own: tuple[Expr, Signs]) -> bool:
         """Whether the later guards rule out one that was possible when it was taken."""
-        others = replace(
-            self.assumed, constraints=tuple(c for c in self.assumed.constraints if c != own)
-        )
-        return others.signs(own[0]).isdisjoint(own[1])
+        others = tuple(each for each in self.assumed.constraints if each != own)
+        return replace(self.assumed, constraints=others).signs(own[0]).isdisjoint(own[1])
 
 
 def may_be_infinite(expr: Expr) -> bool:
@@ -55,13 +53,10 @@ def may_be_infinite(expr: Expr) -> bool:
 
 
 def is_finite(expr: Expr, *, by_digits: bool = True) -> bool:
-    """Whether the value is known to be finite; an integral left standing has to be evaluated."""
+    """Whether the value is known to be finite; an unevaluated integral has to be evaluated."""
     if may_be_infinite(expr):
         return False
-    unevaluated = [
-        *expr.atoms(fn.Integral),
-        *(s for s in expr.atoms(fn.Series) if s.has(S.Infinity)),
-    ]
+    unevaluated = expr.atoms(fn.Integral) or any(s.has(S.Infinity) for s in expr.atoms(fn.Series))
     return not unevaluated or (by_digits and not symbols_in(expr) and sign(expr) is not None)
 
 
@@ -77,14 +72,13 @@ def without_constant(body: Expr, x: Expr) -> tuple[Expr, Expr]:
     """A plain factor that is free of x, and the rest. Conditions stay with what they guard."""
     if holds_any(body, *BRANCHING, fn.Impulse, fn.Observed, *_INFINITIES):
         return S.One, body
-    inner = [factor for factor in sympy.Mul.make_args(body) if x in symbols_in(factor)]
-    outer = [factor for factor in sympy.Mul.make_args(body) if x not in symbols_in(factor)]
-    return sympy.Mul(*outer), sympy.Mul(*inner)
+    outer, inner = body.as_independent(x, as_Add=False)
+    return outer, inner
 
 
 def guard(expr: Expr, signs: Signs) -> Expr:
     """1 where `expr` has one of the signs, else 0."""
-    if signs == ZERO or (0 not in signs and len(signs) == 2):
+    if signs in (ZERO, NON_ZERO):
         zero = values.condition(fn.Zero, expr)
         return zero if signs == ZERO else 1 - zero
     kind = fn.NonNegative if 0 in signs else fn.Positive
@@ -94,45 +88,46 @@ def guard(expr: Expr, signs: Signs) -> Expr:
 def _test(expr: Expr) -> tuple[Expr, Signs] | None:
     """The comparison on which a function's formula depends."""
     if isinstance(expr, fn.Condition):
-        return expr.args[0], frozenset(HOLDS_FOR[expr.func])
+        return expr.args[0], values.true_for(expr.func)
     if isinstance(expr, fn.Max | fn.Min | fn.Abs):
-        return expr.args[0] - sum(expr.args[1:]), frozenset([0, 1])
+        return expr.args[0] - sum(expr.args[1:]), NON_NEGATIVE
     return None
 
 
 def settle(expr: Expr, assumed: Assumptions) -> Expr:
-    """`expr` without the conditions, maxima and absolute values that the facts decide."""
+    """`expr` without the conditions, maxima and absolute values that the assumptions decide."""
     done: dict[Expr, Expr] = {}
 
     def visit(node: Expr) -> Expr:
         if isinstance(node, fn.Integral | fn.Series) and holds_any(node, fn.If):
             return node.func(settle(node.args[0], assumed.inside(node)), *node.args[1:])
-        if not holds_any(node, *BRANCHING, fn.Observed, *_INFINITIES) or isinstance(
-            node, fn.Binder
-        ):
+        is_plain = not holds_any(node, *BRANCHING, fn.Observed, *_INFINITIES)
+        if is_plain or isinstance(node, fn.Binder):
             return node
         if node not in done:
-            done[node] = _decided(descend(node, visit), assumed)
+            done[node] = _decided(_absorbed(descend(node, visit), assumed), assumed)
         return done[node]
 
     return visit(expr)
 
 
+def _absorbed(expr: Expr, assumed: Assumptions) -> Expr:
+    """A product or sum that holds an infinity, as the infinity that it is shown to be."""
+    if not (expr.is_Mul or expr.is_Add) or not values.is_infinite(end := expr.args[0]):
+        return expr
+    rest = expr.func(*expr.args[1:])
+    if expr.is_Mul:
+        signs = assumed.signs(rest)
+        return end * min(signs) if len(signs) == 1 and signs != ZERO else expr
+    is_harmless = is_finite(rest, by_digits=False) or assumed.nonnegative(sympy.sign(end) * rest)
+    return end if is_harmless and not may_be_infinite(rest) else expr
+
+
 def _decided(expr: Expr, assumed: Assumptions) -> Expr:
-    if expr.is_Mul and values.is_infinite(expr.args[0]):
-        signs = assumed.signs(sympy.Mul(*expr.args[1:]))
-        return expr.args[0] * min(signs) if len(signs) == 1 and signs != ZERO else expr
-    if expr.is_Add and values.is_infinite(end := expr.args[0]):
-        rest = sympy.Add(*expr.args[1:])  # a sum that is left standing may be infinite too
-        is_harmless = is_finite(rest, by_digits=False) or assumed.nonnegative(
-            sympy.sign(end) * rest
-        )
-        if not may_be_infinite(rest) and is_harmless:
-            return end
     if isinstance(expr, fn.Observed) and symbols_in(expr.args[0]).isdisjoint(assumed.varying):
         expr = values.condition(fn.Zero, expr.args[0])
     test = _test(expr)
-    if test is None or holds_any(test[0], *BRANCHING[:2]):
+    if test is None or holds_any(test[0], fn.Condition, fn.If):
         return expr
     subject, wanted = test
     signs = assumed.plain_signs(subject)
@@ -140,21 +135,19 @@ def _decided(expr: Expr, assumed: Assumptions) -> Expr:
         signs = assumed.signs(subject)
     if isinstance(expr, fn.Condition):
         return S.One if signs <= wanted else expr if signs & wanted else S.Zero
-    if signs >= {-1, 1}:
+    if signs >= NON_ZERO:
         return expr
     if isinstance(expr, fn.Abs):
         return -subject if -1 in signs else subject
-    return expr.args[int((-1 in signs) == isinstance(expr, fn.Max))]
+    smaller, larger = expr.args if -1 in signs else expr.args[::-1]
+    return larger if isinstance(expr, fn.Max) else smaller
 
 
 def open_tests(expr: Expr) -> Iterator[tuple[Expr, Signs]]:
     """The comparisons in `expr`, innermost first; those that guard a product before the rest."""
     if not holds_any(expr, *BRANCHING) or isinstance(expr, fn.Binder):
         return
-    args = expr.args
-    if expr.is_Mul:
-        args = sorted(args, key=lambda arg: not isinstance(arg, fn.Condition))
-    for arg in args:
+    for arg in sorted(expr.args, key=lambda arg: expr.is_Mul and not isinstance(arg, fn.Condition)):
         yield from open_tests(arg)
     if (test := _test(expr)) is not None:
         yield test
@@ -165,13 +158,13 @@ def _split(subject: Expr, wanted: Signs, assumed: Assumptions) -> list[tuple[Exp
     form = factorise(subject, assumed)
     unknown = [base for base in form.powers if len(assumed.plain_signs(base)) > 1]
     if not unknown:
-        base, halves = subject, [wanted, frozenset([-1, 0, 1]) - wanted]
+        base, halves = subject, [wanted, ANY_SIGN - wanted]
     else:
         base = min(unknown, key=values.order)
         others = assumed.given(base, [1]).signs(subject)
         if len(unknown) == 1 and form.powers[base] == 1 and wanted != ZERO and len(others) == 1:
             side = frozenset(each * min(others) for each in wanted)
-            halves = [side, frozenset([-1, 0, 1]) - side]
+            halves = [side, ANY_SIGN - side]
         else:
             halves = [frozenset([each]) for each in (-1, 0, 1)]
     possible = assumed.plain_signs(base)
@@ -199,24 +192,19 @@ def cases(
         for base, signs in reversed(_split(*test, case.assumed)):
             if not symbols_in(base) or (base, signs) in case.guards:
                 raise Unsupported("two quantities are too close to tell which is larger")
-            stack.append(
-                Case((*case.guards, (base, signs)), case.assumed.given(base, signs), value)
-            )
+            here = case.assumed.given(base, signs)
+            stack.append(Case((*case.guards, (base, signs)), here, value))
     raise Unsupported(f"the problem splits into more than the limit of {MAX_CASES} cases")
 
 
 def reaches_infinity(expr: Expr, assumed: Assumptions) -> bool:
     """Whether it is infinite in some case that its conditions do not rule out."""
-    return may_be_infinite(expr) and any(
-        may_be_infinite(case.value) for case in cases(expr, assumed)
-    )
+    return may_be_infinite(expr) and any(may_be_infinite(c.value) for c in cases(expr, assumed))
 
 
 def with_equalities(expr: Expr, assumed: Assumptions) -> Expr:
-    """`expr` with a symbol eliminated for each equation that the facts state or force."""
-    waiting = [
-        e for e, signs in assumed.constraints if 0 in signs and assumed.bounds(e).signs() == ZERO
-    ]
+    """`expr` with a symbol eliminated for each equation that the assumptions state or force."""
+    waiting = [e for e, s in assumed.constraints if 0 in s and assumed.bounds(e).signs() == ZERO]
     waiting += [
         x - values.rational(bounds.low)
         for x in sorted(symbols_in(expr) & assumed.integers, key=values.order)
@@ -236,10 +224,9 @@ def with_equalities(expr: Expr, assumed: Assumptions) -> Expr:
 
 
 def is_zero_here(expr: Expr, assumed: Assumptions) -> bool:
-    """True if an expression with no open conditions is shown to vanish under the facts."""
-    if is_zero(expr, assumed) or any(
-        not assumed.bounds(e).signs() for e, _ in assumed.constraints[-1:]
-    ):
+    """True if an expression with no open conditions is shown to vanish under the assumptions."""
+    latest = assumed.constraints[-1:]
+    if is_zero(expr, assumed) or any(not assumed.bounds(e).signs() for e, _ in latest):
         return True
     reduced = with_equalities(expr, assumed)
     if reduced == expr and holds_any(expr, sympy.Pow, fn.Binder) and not values.is_undefined(expr):
@@ -250,17 +237,22 @@ def is_zero_here(expr: Expr, assumed: Assumptions) -> bool:
     return reduced != expr and all(is_zero(c.value, c.assumed) for c in cases(reduced, assumed))
 
 
-def equal(a: Expr, b: Expr, assumed: Assumptions) -> bool:
-    """True if a = b is proved wherever the facts hold. False says only that it was not."""
+def equal(a: Expr, b: Expr, assumed: Assumptions, *, is_thorough: bool = False) -> bool:
+    """True if a = b is proved wherever both are defined. False says only that it was not.
+
+    `is_thorough` also tries the identities that a person's formula may need, which cost more.
+    """
     if a == b:
         return not values.is_undefined(a)
     if may_be_infinite(a) or may_be_infinite(b):
-        pairs = ((case.value.args, case.assumed) for case in cases(fn.Inert(a, b), assumed))
-        return all(
-            x == y and values.is_infinite(x)
-            if may_be_infinite(x) or may_be_infinite(y)
-            else equal(x, y, f)
-            for (x, y), f in pairs
-        )
-    difference = sympy.Add(a, -b)
-    return all(case.is_zero for case in cases(difference, assumed))
+        return all(_agree(*c.value.args, c.assumed) for c in cases(fn.Inert(a, b), assumed))
+    if all(case.is_zero for case in cases(a - b, assumed)):
+        return True
+    others = identities.rewritings(a - b, assumed) if is_thorough else ()
+    return any(other != a - b and equal(other, S.Zero, here) for other, here in others)
+
+
+def _agree(a: Expr, b: Expr, assumed: Assumptions) -> bool:
+    if may_be_infinite(a) or may_be_infinite(b):
+        return a == b and values.is_infinite(a)
+    return equal(a, b, assumed)

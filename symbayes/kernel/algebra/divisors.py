@@ -13,8 +13,9 @@ import sympy
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import factorise
-from symbayes.kernel.algebra.values import negate, order
+from symbayes.kernel.algebra.values import negate, order, put
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.operators.numeric import BY_NODE, arguments_of
 
 
 def new_divisors(
@@ -32,23 +33,26 @@ def new_divisors(
 
 
 def is_smooth(expr: Expr, x: Expr, assumed: Assumptions) -> bool:
-    """Whether it is shown to have a value, and no jump, at every x that the facts allow."""
+    """Whether it is shown to have a value, and no jump, at every x that the assumptions allow."""
     if x not in symbols_in(expr) or expr == x:
         return True
-    if expr.is_Pow and not (expr.exp.is_Integer and expr.exp > 0):
+    if isinstance(expr, fn.Binder):
+        return True
+    return _is_continuous(expr, assumed) and all(is_smooth(arg, x, assumed) for arg in expr.args)
+
+
+def _is_continuous(expr: Expr, assumed: Assumptions) -> bool:
+    """Whether the outermost operation is so, at the values that its arguments take."""
+    if expr.is_Pow:
         if assumed.is_integer(expr.exp):
-            is_fine = assumed.nonzero(expr.base) or assumed.nonnegative(expr.exp)
-        else:
-            is_fine = assumed.positive(expr.base)
-    elif isinstance(expr, sympy.log | fn.Gamma):
-        is_fine = assumed.positive(expr.args[0])
-    else:
-        is_fine = not isinstance(
-            expr, fn.Condition | fn.If | sympy.floor | sympy.ceiling | sympy.Mod
-        )
-    return is_fine and (
-        isinstance(expr, fn.Binder) or all(is_smooth(a, x, assumed) for a in expr.args)
-    )
+            return assumed.nonnegative(expr.exp) or assumed.nonzero(expr.base)
+        return assumed.positive(expr.base)
+    if (record := BY_NODE.get(expr.func)) is None:
+        return not isinstance(expr, fn.Condition | fn.If | fn.Impulse | fn.Observed)
+    if isinstance(expr, fn.Choose | fn.BetaRegularized | fn.GammaRegularized):
+        return True  # these are continuous on the edges of their domains too
+    domain = (put(each, arguments_of(expr)) for each in record.domain)
+    return not record.is_step and all(map(assumed.positive, domain))
 
 
 def _divisors(expr: Expr, assumed: Assumptions) -> Iterator[Expr]:

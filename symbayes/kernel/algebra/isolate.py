@@ -9,7 +9,7 @@ from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import open_tests, settle
-from symbayes.kernel.algebra.products import factorise, rebuild, simplify, spread
+from symbayes.kernel.algebra.products import factorise, simplify, spread
 from symbayes.kernel.algebra.values import choice, coefficients, condition, linear, power, put
 from symbayes.kernel.functions import Expr, symbols_in
 
@@ -25,8 +25,11 @@ def same_sign(expr: Expr, x: Expr, assumed: Assumptions) -> Expr | None:
         elif len(signs) == 1 and (exponent.is_Integer or signs == {1}):
             parts.append(sympy.Integer(min(signs)) ** abs(exponent))
         else:
-            found = _irreducible(base, x, assumed)
-            if found is None or not (exponent.is_Integer or assumed.positive(exponent)):
+            # A symbolic exponent may be an even integer, and then a negative base loses its sign.
+            keeps_sign = exponent.is_Rational or assumed.nonnegative(base)
+            if not (exponent.is_Integer or (keeps_sign and assumed.positive(exponent))):
+                return None
+            if (found := _irreducible(base, x, assumed)) is None:
                 return None
             parts.append(found ** (2 - exponent % 2) if exponent.is_Integer else found)
     return sympy.Mul(*parts, evaluate=False) if len(parts) > 1 else parts[0]
@@ -68,46 +71,50 @@ def _roots(total: Expr, x: Expr) -> int:
 
 
 def _by_inverse(base: Expr, x: Expr, assumed: Assumptions) -> Expr | None:
-    """For `slope * f(u) + intercept` with f monotonic, compare u with the inverse of f."""
-    terms = sympy.Add.make_args(base)
-    intercept = sympy.Add(*(t for t in terms if x not in symbols_in(t)))
-    pairs = [t.as_independent(x, as_Add=False) for t in terms if x in symbols_in(t)]
-    if len({inner for _, inner in pairs}) == 2 and intercept is S.Zero and len(pairs) == 2:
-        (slope, first), (intercept, second) = pairs
-        if not assumed.positive(second):
-            return None
-        inner = sympy.powsimp(first / second, combine="exp")
-    elif len({inner for _, inner in pairs}) == 1:
-        slope, inner = sympy.Add(*(outer for outer, _ in pairs)), pairs[0][1]
-    else:
+    """For `slope * (f(u) - level)` with f monotonic, compare u with the inverse of f."""
+    if (line := _as_line(base, x, assumed)) is None or not assumed.nonzero(line[0]):
         return None
-    if not assumed.nonzero(slope):
-        return None
+    slope, inner, intercept = line
     level = simplify(-intercept / slope, assumed)
-    needs_positive = True
-    inner = rebuild(factorise(inner, assumed)) if inner.is_Mul else inner
+    inner = simplify(inner, assumed) if inner.is_Mul else inner
     if isinstance(inner, sympy.log):
-        moved, needs_positive = inner.args[0] - sympy.exp(level), False
-    elif inner.is_Pow and x not in symbols_in(inner.exp) and assumed.nonnegative(inner.base):
-        if not (assumed.positive(inner.exp) or assumed.positive(-inner.exp)):
-            return None
-        moved = inner.exp * (inner.base - power(level, 1 / inner.exp))
-    else:
-        powers = factorise(inner, assumed).powers
-        if not all(x not in symbols_in(b) and assumed.positive(b) for b in powers):
-            return None
-        moved = sympy.Add(*(e * sympy.log(b) for b, e in powers.items())) - sympy.log(level)
-    if needs_positive and assumed.positive(-level):
+        found = same_sign(inner.args[0] - sympy.exp(level), x, assumed)
+        return None if found is None else sympy.Mul(slope, found, evaluate=False)
+    if (moved := _inverted(inner, level, x, assumed)) is None or not assumed.nonzero(level):
+        return None
+    if assumed.positive(-level):
         return slope
-    if needs_positive and not assumed.nonzero(level):
+    if (found := same_sign(moved, x, assumed.given(level, [1]))) is None:
         return None
-    inside = assumed.given(level, [1]) if needs_positive else assumed
-    found = same_sign(moved, x, inside)
-    if found is None:
-        return None
-    if needs_positive and not assumed.positive(level):
+    if not assumed.positive(level):
         found = choice(condition(fn.Positive, level), found, S.One)
     return sympy.Mul(slope, found, evaluate=False)
+
+
+def _as_line(base: Expr, x: Expr, assumed: Assumptions) -> tuple[Expr, Expr, Expr] | None:
+    """slope, f(x) and intercept, such that `slope * f(x) + intercept` has the sign of `base`."""
+    intercept, varying = base.as_independent(x, as_Add=True)
+    pairs = [term.as_independent(x, as_Add=False) for term in sympy.Add.make_args(varying)]
+    if len({inner for _, inner in pairs}) == 1:
+        return sympy.Add(*(outer for outer, _ in pairs)), pairs[0][1], intercept
+    if len(pairs) == 2 and intercept is S.Zero and assumed.positive(pairs[1][1]):
+        (slope, first), (intercept, second) = pairs
+        return slope, sympy.powsimp(first / second, combine="exp"), intercept
+    return None
+
+
+def _inverted(inner: Expr, level: Expr, x: Expr, assumed: Assumptions) -> Expr | None:
+    """For a power that is not negative, what has the sign of inner - level if level > 0."""
+    if inner.is_Pow and x not in symbols_in(inner.exp) and assumed.nonnegative(inner.base):
+        if not (assumed.positive(inner.exp) or assumed.positive(-inner.exp)):
+            return None
+        return inner.exp * (inner.base - power(level, 1 / inner.exp))
+    form = factorise(inner, assumed)
+    is_exponential = all(x not in symbols_in(b) and assumed.positive(b) for b in form.powers)
+    if not is_exponential or form.coefficient <= 0:
+        return None
+    logarithm = sympy.Add(*(e * sympy.log(b) for b, e in form.powers.items()))
+    return logarithm - sympy.log(level / values.rational(form.coefficient))
 
 
 def isolated(expr: Expr, x: Expr, assumed: Assumptions) -> Expr:
@@ -127,7 +134,7 @@ def isolated(expr: Expr, x: Expr, assumed: Assumptions) -> Expr:
 
 
 def _unrounded(test: Expr, x: Expr, assumed: Assumptions) -> Expr | None:
-    """A comparison of floor(u) or ceil(u) with a whole number, as a condition on u."""
+    """A comparison of floor(u) or ceil(u) with an integer, as a condition on u."""
     rest, varying = test.args[0].as_independent(x, as_Add=True)
     side, rounded = varying.as_coeff_Mul()
     is_rounded = isinstance(rounded, sympy.floor | sympy.ceiling) and abs(side) == 1

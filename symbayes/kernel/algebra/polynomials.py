@@ -11,8 +11,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import comb, lcm, prod
+from types import MappingProxyType
 from typing import Any
 
 import sympy
@@ -20,7 +21,6 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpz
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.coprime import is_large, primes, shared_factors
 from symbayes.kernel.algebra.values import Ratio, order, power, ratio, rational
 from symbayes.kernel.functions import Expr, symbols_in
 
@@ -28,6 +28,8 @@ MAX_FACTORIAL = 30_000  # inside a sum, larger factorials stay generators
 MAX_BITS = 400_000  # likewise powers of numbers
 MAX_TERMS = 200_000  # likewise powers of polynomials
 MAX_SHIFT = 3_000  # Gamma functions further apart than this are not related
+_TRIAL_BITS, _MAX_TRIED_BITS = 15, 2000  # primes this short are sought, in integers this short
+_MAX_FACTORED_TERMS, _MAX_FACTORED_DEGREE = 600, 120  # past these, factoring takes too long
 
 Key = tuple[Expr, Expr]  # a base, and one monomial of its exponent
 Monomial = tuple[Ratio, Mapping[Key, Ratio]]
@@ -40,8 +42,15 @@ class Factored:
     coefficient: Ratio
     powers: Mapping[Expr, Expr] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        vars(self)["powers"] = MappingProxyType(dict(self.powers))
+
     def __hash__(self) -> int:
         return hash(frozenset(self.powers.items()))
+
+
+def atom(base: Expr, exponent: Expr = S.One) -> Factored:
+    return Factored(fmpq(1), {base: exponent})
 
 
 def multiply(factors: Iterable[Factored]) -> Factored:
@@ -56,21 +65,47 @@ def multiply(factors: Iterable[Factored]) -> Factored:
     return Factored(coefficient, {b: e for b, e in powers.items() if e is not S.Zero})
 
 
+@lru_cache(maxsize=20_000)
+def by_primes(n: int, exponent: Expr) -> Factored:
+    """n^exponent, as powers of the small prime factors of n and of what is left of it."""
+    found = fmpz(n).factor_smooth(_TRIAL_BITS) if n.bit_length() <= _MAX_TRIED_BITS else [(n, 1)]
+    return multiply(atom(sympy.Integer(int(p)), int(count) * exponent) for p, count in found)
+
+
+def _shared_factors(bases: Iterable[Expr]) -> dict[Expr, dict[Expr, int]]:
+    """Those long integers that split, each as powers of integers that are coprime in pairs."""
+    numbers = {n for n in bases if n.is_Integer and n.p >> _TRIAL_BITS > 0}
+    basis: list[fmpz] = []
+    waiting = sorted(fmpz(n.p) for n in numbers)
+    while waiting:
+        n = waiting.pop()
+        other = next((b for b in basis if b.gcd(n) > 1), None)
+        if other is None:
+            basis.append(n)
+        elif other != n:
+            basis.remove(other)
+            common = other.gcd(n)
+            waiting += [part for part in (common, other // common, n // common) if part > 1]
+    return {
+        n: {S(int(b)): sympy.multiplicity(int(b), n) for b in basis if n.p % b == 0}
+        for n in numbers
+        if n.p not in basis
+    }
+
+
 def over_coprime_bases(terms: Sequence[Factored]) -> Sequence[Factored]:
     """The same products, with no factor shared between two of the integers that are raised."""
-    large = frozenset(base for term in terms for base in term.powers if is_large(base))
-    if len(large) < 2 or not (splits := shared_factors(large)):
-        return terms
+    splits = _shared_factors(base for term in terms for base in term.powers)
 
     def rebased(term: Factored) -> Factored:
         parts = [
-            Factored(fmpq(1), {factor: count * exponent})
+            atom(factor, count * exponent)
             for base, exponent in term.powers.items()
             for factor, count in splits.get(base, {base: 1}).items()
         ]
         return multiply([Factored(term.coefficient), *parts])
 
-    return [rebased(term) for term in terms]
+    return [rebased(term) for term in terms] if splits else terms
 
 
 def written_out(term: Factored) -> Factored:
@@ -81,15 +116,13 @@ def written_out(term: Factored) -> Factored:
         x = base.args[0] if isinstance(base, fn.Gamma) else S.Pi
         if whole and abs(whole) * int(base).bit_length() <= MAX_BITS:
             parts.append(Factored(ratio(base) ** whole, {base: exponent - whole}))
-        elif x.is_Rational and x.q <= 2 and 0 < x <= MAX_FACTORIAL and exponent.is_Integer:
-            n = int(x.floor())
-            if x.q == 1:
-                parts.append(Factored(fmpq(fmpz.fac_ui(n - 1)) ** int(exponent)))
-            else:
-                value = fmpq(fmpz.fac_ui(2 * n), 4**n * fmpz.fac_ui(n))
-                parts.append(Factored(value ** int(exponent), {sympy.pi: exponent / 2}))
+        elif x.is_Integer and 0 < x <= MAX_FACTORIAL and exponent.is_Integer:
+            parts.append(Factored(fmpq(fmpz.fac_ui(x.p - 1)) ** int(exponent)))
+        elif x.is_Rational and x.q == 2 and 0 < x <= MAX_FACTORIAL and exponent.is_Integer:
+            value = fmpq(fmpz.fac_ui(x.p - 1), 2 ** (x.p - 1) * fmpz.fac_ui(x.p // 2))
+            parts.append(Factored(value ** int(exponent), {sympy.pi: exponent / 2}))
         else:
-            parts.append(Factored(fmpq(1), {base: exponent}))
+            parts.append(atom(base, exponent))
     return multiply(parts)
 
 
@@ -100,11 +133,11 @@ def split(term: Factored) -> Monomial:
         for part in sympy.Add.make_args(exponent):
             multiple, monomial = part.as_coeff_Mul(rational=True)
             keys[base, monomial] = ratio(multiple)
-    return term.coefficient, keys
+    return term.coefficient, MappingProxyType(keys)
 
 
 def _joined(coefficient: Ratio, keys: Mapping[Key, Ratio]) -> Factored:
-    parts = (Factored(fmpq(1), {base: rational(e) * m}) for (base, m), e in keys.items())
+    parts = (atom(base, rational(e) * m) for (base, m), e in keys.items())
     return multiply([Factored(coefficient), *parts])
 
 
@@ -125,10 +158,8 @@ def _monomials(polynomial: Expr) -> tuple[Monomial, ...] | None:
         parts = [Factored(ratio(coefficient))]
         for factor in sympy.Mul.make_args(rest) if rest is not S.One else ():
             base, exponent = factor.args if isinstance(factor, fn.Power) else factor.as_base_exp()
-            if base.is_Integer and base > 0:
-                parts += [Factored(fmpq(1), {p: n * exponent}) for p, n in primes(base).items()]
-            else:
-                parts.append(Factored(fmpq(1), {base: exponent}))
+            is_natural = base.is_Integer and base > 0
+            parts.append(by_primes(base.p, exponent) if is_natural else atom(base, exponent))
         found.append(split(multiply(parts)))
     plain = all(e >= 0 for _, keys in found for e in keys.values())
     return tuple(found) if plain else None
@@ -150,7 +181,7 @@ class Ring:
         self.generators = radicals + [(key, 1) for key in keys]
         self.context = fmpq_mpoly_ctx.get(("x", max(len(self.generators), 1)), "lex")
         self.gens = dict(zip(self.generators, self.context.gens(), strict=False))
-        self.wholes: dict[Key, Any] = {}
+        self.values: dict[Key, Any] = {}
 
     def _collect(self, monomials: Iterable[Monomial]) -> None:
         for _, keys in monomials:
@@ -158,25 +189,24 @@ class Ring:
                 base, monomial = key
                 self.roots[key] = lcm(self.roots[key], int(exponent.q))
                 is_new = key not in self.degrees
-                self.degrees[key] = (
-                    exponent if key not in self.degrees else max(self.degrees[key], exponent)
-                )
+                self.degrees[key] = max(self.degrees.get(key, exponent), exponent)
                 if is_new and monomial is S.One and (base.is_Add or base.is_Mul):
-                    inner = _monomials(base)
-                    if inner is not None:
-                        self.opened[key] = inner
-                        self._collect(inner)
+                    self._open(key, base)
+
+    def _open(self, key: Key, polynomial: Expr) -> None:
+        """Let the key stand for the polynomial, and not for a generator of its own."""
+        if (inner := _monomials(polynomial)) is not None:
+            self.opened[key] = inner
+            self._collect(inner)
 
     def _relate_logarithms(self) -> None:
         logs = [b for b, m in self.degrees if m is S.One and isinstance(b, sympy.log)]
-        large = frozenset(log.args[0] for log in logs if is_large(log.args[0]))
-        for n, factors in shared_factors(large).items():
+        for n, factors in _shared_factors(log.args[0] for log in logs).items():
             total = sympy.Add(*(count * sympy.log(factor) for factor, count in factors.items()))
-            self.opened[sympy.log(n), S.One] = inner = _monomials(total) or ()
-            self._collect(inner)
+            self._open((sympy.log(n), S.One), total)
 
     def _relate_gammas(self) -> dict[Key, tuple[Key, int]]:
-        """For each Gamma function, the lowest one that is a whole number of steps below it."""
+        """For each Gamma function, the lowest one that is an integer number of steps below it."""
         classes: dict[Expr, list[tuple[int, Key]]] = defaultdict(list)
         for key in list(self.degrees):
             if isinstance(key[0], fn.Gamma) and key[1] is S.One and self.roots[key] == 1:
@@ -195,8 +225,9 @@ class Ring:
                     shifts[key] = (lowest, steps - start)
         return shifts
 
-    def _whole(self, key: Key) -> Any:
-        if key not in self.wholes:
+    def _value(self, key: Key) -> Any:
+        """The key as a polynomial, by a relation if it has one that is not too long."""
+        if key not in self.values:
             base, monomial = key
             value, degree = self.gens[key, 1], int(self.degrees[key].ceil())
             if key in self.shifts:
@@ -205,15 +236,11 @@ class Ring:
                 value = prod((x + k for k in range(steps)), start=self.gens[lowest, 1])
             elif key in self.opened:
                 inner = self.total(self.opened[key])
-                used = sum(d > 0 for d in inner.degrees())
-                dense = comb(degree * max(int(inner.total_degree()), 0) + used, used)
-                sparse = comb(degree + len(inner), degree) if degree < MAX_SHIFT else MAX_TERMS
-                if degree <= 1 or (degree < MAX_SHIFT and min(dense, sparse) < MAX_TERMS):
-                    value = inner
+                value = inner if degree <= 1 or _is_short_power(inner, degree) else value
             elif base.is_Integer and monomial is S.One and degree < 64:
                 value = self.context.constant(int(base))
-            self.wholes[key] = value
-        return self.wholes[key]
+            self.values[key] = value
+        return self.values[key]
 
     def total(self, monomials: Iterable[Monomial]) -> Any:
         result = self.context.constant(0)
@@ -221,7 +248,7 @@ class Ring:
             term = self.context.constant(coefficient)
             for key, exponent in keys.items():
                 whole = exponent.floor()
-                term *= self._whole(key) ** int(whole)
+                term *= self._value(key) ** int(whole)
                 if exponent != whole:
                     q = self.roots[key]
                     term *= self.gens[key, q] ** int(((exponent - whole) * q).p)
@@ -233,49 +260,45 @@ class Ring:
         result = self.total(monomials)
         for position, (key, q) in enumerate(self.generators):
             if q > 1 and result.degrees()[position] >= q:
-                result = divmod(result, self.gens[key, q] ** q - self._whole(key))[1]
+                result = divmod(result, self.gens[key, q] ** q - self._value(key))[1]
         return result
 
-    def term(self, exponents: Sequence[Any], coefficient: Ratio) -> Factored:
-        used = zip(self.generators, exponents, strict=False)
-        parts = (_joined(fmpq(1), {key: fmpq(e, q)}) for (key, q), e in used if e)
-        return multiply([Factored(coefficient), *parts])
-
     def expression(self, polynomial: Any) -> Expr:
-        atoms = [(base, m / q) for (base, m), q in self.generators]
-        return sympy.Add(
-            *(
-                sympy.Mul(
-                    rational(coefficient),
-                    *(power(b, m * int(e)) for (b, m), e in zip(atoms, powers, strict=False) if e),
-                )
-                for powers, coefficient in polynomial.terms()
-            )
-        )
+        terms = []
+        for exponents, coefficient in polynomial.terms():
+            used = zip(self.generators, exponents, strict=False)
+            powers = (power(base, m * int(e) / q) for ((base, m), q), e in used if e)
+            terms.append(sympy.Mul(rational(coefficient), *powers))
+        return sympy.Add(*terms)
 
     def factors(self, polynomial: Any) -> Factored:
         """Irreducible factors where that is cheap; otherwise only the content is taken out."""
         content = polynomial.term_content()
-        parts = [self.term(content.monoms()[0], fmpq(1))]
+        used = zip(self.generators, content.monoms()[0], strict=False)
+        parts = [_joined(fmpq(1), {key: fmpq(e, q)}) for (key, q), e in used if e]
         polynomial /= content
         degrees = zip(self.generators, polynomial.degrees(), strict=False)
-        cheap = len(polynomial) <= 600 and all(
-            d <= (120 if base.is_Symbol and m is S.One and q == 1 else 4)
+        is_cheap = len(polynomial) <= _MAX_FACTORED_TERMS and all(
+            d <= (_MAX_FACTORED_DEGREE if base.is_Symbol and m is S.One and q == 1 else 4)
             for ((base, m), q), d in degrees
         )
-        if cheap:
+        if is_cheap:
             unit, found = polynomial.factor()
         else:
-            values = polynomial.coeffs()
-            unit = values[0]
-            for value in values:
-                unit = unit.gcd(value)
-            unit = unit if values[0] > 0 else -unit
+            unit = reduce(fmpq.gcd, polynomial.coeffs())
+            unit = unit if polynomial.leading_coefficient() > 0 else -unit
             found = [(polynomial / unit, 1)]
-        for factor, count in found:
-            if not factor.is_constant():
-                parts.append(Factored(fmpq(1), {self.expression(factor): sympy.Integer(count)}))
+        parts += [atom(self.expression(f), S(int(n))) for f, n in found if not f.is_constant()]
         return multiply([Factored(unit), *parts])
+
+
+def _is_short_power(polynomial: Any, exponent: int) -> bool:
+    """Whether the power has few terms, counted as a dense polynomial or as a sparse one."""
+    if exponent >= MAX_SHIFT:
+        return False
+    used = sum(d > 0 for d in polynomial.degrees())
+    dense = comb(exponent * max(int(polynomial.total_degree()), 0) + used, used)
+    return min(dense, comb(exponent + len(polynomial), exponent)) < MAX_TERMS
 
 
 def _prepared(terms: Sequence[Factored]) -> tuple[Factored, Ring, Any]:
@@ -288,7 +311,8 @@ def _prepared(terms: Sequence[Factored]) -> tuple[Factored, Ring, Any]:
     return common, ring, ring.reduced(monomials)
 
 
-def vanishes(terms: Sequence[Factored]) -> bool:
+def cancel(terms: Sequence[Factored]) -> bool:
+    """Whether the terms are shown to add up to zero."""
     terms = [term for term in terms if term.coefficient]
     return not terms or (len(terms) > 1 and bool(_prepared(terms)[2].is_zero()))
 
@@ -305,7 +329,6 @@ def add(terms: tuple[Factored, ...]) -> Factored:
     return multiply([common, ring.factors(polynomial)])
 
 
-@lru_cache(maxsize=20_000)
 def as_polynomial(expr: Expr) -> tuple[list[Expr], Any] | None:
     """A multiplied-out sum as a FLINT polynomial, with the expression for each generator."""
     monomials = _monomials(expr)

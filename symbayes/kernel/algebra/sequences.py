@@ -8,25 +8,17 @@ import sympy
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.values import (
-    INDEX,
-    Span,
-    choice,
-    condition,
-    descend,
-    fresh_symbol,
-    linear,
-    product,
-    put,
-)
+from symbayes.kernel.algebra import values
+from symbayes.kernel.algebra.values import INDEX, Span, choice, condition, linear, put
 from symbayes.kernel.functions import Expr, symbols_in
 
-LONGEST_PERIOD = 60
+LONGEST_PERIOD = 60  # a sum is split into at most this many, one for each residue
+_HIGHEST_MOMENT = 4  # a higher power of a sum of items is not multiplied out
 
 
 def over_data(kind: Any, body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
     """A sum, product or maximum, with the index that all have: primed, if it is inside another."""
-    index = fresh_symbol(INDEX.name, kind(body, i, S.Zero, S.Zero))
+    index = values.fresh_symbol(INDEX.name, kind(body, i, S.Zero, S.Zero))
     return kind(body if index == i else put(body, {i: index}), index, low, high)
 
 
@@ -43,23 +35,18 @@ def series(body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
 
 
 def _distributed(expr: Expr, i: Expr) -> Expr:
+    """With the sums that hold the index multiplied out."""
     if i not in symbols_in(expr):
         return expr
     if expr.is_Add:
         return sympy.Add(*(_distributed(arg, i) for arg in expr.args))
-    if expr.is_Pow and expr.base.is_Add and expr.exp.is_Integer and 1 < expr.exp <= 4:
-        factors = [expr.base] * int(expr.exp)
-    elif expr.is_Mul:
-        factors = expr.args
-    else:
+    if expr.is_Pow and expr.base.is_Add and expr.exp.is_Integer and 1 < expr.exp <= _HIGHEST_MOMENT:
+        return sympy.Add(*values.multiplied_out([_distributed(expr.base, i)] * int(expr.exp)))
+    if not expr.is_Mul:
         return expr
-    terms = [S.One]
-    for factor in factors:
-        parts = (
-            sympy.Add.make_args(_distributed(factor, i)) if i in symbols_in(factor) else [factor]
-        )
-        terms = [term * part for term in terms for part in parts]
-    return sympy.Add(*terms)
+    outer, inner = expr.as_independent(i, as_Add=False)
+    terms = values.multiplied_out(_distributed(f, i) for f in sympy.Mul.make_args(inner))
+    return sympy.Add(*(outer * term for term in terms))
 
 
 def largest(body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
@@ -70,10 +57,9 @@ def largest(body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
 
 def products(body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
     """The product of `body`. Inequalities that hold for every item bound the extreme item."""
-    choices = (f for f in sympy.preorder_traversal(body) if isinstance(f, fn.If))
-    if (
-        common := next((f.args[0] for f in choices if i not in symbols_in(f.args[0])), None)
-    ) is not None:
+    tests = (f.args[0] for f in sympy.preorder_traversal(body) if isinstance(f, fn.If))
+    free = symbols_in(body) - {i}
+    if (common := next((test for test in tests if symbols_in(test) <= free), None)) is not None:
         sides = (_decided(body, common, k) for k in (1, 2))
         return choice(common, *(products(side, i, low, high) for side in sides))
     guards, rest = [], []
@@ -89,16 +75,14 @@ def products(body: Expr, i: Expr, low: Expr, high: Expr) -> Expr:
         else:
             rest.append(factor)
     inner = sympy.Mul(*rest)
-    value = product(
-        *guards, S.One if inner is S.One else over_data(fn.Product, inner, i, low, high)
-    )
-    return choice(condition(fn.NonNegative, high - low), value, S.One)
+    others = S.One if inner is S.One else over_data(fn.Product, inner, i, low, high)
+    return choice(condition(fn.NonNegative, high - low), values.product(*guards, others), S.One)
 
 
 def _decided(expr: Expr, truth: Expr, branch: int) -> Expr:
     if isinstance(expr, fn.If) and expr.args[0] == truth:
         return _decided(expr.args[branch], truth, branch)
-    return descend(expr, lambda arg: _decided(arg, truth, branch)) if expr.args else expr
+    return values.descend(expr, lambda arg: _decided(arg, truth, branch))
 
 
 def by_residue(body: Expr, k: Expr, span: Span) -> list[tuple[Expr, Span]]:
@@ -123,9 +107,5 @@ def _is_separable(expr: Expr, i: Expr) -> bool:
     items = [item for item in expr.atoms(fn.Item) if i in symbols_in(item)]
     stand_in = sympy.Dummy()
     line = linear(put(expr, dict.fromkeys(items, stand_in)), stand_in)
-    return (
-        len(items) == 1
-        and line is not None
-        and line[0].is_Rational
-        and i not in symbols_in(line[1])
-    )
+    is_line = line is not None and line[0].is_Rational and i not in symbols_in(line[1])
+    return is_line and len(items) == 1

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 import sympy
@@ -19,16 +20,16 @@ from symbayes.kernel.terms import fresh
 
 Ratio: TypeAlias = Any  # a FLINT rational
 
-SHORT_BITS = 40  # a power of numbers that is longer than this is left standing
-SHORT_MULTIPLE_BITS = 10
+SHORT_BITS = 40  # a power of numbers that is longer than this is left unevaluated
+_SHORT_MULTIPLE_BITS = 10  # likewise for the c of c log 2, which SymPy would make 2^c
+_HIGHEST_ROOT = 12  # and for the q of a q-th root, which SymPy would simplify by factoring
 MAX_EXPONENT = 10**15
 INDEX = sympy.Symbol("#i")  # the bound index of every sum or product over symbolic data
-HOLDS_FOR = {fn.Positive: {1}, fn.NonNegative: {0, 1}, fn.Zero: {0}}
 
 
 @dataclass(frozen=True)
 class Span:
-    """An interval of the reals, or of the integers if `whole`."""
+    """An interval of the reals, or of the integers if `is_integer`."""
 
     low: Expr = -S.Infinity
     high: Expr = S.Infinity
@@ -80,38 +81,37 @@ def power(base: Expr, exponent: Expr) -> Expr:
         return power(base.args[0], base.args[1] * exponent)
     if not exponent.is_Rational:
         return base**exponent
-    if base.is_Rational and base is not S.Zero and base is not S.NegativeOne:
-        size = (bits(base) - 1) * max(abs(exponent.p) // exponent.q, 1)
-        if (size > SHORT_BITS and exponent is not S.NegativeOne) or exponent.q > 12:
-            return fn.Power(base, exponent)
+    if _is_long(base, exponent):
+        return fn.Power(base, exponent)
     if base.is_Mul and base.args[0].is_Rational and (exponent.is_Integer or base.args[0] > 0):
         coefficient, rest = base.as_coeff_Mul()
         return power(coefficient, exponent) * rest**exponent
     return base**exponent
 
 
+def _is_long(base: Expr, exponent: Expr) -> bool:
+    if not base.is_Rational or base is S.Zero or base is S.NegativeOne:
+        return False
+    size = (bits(base) - 1) * max(abs(exponent.p) // exponent.q, 1)
+    return bool(size > SHORT_BITS and exponent is not S.NegativeOne) or exponent.q > _HIGHEST_ROOT
+
+
 def exp(x: Expr) -> Expr:
     """SymPy's own would turn c (log 2 + log 3) into the logarithm of 6^c, however long c is."""
-    if not holds_any(x, sympy.log) or not _has_long_multiple(x):
+    if not holds_any(x, sympy.log) or not any(map(_is_long_multiple, x.atoms(sympy.Mul))):
         return sympy.exp(x)
-    powers, rest = [], []
-    for term in sympy.Add.make_args(sympy.expand_mul(sympy.expand_multinomial(x))):
-        multiple, factor = term.as_coeff_Mul()
-        if isinstance(factor, sympy.log):
-            powers.append(power(factor.args[0], multiple))
-        else:
-            rest.append(term)
+    terms = sympy.Add.make_args(sympy.expand_mul(sympy.expand_multinomial(x)))
+    pairs = [term.as_coeff_Mul() for term in terms]
+    powers = (power(f.args[0], c) for c, f in pairs if isinstance(f, sympy.log))
+    rest = (c * f for c, f in pairs if not isinstance(f, sympy.log))
     return sympy.Mul(*powers, sympy.exp(sympy.Add(*rest)))
 
 
-def _has_long_multiple(x: Expr) -> bool:
-    """Whether, somewhere in it, a long number multiplies the logarithm of a number."""
-    for part in x.atoms(sympy.Mul):
-        multiple, rest = part.as_coeff_Mul()
-        if multiple.is_Rational and bits(multiple) > SHORT_MULTIPLE_BITS:
-            if any(not symbols_in(log) for log in rest.atoms(sympy.log)):
-                return True
-    return False
+def _is_long_multiple(term: Expr) -> bool:
+    """Whether a long number multiplies something that holds the logarithm of a number."""
+    multiple, rest = term.as_coeff_Mul()
+    is_long = multiple.is_Rational and bits(multiple) > _SHORT_MULTIPLE_BITS
+    return is_long and not all(map(symbols_in, rest.atoms(sympy.log)))
 
 
 def gamma(x: Expr) -> Expr:
@@ -126,6 +126,11 @@ def choose(n: Expr, k: Expr) -> Expr:
     if k.is_Integer and (k < 0 or (n.is_Integer and 0 <= n < k)):
         return S.Zero
     return n if k is S.One else fn.Choose(n, k)
+
+
+def choose_by_gammas(n: Expr, k: Expr) -> Expr:
+    """The binomial coefficient, where n, k and n - k are all above -1."""
+    return fn.Gamma(n + 1) / (fn.Gamma(k + 1) * fn.Gamma(n - k + 1))
 
 
 def beta(a: Expr, b: Expr) -> Expr:
@@ -150,19 +155,21 @@ def phi(x: Expr) -> Expr:
     return {S.Zero: S.Half, S.Infinity: S.One, -S.Infinity: S.Zero}.get(x, fn.Phi(x))
 
 
+def true_for(kind: Any) -> frozenset[int]:
+    """The signs of its argument at which a kind of condition holds."""
+    return frozenset({fn.Positive: [1], fn.NonNegative: [0, 1], fn.Zero: [0]}[kind])
+
+
 def condition(kind: Any, x: Expr) -> Expr:
-    """The 0 or 1 of `kind(x)` where a number decides it; otherwise the standing condition."""
+    """The 0 or 1 of `kind(x)` where a number decides it; otherwise the unevaluated condition."""
     constant, rest = x.as_coeff_Add()
     side, rounded = rest.as_coeff_Mul()
     if isinstance(rounded, sympy.floor | sympy.ceiling) and abs(side) == 1 and constant.is_Integer:
         return on_rounded(kind, rounded, side, -constant * side)
-    if x.is_Rational or is_infinite(x):
-        found: int | None = 0 if x is S.Zero else 1 if x > 0 else -1
-    else:
-        found = None if x.free_symbols else sign(x)
+    found = None if symbols_in(x) else sign(x)
     if found is None:
         return kind(x)
-    return S.One if found in HOLDS_FOR[kind] else S.Zero
+    return S.One if found in true_for(kind) else S.Zero
 
 
 def on_rounded(kind: Any, rounded: Expr, side: int, level: Expr) -> Expr:
@@ -234,6 +241,11 @@ _BUILDERS: Mapping[Any, Callable[..., Expr]] = {
 }
 
 
+def builder(kind: Any) -> Callable[..., Expr]:
+    """What makes a node of this type from its arguments."""
+    return _BUILDERS.get(kind, kind)
+
+
 def descend(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """`expr` rebuilt from its changed arguments. What a condition rules out is never touched."""
     if isinstance(expr, fn.If):
@@ -245,11 +257,11 @@ def descend(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     args = [change(arg) for arg in expr.args]
     if all(new is old for new, old in zip(args, expr.args, strict=True)):
         return expr
-    return _BUILDERS.get(expr.func, expr.func)(*args)
+    return builder(expr.func)(*args)
 
 
 def put(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
-    """Substitute for symbols, or for any whole subexpressions."""
+    """Substitute for symbols or subexpressions. A bound symbol is renamed lest it capture one."""
     done = dict(values)
 
     def visit(node: Expr) -> Expr:
@@ -260,11 +272,9 @@ def put(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
         if isinstance(node, fn.Binder):
             body, x, low, high = node.args
             inner = {old: new for old, new in values.items() if x not in symbols_in(old)}
-            while any(x in symbols_in(new) for new in inner.values()):
-                inner[node.args[1]] = x = sympy.Symbol(x.name + "'")
-                if not any(x in symbols_in(v) for v in (*values.values(), body)):
-                    break
-            done[node] = node.func(put(body, inner), x, visit(low), visit(high))
+            if any(x in symbols_in(new) for new in inner.values()):
+                inner[x] = fresh_symbol(x.name, body, *values.values())
+            done[node] = node.func(put(body, inner), inner.get(x, x), visit(low), visit(high))
         else:
             done[node] = descend(node, visit)
         return done[node]
@@ -273,20 +283,13 @@ def put(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
 
 
 @lru_cache(maxsize=100_000)
-def kinds(expr: Expr) -> frozenset[type]:
-    """The types of all the nodes, remembered."""
-    return frozenset([type(expr)]).union(*map(kinds, expr.args))
+def _kinds(expr: Expr) -> frozenset[type]:
+    return frozenset(type(expr).__mro__).union(*map(_kinds, expr.args))
 
 
 def holds_any(expr: Expr, *wanted: type) -> bool:
-    if not expr.args:
-        return isinstance(expr, wanted)
-    return _has_kind(kinds(expr), wanted)
-
-
-@lru_cache(maxsize=10_000)
-def _has_kind(found: frozenset[type], wanted: tuple[type, ...]) -> bool:
-    return any(issubclass(kind, wanted) for kind in found)
+    """Whether some node is of one of these types."""
+    return not _kinds(expr).isdisjoint(wanted) if expr.args else isinstance(expr, wanted)
 
 
 def is_undefined(expr: Expr) -> bool:
@@ -303,33 +306,39 @@ def order(expr: Expr) -> Any:
     return (2, type(expr).__name__, tuple(map(order, expr.args)))
 
 
+def multiplied_out(factors: Iterable[Expr]) -> tuple[Expr, ...]:
+    """The terms of a product of sums."""
+    terms: tuple[Expr, ...] = (S.One,)
+    for factor in factors:
+        pairs = (term * part for term in terms for part in sympy.Add.make_args(factor))
+        terms = sympy.Add.make_args(sympy.Add(*pairs))
+    return terms
+
+
 def coefficients(expr: Expr, x: Expr, most: int = 64) -> list[Expr] | None:
     """The coefficients of 1, x, x^2, ... if `expr` is a polynomial in x of degree up to `most`."""
     if expr == x:
         return [S.Zero, S.One]
     if symbols_in(x).isdisjoint(symbols_in(expr)):
         return [expr]
-    if expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp <= most:
-        parts = [coefficients(expr.base, x, most)] * int(expr.exp)
-    elif expr.is_Add or expr.is_Mul:
-        parts = [coefficients(arg, x, most) for arg in expr.args]
-    else:
+    is_power = expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp <= most
+    if not (is_power or expr.is_Add or expr.is_Mul):
         return None
-    found = [part for part in parts if part is not None]
-    if len(found) < len(parts):
-        return None
+    parts = []
+    for arg in [expr.base] * int(expr.exp) if is_power else expr.args:
+        if (part := coefficients(arg, x, most)) is None:
+            return None
+        parts.append(part)
     if expr.is_Add:
-        degrees = range(max(map(len, found)))
-        return [sympy.Add(*(part[k] for part in found if k < len(part))) for k in degrees]
-    if sum(len(part) - 1 for part in found) > most:
-        return None
-    result = found[0]
-    for part in found[1:]:
-        result = [
-            sympy.Add(*(a * part[k - i] for i, a in enumerate(result) if 0 <= k - i < len(part)))
-            for k in range(len(result) + len(part) - 1)
-        ]
-    return result
+        return [sympy.Add(*column) for column in zip_longest(*parts, fillvalue=S.Zero)]
+    return reduce(_convolved, parts) if sum(len(part) - 1 for part in parts) <= most else None
+
+
+def _convolved(a: list[Expr], b: list[Expr]) -> list[Expr]:
+    return [
+        sympy.Add(*(c * b[k - i] for i, c in enumerate(a) if 0 <= k - i < len(b)))
+        for k in range(len(a) + len(b) - 1)
+    ]
 
 
 def linear(expr: Expr, x: Expr) -> tuple[Expr, Expr] | None:

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from math import prod
 from typing import Any
 
-import sympy
 from flint import fmpq, fmpq_poly, fmpz
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import factorise
-from symbayes.kernel.algebra.values import Ratio, put
-from symbayes.kernel.balls.work import tick
+from symbayes.kernel.algebra.values import Ratio, choose_by_gammas, put
+from symbayes.kernel.clock import most_cells, past, tick
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import NUMBER, Value, lower
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.runtime import limits
 
-WHOLE_POWER = 10**8  # bits, up to which a power of a polynomial is held whole
+_MAX_HELD_BITS = 10**8  # up to this size, all the coefficients of a power are held at once
 Adder = Callable[[Mapping[str, Value], int, int], Ratio | None]
 
 
@@ -31,23 +29,20 @@ def convolution(k: Value, n: Value, masses: tuple[tuple[int, Value], ...]) -> Va
     table = {value: mass for value, mass in masses if mass}
     if not table:
         return int(n == 0 == k)
-    position = k - n * min(table)
-    if not isinstance(position, int) or not 0 <= position <= n * (max(table) - min(table)):
+    least, most = min(table), max(table)
+    position = k - n * least
+    if not isinstance(position, int) or not 0 <= position <= n * (most - least):
         return 0
-    return lower(
-        _power(tuple(table.get(j, 0) for j in range(min(table), max(table) + 1)), n)[position]
-    )
+    if n * (most - least) > most_cells.get():
+        raise past("cells", f"the sum of {n:,} draws has more values than the limit on cells")
+    return lower(_power(tuple(table.get(j, 0) for j in range(least, most + 1)), n)[position])
 
 
 @lru_cache(maxsize=64)
 def _power(coefficients: tuple[Value, ...], n: int) -> Any:
     polynomial = fmpq_poly(list(coefficients))
     bits = n * n * polynomial.degree() * fmpz(polynomial.numer()(1)).bit_length()
-    if n * polynomial.degree() > limits.current().cells:
-        raise limits.past(
-            "cells", f"the sum of {n:,} draws has more values than the limit on cells"
-        )
-    return polynomial**n if bits <= WHOLE_POWER else _LongPower(polynomial, n)
+    return polynomial**n if bits <= _MAX_HELD_BITS else _LongPower(polynomial, n)
 
 
 class _LongPower:
@@ -72,47 +67,40 @@ class _LongPower:
 def relative_sum(body: Expr, k: Expr) -> Adder | None:
     """A function that gives the sum from `low` to `high`, divided by its first term.
 
-    That function gives None where a term is zero or the names do not all have whole values.
+    That function gives None where a term is zero or the names are not all integers.
     """
-    as_gammas = {
-        c: fn.Gamma(c.args[0] + 1) / (fn.Gamma(c.args[1] + 1) * fn.Gamma(c.args[0] - c.args[1] + 1))
-        for c in body.atoms(fn.Choose)
-    }
-    term = put(body, as_gammas)
-    form = factorise(
-        put(term, {k: k + 1}) / term, Assumptions(integers=frozenset(symbols_in(body)))
-    )
-    lines = []
+    term = put(body, {c: choose_by_gammas(*c.args) for c in body.atoms(fn.Choose)})
+    form = factorise(put(term, {k: k + 1}) / term, Assumptions(integers=symbols_in(body)))
+    lines = [({"1": int(form.coefficient.p)}, 1), ({"1": int(form.coefficient.q)}, -1)]
     for base, count in form.powers.items():
-        parts = {str(x): c for x, c in base.as_coefficients_dict().items() if x.is_Symbol or x == 1}
-        is_line = len(parts) == len(sympy.Add.make_args(base)) and count.is_Integer
-        if not is_line or not all(c.is_Integer for c in parts.values()):
+        parts = base.as_coefficients_dict().items()
+        is_line = all(c.is_Integer and (x.is_Symbol or x == 1) for x, c in parts)
+        if not is_line or not count.is_Integer:
             return None
-        lines.append(({name: int(c) for name, c in parts.items()}, int(count)))
-    scale = form.coefficient
+        lines.append(({str(x): int(c) for x, c in parts}, int(count)))
 
     def add(known: Mapping[str, Value], low: int, high: int) -> Ratio | None:
         values = {**known, "1": 1, k.name: 0}
-        if not all(isinstance(values.get(name), int) for line, _ in lines for name in line):
+        if not all(isinstance(values.get(x.name), int) for x in symbols_in(body)):
             return None
-        sides: tuple[list[range | list[int]], ...] = ([], [])
+        above: list[Sequence[int]] = []
+        below: list[Sequence[int]] = []
         for line, count in lines:
             slope, start = line.get(k.name, 0), sum(c * values[name] for name, c in line.items())
             ends = (start + slope * (high - 1), start + slope * (low - 1))
             run = range(*ends, -slope) if slope else [start] * (high - low)
-            sides[count < 0].extend([run] * abs(count))
-        above, below = (
-            [*side, [int(n)] * (high - low)]
-            for side, n in zip(sides, (scale.p, scale.q), strict=True)
-        )
-        top = bottom = 1
-        for p, q in zip(
-            map(prod, zip(*above, strict=True)), map(prod, zip(*below, strict=True)), strict=True
-        ):
-            if not p or not q:
-                return None
-            bottom *= q
-            top = top * p + bottom
-        return fmpq(top, bottom)
+            (above if count > 0 else below).extend([run] * abs(count))
+        return _nested(map(prod, zip(*above, strict=True)), map(prod, zip(*below, strict=True)))
 
     return add
+
+
+def _nested(tops: Iterable[int], bottoms: Iterable[int]) -> Ratio | None:
+    """1 + r1 (1 + r2 (1 + ...)), from the last ratio to the first."""
+    top = bottom = 1
+    for p, q in zip(tops, bottoms, strict=True):
+        if not p or not q:
+            return None
+        bottom *= q
+        top = top * p + bottom
+    return fmpq(top, bottom)
