@@ -18,7 +18,7 @@ from symbayes.grading.judge import Judge, Verdict
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.language.builder import to_statements, to_term
 from symbayes.language.problems.file import Part
-from symbayes.runtime.watch import bounded
+from symbayes.runtime.timing import time_limit
 
 _judges: WeakKeyDictionary[Result, Judge] = WeakKeyDictionary()
 
@@ -54,7 +54,7 @@ def _judge_by_value(reference: Any, lines: tuple[str, ...]) -> Judge:
 
 @lru_cache(maxsize=256, typed=True)
 def _remembered(reference: Any, lines: tuple[str, ...]) -> Judge:
-    with placed(None), bounded():
+    with placed(None), time_limit():
         statements = given.declared(lines)
         if isinstance(reference, str):
             return Judge(given.from_text(reference, statements))

@@ -14,8 +14,7 @@ from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import NUMBER, as_term, is_known, lift
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.domains import valued
-from symbayes.kernel.model.nodes import Domain
+from symbayes.kernel.model.domains import Domain, valued
 from symbayes.kernel.terms import (
     BLANK,
     EVENTS,
@@ -29,6 +28,7 @@ from symbayes.kernel.terms import (
     Term,
     as_integer,
     call,
+    has_question,
     head,
     substitute,
     walk,
@@ -36,7 +36,6 @@ from symbayes.kernel.terms import (
 from symbayes.language.answers import Shape
 from symbayes.language.notation.phrases import as_set
 from symbayes.language.questions.arguments import in_symbols
-from symbayes.language.resolution.vocabulary import has_question
 
 _AS_FUNCTION = {"Exponential": "exp", "Binomial": "binomial"}  # where the variable is an argument
 _ARITHMETIC = ("add", "mul", "div", "neg", "pow")

@@ -17,16 +17,16 @@ from symbayes.grading.readings import Reading, Trust, readings
 from symbayes.grading.reference import Reference
 from symbayes.grading.steps import Steps
 from symbayes.grading.working import follow
-from symbayes.kernel.balls import time_limit
-from symbayes.kernel.balls.work import tick
+from symbayes.kernel.clock import tick
 from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError, Unsupported
-from symbayes.kernel.terms import QUESTIONS, Over, Term, head
+from symbayes.kernel.terms import QUESTIONS, Over, Term, has_question, head
 from symbayes.language.answers.answers import Link
-from symbayes.language.resolution.vocabulary import has_question
 from symbayes.printing.latex import latex
 from symbayes.printing.text import printable, text
 from symbayes.runtime import limits
-from symbayes.runtime.watch import bounded, piece
+from symbayes.runtime.timing import time_limit
+from symbayes.runtime.timing import time_limit as bounded
+from symbayes.runtime.watchdog import piece
 
 Kind = Literal["exact", "rounded", "wrong", "unreadable", "undecided"]
 SECONDS = 5.0  # of processor time, for comparing one reading of an answer with the result

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.model import laws
+from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.terms import QUESTIONS, TRUE, Name, Term, Var, conjuncts, head, replace, walk
 from symbayes.language.resolution.lines import terms_of

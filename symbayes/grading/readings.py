@@ -11,13 +11,12 @@ from symbayes.grading import claims
 from symbayes.grading.comparison.rounding import as_numeral
 from symbayes.grading.reference import Reference
 from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError
-from symbayes.kernel.terms import substitute
+from symbayes.kernel.terms import has_question, substitute
 from symbayes.language.answers import Context, Shape
 from symbayes.language.answers.answers import MAX_LENGTH, Link, read_answer, read_plain, spelt
 from symbayes.language.answers.distributions import in_pieces
 from symbayes.language.answers.words import without_words
 from symbayes.language.notation.parse import parse_expression
-from symbayes.language.resolution.vocabulary import has_question
 
 _SAME_AGAIN = re.compile(r",? (?:or|i\.e\.,?) ")
 

@@ -18,9 +18,8 @@ from symbayes.kernel.derivation import Derivation
 from symbayes.kernel.errors import SymbayesError
 from symbayes.kernel.functions import Expr, Item
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.domains import of_set
+from symbayes.kernel.model.domains import Domain, of_set
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.rules.distributions import Recognise
 from symbayes.kernel.terms import (

@@ -10,8 +10,7 @@ from symbayes.kernel.algebra.cases import cases, equal, guard
 from symbayes.kernel.derivation import Derivation
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.terms import ZERO, Label, Term, call
-from symbayes.language.resolution.vocabulary import has_question
+from symbayes.kernel.terms import ZERO, Label, Term, call, has_question
 
 
 def regions(derivation: Derivation, network: Network, provisos: Iterable[Term]) -> list[Expr]:

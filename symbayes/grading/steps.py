@@ -15,7 +15,6 @@ from symbayes.grading.comparison.match import Match
 from symbayes.grading.mistakes.alterations import FAILURES, STEPS
 from symbayes.grading.reference import Reference
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.balls.work import step_limit
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import (
     BLANK,
@@ -28,6 +27,7 @@ from symbayes.kernel.terms import (
     both,
     call,
     conjuncts,
+    has_question,
     head,
     replace,
     substitute,
@@ -36,7 +36,7 @@ from symbayes.language.answers import Shape
 from symbayes.language.answers.answers import Link
 from symbayes.language.questions.opening import reopened
 from symbayes.language.questions.posing import check
-from symbayes.language.resolution.vocabulary import has_question
+from symbayes.runtime.timing import step_limit
 from symbayes.tactics.planner import derive
 
 MOST_EVENTS = 8  # in an identity between probabilities

@@ -16,13 +16,13 @@ from symbayes.grading.comparison.sizes import At
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import may_be_infinite
 from symbayes.kernel.algebra.values import is_undefined, rational
-from symbayes.kernel.balls import digits
-from symbayes.kernel.balls.work import precision
+from symbayes.kernel.balls.arithmetic import precision
 from symbayes.kernel.errors import OutOfTime, Unsupported
 from symbayes.kernel.evaluation.arithmetic import lift
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.terms import Num, Over, Term, replace, walk
 from symbayes.solvers.forms.points import at
+from symbayes.solvers.quadrature import digits
 
 NEAR = 50  # two values are near if they differ by less than one part in this
 MOST_ROUNDED = 12  # numerals in one formula

@@ -21,13 +21,13 @@ from symbayes.kernel.algebra.cases import cases, equal, guard, is_zero_here, may
 from symbayes.kernel.algebra.identities import on_one_scale
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import holds_any, is_undefined, put, ratio
-from symbayes.kernel.balls import digits
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, is_known, lift
 from symbayes.kernel.evaluation.evaluator import Evaluator
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.terms import Num, Term, head, walk
 from symbayes.solvers.forms.points import Point, at, points
+from symbayes.solvers.quadrature import digits
 
 POINTS, MOST_LISTED, MOST_CASES, MOST_LANDMARKS = 12, 64, 24, 6
 DIGITS, MAX_DIGITS = 120, 2400  # of agreement, where equality cannot be proved

@@ -14,13 +14,13 @@ from symbayes.grading.comparison.match import Match
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import may_be_infinite
 from symbayes.kernel.algebra.values import power
-from symbayes.kernel.balls import digits
-from symbayes.kernel.balls.work import precision
+from symbayes.kernel.balls.arithmetic import precision
 from symbayes.kernel.evaluation.arithmetic import lift
 from symbayes.kernel.terms import Apply, Num, Term, as_integer, call, head, num
 from symbayes.language.answers.context import Unfinished
 from symbayes.language.resolution.vocabulary import numeral as read_exactly
 from symbayes.printing.numerals import read_numeral
+from symbayes.solvers.quadrature import digits
 
 FLOAT_DIGITS = range(15, 18)
 FLOAT_SLACK = 200  # halves of the last place: a pasted float may be off in its last two digits

@@ -19,8 +19,6 @@ from symbayes.grading.mistakes.alterations import FAILURES, STEPS, Alteration, f
 from symbayes.grading.mistakes.pointers import step_on
 from symbayes.grading.mistakes.slips import Slip
 from symbayes.grading.reference import Reference
-from symbayes.kernel.balls import time_limit
-from symbayes.kernel.balls.work import step_limit
 from symbayes.kernel.errors import OutOfTime
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.network import Network
@@ -39,6 +37,7 @@ from symbayes.kernel.terms import (
 )
 from symbayes.language.answers import Shape
 from symbayes.runtime import limits
+from symbayes.runtime.timing import step_limit, time_limit
 
 T = TypeVar("T")
 ALL_STEPS = 3 * STEPS  # for deriving all the alterations of one part

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from symbayes.kernel.derivation import Derivation, Lemma
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Integrate
-from symbayes.kernel.terms import ONE
-from symbayes.language.resolution.vocabulary import has_question
+from symbayes.kernel.terms import ONE, has_question
 from symbayes.pages.narration import phrases
 from symbayes.printing.text import text
 

@@ -18,6 +18,7 @@ from symbayes.kernel.terms import (
     Over,
     Term,
     call,
+    has_question,
     head,
     minus,
     num,
@@ -26,7 +27,6 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.language.answers import Shape
-from symbayes.language.resolution.vocabulary import has_question
 from symbayes.printing.text import text
 
 MOST_SHIFTED = 8

@@ -18,8 +18,7 @@ from symbayes.kernel.algebra.inequalities import ANY_SIGN, Bounds, Inequality
 from symbayes.kernel.algebra.polynomials import as_polynomial
 from symbayes.kernel.algebra.products import factorise, is_zero
 from symbayes.kernel.algebra.values import Span, is_infinite, put, ratio, rational, true_for
-from symbayes.kernel.balls.balls import ball
-from symbayes.kernel.balls.digits import sign
+from symbayes.kernel.balls.signs import rational_bounds, sign
 from symbayes.kernel.clock import tick
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.operators.numeric import BY_NODE, arguments_of
@@ -29,7 +28,7 @@ POSITIVE, ZERO, NEGATIVE = frozenset([1]), frozenset([0]), frozenset([-1])
 NON_NEGATIVE, NON_ZERO = POSITIVE | ZERO, POSITIVE | NEGATIVE
 _ROUNDED = (sympy.floor, sympy.ceiling)
 _MAX_ATOMS, _MAX_SQUARED_TERMS = 12, 40  # in a polynomial whose sign is sought, for speed
-_CONSTANT_BITS, _MAX_SCALE = 132, 330  # a constant is bounded this closely, if within 10^±scale
+_CONSTANT_BITS, _INTEGRAL_BITS = 100, 40  # how closely a constant is bounded
 
 
 @dataclass(frozen=True, eq=False)
@@ -362,12 +361,9 @@ class Assumptions:
 
 def _near(x: Expr) -> Span | None:
     """A narrow interval round a constant."""
-    if symbols_in(x) or not sign(x) or not (found := ball(x, _CONSTANT_BITS)).is_finite():
-        return None
-    middle, radius, scale = map(int, found.mid_rad_10exp(30))
-    if abs(scale) > _MAX_SCALE:
-        return None
-    return Span((middle - radius) * S(10) ** scale, (middle + radius) * S(10) ** scale)
+    bits = _INTEGRAL_BITS if values.holds_any(x, fn.Integral) else _CONSTANT_BITS
+    ends = None if symbols_in(x) else rational_bounds(x, bits)
+    return None if ends is None else Span(*ends, open_low=True, open_high=True)
 
 
 def _is_nonlinear_sum(expr: Expr) -> bool:

@@ -14,7 +14,7 @@ from symbayes.kernel.algebra.assumptions import NON_NEGATIVE, NON_ZERO, ZERO, As
 from symbayes.kernel.algebra.inequalities import ANY_SIGN
 from symbayes.kernel.algebra.products import factorise, is_zero, simplify
 from symbayes.kernel.algebra.values import descend, holds_any, linear, put
-from symbayes.kernel.balls.digits import sign
+from symbayes.kernel.balls.signs import sign
 from symbayes.kernel.clock import tick
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in

@@ -13,7 +13,7 @@ from flint import fmpq
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.balls.digits import sign
+from symbayes.kernel.balls.signs import sign
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.terms import fresh

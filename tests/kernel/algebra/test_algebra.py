@@ -12,11 +12,12 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import limit
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.values import Span, is_undefined, put
-from symbayes.kernel.balls import compare, sign
+from symbayes.kernel.balls.signs import sign
 from symbayes.kernel.evaluation.evaluator import Evaluator
 from symbayes.language.notation.parse import parse_expression
 from symbayes.solvers.forms.tidy import tidy
 from symbayes.solvers.forms.writer import Style
+from symbayes.solvers.quadrature.digits import compare
 
 p, a, x, n = sympy.symbols("p a x n")
 FACTS = (
