@@ -8,16 +8,14 @@ from typing import Any
 import sympy
 
 from symbayes.api.pages import Printable
-from symbayes.facts.proofs import counter_example, proof_of
+from symbayes.facts.proofs import examine_claim
 from symbayes.kernel.derivation import Lemma
-from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.facts.knowledge import knowledge_of
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.rules.facts.proofs import check_counter_example, check_proof
-from symbayes.kernel.rules.facts.witnesses import CounterExample
-from symbayes.kernel.terms import Term, conjuncts, head, substitute
-from symbayes.language.questions.claims import opened
+from symbayes.kernel.rules.facts.proofs import CounterExample
+from symbayes.kernel.terms import Term
+from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.language.questions.claims import Link, at_settings, check_claim, opened
 from symbayes.pages.narration.narrate import Detail
 from symbayes.pages.narration.proof_pages import proof_page, refutation_page
 from symbayes.pages.page import Page
@@ -33,17 +31,14 @@ class Proof(Printable):
     """
 
     ask: str
-    network: Network
-    links: tuple[tuple[Term, Lemma | CounterExample], ...]
+    network: CompiledModel
+    links: tuple[Link, ...]
+    holds: bool
     expect_holds: None = None
 
     @property
     def counter_example(self) -> CounterExample | None:
         return next((x for _, x in self.links if isinstance(x, CounterExample)), None)
-
-    @property
-    def holds(self) -> bool:
-        return self.counter_example is None
 
     @property
     def exact(self) -> Expr:
@@ -56,8 +51,7 @@ class Proof(Printable):
     def _link_page(self, claim: Term, found: Lemma | CounterExample, detail: Detail) -> Page:
         if isinstance(found, Lemma):
             return proof_page(opened(self.network, claim), found, detail)
-        network = self.network.setting(dict(found.settings))
-        claim = opened(network, substitute(claim, dict(found.settings)))
+        network, claim = at_settings(self.network, claim, dict(found.settings))
         knowledge = knowledge_of(network, claim)
         has_model = bool(knowledge.constraints or knowledge.separations)
         return refutation_page(claim, found, has_model=has_model)
@@ -84,27 +78,6 @@ class Proof(Printable):
         return f"<Proof {self.ask}: {self.holds}>"
 
 
-def prove(network: Network, claim: Term, shown: str) -> Proof:
-    """A chain such as a = b = c holds if each link does."""
-    links = conjuncts(claim) if head(claim) == "and" else (claim,)
-    proofs = []
-    for link in links:
-        opened(network, link)
-        found = (
-            counter_example(network, link, is_quick=True)
-            or proof_of(network, link)
-            or counter_example(network, link, is_quick=False)
-        )
-        if isinstance(found, CounterExample):
-            check_counter_example(found, network, link)
-            return Proof(shown, network, ((link, found),))
-        if found is None:
-            has_facts = bool(network.propositions.relations)
-            raise Unsupported(
-                f"neither a proof nor a counter-example was found for {text(link)}",
-                "A proof uses the two rules and independence, but not the facts: for what follows"
-                " from those, use `ask`." * has_facts,
-            )
-        check_proof(found, network, link)
-        proofs.append((link, found))
-    return Proof(shown, network, tuple(proofs))
+def prove(network: CompiledModel, claim: Term, shown: str) -> Proof:
+    links = examine_claim(network, claim)
+    return Proof(shown, network, links, check_claim(network, claim, links))

@@ -3,75 +3,141 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import sympy
 
-from symbayes.facts.examples import tables, value_in
+from symbayes.facts.examples import Table, tables, value_in
 from symbayes.facts.instances import Equation, Instances, Monomial
 from symbayes.facts.linear_facts import System
-from symbayes.facts.propagation import Known, Propagation, effort_of, excess, lemmas_of
+from symbayes.facts.propagation import Known, Propagation, effort_of, imbalance, lemmas_of
 from symbayes.facts.quotients import UNKNOWN, Field, has_unknown
+from symbayes.facts.spelling import SpeltKnowledge
+from symbayes.kernel.algebra.values import ratio
 from symbayes.kernel.derivation import Lemma, Step
-from symbayes.kernel.facts.knowledge import Knowledge
-from symbayes.kernel.facts.roots import at_root, broken, is_out_of_range, roots
-from symbayes.kernel.facts.sample_space import Quantity, probabilities
+from symbayes.kernel.facts.relations import probabilities
+from symbayes.kernel.facts.sample_space import Quantity
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.rules.facts.witnesses import Put, Root
+from symbayes.kernel.rules.facts.deductions import Put
+from symbayes.kernel.rules.facts.roots import ByRoots, at_root, broken, is_out_of_range, numerator
 from symbayes.kernel.terms import ONE, ZERO, Term, head
-from symbayes.solvers.forms.tidy import tidy
 
 BUDGETS = (40, 400)  # the rules are written out round so many probabilities
 MOST_UNKNOWNS = 8  # so many choices of the unknown are tried
 MOST_EVENTS = 400  # and each is followed for so many steps
-ROUNDS = 5
+MOST_GUARDS = 40  # so many probabilities are tried, to rule out a root
+ROUNDS = 5  # so many equations are solved, one after another
+ROOT_EFFORT = 20  # to a reader, solving an equation is about two steps of a chain
 
 
-@dataclass(frozen=True)
+def _roots(formula: Expr, x: Expr) -> list[Expr] | None:
+    """Roots that include all those in [0, 1]; None if they have no short form."""
+    polynomial = sympy.Poly(numerator(formula), x)
+    if polynomial.is_zero:
+        return None
+    if all(c.is_Rational for c in polynomial.coeffs()):
+        return _real_roots(polynomial)
+    found = []
+    for factor in sympy.Mul.make_args(sympy.factor(polynomial.as_expr())):
+        base, power = factor.as_base_exp()
+        match sympy.Poly(base, x).all_coeffs():
+            case [a, b]:
+                found += [sympy.cancel(-b / a)] * int(power)
+            case [a, b, c]:
+                gap = sympy.sqrt(b**2 - 4 * a * c)
+                found += [(-b - gap) / (2 * a), (-b + gap) / (2 * a)] * int(power)
+            case [_, _, _, *_]:
+                return None
+    return found
+
+
+def _real_roots(polynomial: sympy.Poly) -> list[Expr] | None:
+    real = list(dict.fromkeys(polynomial.real_roots()))
+    if any(r.has(sympy.CRootOf) for r in real):
+        leading, second, *_ = polynomial.all_coeffs()
+        centre = -second / (leading * polynomial.degree())  # round it, this may be a pure power
+        about = dict.fromkeys(polynomial.shift(centre).real_roots())
+        if not any(r.has(sympy.CRootOf) for r in about):
+            return [centre + r for r in about]
+    real = [r for r in real if not r.has(sympy.CRootOf) or 0 <= r <= 1]
+    return None if any(r.has(sympy.CRootOf) for r in real) else real
+
+
+def _are_doubtful(roots: list[Expr]) -> bool:
+    """Whether there are several, or one is irrational."""
+    powers = (power for root in roots for power in root.atoms(sympy.Pow))
+    return len(set(roots)) > 1 or any(not power.exp.is_Integer for power in powers)
+
+
 class Solved:
-    """An equation for one unknown, with its possible roots and what rules out the others."""
+    """An equation for one unknown, with its possible `roots` and what rules out the others."""
 
-    run: Propagation
-    equation: Equation
-    roots: list[Expr]
-    guards: list[Quantity]
-    limits: list[Term]
+    def __init__(self, run: Propagation, equation: Equation, found: list[Expr]) -> None:
+        assert run.unknown is not None
+        self.run, self.unknown, self._equation, self._found = run, run.unknown, equation, found
+        self._guards: list[Quantity] = []
+        self._limits: list[Term] = []
+        self.roots = list(dict.fromkeys(found))
+        if _are_doubtful(found):
+            self.roots = [r for r in self.roots if not self._guarded(r) and not self._limited(r)]
+
+    def _formula(self, quantity: Quantity) -> Expr:
+        return self.run.field.expression(self.run.known[quantity].value)
+
+    def _guarded(self, root: Expr) -> bool:
+        """Whether it takes a probability out of [0, 1]. If so, that one is noted."""
+        knowledge, x = self.run.rules.knowledge, self.run.field.generators[0]
+        varying = (q for q, known in self.run.known.items() if has_unknown(known.value))
+        for q in islice((q for q in varying if knowledge.is_possible(q.given)), MOST_GUARDS):
+            if is_out_of_range(knowledge, q, at_root(self._formula(q), x, root)):
+                self._guards.append(q)
+                return True
+        return False
+
+    def _limited(self, root: Expr) -> bool:
+        """Whether it breaks a stated inequality. If so, that one is noted."""
+        rules, x = self.run.rules, self.run.field.generators[0]
+        for limit in (fact.relation for fact in rules.knowledge.constraints if fact.is_stated):
+            named = [q for q in map(rules.read, probabilities(limit)) if q in self.run.known]
+            values = {rules.space.symbol(rules.term(q)): self._formula(q) for q in named}
+            if head(limit) != "eq" and broken(rules.knowledge, [limit], values, x, root):
+                self._guards += named
+                self._limits.append(limit)
+                return True
+        return False
 
     @property
     def effort(self) -> dict[object, int]:
-        found = effort_of(self.equation, self.run.known) | {self: 20}
-        for guard in self.guards:
+        found = effort_of(self._equation, self.run.known) | {self: ROOT_EFFORT}
+        for guard in self._guards:
             found.update(self.run.known[guard].effort)
         return found
 
-    __hash__ = object.__hash__
-
-    def step(self, value: Expr) -> Step:
-        run, network = self.run, self.run.rules.space.network
-        assert run.unknown is not None
-        lemmas = lemmas_of(run.known[q] for q in self.equation.quantities)
-        guards = lemmas_of(run.known[q] for q in self.guards)
-        instance, unknown = run.rules.instance(self.equation), run.rules.term(run.unknown)
-        rule = Root(lemmas, unknown, instance, guards, tuple(self.limits))
-        return Step(rule, tidy(value, network.assumed, network.style))
+    def rule(self) -> ByRoots:
+        known, rules = self.run.known, self.run.rules
+        lemmas = lemmas_of(known[q] for q in self._equation.quantities)
+        guards = lemmas_of(known[q] for q in self._guards)
+        instance, unknown = rules.instance(self._equation), rules.term(self.unknown)
+        return ByRoots(lemmas, unknown, instance, tuple(self._found), guards, tuple(self._limits))
 
     def value(self, quantity: Quantity) -> Expr | None:
         """What the probability is at every possible root, if that is one thing."""
-        known, field = self.run.known.get(quantity), self.run.field
-        if known is None:
+        if quantity not in self.run.known:
             return None
-        found = {at_root(field.expression(known.value), field.generators[0], r) for r in self.roots}
+        x = self.run.field.generators[0]
+        found = {at_root(self._formula(quantity), x, root) for root in self.roots}
         return found.pop() if len(found) == 1 else None
 
     def lemma(self, quantity: Quantity) -> Lemma:
         known, goal = self.run.known[quantity], self.run.rules.term(quantity)
         steps = (Step(Put((known.lemma,)), known.lemma.value),) if known.build else ()
-        return Lemma(goal, (*steps, self.step(self.value(quantity))))
+        last = Step(self.rule(), self.run.rules.space.tidy(self.value(quantity)))
+        return Lemma(goal, (*steps, last))
 
 
 class Solver:
-    def __init__(self, knowledge: Knowledge, *goals: Term) -> None:
+    def __init__(self, knowledge: SpeltKnowledge, *goals: Term) -> None:
         self.knowledge, self.space = knowledge, knowledge.space
         self.rules, self.field = Instances(knowledge), Field()
         self._goals = [self.rules.read(goal) for goal in goals]
@@ -89,7 +155,9 @@ class Solver:
 
     def _equation(self, relation: Term, *, is_stated: bool) -> Equation:
         sides: tuple[list[Monomial], list[Monomial]] = ([], [])
-        for factor, unknowns in self.knowledge.monomials(self.knowledge.polynomial(relation)):
+        for core, factor in self.knowledge.monomials(self.knowledge.polynomial(relation)).items():
+            powers = core.as_powers_dict()
+            unknowns = [x for x in self.space.unknowns(core) for _ in range(powers[x])]
             is_right = factor.could_extract_minus_sign()
             size = self.field.number(-factor if is_right else factor)
             sides[is_right].append((size, tuple(self.space.quantities[x] for x in unknowns)))
@@ -141,6 +209,10 @@ class Solver:
         for solved in self.solved:
             if solved.value(goal) is not None:
                 return solved.lemma(goal)
+        return self._from_joints(goal)
+
+    def _from_joints(self, goal: Quantity) -> Lemma | None:
+        """As a quotient of two probabilities that linear algebra gives, or else by that alone."""
         if goal not in (known := self._chains(BUDGETS[-1], goal)):
             parts = [self.rules.spelt(mask, self.space.all) for mask in goal]
             values = {q: known.get(q) or self.system.solve(q) for q in parts if not q.is_trivial}
@@ -150,8 +222,18 @@ class Solver:
         result = known.get(goal) or self.system.solve(goal)
         return None if result is None else result.lemma
 
+    def tables(self, attempts: int, *possible: int) -> Iterator[Table]:
+        """Joint tables that satisfy the facts, at each rational root that is left."""
+        branches = [
+            self.system.given(solved.unknown, Known(ratio(root), {}))
+            for solved in self.solved[:1]
+            for root in solved.roots
+            if root.is_Rational
+        ]
+        return tables(branches or [self.system], attempts, *possible)
+
     def _is_shown_open(self, goal: Quantity) -> bool:
-        examples = islice(tables(self, 4, goal.given), 3)
+        examples = islice(self.tables(4, goal.given), 3)
         return len({value_in(table, goal, self.system) for table in examples}) > 1
 
     def saturate(self) -> None:
@@ -171,11 +253,12 @@ class Solver:
             if self.solved or self.system.is_linear:
                 break
         for solved in self.solved:
-            unknown = solved.run.unknown
-            assert unknown is not None
-            if len(solved.roots) == 1 and not _has_radical(solved.roots[0]):
-                value = self.field.number(solved.roots[0])
-                self._learn(unknown, Known(value, solved.effort, lambda: solved.lemma(unknown)))  # noqa: B023
+            if solved.roots and not _are_doubtful(solved.roots):
+                value, build = (
+                    self.field.number(solved.roots[0]),
+                    partial(solved.lemma, solved.unknown),
+                )
+                self._learn(solved.unknown, Known(value, solved.effort, build))
                 return True
         for quantity in list(self.system.pending()):
             if quantity in known and quantity not in self.system.known:
@@ -218,47 +301,10 @@ class Solver:
                 continue
             if not any(has_unknown(run.known[each].value) for each in equation.quantities):
                 continue
-            if self.knowledge.is_possible(equation.context) and (
-                rest := excess(equation, run.known)
-            ):
-                found = roots(self.field.expression(rest), self.field.generators[0])
-                if found is None:
-                    return None
-                if len(found[0]) > 1 or any(map(_has_radical, found[0])):
-                    for _ in events:
-                        pass
-                return self._sifted(run, equation, found[0])
+            rest = imbalance(equation, run.known)
+            if rest and self.knowledge.is_possible(equation.context):
+                found = _roots(self.field.expression(rest), self.field.generators[0])
+                if found and _are_doubtful(found):
+                    list(events)  # find all that can be found, since any may rule out a root
+                return None if found is None else Solved(run, equation, found)
         return None
-
-    def _sifted(self, run: Propagation, equation: Equation, found: list[Expr]) -> Solved:
-        x, space, solved = self.field.generators[0], self.space, Solved(run, equation, [], [], [])
-        varying = {q: k.value for q, k in run.known.items() if has_unknown(k.value)}
-        varying = {q: v for q, v in varying.items() if self.knowledge.is_possible(q.given)}
-        tests = {q: self.field.expression(v) for q, v in islice(varying.items(), 40)}
-        limits = [f.relation for f in self.knowledge.constraints if head(f.relation) != "eq"]
-        named = {
-            t: [q for p in probabilities(t) if (q := space.quantity(p)) in run.known]
-            for t in limits
-        }
-        values = {
-            space.symbol(self.rules.term(q)): self.field.expression(run.known[q].value)
-            for each in named.values()
-            for q in each
-        }
-        is_tested = len(found) > 1 or any(map(_has_radical, found))
-        for root in found:
-            faults = (
-                q for q in tests if is_out_of_range(self.knowledge, q, at_root(tests[q], x, root))
-            )
-            if is_tested and (guard := next(faults, None)) is not None:
-                solved.guards.append(guard)
-            elif is_tested and (limit := broken(self.knowledge, limits, values, x, root)):
-                solved.guards.extend(named[limit])
-                solved.limits.append(limit)
-            else:
-                solved.roots.append(root)
-        return solved
-
-
-def _has_radical(root: Expr) -> bool:
-    return any(not power.exp.is_Integer for power in root.atoms(sympy.Pow))

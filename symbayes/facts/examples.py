@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, product
 from random import Random
-from typing import TYPE_CHECKING
 
 import sympy
 from flint import fmpq
@@ -22,22 +21,16 @@ from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import Term
 from symbayes.solvers.forms.points import points
 
-if TYPE_CHECKING:
-    from symbayes.facts.deduce import Solver
-
 Table = list[Expr]
 SIMPLE = [sympy.Rational(x) for x in ("2", "3", "1/2", "1/4", "3/4", "1/10", "1", "4", "10", "0")]
 
 
-def tables(solver: Solver, attempts: int, *possible: int) -> Iterator[Table]:
-    """Tables in which these events can happen: the same ones in every run, simple ones first."""
-    rng, space = Random(0), solver.space
-    branches = [
-        solver.system.given(solved.run.unknown, Known(ratio(root), {}))
-        for solved in solver.solved[:1]
-        for root in solved.roots
-        if root.is_Rational and solved.run.unknown
-    ] or [solver.system]
+def tables(branches: Sequence[System], attempts: int, *possible: int) -> Iterator[Table]:
+    """Tables in which these events can happen: the same ones in every run, simple ones first.
+
+    The `branches` are the systems for the roots of an equation, and are taken in turn.
+    """
+    rng, space = Random(0), branches[0].space
     for attempt in range(attempts):
         system = branches[attempt % len(branches)]
         fineness = 3 + attempt // 2
@@ -55,7 +48,7 @@ def tables(solver: Solver, attempts: int, *possible: int) -> Iterator[Table]:
             direction = {k: fmpq(rng.randint(-9, 9)) for k in range(space.size)}
             corners.append(programme.minimise(direction).point)
         table = _blend(corners, space.size)
-        if solver.knowledge.allows(table):
+        if system.knowledge.allows(table):
             yield table
 
 

@@ -10,19 +10,23 @@ from flint import fmpq
 
 from symbayes.facts.contradictions import is_numerical, is_special, listing
 from symbayes.facts.deduce import Solver
-from symbayes.facts.examples import tables
 from symbayes.facts.linear_facts import System
-from symbayes.facts.projection import Condition, Projection
+from symbayes.facts.projection import MOST_CASES, Condition, Projection, SignNeeded, sign_of
 from symbayes.facts.propagation import Known
+from symbayes.facts.quotients import Number
+from symbayes.facts.spelling import SpeltKnowledge, spelt_knowledge
 from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.cases import guard
 from symbayes.kernel.algebra.inequalities import ANY_SIGN
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
-from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
-from symbayes.kernel.facts.roots import at_root
+from symbayes.kernel.facts.sample_space import cells
 from symbayes.kernel.functions import Expr, NonNegative, Positive, Zero
 from symbayes.kernel.model.folding import fold
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.terms import TRUE, Term, Var, call, prob
+from symbayes.kernel.rules.facts.roots import at_root
+from symbayes.kernel.rules.facts.verdicts import Exclusion, Feasibility
+from symbayes.kernel.terms import TRUE, Term, call, prob
+from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.language.questions.consistency import Witnessed
 from symbayes.language.resolution.statements import CONSISTENT, Implied
 from symbayes.solvers.forms.writer import Writer
 
@@ -31,7 +35,7 @@ MOST_ALTERNATIVES = 4  # regions of the symbols that a result lists
 MOST_CELLS = 32  # of a table that is worked out in full at an irrational root
 
 
-def implications(network: Network) -> Iterator[Implied]:
+def implications(network: CompiledModel) -> Iterator[Implied]:
     """A line for each group of facts that may fail to hold, for all that is known of its symbols.
 
     Facts in numbers have been searched for a contradiction already.
@@ -39,27 +43,27 @@ def implications(network: Network) -> Iterator[Implied]:
     propositions = network.propositions
     for k, group in enumerate(propositions.groups):
         try:
-            if not group or propositions.is_table(k):
+            if propositions.is_table(k):
                 continue
-            knowledge = knowledge_of(network, *map(prob, group))
-            if not any(fact.is_stated or not fact.is_drawn for fact in knowledge.constraints):
+            knowledge = spelt_knowledge(network, *map(prob, group))
+            if all(fact.is_drawn for fact in knowledge.constraints):
                 continue
-            line = _implied(knowledge, tuple(group))
+            place = next(f.place for f in reversed(knowledge.constraints) if not f.is_drawn)
+            line = Witnessed(TRUE, tuple(group), CONSISTENT, place=place, witness=_feasibility)
+            solver = Solver(knowledge)
+            if not all(is_numerical(knowledge, fact) for fact in knowledge.constraints):
+                yield _implied(solver, line)
+            elif not solver.system.is_linear and not _has_table(solver):
+                yield line
         except OutOfTime:
             raise
         except Unsupported:
             continue  # it is refused when a question needs it
-        if line.relation != TRUE or line.further != TRUE:
-            yield line
 
 
-def _implied(knowledge: Knowledge, group: tuple[Var, ...]) -> Implied:
-    network, solver = knowledge.space.network, Solver(knowledge)
-    place = next((f.place for f in reversed(knowledge.constraints) if not f.is_drawn), None)
-    line = Implied(TRUE, group, CONSISTENT, place=place)
-    if all(is_numerical(knowledge, fact) for fact in knowledge.constraints):
-        is_shown = solver.system.is_linear or _has_table(solver)
-        return replace(line, further=TRUE) if is_shown else line
+def _implied(solver: Solver, line: Implied) -> Implied:
+    """The line, with as much as is found of where facts in symbols can hold."""
+    network = solver.space.network
     try:
         solver.saturate()
         if is_special(solver.system):  # what it derived for other values means nothing
@@ -68,25 +72,71 @@ def _implied(knowledge: Knowledge, group: tuple[Var, ...]) -> Implied:
         if not regions and network.symbols and solver.system.known:
             return line  # those values may have been found by dividing by something that is 0
         if not regions:
-            raise InputError(_never(knowledge), "Check the facts and the ranges.", place)
+            raise InputError(
+                _never(solver.knowledge), "Check the facts and the ranges.", line.place
+            )
         conditions = _common(regions, network.assumed)
         line = replace(line, relation=_written(conditions, network))
-        assumed = _given(network.assumed, conditions)
-        cases = Projection(_linear(solver.system)).cases(assumed)
+        return replace(line, further=_further(solver, _given(network.assumed, conditions)))
     except OutOfTime:
         raise
     except Unsupported:
         return line
+
+
+def _further(solver: Solver, assumed: Assumptions) -> Term:
+    """What else the symbols have to satisfy for the facts to hold."""
+    cases = Projection(_linear(solver.system)).cases(assumed)
     if all(case.region is case.assumed for case in cases):
-        return replace(line, further=TRUE)
+        return TRUE
     regions = [case.region for case in cases if case.region]
     if not solver.system.is_linear or not 0 < len(regions) <= MOST_ALTERNATIVES:
-        return line
-    options = (_written(_common([region], assumed), network) for region in regions)
-    return replace(line, further=fold(call("or", *options)))
+        return CONSISTENT
+    options = (_written(_common([region], assumed), solver.space.network) for region in regions)
+    return fold(call("or", *options))
 
 
-def _never(knowledge: Knowledge) -> str:
+def _feasibility(network: CompiledModel, about: Term) -> Feasibility:
+    """A table or an exclusion for each case, by the simplex method in the symbols."""
+    solver = Solver(spelt_knowledge(network, about))
+    solver.saturate()
+    tables, exclusions = [], []
+    waiting = [(sympy.S.One, network.assumed)]
+    for _ in range(MOST_CASES):
+        if not waiting:
+            return Feasibility(tuple(tables), tuple(exclusions))
+        case, assumed = waiting.pop()
+        try:
+            found = _decided(solver.system, assumed)
+        except SignNeeded as needed:
+            for sign in assumed.signs(needed.factor):
+                truth = guard(needed.factor, frozenset([sign]))
+                waiting.append((case * truth, assumed.assuming(truth)))
+            continue
+        if isinstance(found, Exclusion):
+            exclusions.append((case, found))
+        else:
+            tables.append((case, found))
+    raise Unsupported("the facts have too many cases")
+
+
+def _decided(system: System, assumed: Assumptions) -> Exclusion | tuple[Expr, ...]:
+    def is_negative(number: Number) -> bool:
+        return sign_of(number, system.field, assumed) < 0
+
+    if (exclusion := system.exclusion(test=is_negative)) is not None:
+        return exclusion
+    if (weights := _linear(system).inside(test=is_negative)) is None:
+        raise Unsupported("no table was found")
+    table = [weights.get(k, fmpq(0)) / sum(weights.values()) for k in range(system.space.size)]
+    for mask in system.knowledge.possible:  # the kernel has to be able to tell these signs too
+        is_negative(sum(table[k] for k in cells(mask)))
+    for entry in table:
+        is_negative(entry)
+    return tuple(map(system.field.expression, table))
+
+
+def _never(knowledge: SpeltKnowledge) -> str:
     network = knowledge.space.network
     names = sorted(
         {n for f in knowledge.constraints for n in f.relation.names & {*network.symbols}}
@@ -116,7 +166,7 @@ def _common(regions: list[Assumptions], assumed: Assumptions) -> list[Condition]
     return found
 
 
-def _written(conditions: list[Condition], network: Network) -> Term:
+def _written(conditions: list[Condition], network: CompiledModel) -> Term:
     truths: list[Expr] = []
     for expr, signs in conditions:
         side = 1 if 1 in signs else -1
@@ -140,15 +190,15 @@ def _linear(system: System) -> System:
 def _has_table(solver: Solver) -> bool:
     """Whether a joint table is found that satisfies nonlinear facts in numbers."""
     knowledge, space = solver.knowledge, solver.space
-    if next(tables(solver, ATTEMPTS), None) is not None:
+    if next(solver.tables(ATTEMPTS), None) is not None:
         return True
-    cells = [prob(space.cell(k)) for k in range(space.size) if space.size <= MOST_CELLS]
-    solver = Solver(knowledge, *cells)
+    outcomes = list(map(prob, space.outcomes([*space.axes]))) if space.size <= MOST_CELLS else []
+    solver = Solver(knowledge, *outcomes)
     solver.saturate()
-    if next(tables(solver, ATTEMPTS), None) is not None:
+    if next(solver.tables(ATTEMPTS), None) is not None:
         return True
-    for solved in solver.solved if cells else ():
-        known = [solved.run.known.get(space.quantity(cell)) for cell in cells]
+    for solved in solver.solved if outcomes else ():
+        known = [solved.run.known.get(space.quantity(each)) for each in outcomes]
         values = [solver.field.expression(each.value) for each in known if each]
         for root in solved.roots if all(known) else ():
             if knowledge.allows([at_root(x, solver.field.generators[0], root) for x in values]):

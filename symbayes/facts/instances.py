@@ -10,15 +10,17 @@ from math import prod
 from operator import and_
 
 from symbayes.facts.quotients import Number
-from symbayes.kernel.facts.knowledge import Knowledge
-from symbayes.kernel.facts.sample_space import Quantity, probabilities
-from symbayes.kernel.rules.facts.witnesses import Instance, Kind
+from symbayes.facts.spelling import SpeltKnowledge
+from symbayes.kernel.facts.relations import probabilities
+from symbayes.kernel.facts.sample_space import Quantity
+from symbayes.kernel.rules.facts.instances import Instance, Kind
 from symbayes.kernel.terms import ONE, Term, both, call, head, negation, operands, plus, prob, times
 
 Part = tuple[Term, int]  # an event and its cells
 Event = tuple[Part, ...]  # all of them hold
 Monomial = tuple[Number, tuple[Quantity, ...]]
-MOST_TERMS = 16  # of one sum
+MOST_TERMS = 16  # of one sum, which has to fit on a page
+MOST_OPTIONS = 4  # of a union, so that inclusion-exclusion keeps within that
 _OPPOSITES = {"eq": "ne", "lt": "ge", "le": "gt", "ne": "eq", "ge": "lt", "gt": "le"}
 
 
@@ -61,7 +63,7 @@ def _sum(*products: Sequence[Quantity]) -> tuple[Monomial, ...]:
 class Instances:
     """Each probability keeps the spelling in which it was first met."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(self, knowledge: SpeltKnowledge) -> None:
         self.knowledge, self.space = knowledge, knowledge.space
         self._events: dict[Quantity, tuple[Event, Event]] = {}
         self._terms: dict[Quantity, Term] = {}
@@ -216,7 +218,7 @@ class Instances:
     def _unions(
         self, q: Quantity, options: Sequence[Term], rest: Event, given: Event
     ) -> Iterator[Equation]:
-        if len(options) <= 4:
+        if len(options) <= MOST_OPTIONS:
             terms = [
                 (-((-1) ** size), (self.of(self._parts(both(*chosen)) + rest, given),))
                 for size in range(1, len(options) + 1)

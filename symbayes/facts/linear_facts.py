@@ -10,22 +10,24 @@ from functools import partial
 from flint import fmpq
 
 from symbayes.facts.instances import Instances
-from symbayes.facts.propagation import Known, Propagation, lemmas_of
+from symbayes.facts.propagation import Known, lemmas_of, written
 from symbayes.facts.quotients import Field, Number, Quotient
-from symbayes.facts.simplex import Optimum, Programme, Vector, subtract
-from symbayes.kernel.algebra.values import rational
+from symbayes.facts.simplex import IS_NEGATIVE, Programme, SignTest, Vector, Vertex, subtract
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.facts.independence import Separation
-from symbayes.kernel.facts.knowledge import Constraint, Form
+from symbayes.kernel.facts.knowledge import Form
+from symbayes.kernel.facts.propositions import Constraint
 from symbayes.kernel.facts.sample_space import Quantity, cells
-from symbayes.kernel.rules.facts.witnesses import Bound, Combination, Exclusion, Instance, Premise
+from symbayes.kernel.rules.facts.combinations import Bound, Combination, Premise
+from symbayes.kernel.rules.facts.instances import Instance
+from symbayes.kernel.rules.facts.verdicts import Exclusion
 from symbayes.kernel.terms import Term, call, head
 
 SMALL = 32  # in a table of up to so many cells, bounds are tried on every probability of interest
 
 
 @dataclass(frozen=True)
-class Row:
+class LinearFact:
     """The vector, times the cells, is zero (`eq`), not negative (`ge`) or positive (`gt`)."""
 
     vector: Vector
@@ -51,7 +53,7 @@ class System:
         self.rules, self.field, self._offered = rules, field, offered
         self.known: dict[Quantity, Known] = {}
         self.knowledge, self.space = rules.knowledge, rules.space
-        self.rows: list[Row] = []
+        self.rows: list[LinearFact] = []
         self._echelon: list[tuple[int, Vector, Vector]] = []  # a pivot, a row, its multipliers
         self._facts = list(self.knowledge.constraints)
         self._blocks = {  # for each context, the blocks whose probabilities are not yet known
@@ -67,7 +69,7 @@ class System:
         new = copy(self)
         new.rows, new._echelon, new._facts = list(self.rows), list(self._echelon), list(self._facts)
         new._blocks, new.known = dict(self._blocks), {**self.known, quantity: known}
-        new._add(Row(_share(quantity, known.value), "eq", lambda: None, (known,)))
+        new._add(LinearFact(_share(quantity, known.value), "eq", lambda: None, (known,)))
         new._close()
         return new
 
@@ -86,7 +88,7 @@ class System:
             subtract(found, -self.field.number(factor), indicator(mask))
         return found
 
-    def _add(self, row: Row) -> None:
+    def _add(self, row: LinearFact) -> None:
         self._programmes = {}
         if row.kind == "eq":
             rest, multipliers = self.reduced(row.vector)
@@ -111,7 +113,8 @@ class System:
     def _close(self) -> None:
         for is_thorough in (False, True):
             before = None
-            while before != (before := (len(self._facts), dict(self._blocks))):
+            while before != (left := (len(self._facts), dict(self._blocks))):
+                before = left
                 self._facts = [fact for fact in self._facts if not self._take(fact, is_thorough)]
                 for each, context in list(self._blocks):
                     self._separate(each, context, is_thorough)
@@ -133,7 +136,7 @@ class System:
         if form is not None:
             kind = {"le": "ge", "lt": "gt"}.get(head(fact.relation), head(fact.relation))
             instance = partial(Instance, "fact", fact.relation)
-            self._add(Row(self.vector(form), kind, instance, tuple(used.values())))
+            self._add(LinearFact(self.vector(form), kind, instance, tuple(used.values())))
         return form is not None
 
     def _separate(self, each: Separation, context: int, is_thorough: bool) -> None:
@@ -148,7 +151,7 @@ class System:
                     assert known is not None
                     vector = _share(Quantity(quantity.joint & b, b), known.value)
                     instance = partial(self._independence, quantity, b)
-                    self._add(Row(vector, "eq", instance, (known,)))
+                    self._add(LinearFact(vector, "eq", instance, (known,)))
             left -= {k} if all(values.values()) else set()
             if len(left) < 2:
                 break
@@ -172,7 +175,7 @@ class System:
     def _known(self, quantity: Quantity, is_thorough: bool) -> Known | None:
         if quantity not in self.known and (offered := self._offered.get(quantity)) is not None:
             self.known[quantity] = offered
-            self._add(Row(_share(quantity, offered.value), "eq", lambda: None, (offered,)))
+            self._add(LinearFact(_share(quantity, offered.value), "eq", lambda: None, (offered,)))
         if quantity not in self.known:
             found = self.solve(quantity, by_bounds=is_thorough and self.space.size <= SMALL)
             if found is None:
@@ -204,21 +207,21 @@ class System:
     def lemma(
         self, goal: Term, value: Number, multipliers: Vector, opposite: Vector | None = None
     ) -> Lemma:
+        """The `opposite` multipliers bound the value from above, if the first do not."""
         used = sorted({*multipliers, *(opposite or ())})
-        premises = map(self._premise, used)
-        first, second = (
-            tuple(self.field.expression(side.get(k, fmpq(0))) for k in used)
-            for side in (multipliers, opposite or {})
-        )
-        rule = Combination(tuple(premises), first, None if opposite is None else second)
-        return Lemma(goal, (Step(rule, Propagation(self.rules, self.field, {}).write(value)),))
+        if opposite is None:
+            opposite = {k: -x for k, x in multipliers.items()}
+        rule = Combination(self._bound(multipliers, used), self._bound(opposite, used))
+        return Lemma(goal, (Step(rule, written(self.field.expression(value), self.space)),))
 
-    def _premise(self, k: int) -> Premise:
-        return Premise(self.rows[k].instance(), lemmas_of(self.rows[k].inputs))
+    def _bound(self, multipliers: Vector, used: Sequence[int]) -> Bound:
+        rows = (self.rows[k] for k in used)
+        premises = tuple(Premise(row.instance(), lemmas_of(row.inputs)) for row in rows)
+        factors = (self.field.expression(multipliers.get(k, fmpq(0))) for k in used)
+        return Bound(premises, tuple(factors))
 
-    def bound(self, prices: Sequence[fmpq]) -> Bound:
-        used = [k for k in range(len(self.rows)) if prices[k]]
-        return Bound(tuple(map(self._premise, used)), tuple(rational(prices[k]) for k in used))
+    def bound(self, prices: Sequence[Number]) -> Bound:
+        return self._bound(dict(enumerate(prices)), [k for k in range(len(self.rows)) if prices[k]])
 
     def _with_slack(self) -> tuple[list[Vector], int]:
         rows, width = [], self.space.size
@@ -232,10 +235,12 @@ class System:
         if given not in self._programmes:
             rows, width = self._with_slack()
             totals = [0] * len(rows) + [1]
-            self._programmes[given] = Programme([*rows, indicator(given)], totals, width)
+            self._programmes[given] = Programme(
+                [*rows, indicator(given)], totals, width, IS_NEGATIVE
+            )
         return self._programmes[given]
 
-    def extremes(self, quantity: Quantity) -> tuple[Optimum, Optimum] | None:
+    def extremes(self, quantity: Quantity) -> tuple[Vertex, Vertex] | None:
         """The least of a probability and of its negative; None if its condition is impossible."""
         programme = self.programme(quantity.given)
         if not programme.is_feasible:
@@ -247,26 +252,26 @@ class System:
         ends = self.extremes(quantity)
         return None if ends is None else (ends[0].value, -ends[1].value)
 
-    def _strictly(self, possible: Sequence[int]) -> tuple[Programme, list[int]]:
+    def _strictly(self, possible: Sequence[int], test: SignTest) -> tuple[Programme, list[int]]:
         """The rows, strict where they must be; and the events that have a row to be possible."""
         rows, width = self._with_slack()
         totals = [int(row.kind == "gt") for row in self.rows]
         every = dict.fromkeys((*self.knowledge.possible, *possible))
         masks = [m for m in every if not any(other & m == other != m for other in every)]
         rows += [{**indicator(mask), width + k: fmpq(-1)} for k, mask in enumerate(masks)]
-        return Programme(rows, totals + [1] * len(masks), width + len(masks)), masks
+        return Programme(rows, totals + [1] * len(masks), width + len(masks), test), masks
 
-    def inside(self, *possible: int) -> Vector | None:
+    def inside(self, *possible: int, test: SignTest = IS_NEGATIVE) -> Vector | None:
         """Weights that satisfy the rows and allow these events."""
-        programme, _ = self._strictly(possible)
+        programme, _ = self._strictly(possible, test)
         if not programme.is_feasible:
             return None
-        return {k: x for k, x in programme.minimise({}).point.items() if k < self.space.size}
+        return {k: x for k, x in programme.point.items() if k < self.space.size}
 
-    def exclusion(self, *possible: int) -> Exclusion | None:
+    def exclusion(self, *possible: int, test: SignTest = IS_NEGATIVE) -> Exclusion | None:
         """Why there are no such weights, if there are none."""
-        programme, masks = self._strictly(possible)
+        programme, masks = self._strictly(possible, test)
         if programme.is_feasible:
             return None
-        weights = map(rational, programme.obstacle[len(self.rows) :])
+        weights = map(self.field.expression, programme.obstacle[len(self.rows) :])
         return Exclusion(tuple(zip(masks, weights, strict=True)), self.bound(programme.obstacle))

@@ -6,27 +6,30 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import chain, combinations, islice
 
-from symbayes.facts.contradictions import as_line, bounded, is_excluded, limits, listing, typed
+from symbayes.facts.contradictions import as_line, bounded, is_excluded, listing, typed
 from symbayes.facts.deduce import Solver
-from symbayes.facts.examples import Table, apart, settings, tables, value_in
+from symbayes.facts.examples import Table, apart, settings, value_in
 from symbayes.facts.propagation import Known
+from symbayes.facts.spelling import SpeltSpace, spelt_knowledge
 from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import InputError, SymbayesError, Unsupported
 from symbayes.kernel.facts.independence import separation
-from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
 from symbayes.kernel.facts.propositions import Independence
-from symbayes.kernel.facts.sample_space import Quantity, defined, probabilities
+from symbayes.kernel.facts.relations import defined, probabilities
+from symbayes.kernel.facts.sample_space import Quantity
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.facts.verdicts import check_open
-from symbayes.kernel.rules.facts.witnesses import LeftOpen
 from symbayes.kernel.terms import Term, Var, call, head, substitute
 from symbayes.printing.text import text
-from symbayes.solvers.forms.tidy import tidy
 
-ATTEMPTS = 12
+ATTEMPTS = 12  # at a joint table, and at values for the symbols
 MOST_SUGGESTIONS = 40  # of each kind, so many are tried
+MOST_NAMES = 200  # more propositions than that were not typed one by one
 EFFORT = 4096  # and fewer in a large table: this, over its number of cells
+
+
+class LeftOpen(InputError):
+    """The facts are shown to allow more than one value."""
 
 
 def impossible(given: Term) -> InputError:
@@ -42,11 +45,11 @@ def refusal(solver: Solver, goal: Term) -> SymbayesError:
         return _numerical(solver, goal, "") or _unsolved(solver, goal)
     relations = (fact.relation for fact in solver.knowledge.constraints)
     names = sorted(call("list", goal, *relations).names & network.symbols.keys())
-    for values in islice(settings(network, names), 12 if names else 0):
+    for values in islice(settings(network, names), ATTEMPTS if names else 0):
         example = listing([text(call("eq", Var(n), value)) for n, value in values.items()])
         try:
             there = substitute(goal, values)
-            knowledge = knowledge_of(network.setting(values), there)
+            knowledge = spelt_knowledge(network.setting(values), there)
             inner = Solver(knowledge, *probabilities(defined(there)))
             inner.saturate()
         except SymbayesError:
@@ -58,11 +61,10 @@ def refusal(solver: Solver, goal: Term) -> SymbayesError:
 
 
 def _unsolved(solver: Solver, goal: Term) -> Unsupported:
-    network = solver.space.network
     for solved in solver.solved[:1]:
-        if len(solved.roots) > 1 and solved.run.unknown:
-            shown = [text(tidy(root, network.assumed, network.style)) for root in solved.roots]
-            unknown = text(solver.rules.term(solved.run.unknown))
+        if len(solved.roots) > 1:
+            shown = [text(solver.space.tidy(root)) for root in solved.roots]
+            unknown = text(solver.rules.term(solved.unknown))
             return Unsupported(
                 f"the facts give {unknown} as {listing(shown, 'or')}, and none was ruled out",
                 "An inequality, such as P(A) < P(B), may choose between them.",
@@ -83,42 +85,44 @@ def _numerical(solver: Solver, goal: Term, example: str) -> InputError | None:
             return impossible(atom.children[1])
     found: dict[Expr, Table] = {}
     far = apart(system, space.quantity(goal)) if head(goal) == "P" and system.is_linear else ()
-    for table in chain(tables(solver, ATTEMPTS, *conditions), far):
+    for table in chain(solver.tables(ATTEMPTS, *conditions), far):
         if not is_undefined(value := space.evaluate(goal, table)):
             found.setdefault(value, table)
         if len(found) > 1:
             break
     if len(found) < 2:
         return None
-    check_open(goal, list(found.values()), solver.knowledge)
-    if ends := limits(system, goal) if head(goal) == "P" else None:
-        detail = "it" + bounded(solver.knowledge, goal, ends).removeprefix(text(goal))
-    else:
-        assumed, style = space.network.assumed, space.network.style
-        shown = [text(tidy(value, assumed, style)) for value in sorted(found)]
-        detail = f"it could be {listing(shown, 'or')}, for example"
-    mends = [*_misspellings(space.network, solver.knowledge)]
+    check_open(goal, list(found.values()), solver.knowledge.whole)
+    detail = bounded(system, goal) if head(goal) == "P" else ""
+    if not detail:
+        shown = [text(space.tidy(value)) for value in sorted(found)]
+        detail = f"could be {listing(shown, 'or')}, for example"
+    mends = [*_misspellings(space)]
     if head(goal) == "P":
         mends.append(_suggestion(solver, space.quantity(goal), list(found.values())))
-    return LeftOpen(f"the facts leave {text(goal)} open: {example}{detail}", " ".join(mends))
+    return LeftOpen(f"the facts leave {text(goal)} open: {example}it {detail}", " ".join(mends))
 
 
-def _misspellings(network: Network, knowledge: Knowledge) -> Iterator[str]:
-    lines = network.propositions.variables_of
+def _misspellings(space: SpeltSpace) -> Iterator[str]:
+    network, lines = space.network, space.network.propositions.variables_of
     names = dict.fromkeys(
         v.name for line in lines for v in line if v.name not in network.terms.lines
     )
-    own = {v.name for axis in knowledge.space.axes for v in axis.variables}
-    for a, b in combinations(names, 2) if len(names) < 200 else ():
+    own = {v.name for axis in space.axes for v in axis.variables}
+    for a, b in combinations(names, 2) if len(names) < MOST_NAMES else ():
         if own.isdisjoint((a, b)) or any({a, b} <= {v.name for v in line} for line in lines):
             continue
-        stems = [name.lower().rstrip("0123456789'") for name in (a, b)]
-        is_numbered = stems[0] == stems[1] and a.lower() != b.lower()
-        is_near = SequenceMatcher(None, stems[0], stems[1]).ratio() >= 0.8 or sorted(
-            stems[0]
-        ) == sorted(stems[1])
-        if a.lower() == b.lower() or (is_near and not is_numbered and max(map(len, stems)) > 2):
+        if _look_alike(a, b):
             yield f"Is one of the propositions {a} and {b} a misspelling of the other?"
+
+
+def _look_alike(a: str, b: str) -> bool:
+    """Names that differ only in their numbers, such as T1 and T2, are meant to differ."""
+    first, second = (name.lower().rstrip("0123456789'") for name in (a, b))
+    if first == second:
+        return a.lower() == b.lower()
+    is_near = SequenceMatcher(None, first, second).ratio() >= 0.8 or sorted(first) == sorted(second)
+    return is_near and max(len(first), len(second)) > 2
 
 
 def _suggestion(solver: Solver, goal: Quantity, examples: list[Table]) -> str:
@@ -187,4 +191,4 @@ def _line_settles(solver: Solver, line: Independence, goal: Quantity) -> bool:
     wider = Solver(knowledge.keeping((*knowledge.constraints, *knowledge.separations, added)))
     wider.rules.spelt(*goal)
     is_settled = wider.system.solve(goal, by_bounds=False) is not None
-    return is_settled and next(tables(wider, 4, goal.given), None) is not None
+    return is_settled and next(wider.tables(4, goal.given), None) is not None

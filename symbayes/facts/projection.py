@@ -13,7 +13,7 @@ from math import prod
 from flint import fmpq
 
 from symbayes.facts.linear_facts import System, indicator
-from symbayes.facts.quotients import Number, Quotient, parts
+from symbayes.facts.quotients import Field, Number, Quotient, parts
 from symbayes.facts.simplex import Vector, subtract
 from symbayes.kernel.algebra.assumptions import NON_NEGATIVE, POSITIVE, ZERO, Assumptions, Signs
 from symbayes.kernel.balls.work import tick
@@ -38,11 +38,37 @@ class _Row:
 
 
 @dataclass(frozen=True)
-class Case:
-    """Where the symbols satisfy `facts`, there is a table just if they satisfy `region`."""
+class Shadow:
+    """Where the symbols satisfy `assumed`, there is a table just if they satisfy `region`."""
 
     assumed: Assumptions
     region: Assumptions | None
+
+
+class SignNeeded(Exception):
+    """The work has to be done again for each sign of the factor."""
+
+    def __init__(self, factor: Expr) -> None:
+        self.factor = factor
+
+
+def sign_of(number: Number, field: Field, assumed: Assumptions) -> int:
+    lead, factors = _factors(number, field)
+    signs = {factor: assumed.signs(factor) for factor, _ in factors}
+    if any(found <= ZERO for found in signs.values()):
+        return 0
+    for factor in (factor for factor, found in signs.items() if len(found) > 1):
+        raise SignNeeded(factor)
+    return lead * int(prod(min(signs[factor]) ** power for factor, power in factors))
+
+
+def _factors(number: Number, field: Field) -> tuple[int, list[tuple[Expr, int]]]:
+    """The sign of the constant factor, and the others with their powers."""
+    if not isinstance(number, Quotient):
+        return (number > 0) - (number < 0), []
+    (above, top), (below, bottom) = number.top.factor(), number.bottom.factor()
+    found = [(field.expression(Quotient(f, f**0)), int(n)) for f, n in (*top, *bottom)]
+    return 1 if above * below > 0 else -1, found
 
 
 class Projection:
@@ -60,60 +86,37 @@ class Projection:
         forms.append(({**dict.fromkeys(kept, fmpq(1)), _CONSTANT: fmpq(-1)}, ZERO))
         self._rows = [_Row(*pair, frozenset([k])) for k, pair in enumerate(forms)]
 
-    def cases(self, assumed: Assumptions) -> list[Case]:
+    def cases(self, assumed: Assumptions) -> list[Shadow]:
         """Cases that cover all the values which these facts allow the symbols."""
         self._cases = 0
         return list(self._eliminated(self._rows, assumed))
 
-    def _eliminated(self, rows: list[_Row], assumed: Assumptions) -> Iterator[Case]:
+    def _eliminated(self, rows: list[_Row], assumed: Assumptions) -> Iterator[Shadow]:
         while columns := {k for row in rows for k in row.form} - {_CONSTANT}:
             tick("checking the facts")
             column = min(columns, key=lambda k: _cost(rows, k))
             equations = [row for row in rows if row.signs == ZERO and column in row.form]
             equations.sort(key=lambda row: isinstance(row.form[column], Quotient))
-            signs = {}
-            for row in equations[:1] or [row for row in rows if column in row.form]:
-                if (factor := self._undecided(row.form[column], assumed)) is not None:
-                    yield from self._by_sign(rows, factor, assumed)
-                    return
-                signs[row.sources] = self._sign(row.form[column], assumed)
+            try:
+                own = equations[:1] or [row for row in rows if column in row.form]
+                signs = {r.sources: sign_of(r.form[column], self._field, assumed) for r in own}
+            except SignNeeded as needed:
+                yield from self._by_sign(rows, needed.factor, assumed)
+                return
             if 0 in signs.values():
                 rows = [_without(r, column) if signs.get(r.sources) == 0 else r for r in rows]
             elif equations:
                 rows = _substituted(rows, equations[0], column)
             else:
                 rows = _paired(rows, column, signs)
-        yield Case(assumed, self._where(rows, assumed))
+        yield Shadow(assumed, self._where(rows, assumed))
 
-    def _by_sign(self, rows: list[_Row], factor: Expr, assumed: Assumptions) -> Iterator[Case]:
+    def _by_sign(self, rows: list[_Row], factor: Expr, assumed: Assumptions) -> Iterator[Shadow]:
         for sign in sorted(assumed.signs(factor)):
             self._cases += 1
             if self._cases > MOST_CASES:
                 raise Unsupported("the facts have too many cases")
             yield from self._eliminated(rows, assumed.given(factor, [sign]))
-
-    def _factors(self, number: Number) -> tuple[int, list[tuple[Expr, int]]]:
-        """The sign of the constant factor, and the others with their powers."""
-        if not isinstance(number, Quotient):
-            return (number > 0) - (number < 0), []
-        (above, top), (below, bottom) = number.top.factor(), number.bottom.factor()
-        one = parts(fmpq(1))[1]
-        found = [(self._field.expression(Quotient(f, one)), int(n)) for f, n in (*top, *bottom)]
-        return 1 if above * below > 0 else -1, found
-
-    def _undecided(self, number: Number, assumed: Assumptions) -> Expr | None:
-        """A factor whose sign has to be known before that of the number is."""
-        signs = {factor: assumed.signs(factor) for factor, _ in self._factors(number)[1]}
-        if ZERO in signs.values():
-            return None
-        return next((factor for factor, found in signs.items() if len(found) > 1), None)
-
-    def _sign(self, number: Number, assumed: Assumptions) -> int:
-        lead, factors = self._factors(number)
-        signs = [(assumed.signs(factor), power) for factor, power in factors]
-        if any(found <= ZERO for found, _ in signs):
-            return 0
-        return lead * int(prod(min(found) ** power for found, power in signs))
 
     def _where(self, rows: list[_Row], assumed: Assumptions) -> Assumptions | None:
         """What is left once no cell is: conditions on the symbols, the simplest first."""
@@ -127,7 +130,7 @@ class Projection:
 
     def _condition(self, row: _Row, assumed: Assumptions) -> Condition:
         """With the factors whose sign is known taken out."""
-        lead, factors = self._factors(row.form.get(_CONSTANT, fmpq(0)))
+        lead, factors = _factors(row.form.get(_CONSTANT, fmpq(0)), self._field)
         rest = self._field.expression(fmpq(abs(lead)))
         for factor, power in factors:
             if len(signs := assumed.signs(factor)) == 1 and signs != ZERO:

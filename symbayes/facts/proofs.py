@@ -10,17 +10,20 @@ from random import Random
 import sympy
 
 from symbayes.facts.deduce import Solver
-from symbayes.facts.examples import Table, settings, tables
-from symbayes.facts.rewriting import Move, Search, cut
+from symbayes.facts.examples import Table, settings
+from symbayes.facts.rewriting import Change, Search, cut
+from symbayes.facts.spelling import SpeltKnowledge, SpeltSpace, spelt_knowledge
 from symbayes.kernel.derivation import Lemma, Step
-from symbayes.kernel.errors import SymbayesError
-from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
-from symbayes.kernel.facts.sample_space import SampleSpace, cells, probabilities, vanishes
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.rules.facts.witnesses import CounterExample, Instance, Rewrite
+from symbayes.kernel.errors import SymbayesError, Unsupported
+from symbayes.kernel.facts.independence import separations
+from symbayes.kernel.facts.knowledge import Knowledge
+from symbayes.kernel.facts.relations import excess, probabilities
+from symbayes.kernel.facts.sample_space import cells
+from symbayes.kernel.rules.facts.instances import Instance
+from symbayes.kernel.rules.facts.proofs import CounterExample, Rewrite
 from symbayes.kernel.terms import (
     ONE,
-    ZERO,
+    TRUE,
     Over,
     Term,
     both,
@@ -31,55 +34,88 @@ from symbayes.kernel.terms import (
     plus,
     prob,
     replace,
-    substitute,
     walk,
 )
-from symbayes.language.questions.claims import opened, setting_of
-from symbayes.solvers.forms.tidy import tidy
-from symbayes.solvers.forms.writer import Style, length
+from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.language.questions.claims import Link, at_settings, axes_of, links_of, opened
+from symbayes.language.questions.consistency import as_written
+from symbayes.printing.text import text
+from symbayes.solvers.forms.writer import length
 
-SMALL_TABLES = 120  # so many tables of small whole weights are tried before any other
+SMALL_TABLES = 120  # so many tables of small integer weights are tried before any other
+QUICK = 1, 4  # so many settings of the symbols, and tables for each, are tried before a proof
+THOROUGH = 6, None  # and so many if no proof is found
+MOST_IN_A_LINE = 8  # moves by one rule
+KEPT = 0.9  # a line is kept as it came, unless another form is a tenth shorter
 
 
-def proof_of(network: Network, claim: Term) -> Lemma | None:
-    claim = opened(network, claim)
-    knowledge, (left, right) = setting_of(network, claim), claim.children
+def examine_claim(network: CompiledModel, claim: Term) -> tuple[Link, ...]:
+    """A proof of each link of the claim, or else a counter-example to one."""
+    links = []
+    for link in links_of(claim):
+        relation = opened(network, link)
+        found = (
+            _counter_example(network, link, *QUICK)
+            or _proof(as_written(network), relation)
+            or _counter_example(network, link, *THOROUGH)
+        )
+        if isinstance(found, CounterExample):
+            return ((link, found),)
+        if found is None:
+            mend = (
+                "A proof uses the two rules and independence, but not the facts: for what follows"
+                " from those, use `ask`."
+            )
+            cause = f"neither a proof nor a counter-example was found for {text(link)}"
+            raise Unsupported(cause, mend if network.propositions.relations else "")
+        links.append((link, found))
+    return tuple(links)
+
+
+def _proof(network: CompiledModel, claim: Term) -> Lemma | None:
+    space = SpeltSpace(network, axes_of(network, claim))
+    whole = Knowledge(space, (), tuple(separations(space)))
+    knowledge = SpeltKnowledge(space, (), whole.separations, whole=whole)
     if head(claim) == "eq":
-        return _equation(knowledge, left, right)
-    if head(claim) in ("le", "ge"):
-        difference = left - right if head(claim) == "ge" else right - left
-        if (surplus := _surplus(knowledge, difference)) is not None:
-            return _equation(knowledge, difference, surplus)
-    return None
+        return _equation(knowledge, *claim.children)
+    surplus = _surplus(knowledge, excess(claim)) if head(claim) in ("le", "ge") else None
+    return None if surplus is None else _equation(knowledge, excess(claim), surplus)
 
 
-def _surplus(knowledge: Knowledge, difference: Term) -> Term | None:
+def _surplus(knowledge: SpeltKnowledge, difference: Term) -> Term | None:
     """The difference as a sum of probabilities with no negative coefficient, if it is one."""
     space = knowledge.space
     value = space.read(difference)
-    own = space.unknowns(value)
-    if not own or not all(x in space.quantities for x in own):
-        return None if own or not space.network.assumed.nonnegative(value) else space.write(value)
-    conditions = {space.quantities[x].given for x in own}
-    given = min(conditions) if len(conditions) == 1 else space.all
-    form = knowledge.linear(value) if value.is_polynomial(*own) else None
+    if not (own := space.unknowns(value)):
+        return space.write(value) if space.assumed.nonnegative(value) else None
+    is_plain = all(x in space.quantities for x in own) and value.is_polynomial(*own)
+    form = knowledge.linear(value) if is_plain else None
     if form is None or not all(factor.is_Rational for factor in form.values()):
         return None
+    conditions = {space.quantities[x].given for x in own}
+    given = min(conditions) if len(conditions) == 1 else space.all
     masks: dict[sympy.Rational, int] = {}
     for cell in cells(given):
         weight = sympy.Add(*(factor for mask, factor in form.items() if mask >> cell & 1))
         masks[weight] = masks.get(weight, 0) | 1 << cell
     if min(masks) < 0:
         return None
-    terms, condition = [], space.terms[own[0]].children[1]
+    condition = space.terms[own[0]].children[1] if len(conditions) == 1 else TRUE
+    return plus(*_weighted(space, masks, condition))
+
+
+def _weighted(
+    space: SpeltSpace, masks: dict[sympy.Rational, int], condition: Term
+) -> Iterator[Term]:
+    """Each weight times the probability of its event, which is cut into lists of values."""
+    given = space.mask(condition)
     for weight, mask in sorted(masks.items()):
         for event in _boxes(space, mask, given) if weight else ():
             kept = [part for part in conjuncts(event) if space.mask(part) & given != given]
-            terms.append(space.write(weight) * prob(both(*kept), condition))
-    return plus(*terms) if terms else ZERO
+            yield space.write(weight) * prob(both(*kept), condition)
 
 
-def _boxes(space: SampleSpace, mask: int, within: int) -> Iterator[Term]:
+def _boxes(space: SpeltSpace, mask: int, within: int) -> Iterator[Term]:
     """Disjoint lists of values that make up the event."""
     if mask == within:
         yield both()
@@ -93,7 +129,7 @@ def _boxes(space: SampleSpace, mask: int, within: int) -> Iterator[Term]:
                 yield both(space.literal(axis, value), rest)
 
 
-def _equation(knowledge: Knowledge, left: Term, right: Term) -> Lemma | None:
+def _equation(knowledge: SpeltKnowledge, left: Term, right: Term) -> Lemma | None:
     search = Search(knowledge, call("eq", left, right))
     moves = search.proof()
     if moves is None:
@@ -116,7 +152,7 @@ def _equation(knowledge: Knowledge, left: Term, right: Term) -> Lemma | None:
 
 
 def _is_zero(search: Search, term: Term) -> bool:
-    return vanishes(search.space.read(term))
+    return search.space.is_zero(search.space.read(term))
 
 
 def _is_alike(a: Term, b: Term, search: Search) -> bool:
@@ -124,9 +160,9 @@ def _is_alike(a: Term, b: Term, search: Search) -> bool:
     return bool(search.space.read(a) == search.space.read(b))
 
 
-def _side(search: Search, start: Term, moves: Sequence[Move]) -> tuple[list[Rewrite], list[Term]]:
+def _side(search: Search, start: Term, moves: Sequence[Change]) -> tuple[list[Rewrite], list[Term]]:
     """The lines of one side. Moves by one rule that do not build on each other share a line."""
-    runs: list[list[Move]] = []
+    runs: list[list[Change]] = []
     terms, current = [start], search.canonical(start)
     for move in moves:
         after = replace(current, {move.subject: move.formula})
@@ -141,7 +177,7 @@ def _side(search: Search, start: Term, moves: Sequence[Move]) -> tuple[list[Rewr
             and not isinstance(move.subject, Over)
             for m in last
         )
-        if last and is_apart and len(last) < 8:
+        if last and is_apart and len(last) < MOST_IN_A_LINE:
             last.append(move)
             terms.pop()
         else:
@@ -155,15 +191,15 @@ def _side(search: Search, start: Term, moves: Sequence[Move]) -> tuple[list[Rewr
     return rules, terms
 
 
-def _is_derived(move: Move) -> bool:
+def _is_derived(move: Change) -> bool:
     return move.instance.kind == "marginalisation"
 
 
-def _tidied(space: SampleSpace, term: Term) -> Term:
+def _tidied(space: SpeltSpace, term: Term) -> Term:
     """With what cancels taken out."""
     value = space.read(term)
     forms = [term, *(space.write(v) for v in (value, sympy.factor(value), sympy.cancel(value)))]
-    return min(forms, key=lambda form: length(form) * (0.9 if form is term else 1))
+    return min(forms, key=lambda form: length(form) * (KEPT if form is term else 1))
 
 
 def _marginalisation(search: Search, instance: Instance) -> Lemma:
@@ -189,35 +225,26 @@ def _marginalisation(search: Search, instance: Instance) -> Lemma:
     return Lemma(total, steps)
 
 
-def counter_example(network: Network, claim: Term, *, is_quick: bool) -> CounterExample | None:
-    for values in islice(settings(network, _symbols(network, claim)), 1 if is_quick else 6):
+def _counter_example(
+    network: CompiledModel, claim: Term, most_settings: int, most_tables: int | None
+) -> CounterExample | None:
+    for values in islice(settings(network, _symbols(network, claim)), most_settings):
         try:
-            inner = network.setting(values)
-            there = opened(inner, substitute(claim, values))
-            knowledge = knowledge_of(inner, there)
-            table = next(
-                (
-                    t
-                    for t in islice(_tables(knowledge, there), 4 if is_quick else None)
-                    if knowledge.holds(there, t) is False
-                ),
-                None,
-            )
+            inner, there = at_settings(network, claim, values)
+            knowledge = spelt_knowledge(inner, there)
+            tried = islice(_tables(knowledge, there), most_tables)
+            table = next((t for t in tried if knowledge.holds(there, t) is False), None)
         except SymbayesError:
             continue
         if table is not None:
-            space, style = knowledge.space, Style(inner.style.names, inner.style.decimals)
-            entries = tuple(
-                (space.cell(k), tidy(x, inner.assumed, style)) for k, x in enumerate(table)
-            )
-            left, right = (
-                tidy(space.evaluate(s, table), inner.assumed, style) for s in there.children
-            )
-            return CounterExample(tuple(values.items()), entries, left, right)
+            space = knowledge.space
+            entries = zip(space.outcomes([*space.axes]), map(space.tidy, table), strict=True)
+            left, right = (space.tidy(space.evaluate(side, table)) for side in there.children)
+            return CounterExample(tuple(values.items()), tuple(entries), left, right)
     return None
 
 
-def _symbols(network: Network, claim: Term) -> list[str]:
+def _symbols(network: CompiledModel, claim: Term) -> list[str]:
     """Those that the claim, the ranges of its variables or the facts may depend on."""
     propositions = network.propositions
     variables = [v for v in claim.variables if network.terms.ground(v) == v]
@@ -227,8 +254,8 @@ def _symbols(network: Network, claim: Term) -> list[str]:
     return sorted(call("list", claim, *ranges).names & network.symbols.keys())
 
 
-def _tables(knowledge: Knowledge, claim: Term) -> Iterator[Table]:
-    """Those with small whole weights, then any that the facts allow."""
+def _tables(knowledge: SpeltKnowledge, claim: Term) -> Iterator[Table]:
+    """Those with small integer weights, then any that the facts allow."""
     size, rng = knowledge.space.size, Random(0)
     weights = [list(w) for w in islice(combinations_with_replacement((1, 2, 3), size), 1, 7)]
     for k in range(SMALL_TABLES if size <= 16 else 10):
@@ -243,4 +270,4 @@ def _tables(knowledge: Knowledge, claim: Term) -> Iterator[Table]:
     solver.saturate()
     conditions = [knowledge.space.quantity(p).given for p in probabilities(claim)]
     if len(solver.field.generators) == 1:
-        yield from tables(solver, 24, *conditions)
+        yield from solver.tables(24, *conditions)

@@ -14,12 +14,13 @@ from flint import fmpq
 
 from symbayes.facts.instances import Equation, Instances, Monomial
 from symbayes.facts.quotients import Field, Number, Quotient, has_unknown, parts
+from symbayes.facts.spelling import SpeltSpace
 from symbayes.kernel.derivation import Lemma, Step
-from symbayes.kernel.facts.sample_space import Quantity, probabilities
-from symbayes.kernel.rules.facts.witnesses import Put, Rearranged
+from symbayes.kernel.facts.relations import probabilities
+from symbayes.kernel.facts.sample_space import Quantity
+from symbayes.kernel.functions import Expr
+from symbayes.kernel.rules.facts.deductions import Put, Rearranged
 from symbayes.kernel.terms import ONE, Name, Term, head, minus, ratio, replace, times, walk
-from symbayes.solvers.forms.tidy import tidy
-from symbayes.solvers.forms.writer import Writer
 
 Effort = Mapping[object, int]  # the steps that a result rests on, and what each costs a reader
 
@@ -60,7 +61,7 @@ def _total(monomials: Iterable[Monomial], known: Mapping[Quantity, Known]) -> Nu
     return total
 
 
-def excess(equation: Equation, known: Mapping[Quantity, Known]) -> Number:
+def imbalance(equation: Equation, known: Mapping[Quantity, Known]) -> Number:
     return _total(equation.left, known) - _total(equation.right, known)
 
 
@@ -92,6 +93,10 @@ def formula(
     for term in taken:
         top = minus(top, rules.side([term], write))
     return ratio(top, rules.side([divisor], write))
+
+
+def written(value: Expr, space: SpeltSpace) -> Term:
+    return space.write(value) if value.is_Rational else space.tidy(value)
 
 
 def put_in(term: Term, values: Mapping[Term, Term]) -> Term:
@@ -168,17 +173,15 @@ class Propagation:
         return top / bottom
 
     def write(self, value: Number) -> Term:
-        network, expr = self.rules.space.network, self.field.expression(value)
-        if expr.is_Rational:
-            return Writer(network.assumed, network.style)(expr)
-        if self.unknown is None:
-            return tidy(expr, network.assumed, network.style)
+        space, expr = self.rules.space, self.field.expression(value)
+        if expr.is_Rational or self.unknown is None:
+            return written(expr, space)
         top, bottom = sympy.fraction(sympy.cancel(expr))
         x = self.field.generators[0]
         if bottom.has(x) and (size := bottom.xreplace({x: sympy.S.Half})).is_Rational and size < 0:
-            term = ratio(*(tidy(-part, network.assumed, network.style) for part in (top, bottom)))
+            term = ratio(space.tidy(-top), space.tidy(-bottom))
         else:
-            term = tidy(expr, network.assumed, network.style)
+            term = space.tidy(expr)
         return replace(term, {Name(self.field.generators[0].name): self.rules.term(self.unknown)})
 
     def _lemma(

@@ -10,14 +10,16 @@ from dataclasses import dataclass
 from functools import reduce
 from heapq import heappop, heappush
 from itertools import count, islice, permutations
-from operator import ne, or_
+from operator import and_, ne, or_
 from random import Random
 
 from symbayes.facts.instances import Equation, Instances
 from symbayes.facts.propagation import formula
-from symbayes.kernel.facts.knowledge import Knowledge
-from symbayes.kernel.facts.sample_space import Quantity, probabilities
-from symbayes.kernel.rules.facts.witnesses import Instance
+from symbayes.facts.spelling import SpeltKnowledge
+from symbayes.kernel.facts.relations import probabilities
+from symbayes.kernel.facts.sample_space import Quantity
+from symbayes.kernel.rules.facts.instances import Instance
+from symbayes.kernel.rules.facts.proofs import covers, is_meaningful
 from symbayes.kernel.terms import (
     ONE,
     Name,
@@ -32,17 +34,16 @@ from symbayes.kernel.terms import (
     replace,
     walk,
 )
-from symbayes.language.questions.claims import covers, is_meaningful
 
 PRIME = 2**61 - 1
-MOST_STATES = 2500
-MOST_MOVES = 80
-MOST_ORDERS = 120
+MOST_STATES = 2500  # of a best-first search, which then takes a few seconds
+MOST_MOVES = 80  # of a proof by the chain rule
+MOST_ORDERS = 120  # of the variables in that chain: all those of five
 _PRIMITIVE = ("sum", "marginalisation", "product", "independence")
 
 
 @dataclass(frozen=True)
-class Move:
+class Change:
     """A probability, or a sum of them, is replaced by a formula."""
 
     subject: Term
@@ -51,7 +52,7 @@ class Move:
 
 
 class Search:
-    def __init__(self, knowledge: Knowledge, claim: Term) -> None:
+    def __init__(self, knowledge: SpeltKnowledge, claim: Term) -> None:
         self.knowledge, self.space = knowledge, knowledge.space
         self.rules, self.network = Instances(knowledge), knowledge.space.network
         self.sides = tuple(map(self.canonical, claim.children))
@@ -65,7 +66,7 @@ class Search:
             if covers(self.network, event.children[0], members)
         }
         self._rng, self._numbers = Random(0), dict[object, int]()
-        self._moves: dict[Term, list[tuple[Move, int]]] = {}
+        self._moves: dict[Term, list[tuple[Change, int]]] = {}
         self._atoms: dict[Term, frozenset[Term]] = {}
 
     def canonical(self, term: Term) -> Term:
@@ -117,25 +118,25 @@ class Search:
             self._atoms[term] = frozenset(probabilities(term))
         return self._atoms[term]
 
-    def _solved(self, equation: Equation, subject: Quantity) -> Move | None:
+    def _solved(self, equation: Equation, subject: Quantity) -> Change | None:
         term, instance = self.rules.term(subject), self.rules.instance(equation)
         found = formula(self.rules, equation, subject, lambda _: ONE)
         is_split = equation.kind != "marginalisation" or cut(self.knowledge, instance.relation)
         atoms = probabilities(instance.relation)
         if is_split and found.names <= term.names | self.network.symbols.keys():
             if all(is_meaningful(self.network, atom) for atom in atoms):
-                return Move(term, found, instance)
+                return Change(term, found, instance)
         return None
 
-    def _over_values(self, atom: Term) -> Iterator[Move]:
+    def _over_values(self, atom: Term) -> Iterator[Change]:
         event, given = atom.children
         for name, members, axis in sorted(self._indices, key=lambda index: index[0]):
             if name not in atom.names and axis.children[0] not in atom.variables:
                 body = self.canonical(prob(both(event, axis), given))
                 total = Over("sum", ((name, members),), body)
-                yield Move(atom, total, Instance("marginalisation", call("eq", atom, total)))
+                yield Change(atom, total, Instance("marginalisation", call("eq", atom, total)))
 
-    def _about(self, atom: Term) -> list[tuple[Move, int]]:
+    def _about(self, atom: Term) -> list[tuple[Change, int]]:
         """The moves for it, and for the others in its equations. Each has the cost of its rule."""
         if atom not in self._moves:
             found = [(move, 3) for move in self._over_values(atom)]
@@ -147,14 +148,14 @@ class Search:
             self._moves[atom] = found
         return self._moves[atom]
 
-    def _normalised(self, sides: Sequence[Term]) -> Iterator[Move]:
+    def _normalised(self, sides: Sequence[Term]) -> Iterator[Change]:
         for total in (part for side in sides for part in walk(side)):
             if isinstance(total, Over) and head(total.body) == "P":
                 (name, members), (event, given) = total.ranges[0], total.body.children
                 if (name, members, event) in self._indices and name not in given.names:
-                    yield Move(total, ONE, Instance("sum", call("eq", total, ONE)))
+                    yield Change(total, ONE, Instance("sum", call("eq", total, ONE)))
 
-    def proof(self) -> list[Move] | None:
+    def proof(self) -> list[Change] | None:
         """By as few of the rules as will do."""
         if self._gap(self.sides) == 0:
             return []
@@ -167,7 +168,7 @@ class Search:
             found = found or self._by_chain(axes)
         return found and self._arranged(found)
 
-    def _through_joints(self) -> list[Move] | None:
+    def _through_joints(self) -> list[Change] | None:
         """Each conditional as a quotient of joint probabilities, and then a sum or two."""
         atoms = {p: self.rules.read(p) for side in self.sides for p in probabilities(side)}
         context = reduce(or_, (q.given for q in atoms.values()), 0)
@@ -186,21 +187,21 @@ class Search:
         rest = self._shortest(("marginalisation",), MOST_STATES // 50, sides) if moves else None
         return moves + rest if rest and len(rest) <= 2 else None
 
-    def _after(self, moves: Sequence[Move]) -> tuple[Term, ...]:
+    def _after(self, moves: Sequence[Change]) -> tuple[Term, ...]:
         sides = self.sides
         for move in moves:
             sides = tuple(replace(side, {move.subject: move.formula}) for side in sides)
         return sides
 
-    def _closes(self, moves: Sequence[Move]) -> bool:
+    def _closes(self, moves: Sequence[Change]) -> bool:
         return self._gap(self._after(moves)) == 0
 
-    def _arranged(self, moves: list[Move]) -> list[Move]:
+    def _arranged(self, moves: list[Change]) -> list[Change]:
         """Without the moves that are not needed, and with those by one rule side by side."""
         for k in reversed(range(len(moves))):
             if self._closes(shorter := moves[:k] + moves[k + 1 :]):
                 moves = shorter
-        left, found = list(dict.fromkeys(moves)), list[Move]()
+        left, found = list(dict.fromkeys(moves)), list[Change]()
         while left:
             awaited = {part for move in left for part in walk(move.formula)}
             ready = [move for move in left if move.subject not in awaited] or left[:1]
@@ -210,11 +211,11 @@ class Search:
 
     def _shortest(
         self, kinds: Sequence[str], most: int, start: tuple[Term, ...] = ()
-    ) -> list[Move] | None:
+    ) -> list[Change] | None:
         """Best first: few moves so far, and few probabilities left."""
         start = start or self.sides
         order, seen = count(), {self._gap(start)}
-        queue: list[tuple[int, int, int, tuple[Term, ...], list[Move]]] = [(0, 0, 0, start, [])]
+        queue: list[tuple[int, int, int, tuple[Term, ...], list[Change]]] = [(0, 0, 0, start, [])]
         for _ in range(most):
             if not queue:
                 break
@@ -240,9 +241,9 @@ class Search:
                     heappush(queue, (*entry, sides, [*moves, move]))
         return None
 
-    def _by_chain(self, axes: Sequence[Term]) -> list[Move] | None:
+    def _by_chain(self, axes: Sequence[Term]) -> list[Change] | None:
         """Write everything in the probability of each variable given those before it."""
-        sides, moves = self.sides, list[Move]()
+        sides, moves = self.sides, list[Change]()
         while (gap := self._gap(sides)) and len(moves) < MOST_MOVES:
             atoms = dict.fromkeys(p for side in sides for p in probabilities(side))
             steps = [step for atom in atoms if (step := self._towards(atom, axes))]
@@ -252,49 +253,57 @@ class Search:
             sides = tuple(replace(side, {moves[-1].subject: moves[-1].formula}) for side in sides)
         return moves if gap == 0 else None
 
-    def _towards(self, atom: Term, axes: Sequence[Term]) -> tuple[int, Move] | None:
+    def _towards(self, atom: Term, axes: Sequence[Term]) -> tuple[int, Change] | None:
         """The next move for one probability, and how early it should come."""
-        space, q = self.space, self.rules.read(atom)
-        options = [move for move, _ in self._about(atom) if move.subject == atom]
-
-        def pick(kind: str, *wanted: Quantity) -> Move | None:
-            for move in options:
-                parts = set(map(space.quantity, probabilities(move.formula)))
-                if move.instance.kind == kind and parts >= set(wanted):
-                    return move
-            return None
-
-        def fixed(mask: int) -> dict[Term, int]:
-            return {a: m for a in axes for m in space.axes[a].values() if mask & m == mask}
-
-        own, given = fixed(q.joint), fixed(q.given)
-        new = [axis for axis in own if axis not in given]
-        is_box = all(set(space.support(m)) == set(f) for m, f in zip(q, (own, given), strict=True))
-        if is_box and len(new) == 1 and new[0] == list(own)[-1]:
-            earlier = axes[: axes.index(new[0])]
-            if all(a in given or self._is_idle(own[new[0]], a, q.given) for a in earlier):
-                if (move := pick("independence")) is not None and len(
-                    probabilities(move.formula)
-                ) == 1:
-                    return 3, move
-                is_last = own[new[0]] == list(space.axes[new[0]].values())[-1]
-                others = [Quantity(m & q.given, q.given) for m in space.axes[new[0]].values()]
-                move = pick("sum", *(other for other in others if other != q)) if is_last else None
-                return (4, move) if move else None
-        if q.given != space.all:
-            move = pick("product", Quantity(q.joint, space.all), Quantity(q.given, space.all))
-            return (0, move) if move else None
-        last = max(map(axes.index, space.support(q.joint)))
+        q, everything = self.rules.read(atom), self.space.all
+        if (axis := self._link(q, axes)) is not None:
+            return self._shortened(atom, axis)
+        if q.given != everything:
+            return self._pick(0, atom, "product", (q.joint, everything), (q.given, everything))
+        own, last = self._fixed(q.joint, axes), max(map(axes.index, self.space.support(q.joint)))
         for axis in axes[: last + 1]:
             if axis not in own:
-                pieces = (q.joint & m for m in space.axes[axis].values())
-                move = pick("marginalisation", *(Quantity(m, space.all) for m in pieces if m))
-                return (1, move) if move else None
-        before = space.all
-        for axis in axes[:last]:
-            before &= own[axis]
-        move = pick("product", Quantity(q.joint, before), Quantity(before, space.all))
-        return (2, move) if move else None
+                pieces = (q.joint & mask for mask in self.space.axes[axis].values())
+                return self._pick(
+                    1, atom, "marginalisation", *((m, everything) for m in pieces if m)
+                )
+        before = reduce(and_, (own[axis] for axis in axes[:last]), everything)
+        return self._pick(2, atom, "product", (q.joint, before), (before, everything))
+
+    def _pick(
+        self, rank: int, atom: Term, kind: str, *wanted: tuple[int, int]
+    ) -> tuple[int, Change] | None:
+        """The first move of this kind that brings in the wanted probabilities, with the rank."""
+        for move, _ in self._about(atom):
+            if move.subject == atom and move.instance.kind == kind:
+                if set(map(self.space.quantity, probabilities(move.formula))).issuperset(wanted):
+                    return rank, move
+        return None
+
+    def _fixed(self, event: int, axes: Sequence[Term]) -> dict[Term, int]:
+        """The axes that have one value throughout the event, with the cells of that value."""
+        return {a: m for a in axes for m in self.space.axes[a].values() if event & m == event}
+
+    def _link(self, q: Quantity, axes: Sequence[Term]) -> Term | None:
+        """The variable, if the probability is that of its value given all that matter before it."""
+        own, given = self._fixed(q.joint, axes), self._fixed(q.given, axes)
+        if list(map(set, map(self.space.support, q))) != [set(own), set(given)]:
+            return None
+        new = [axis for axis in own if axis not in given]
+        if len(new) != 1 or new[0] != list(own)[-1]:
+            return None
+        earlier = (axis for axis in axes[: axes.index(new[0])] if axis not in given)
+        return new[0] if all(self._is_idle(own[new[0]], a, q.given) for a in earlier) else None
+
+    def _shortened(self, atom: Term, axis: Term) -> tuple[int, Change] | None:
+        """Drop a condition of a link, or write its variable's last value by the others."""
+        q, found = self.rules.read(atom), self._pick(3, atom, "independence")
+        if found is not None and len(probabilities(found[1].formula)) == 1:
+            return found
+        *others, last = (mask & q.given for mask in self.space.axes[axis].values())
+        return (
+            self._pick(4, atom, "sum", *((m, q.given) for m in others)) if last == q.joint else None
+        )
 
     def _is_idle(self, event: int, axis: Term, given: int) -> bool:
         masks = self.space.axes[axis].values()
@@ -312,7 +321,7 @@ def _exponential(term: Term) -> Term | None:
     return call("div", ONE, found) if head(term) == "neg" else found
 
 
-def cut(knowledge: Knowledge, relation: Term) -> list[Term] | None:
+def cut(knowledge: SpeltKnowledge, relation: Term) -> list[Term] | None:
     """The values of the one variable over which a marginalisation runs."""
     space, (left, right) = knowledge.space, relation.children
     joint = space.quantity(left).joint

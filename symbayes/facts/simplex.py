@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from flint import fmpq
 
 Vector = dict[int, fmpq]  # an absent entry is zero
+SignTest = Callable[[fmpq], bool]
+IS_NEGATIVE: SignTest = fmpq(0).__gt__
 
 
 @dataclass(frozen=True)
-class Optimum:
+class Vertex:
     """The cost, less the rows times their `prices`, has no negative entry."""
 
     value: fmpq
@@ -28,9 +30,15 @@ def subtract(row: Vector, factor: fmpq, other: Mapping[int, fmpq]) -> None:
 
 
 class Programme:
-    """The points x >= 0 at which each row gives its total. No total is negative."""
+    """The points x >= 0 at which each row gives its total. No total is negative.
 
-    def __init__(self, rows: Sequence[Vector], totals: Sequence[int], width: int) -> None:
+    The entries may be formulas in symbols, if `is_negative` can tell their signs.
+    """
+
+    def __init__(
+        self, rows: Sequence[Vector], totals: Sequence[int], width: int, is_negative: SignTest
+    ) -> None:
+        self._is_negative = is_negative
         self._width, self._total = width, width + len(rows)
         self._basis = list(range(width, self._total))
         self._rows = [
@@ -38,7 +46,7 @@ class Programme:
             for k, row, total in zip(self._basis, rows, totals, strict=True)
         ]
         shortfall = self.minimise(dict.fromkeys(self._basis, fmpq(1)))
-        self.is_feasible = shortfall.value == 0
+        self.is_feasible, self.point = not is_negative(-shortfall.value), shortfall.point
         # If there is no point: the rows times these have no positive entry, but a positive total.
         self.obstacle = [1 + price for price in shortfall.prices]
         for k, row in enumerate(self._rows if self.is_feasible else ()):
@@ -53,24 +61,34 @@ class Programme:
                 subtract(other, other[column], row)
         self._basis[k] = column
 
-    def minimise(self, objective: Mapping[int, fmpq]) -> Optimum:
+    def _entering(self, cost: Vector) -> int | None:
+        return next(
+            (j for j in sorted(cost) if j < self._width and self._is_negative(cost[j])), None
+        )
+
+    def _leaving(self, column: int) -> int:
+        """The row that first bounds the column."""
+        best, least = -1, None
+        for k in sorted(range(len(self._rows)), key=self._basis.__getitem__):
+            row = self._rows[k]
+            if column in row and self._is_negative(-row[column]):
+                ratio = row.get(self._total, fmpq(0)) / row[column]
+                if least is None or self._is_negative(ratio - least):
+                    best, least = k, ratio
+        return best
+
+    def minimise(self, objective: Mapping[int, fmpq]) -> Vertex:
         """The objective must be bounded below."""
         cost, zero = dict(objective), fmpq(0)
-        for column, row in zip(self._basis, self._rows, strict=True):
-            if column in cost:
-                subtract(cost, cost[column], row)
-        while falling := [j for j, entry in cost.items() if j < self._width and entry < 0]:
-            column = min(falling)
-            *_, k = min(
-                (row.get(self._total, zero) / row[column], self._basis[k], k)
-                for k, row in enumerate(self._rows)
-                if row.get(column, zero) > 0
-            )
-            self._pivot(k, column, cost)
+        for j, row in zip(self._basis, self._rows, strict=True):
+            if j in cost:
+                subtract(cost, cost[j], row)
+        while (column := self._entering(cost)) is not None:
+            self._pivot(self._leaving(column), column, cost)
         point = {
             j: row[self._total]
             for j, row in zip(self._basis, self._rows, strict=True)
             if self._total in row
         }
         prices = [-cost.get(j, zero) for j in range(self._width, self._total)]
-        return Optimum(-cost.get(self._total, zero), point, prices)
+        return Vertex(-cost.get(self._total, zero), point, prices)

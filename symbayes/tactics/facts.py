@@ -11,19 +11,24 @@ import sympy
 from symbayes.facts.contradictions import check_symbols, examine_facts, is_excluded, listing
 from symbayes.facts.deduce import Solver
 from symbayes.facts.linear_facts import System
-from symbayes.facts.open_questions import impossible, refusal
+from symbayes.facts.open_questions import LeftOpen, impossible, refusal
 from symbayes.facts.quotients import Number
+from symbayes.facts.spelling import spelt_knowledge
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
-from symbayes.kernel.facts.knowledge import knowledge_of
-from symbayes.kernel.facts.priors import free_causes, needed, with_priors
-from symbayes.kernel.facts.sample_space import defined, probabilities
+from symbayes.kernel.facts.relations import defined, probabilities
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.rules.facts.witnesses import AsDraws, LeftOpen
+from symbayes.kernel.rules.facts.priors import (
+    AsDraws,
+    free_ancestors,
+    is_ruled_out,
+    table_rows,
+    with_priors,
+)
 from symbayes.kernel.rules.substitution import EachValue
 from symbayes.kernel.terms import (
     QUESTIONS,
@@ -56,7 +61,7 @@ def from_facts(chain: Chain) -> Lemma:
     except OutOfTime:
         raise
     except Unsupported:
-        if (causes := free_causes(chain.network, chain.goal)) is None:
+        if not (causes := free_ancestors(chain.network, chain.goal)):
             raise
         names = listing([text(cause) for cause in causes])
         raise Unsupported(
@@ -72,7 +77,7 @@ def from_facts(chain: Chain) -> Lemma:
 
 
 def _solver(network: Network, goal: Term) -> Solver:
-    solver = Solver(knowledge_of(network, goal), *probabilities(defined(goal)))
+    solver = Solver(spelt_knowledge(network, goal), *probabilities(defined(goal)))
     check_symbols(solver)
     return solver
 
@@ -98,16 +103,18 @@ def _as_draws(chain: Chain) -> Lemma | None:
     from symbayes.tactics.planner import derive  # which calls this module
 
     network = chain.network
-    variables = free_causes(network, chain.goal)
-    if variables is None:
+    variables = free_ancestors(network, chain.goal)
+    if not variables:
         return None
     lemmas: dict[Term, Lemma] = {}
     values: dict[Term, Term] = {}
-    for goal in needed(network, variables, values):
-        if (lemma := _derived(network, goal)) is None:
-            return None
-        lemmas[goal], values[goal] = lemma, lemma.value
-    derivation = derive(with_priors(network, variables, values), reopened(chain.goal))
+    for variable, given, members in table_rows(network, variables):
+        for x in () if is_ruled_out(given, values) else members:
+            goal = prob(network.takes(variable, x), given)
+            if (lemma := _derived(network, goal)) is None:
+                return None
+            lemmas[goal], values[goal] = lemma, lemma.value
+    derivation = derive(with_priors(network, chain.goal, values), reopened(chain.goal))
     if derivation.main.ranges:
         return None
     return chain.add(AsDraws(tuple(lemmas.values()), derivation), derivation.main.value).lemma

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
+from symbayes.facts.open_questions import LeftOpen
 from symbayes.kernel.algebra.calculus import Undecided
 from symbayes.kernel.derivation import Derivation, Lemma
 from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError, Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.rules.facts.witnesses import LeftOpen
 from symbayes.kernel.terms import QUESTIONS, TRUE, Term, both, conjuncts, head, prob
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.opening import conditions, opening

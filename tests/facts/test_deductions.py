@@ -1,7 +1,6 @@
-"""Probabilities from stated facts: against joint tables, and with steps corrupted."""
+"""Probabilities from stated facts: known values, refusals, and random joint tables."""
 
 import re
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -11,24 +10,10 @@ import pytest
 import sympy
 
 from symbayes import Model
-from symbayes.kernel.context import Context
-from symbayes.kernel.derivation import Lemma, Step
-from symbayes.kernel.errors import InputError, Rejected, Unsupported
-from symbayes.kernel.replay import check_step
-from symbayes.kernel.rules.facts.witnesses import (
-    AsDraws,
-    Combination,
-    Instance,
-    LeftOpen,
-    Premise,
-    Put,
-    Rearranged,
-    Root,
-)
-from symbayes.kernel.terms import ONE, ZERO, Var, both, call, negation, num, prob
+from symbayes.facts.open_questions import LeftOpen
+from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.pages.formats import writers
 
-A, B, C = map(Var, "ABC")
 TWO_ROOTS = "independent A, B; P(A, B) = 1/6; P(not A, not B) = 1/3"
 UNIONS = "P(A or B) = 0.7; P(A or not B) = 0.9"
 MIXTURE = UNIONS + "; k | A ~ Poisson(1); k | not A ~ Poisson(2)"
@@ -127,6 +112,8 @@ def test_an_open_question_says_so(lines, question, words):
         ("P(A) = 0; P(B | A) = 0.5; P(B | not A) = 0.2", "cannot happen", 2),
         ("P(A) = 0.5; P(B) = 0.5; P(A, B) = 0.3; independent A, B", "`independent A, B`", 4),
         ("independent A, B; P(A, B) = 0.3; P(not A, not B) = 0.3", "contradict", 3),
+        (TWO_ROOTS + "; P(A) > 0.9", "contradict", 4),
+        ("P(A) P(A) = 2", "cannot hold", 1),
         ("P(A) > P(B); P(C) = 1/2; P(B) >= P(A)", "P(A) > P(B) and P(B) >= P(A) contra", 3),
         ("X ~ Uniform({1..6}); a = (X > 3); b = (X > 1); independent a, b", "X ~ Uniform", 4),
     ],
@@ -221,99 +208,3 @@ def test_facts_from_a_table_give_its_values(seed):
         else:
             assert result.exact.doit() == value
             assert result.text()
-
-
-# Corruptions
-
-
-def steps_of(lines, question, kind):
-    result = answer(lines, question)
-    links = (link for lemma in result.derivation.lemmas() for link in lemma.links())
-    found = [(before, step) for before, step in links if type(step.rule) is kind]
-    assert found
-    return Context(result.network), found
-
-
-def rejects(context, rule, before, after):
-    with pytest.raises(Rejected):
-        check_step(before, Step(rule, after), context.model)
-
-
-@pytest.mark.parametrize(
-    ("lines", "question", "kind"),
-    [
-        (UNIONS, "P(B | not A)", Rearranged),
-        (UNIONS, "P(B | not A)", Put),
-        (TWO_ROOTS + "; P(A) > P(B)", "P(A)", Root),
-        (SQUEEZED, "P(A, B)", Combination),
-        ("P(A) = 2 P(B)", "Odds(A : B)", Combination),
-        (MIXTURE, "E(k)", AsDraws),
-    ],
-)
-def test_a_wrong_value_is_rejected(lines, question, kind):
-    context, found = steps_of(lines, question, kind)
-    for before, step in found:
-        check_step(before, step, context.model)
-        rejects(context, step.rule, before, step.after + num(1) / 100)
-
-
-@pytest.mark.parametrize(
-    ("kind", "left", "right"),
-    [
-        ("fact", prob(A), ONE / 2),
-        ("sum", prob(A), ONE - prob(negation(A), B)),
-        ("inclusion-exclusion", prob(call("or", A, B)), prob(A) + prob(B)),
-        ("product", prob(both(A, B)), prob(A, B) * prob(A)),
-        ("product", prob(both(A, B), C), prob(A, B) * prob(B, C)),
-        ("total", prob(A), prob(A, B) * prob(B) + prob(A, C) * prob(C)),
-        ("total", prob(A), prob(A, B) * prob(B)),
-        ("independence", prob(both(A, B)), prob(A) * prob(B)),
-        ("independence", prob(A, both(B, C)), prob(A, B)),
-        ("independence", prob(A, call("or", B, C)), prob(A)),
-    ],
-)
-def test_a_false_rule_is_rejected(kind, left, right):
-    lines = "P(A or B or C) = 0.9; independent A, B | C"
-    context, _ = steps_of(lines, "P(A or B or C)", Rearranged)
-    rejects(context, Rearranged((), Instance(kind, call("eq", left, right))), left, right)
-
-
-def test_a_condition_that_may_be_impossible_is_not_restored():
-    context, _ = steps_of("P(A or B) = 0.9; independent A, B", "P(A or B)", Rearranged)
-    rule = Rearranged((), Instance("independence", call("eq", prob(A, B), prob(A))))
-    check_step(prob(A, B), Step(rule, prob(A)), context.model)
-    rejects(context, rule, prob(A), prob(A, B))
-
-
-def test_division_by_zero_is_rejected():
-    context, _ = steps_of("P(A or B) = 0.9", "P(A or B)", Rearranged)
-    null = Lemma(prob(A, B), (Step(Put(()), ZERO),))
-    instance = Instance("product", call("eq", prob(both(A, B)), prob(A, B) * prob(B)))
-    rejects(context, Rearranged((null,), instance), prob(B), prob(both(A, B)) / prob(A, B))
-
-
-def test_an_overlooked_root_is_rejected():
-    context, [(before, step)] = steps_of(TWO_ROOTS + "; P(A) > P(B)", "P(A)", Root)
-    rejects(context, replace(step.rule, limits=()), before, step.after)
-    invented = (call("lt", prob(A), prob(B)),)
-    rejects(context, replace(step.rule, limits=invented), before, ONE / 3)
-
-
-def test_wrong_multipliers_are_rejected():
-    context, [(before, step)] = steps_of(SQUEEZED, "P(A, B)", Combination)
-    rule = step.rule
-    invented = Premise(Instance("fact", call("eq", before, ZERO)))
-    for wrong in (
-        replace(rule, opposite=None),
-        replace(rule, opposite=tuple(-x for x in rule.opposite)),
-        Combination(rule.premises, tuple(-x for x in rule.opposite)),
-        Combination((invented,), (sympy.S.One,)),
-    ):
-        rejects(context, wrong, before, step.after)
-
-
-def test_priors_must_be_those_of_the_lemmas():
-    context, [(before, step)] = steps_of(MIXTURE, "E(k)", AsDraws)
-    halves = tuple(Lemma(x.goal, (Step(Put(()), ONE / 2),)) for x in step.rule.lemmas)
-    rejects(context, replace(step.rule, lemmas=halves), before, step.after)
-    rejects(context, replace(step.rule, lemmas=()), before, step.after)

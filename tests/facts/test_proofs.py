@@ -1,6 +1,5 @@
-"""Identities from the sum and product rules, counter-examples, and corruptions of both."""
+"""Identities from the sum and product rules, and counter-examples to false ones."""
 
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -10,15 +9,10 @@ import pytest
 import sympy
 
 from symbayes import Model
-from symbayes.kernel.derivation import Lemma, Step
-from symbayes.kernel.errors import InputError, Rejected, Unsupported
-from symbayes.kernel.rules.facts.proofs import check_counter_example, check_proof
-from symbayes.kernel.rules.facts.witnesses import Instance, Rewrite
-from symbayes.kernel.terms import ONE, ZERO, Name, Over, Var, both, call, negation, num, prob
+from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.pages.formats import writers
 
 RANGES = "symbol M in {1..inf}\nK in {1..M}\ntheta in (-inf, inf)\nZ in {1..3}\n"
-A, B = Var("A"), Var("B")
 TRUE = [
     ("", "P(X | Y, I) = P(Y | X, I) P(X | I) / P(Y | I)"),
     ("", "P(X | I) = P(X, Y | I) + P(X, not Y | I)"),
@@ -122,68 +116,3 @@ def test_a_verdict_agrees_with_random_tables(seed):
         cells = found.json()["counter_example"]["table"]
         named = [({n: f"not {n}" not in e for n in "ABC"}, Fraction(p)) for e, p in cells.items()]
         assert not value(claim, named)
-
-
-def rejects(check, found, network, claim):
-    with pytest.raises(Rejected):
-        check(found, network, claim)
-
-
-@pytest.mark.parametrize(("lines", "claim"), [TRUE[0], TRUE[5], TRUE[10], TRUE[15]])
-def test_a_corrupted_proof_is_rejected(lines, claim):
-    found = proof(lines, claim)
-    [(term, lemma)] = found.links
-    for k, step in enumerate(lemma.steps):
-        wrong = [replace(step, after=step.after * 2), replace(step, rule=Rewrite(()))]
-        if step.rule.lemmas:
-            wrong.append(replace(step, rule=replace(step.rule, lemmas=())))
-        for each in wrong:
-            steps = (*lemma.steps[:k], each, *lemma.steps[k + 1 :])
-            rejects(check_proof, replace(lemma, steps=steps), found.network, term)
-
-
-def total(members, event):
-    return Over("sum", (("k", members),), prob(call("eq", Var(event), Name("k"))))
-
-
-@pytest.mark.parametrize(
-    ("kind", "left", "right"),
-    [
-        ("independence", prob(both(A, B)), prob(A) * prob(B)),
-        ("product", prob(both(A, B)), prob(A) * prob(B)),
-        ("marginalisation", prob(A), prob(both(A, B)) + prob(both(A, negation(B)))),
-        ("sum", prob(A), prob(both(A, B)) + prob(both(A, negation(B)))),
-        ("total", prob(A), prob(A, B) * prob(B) + prob(A, negation(B)) * prob(negation(B))),
-        ("sum", total(call("range", num(2), Name("M")), "K"), ONE),
-        ("sum", total(call("range", ONE, call("inf")), "theta"), ONE),
-    ],
-)
-def test_only_the_two_rules_are_accepted(kind, left, right):
-    claim = call("eq", left, right)
-    lemma = Lemma(left, (Step(Rewrite((), ((left, Instance(kind, claim)),)), right),))
-    with pytest.raises((Rejected, InputError)):
-        check_proof(lemma, proof(*TRUE[0]).network, claim)
-
-
-def test_an_inequality_needs_a_sign():
-    claim = call("ge", prob(A), prob(B))
-    rejects(check_proof, Lemma(prob(A) - prob(B), ()), proof(*TRUE[0]).network, claim)
-
-
-def test_a_corrupted_counter_example_is_rejected():
-    found = proof("P(A) = 0.3\nindependent A, B", "P(A or B) = P(A) + P(B)")
-    [(claim, example)] = found.links
-    events = [event for event, _ in example.cells]
-
-    def table(*tenths):
-        cells = tuple((e, num(x) / 10) for e, x in zip(events, tenths, strict=True))
-        return replace(example, cells=cells)
-
-    for wrong in (
-        replace(example, left=ZERO),
-        replace(example, cells=example.cells[1:]),
-        replace(table(1, 2, 3, 4), left=num(6) / 10, right=num(7) / 10),  # not independent
-        replace(table(1, 1, 4, 4), left=num(6) / 10, right=num(7) / 10),  # not the fact
-        replace(table(0, 3, 0, 7), left=num(3) / 10, right=num(3) / 10),  # the claim holds
-    ):
-        rejects(check_counter_example, wrong, found.network, claim)

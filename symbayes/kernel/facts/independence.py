@@ -1,25 +1,27 @@
 """Which events of a joint table are independent, by the `independent` lines and by the draws.
 
 A draw is fresh chance: given the variables that its lines name, it is independent of everything
-that does not lie downstream of it.
+but its descendants.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
-from symbayes.kernel.errors import Place
 from symbayes.kernel.facts.propositions import Independence
 from symbayes.kernel.facts.sample_space import SampleSpace
+from symbayes.kernel.functions import Expr
 from symbayes.kernel.terms import Term, Var, head
 
 
-def joined(partitions: Iterable[Sequence[int]], whole: int) -> list[int]:
+def _refinement(partitions: Iterable[Iterable[int]], whole: int) -> tuple[int, ...]:
+    """The pieces into which the partitions together cut an event."""
     found = [whole]
     for partition in partitions:
         found = [a & b for a in found for b in partition if a & b]
-    return found
+    return tuple(found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,23 +31,20 @@ class Separation:
     blocks: tuple[tuple[int, ...], ...]
     contexts: tuple[int, ...]
     line: Independence | None = None  # None for that of a draw
-    _joins: dict[tuple[frozenset[int], int], list[int]] = field(default_factory=dict, repr=False)
+    _joins: dict[object, tuple[int, ...]] = field(default_factory=dict, repr=False)
 
-    @property
-    def place(self) -> Place | None:
-        return self.line.place if self.line else None
-
-    def classes(self, side: Iterable[int], context: int) -> list[int]:
+    def classes(self, side: Iterable[int], context: int) -> tuple[int, ...]:
         """What some of the blocks can tell apart."""
         key = (frozenset(side), context)
         if key not in self._joins:
-            self._joins[key] = joined((self.blocks[k] for k in sorted(key[0])), context)
+            self._joins[key] = _refinement((self.blocks[k] for k in sorted(key[0])), context)
         return self._joins[key]
 
     def others(self, *side: int) -> list[int]:
         return [k for k in range(len(self.blocks)) if k not in side]
 
     def _hull(self, mask: int, side: Iterable[int], context: int) -> int:
+        """The least event about these blocks that holds the given one."""
         return sum(each for each in self.classes(side, context) if each & mask)
 
     def separates(self, a: int, b: int, given: int) -> bool:
@@ -66,27 +65,29 @@ class Separation:
                 return True
         return False
 
-    def equations(self) -> Iterator[tuple[int, int, int]]:
-        """Events a, b and c: all that is said is that P(a, b) P(c) = P(a) P(b) for each three."""
-        for context in self.contexts:
-            for k in range(len(self.blocks) - 1):
-                for a in self.classes([k], context):
-                    for b in self.classes(range(k + 1, len(self.blocks)), context):
-                        yield a, b, context
+    def holds_in(self, space: SampleSpace, table: Sequence[Expr]) -> bool:
+        """Whether P(a, b) P(c) = P(a) P(b), for a in one block, b in the later ones, within c."""
+        mass, count = partial(space.mass, table), len(self.blocks)
+        return all(
+            space.is_zero(mass(a & b) * mass(c) - mass(a) * mass(b))
+            for c in self.contexts
+            for k in range(count - 1)
+            for a in self.classes([k], c)
+            for b in self.classes(range(k + 1, count), c)
+        )
 
 
-def _partition(space: SampleSpace, member: Term) -> list[int]:
+def _partition(space: SampleSpace, member: Term) -> Iterable[int]:
     """What the space can tell of a variable, or of a function of variables."""
     if isinstance(member, Var):
         own = (masks for axis, masks in space.axes.items() if axis.variables == (member,))
-        return joined((list(masks.values()) for masks in own), space.all)
-    is_known = not member.names and all(v in space.axes for v in member.variables)
-    return list(space.classes(member).values()) if is_known else [space.all]
+        return _refinement((masks.values() for masks in own), space.all)
+    return space.classes(member).values() if space.determines(member) else [space.all]
 
 
 def _values(space: SampleSpace, member: Term) -> list[int]:
     """The events in which it has one definite value."""
-    if not member.names and all(v in space.axes for v in member.variables):
+    if space.determines(member):
         return list(space.classes(member).values())
     return [
         masks[1]
@@ -101,9 +102,9 @@ def separation(
     given: Iterable[Term],
     line: Independence | None = None,
 ) -> Separation:
-    parts = (joined((_partition(space, m) for m in block), space.all) for block in blocks)
-    contexts = joined((_values(space, member) for member in given), space.all)
-    return Separation(tuple(tuple(p) for p in parts if len(p) > 1), tuple(contexts), line)
+    parts = (_refinement((_partition(space, m) for m in block), space.all) for block in blocks)
+    contexts = _refinement((_values(space, member) for member in given), space.all)
+    return Separation(tuple(p for p in parts if len(p) > 1), contexts, line)
 
 
 def separations(space: SampleSpace) -> list[Separation]:
@@ -112,16 +113,11 @@ def separations(space: SampleSpace) -> list[Separation]:
         separation(space, ([member] for member in line.members), line.given, line)
         for line in propositions.independences
     ]
-    variables = list(dict.fromkeys(v for axis in space.axes for v in axis.variables))
+    variables = list(dict.fromkeys(v for axis in space.axes for v in axis.variables if not v.names))
     for variable in variables:
-        if not propositions.is_free(variable) and not variable.names:
+        if not propositions.is_free(variable):
             node = space.network.node(variable)
-            rest = [
-                v
-                for v in variables
-                if v not in node.parents
-                and not v.names
-                and propositions.upstream(v).isdisjoint(node.targets)
-            ]
+            others = (v for v in variables if v not in node.parents)
+            rest = [v for v in others if propositions.upstream(v).isdisjoint(node.targets)]
             found.append(separation(space, (node.targets, rest), node.parents))
     return [each for each in found if len(each.blocks) > 1 and each.contexts]

@@ -72,7 +72,6 @@ class Propositions:
         self._graph, self.facts = graph, facts
         self.relations, self.independences = facts.relations, facts.independences
         self.is_free, self.domain, self.node = facts.is_free, facts.domain, facts.node
-        self.remembered: dict[tuple[Var, ...], object] = {}
         self._tables: dict[int, bool] = {}
 
     @property

@@ -6,6 +6,7 @@ from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.terms import QUESTIONS, Term, call, head, prob
 
 SIGNS = {"eq": {0}, "ge": {0, 1}, "gt": {1}, "le": {0, 1}, "lt": {1}}  # of the `excess`
+_NEGATED = {"ne": "eq", "ge": "lt", "le": "gt"}
 
 
 def excess(relation: Term) -> Term:
@@ -26,6 +27,13 @@ def defined(term: Term) -> Term:
     if kind in QUESTIONS:
         raise Unsupported(f"facts and identities are about probabilities, and {kind} is not one")
     return term.map(defined)
+
+
+def opposite(event: Term) -> Term | None:
+    """The event as whose negation this one is read: A for `not A`, and x < 1 for x >= 1."""
+    if head(event) in _NEGATED:
+        return call(_NEGATED[head(event)], *event.children)
+    return event.children[0] if head(event) == "not" else None
 
 
 def probabilities(term: Term) -> list[Term]:

@@ -1,4 +1,4 @@
-"""The joint table of a few variables: events as sets of its cells, probabilities as symbols."""
+"""The sample space of a few variables: events as sets of its cells, probabilities as symbols."""
 
 from __future__ import annotations
 
@@ -6,40 +6,25 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from math import prod
 from operator import and_, or_
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from sympy import S
 
+from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, as_term, assignments
 from symbayes.kernel.facts.relations import defined as defined  # moved
-from symbayes.kernel.facts.relations import probabilities as probabilities  # moved
+from symbayes.kernel.facts.relations import opposite, probabilities
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import valued
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.terms import (
-    TRUE,
-    Name,
-    Over,
-    Term,
-    Var,
-    both,
-    call,
-    head,
-    negation,
-    replace,
-)
-from symbayes.solvers.forms.writer import Style, Writer
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.terms import Name, Over, Range, Term, Var, call, head
 
-if TYPE_CHECKING:
-    from symbayes.kernel.model.network import Network
-
-MAX_CELLS = 512
-_CONNECTIVES = ("and", "or", "not", "holds", "true", "false")
-_NEGATED = {"ne": "eq", "ge": "lt", "le": "gt"}
+MAX_CELLS = 512  # the work of the search grows with the cube of the number of cells
 
 
 class Quantity(NamedTuple):
@@ -54,41 +39,19 @@ class Quantity(NamedTuple):
 
 
 def cells(mask: int) -> Iterator[int]:
+    """An event is a mask, with one bit for each cell."""
     while mask:
         yield (mask & -mask).bit_length() - 1
         mask &= mask - 1
-
-
-def vanishes(value: Expr) -> bool:
-    """Whether a ratio of polynomials is defined, and is zero whatever its symbols are."""
-    if value.is_Rational or is_undefined(value):
-        return bool(value == 0)
-    top, bottom = sympy.fraction(sympy.together(value))
-    return bool(sympy.expand(top) == 0 and sympy.expand(bottom) != 0)
-
-
-def elements(event: Term) -> Iterator[Term]:
-    """The parts of a ground event that `and`, `or` and `not` join."""
-    if head(event) in _CONNECTIVES:
-        for child in event.children:
-            yield from elements(child)
-    else:
-        yield _opposite(event) or event
-
-
-def _opposite(event: Term) -> Term | None:
-    """The relation as whose negation this one is read."""
-    kind = _NEGATED.get(head(event))
-    return None if kind is None else call(kind, *event.children)
 
 
 class SampleSpace:
     """An axis is a finite variable, or an event such as K = k that is taken as a proposition."""
 
     def __init__(self, network: Network, axes: Iterable[Term]) -> None:
-        self.network = network
+        self.network, self.assumed = network, network.assumed
         values = {axis: self._values(axis) for axis in axes}
-        self.size = prod(map(len, values.values()))
+        self.size = stride = prod(map(len, values.values()))
         if self.size > MAX_CELLS:
             raise Unsupported(
                 f"{len(values)} linked variables have a joint table of more than {MAX_CELLS} cells",
@@ -96,19 +59,16 @@ class SampleSpace:
                 " facts give one full table of conditional probabilities for each.",
             )
         self.all = (1 << self.size) - 1
-        self.axes: dict[Term, dict[Value, int]] = {}
-        self._strides: dict[Term, int] = {}
-        stride = self.size
+        self.axes: dict[Term, dict[Value, int]] = {}  # the cells that have each value
         for axis, members in values.items():
             period, stride = stride, stride // len(members)
-            first = ((1 << stride) - 1) * (self.all // ((1 << period) - 1))
+            first = sum(((1 << stride) - 1) << start for start in range(0, self.size, period))
             self.axes[axis] = {x: first << (k * stride) for k, x in enumerate(members)}
-            self._strides[axis] = stride
-        self._masks: dict[Term, int] = {}
-        self._symbols: dict[object, Expr] = {}
-        self.terms: dict[Expr, Term] = {}  # what each symbol was first read from
+        self.masks: dict[Term, int] = {}
+        self.terms: dict[Expr, Term] = {}  # the probability that each symbol was first read from
         self.quantities: dict[Expr, Quantity] = {}
-        self._names: dict[Expr, frozenset[str]] = {}
+        self.symbols: dict[Quantity | tuple[Range, Expr], Expr] = {}  # a sum is a range and a body
+        self._names: dict[Expr, frozenset[str]] = {}  # on which each symbol depends
 
     def _values(self, axis: Term) -> tuple[Value, ...]:
         if not isinstance(axis, Var):
@@ -121,35 +81,11 @@ class SampleSpace:
             )
         return values
 
-    def literal(self, axis: Term, value: Value) -> Term:
-        if set(self.axes[axis]) == {0, 1}:
-            return axis if value else negation(axis)
-        return call("eq", axis, as_term(value))
-
-    def cell(self, index: int) -> Term:
-        return both(
-            *(
-                self.literal(axis, x)
-                for axis, masks in self.axes.items()
-                for x, mask in masks.items()
-                if mask >> index & 1
-            )
-        )
-
-    def support(self, mask: int) -> list[Term]:
-        """The axes on which an event depends."""
-        return [
-            axis
-            for axis, masks in self.axes.items()
-            if len({(mask & m) >> k * self._strides[axis] for k, m in enumerate(masks.values())})
-            > 1
-        ]
-
     def classes(self, term: Term) -> dict[Value, int]:
         """The cells in which a function of the variables takes each of its values."""
         if term in self.axes:
             return self.axes[term]
-        if term.names or not all(v in self.axes for v in term.variables):
+        if not self.determines(term):
             raise Unsupported("an event in the facts or the question depends on a symbol")
         named = {name_of(v): self.axes[v] for v in term.variables}
         evaluate, found = constant.compile(valued(term)), dict[Value, int]()
@@ -159,10 +95,13 @@ class SampleSpace:
             found[value] = found.get(value, 0) | mask
         return found
 
+    def determines(self, term: Term) -> bool:
+        return not term.names and all(v in self.axes for v in term.variables)
+
     def mask(self, event: Term) -> int:
-        if event not in self._masks:
-            self._masks[event] = self._mask(self.network.terms.ground(event))
-        return self._masks[event]
+        if event not in self.masks:
+            self.masks[event] = self._mask(self.network.terms.ground(event))
+        return self.masks[event]
 
     def _mask(self, event: Term) -> int:
         kind = head(event)
@@ -170,57 +109,54 @@ class SampleSpace:
             return reduce(and_, map(self._mask, event.children), self.all)
         if kind in ("or", "false"):
             return reduce(or_, map(self._mask, event.children), 0)
-        if kind == "not":
-            return self.all ^ self._mask(event.children[0])
-        if (opposite := _opposite(event)) is not None:
-            return self.all ^ self._mask(opposite)
+        if (negated := opposite(event)) is not None:
+            return self.all ^ self._mask(negated)
         found = self.classes(event if event in self.axes else call("holds", event))
-        if not set(found) <= {0, 1}:
-            constant.truth(as_term(next(x for x in found if x not in (0, 1))))({})
+        for value in found.keys() - {0, 1}:
+            constant.truth(as_term(value))({})  # which refuses it
         return found.get(1, 0)
 
     def quantity(self, term: Term) -> Quantity:
         event, given = map(self.mask, term.children)
         return Quantity(event & given, given)
 
-    def _symbol(self, key: object, term: Term, names: Iterable[str]) -> Expr:
-        if key not in self._symbols:
-            self._symbols[key] = symbol = sympy.Symbol(f"#{len(self._symbols)}")
-            self.terms[symbol], self._names[symbol] = term, frozenset(names)
-            if isinstance(key, Quantity):
-                self.quantities[symbol] = key
-        return self._symbols[key]
-
     def symbol(self, term: Term) -> Expr:
         """The symbol for a probability, or 0 or 1 where logic alone decides it."""
         quantity = self.quantity(term)
         if quantity.is_trivial:
             return S.One if quantity.joint else S.Zero
-        axes = (axis for mask in quantity for axis in self.support(mask)) if term.names else ()
-        return self._symbol(quantity, term, (name for axis in axes for name in axis.names))
+        if quantity not in self.symbols:
+            x = self._new(quantity, self.network.terms.ground(call("list", *term.children)).names)
+            self.terms[x], self.quantities[x] = term, quantity
+        return self.symbols[quantity]
+
+    def _new(self, meaning: Quantity | tuple[Range, Expr], names: Iterable[str]) -> Expr:
+        x = self.symbols.setdefault(meaning, sympy.Symbol(f"#{len(self.symbols)}"))
+        self._names[x] = frozenset(names)
+        return x
 
     def unknowns(self, expr: Expr) -> list[Expr]:
-        return sorted(expr.free_symbols & self.terms.keys(), key=lambda x: int(x.name[1:]))
+        """Its symbols for probabilities and sums, oldest first."""
+        return sorted(expr.free_symbols & self._names.keys(), key=lambda x: int(x.name[1:]))
 
     def read(self, term: Term, values: Mapping[Expr, Expr] = {}) -> Expr:
         """A term as a formula in the symbols of its probabilities, with any values put in."""
-        parts: dict[str, Expr] = {}
+        parts: dict[Expr, Expr] = {}
 
         def visit(node: Term) -> Term:
             if head(node) == "P":
-                value = self.symbol(node).xreplace(values)
+                value = self.symbol(node)
             elif isinstance(node, Over) and node.op == "sum" and probabilities(node):
-                value = self._total(node, values).xreplace(values)
+                value = self._sum(node, values)
             else:
                 return node.map(visit)
-            parts[name := f"#part{len(parts)}"] = sympy.sympify(value, strict=True)
-            return Name(name)
+            parts[part := sympy.Symbol(f"#part{len(parts)}")] = value.xreplace(values)
+            return Name(part.name)
 
         outline = visit(defined(term))
         if outline.variables:
             raise Unsupported(f"{outline.variables[0].name} stands outside a probability")
-        found = self.network.numbers.expression(outline)
-        found = found.xreplace({sympy.Symbol(name): value for name, value in parts.items()})
+        found = self.network.numbers.expression(outline).xreplace(parts)
         return found.xreplace({x: self._logarithm(x) for x in found.atoms(sympy.log)})
 
     def _logarithm(self, logarithm: Expr) -> Expr:
@@ -230,30 +166,27 @@ class SampleSpace:
             return logarithm
         return sympy.Add(*(exponent * sympy.log(x) for x, exponent in powers.items()))
 
-    def _total(self, total: Over, values: Mapping[Expr, Expr]) -> Expr:
+    def _sum(self, total: Over, values: Mapping[Expr, Expr]) -> Expr:
         """Term by term, with constant factors outside; each sum that is left is a symbol."""
         (name, members), rest = total.ranges[0], total.ranges[1:]
         body = self.read(Over("sum", rest, total.body) if rest else total.body, values)
-        varying = [x for x in body.free_symbols if name in self._names.get(x, (x.name,))]
+        names = {x: self._names.get(x, {x.name}) for x in body.free_symbols}
+        varying = [sympy.Symbol(name), *(x for x in names if name in names[x])]
         top, bottom = sympy.fraction(sympy.cancel(body))
         outside, inside = sympy.factor(bottom).as_independent(*varying, as_Add=False)
-        if not varying:
-            outside, inside = bottom, S.One
         found = []
         for part in sympy.Add.make_args(sympy.expand(top)):
-            factor, core = part.as_independent(*varying, as_Add=False) if varying else (part, S.One)
-            core /= inside
-            names = {n for x in core.free_symbols for n in self._names.get(x, (x.name,))}
-            term = Over("sum", ((name, members),), self.write(core))
-            found.append(factor * self._symbol((name, members, core), term, names - {name}))
+            factor, core = part.as_independent(*varying, as_Add=False)
+            free = members.names.union(*(names[x] - {name} for x in (core / inside).free_symbols))
+            found.append(factor * self._new(((name, members), core / inside), free))
         return sympy.Add(*found) / outside
 
-    def write(self, expr: Expr) -> Term:
-        """A formula in the symbols, as a term."""
-        own = self.unknowns(expr)
-        order = [*self.network.style.names, *(x.name for x in own)]
-        term = Writer(self.network.assumed, Style(order, self.network.style.decimals))(expr)
-        return replace(term, {Name(x.name): self.terms[x] for x in own})
+    def is_zero(self, value: Expr) -> bool:
+        """Whether a formula is shown to be zero, and not to be 0/0."""
+        if value.is_Rational or is_undefined(value):
+            return bool(value == 0)
+        top, bottom = value.as_numer_denom()
+        return equal(top, S.Zero, self.assumed) and not equal(bottom, S.Zero, self.assumed)
 
     def mass(self, table: Sequence[Expr], mask: int) -> Expr:
         return sympy.Add(*(table[k] for k in cells(mask)))
@@ -263,21 +196,7 @@ class SampleSpace:
         values = {}
         for part in probabilities(defined(term)):
             joint, given = (self.mass(table, mask) for mask in self.quantity(part))
-            if given == 0:
+            if self.is_zero(given):
                 return S.NaN
             values[self.symbol(part)] = joint / given
         return self.read(term, {x: value for x, value in values.items() if x.is_Symbol})
-
-    def spelt(self, mask: int) -> Term:
-        """An event with these cells: a list of values where it is one."""
-        if mask == self.all:
-            return TRUE
-        axes = self.support(mask)
-        options = [
-            both(*(self.literal(a, known[str(k)]) for k, a in enumerate(axes)))
-            for known in assignments({str(k): tuple(self.axes[a]) for k, a in enumerate(axes)})
-        ]
-        held = [option for option in options if self.mask(option) & mask]
-        if len(held) == 1:
-            return held[0]
-        return next((t for t, m in self._masks.items() if m == mask), call("or", *held))

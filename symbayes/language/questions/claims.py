@@ -1,20 +1,24 @@
-"""An identity as it opens a proof, and the joint table in which it is read."""
+"""An identity as it opens a proof, the axes along which it is read, and the verdict on it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from symbayes.kernel.errors import InputError, Unsupported
+from symbayes.kernel.derivation import Lemma
+from symbayes.kernel.errors import InputError, Unsupported, require
 from symbayes.kernel.evaluation.arithmetic import as_term
-from symbayes.kernel.facts.independence import separations
-from symbayes.kernel.facts.knowledge import SIGNS, Knowledge
-from symbayes.kernel.facts.sample_space import SampleSpace, defined, elements, probabilities
+from symbayes.kernel.facts.relations import SIGNS, defined, probabilities
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.rules.facts.proofs import (
+    CounterExample,
+    at_points,
+    check_proof,
+    elements,
+    is_meaningful,
+)
 from symbayes.kernel.terms import (
-    INTERVALS,
     QUESTIONS,
-    REALS,
     Name,
     Over,
     Term,
@@ -27,8 +31,41 @@ from symbayes.kernel.terms import (
     times,
     walk,
 )
+from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.language.questions.consistency import as_written
 
+Link = tuple[Term, Lemma | CounterExample]  # one relation of a claim, with its proof or refutation
 FEW_VALUES = 12  # a variable with more is read through the events that name it
+
+
+def links_of(claim: Term) -> tuple[Term, ...]:
+    """A chain such as a = b = c holds if each link does."""
+    return conjuncts(claim) if head(claim) == "and" else (claim,)
+
+
+def check_claim(network: CompiledModel, claim: Term, links: Sequence[Link]) -> bool:
+    """Whether the claim holds. The kernel is given a proof of every link, or one refutation."""
+    network, own = as_written(network).for_kernel(), links_of(claim)
+    match links:
+        case [(link, CounterExample() as example)] if link in own:
+            example.check_settings(network)
+            example.check(*at_settings(network, link, dict(example.settings)))
+            return False
+    proofs = {link: found for link, found in links if isinstance(found, Lemma)}
+    require([link for link, _ in links] == list(own), "the proofs are not those of the claim")
+    for link in own:
+        require(link in proofs, "a link of the claim has no proof")
+        relation = opened(network, link)
+        check_proof(proofs[link], network, relation, axes_of(network, relation))
+    return True
+
+
+def at_settings(
+    network: CompiledModel, claim: Term, values: dict[str, Term]
+) -> tuple[CompiledModel, Term]:
+    """The model and the opened claim, where some symbols have these values."""
+    network = network.setting(values)
+    return network, opened(network, substitute(claim, values))
 
 
 def opened(network: Network, claim: Term) -> Term:
@@ -37,7 +74,7 @@ def opened(network: Network, claim: Term) -> Term:
         raise InputError("the claim is not an equation or an inequality between probabilities")
     for part in walk(claim):
         for event in conjuncts(part.children[0]) if head(part) == "P" else ():
-            if head(event) == "eq" and _point(network, event) is not None:
+            if head(event) == "eq" and at_points(network, event) is not None:
                 cause = f"{event.variables[0].name} is continuous, so one value has probability 0"
                 raise InputError(cause, "Write Density(...) for its density.")
     return defined(_summed(network, claim, {}))
@@ -65,46 +102,6 @@ def _summed(network: Network, term: Term, indices: dict[Term, str]) -> Term:
     return Over("sum", ((name, members),), _summed(network, body, indices))
 
 
-def _point(network: Network, event: Term) -> Var | None:
-    """The continuous variable of an equality."""
-    if head(event) not in ("eq", "ne", "in"):
-        return None
-    if head(event) == "in" and head(event.children[1]) not in ("set", "range", "setminus"):
-        return None
-    variables = network.terms.ground(event).variables
-    return next((v for v in variables if network.domain(v).is_continuous), None)
-
-
-def is_meaningful(network: Network, probability: Term) -> bool:
-    """A density names each continuous variable's value once, and under no `not` or `or`."""
-    parts = [part for side in probability.children for part in conjuncts(side)]
-    points = [
-        (event, variable)
-        for part in parts
-        for event in elements(network.terms.ground(part))
-        if (variable := _point(network, event)) is not None
-    ]
-    return len({variable for _, variable in points}) == len(points) and all(
-        event in parts
-        and head(event) == "eq"
-        and event.children[0] == variable
-        and not event.children[1].variables
-        and not network.domain(variable).is_mixed
-        for event, variable in points
-    )
-
-
-def covers(network: Network, variable: Term, members: Term) -> bool:
-    """Whether a sum or integral over the set takes in each value of the variable once."""
-    if not isinstance(variable, Var) or network.terms.ground(variable) != variable:
-        return False
-    domain = network.domain(variable)
-    if domain.is_continuous:
-        is_same = members.children == domain.members.children or members == REALS
-        return is_same and head(members) in INTERVALS and not domain.is_mixed
-    return members == domain.members
-
-
 def _is_finite(network: Network, variable: Var) -> bool:
     return not variable.names and 0 < len(network.domain(variable).values or ()) <= FEW_VALUES
 
@@ -113,12 +110,9 @@ def _axes(network: Network, term: Term) -> Iterator[Term]:
     for probability in probabilities(term):
         if not is_meaningful(network, probability):
             raise Unsupported("a density must give each continuous variable one value, as x = t")
-        for event in (
-            e for side in probability.children for e in elements(network.terms.ground(side))
-        ):
-            if any(v.names for v in event.variables) or any(
-                isinstance(t, Over) for t in walk(event)
-            ):
+        sides = map(network.terms.ground, probability.children)
+        for event in (event for side in sides for event in elements(side)):
+            if any(v.names for v in event.variables) or event.has(Over):
                 raise Unsupported("the claim is about a symbolic number of propositions")
             if not event.names and all(_is_finite(network, v) for v in event.variables):
                 yield from event.variables
@@ -128,7 +122,7 @@ def _axes(network: Network, term: Term) -> Iterator[Term]:
                 yield event
 
 
-def setting_of(network: Network, claim: Term) -> Knowledge:
+def axes_of(network: Network, claim: Term) -> list[Term]:
     """The claim's own events, and the variables given which some of them are independent."""
     axes = dict.fromkeys(_axes(network, claim))
     for _ in network.propositions.independences:
@@ -137,5 +131,4 @@ def setting_of(network: Network, claim: Term) -> Knowledge:
             if sum(not own.isdisjoint(member.variables) for member in line.members) > 1:
                 given = (v for term in line.given for v in term.variables)
                 axes |= dict.fromkeys(v for v in given if v not in own and _is_finite(network, v))
-    space = SampleSpace(network, axes)
-    return Knowledge(space, (), tuple(separations(space)))
+    return list(axes)

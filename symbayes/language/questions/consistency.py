@@ -2,45 +2,116 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 
-from symbayes.kernel.errors import Unsupported
-from symbayes.kernel.model.network import Network
-from symbayes.kernel.terms import QUESTIONS, TRUE, Term, both, conjuncts, head, walk
+from symbayes.kernel.errors import OutOfTime, Rejected, Unsupported
+from symbayes.kernel.functions import symbols_in
+from symbayes.kernel.model.folding import constant
+from symbayes.kernel.rules.facts.verdicts import Feasibility
+from symbayes.kernel.terms import (
+    QUESTIONS,
+    TRUE,
+    Term,
+    Var,
+    both,
+    call,
+    conjuncts,
+    head,
+    prob,
+    walk,
+)
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.line_faults import needed_by
-from symbayes.language.resolution.statements import Implied
+from symbayes.language.resolution.statements import CONSISTENT, Implied
 
 
-def fact_conditions(network: Network, question: Term) -> Iterator[Term]:
-    """An optimum or a root already keeps its own symbol to where the facts can hold."""
+@dataclass(frozen=True)
+class Witnessed(Implied):
+    """`witness` finds, for the kernel to check, the evidence that the relation is exact."""
+
+    witness: Callable[[CompiledModel, Term], Feasibility] = field(kw_only=True, compare=False)
+
+
+def as_written(network: CompiledModel) -> CompiledModel:
+    """The model without what the search has found its facts to imply."""
+    lines = [line for line in network.statements if not isinstance(line, Implied)]
+    return network.restated(lines) if len(lines) < len(network.statements) else network
+
+
+def fact_conditions(network: CompiledModel, question: Term) -> Iterator[Term]:
+    """All that the search has assumed, but for the checked range of a symbol that is varied."""
+    if not network.propositions.relations:
+        return
+    varying = (part for part in walk(question) if "symbol" in QUESTIONS.get(head(part), ()))
+    varied = frozenset().union(*(part.children[1].names for part in varying))
     lines = [line for line in network.statements if isinstance(line, Implied)]
-    needed = set(needed_by(network, question)) if lines else set()
-    drawn = (network.node(v) for v in needed if not v.names and not network.propositions.is_free(v))
-    parts = (t for node in drawn for case in node.cases for t in (case.event, case.law))
-    symbols = question.names.union(*(part.names for part in parts))
-    varied = {
-        name
-        for part in (walk(question) if lines else ())
-        if "symbol" in QUESTIONS.get(head(part), ())
-        for name in part.children[1].names
-    }
+    lines += _unexamined(network, lines) if varied else []
+    needed = needed_by(network, question) if lines else []
+    symbols = _tied(network, question.names | _names_in_draws(network, needed))
     for line in lines:
-        if needed.isdisjoint(line.about) and line.relation.names.isdisjoint(symbols):
-            continue
-        if stated := [p for p in conjuncts(line.relation) if p.names and not p.names & varied]:
-            yield both(*stated)
-        if line.further != TRUE:
-            _check_fixed(network, line, varied)
-            yield line.further
+        if not set(needed).isdisjoint(line.about) or line.relation.names & symbols:
+            yield from _conditions(network, line, varied)
 
 
-def _check_fixed(network: Network, line: Implied, varied: set[str]) -> None:
-    propositions = network.propositions
-    for (relation, _), own in zip(propositions.relations, propositions.variables_of, strict=True):
-        names = (relation.names | network.terms.ground(relation).names) & varied
-        if names and not set(own).isdisjoint(line.about):
-            raise Unsupported(
-                f"the values of {min(names)} for which the facts can all hold were not found",
-                "Narrow its range to values at which they hold.",
-                line.place,
-            )
+def _conditions(network: CompiledModel, line: Implied, varied: frozenset[str]) -> Iterator[Term]:
+    in_facts, further = _names_in_facts(network, line.about) & varied, line.further
+    if in_facts and further != TRUE:
+        raise Unsupported(
+            f"the values of {min(in_facts)} for which the facts can all hold were not found",
+            "Narrow its range to values at which they hold.",
+            line.place,
+        )
+    parts = [part for part in conjuncts(line.relation) if part.names]
+    if in_facts or varied & (line.relation.names | _names_in_draws(network, line.about)):
+        if _is_exact(network, line):
+            parts = [part for part in parts if not part.names & varied]
+        elif further == TRUE:
+            further = CONSISTENT
+    yield from (condition for condition in (both(*parts), further) if condition != TRUE)
+
+
+def _is_exact(network: CompiledModel, line: Implied) -> bool:
+    """Whether the kernel agrees that the facts can hold just where the line's relation does."""
+    if not isinstance(line, Witnessed):
+        return False
+    network, about = as_written(network), call("list", *map(prob, line.about))
+    try:
+        condition = constant.expression(network.terms.ground(line.relation))
+        line.witness(network, about).check(condition, network.for_kernel(), about)
+    except OutOfTime:
+        raise
+    except (Rejected, Unsupported):
+        return False
+    return True
+
+
+def _unexamined(network: CompiledModel, lines: list[Implied]) -> list[Implied]:
+    """A line that says nothing, for each group of facts that has none and is not a table."""
+    propositions, known = network.propositions, {v for line in lines for v in line.about}
+    stated = {v for variables in propositions.variables_of for v in variables} - known
+    return [
+        Implied(TRUE, tuple(group))
+        for k, group in enumerate(propositions.groups)
+        if not stated.isdisjoint(group) and not propositions.is_table(k)
+    ]
+
+
+def _names_in_facts(network: CompiledModel, about: tuple[Term, ...]) -> frozenset[str]:
+    facts = zip(network.propositions.relations, network.propositions.variables_of, strict=True)
+    own = call("list", *(fact for (fact, _), each in facts if not set(each).isdisjoint(about)))
+    return own.names | network.terms.ground(own).names
+
+
+def _names_in_draws(network: CompiledModel, variables: Iterable[Term]) -> frozenset[str]:
+    plain = (v for v in variables if isinstance(v, Var) and not v.names)
+    nodes = (network.node(v) for v in plain if not network.propositions.is_free(v))
+    return frozenset().union(*(c.event.names | c.law.names for node in nodes for c in node.cases))
+
+
+def _tied(network: CompiledModel, symbols: frozenset[str]) -> frozenset[str]:
+    """With the symbols that ranges and assumptions tie them to."""
+    ties = [{x.name for x in symbols_in(expr)} for expr, _ in network.assumed.constraints]
+    for _ in ties:
+        symbols = symbols.union(*(names for names in ties if names & symbols))
+    return symbols

@@ -4,27 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace as changed
-from typing import TYPE_CHECKING
-
-import sympy
+from typing import Any, Protocol
 
 from symbayes.facts.propagation import put_in
-from symbayes.kernel.derivation import Lemma, Step
-from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
-from symbayes.kernel.facts.priors import free_causes, with_priors
-from symbayes.kernel.facts.roots import roots
-from symbayes.kernel.facts.sample_space import probabilities
-from symbayes.kernel.functions import Expr
-from symbayes.kernel.rules.facts.witnesses import (
-    WORDS,
-    AsDraws,
-    Combination,
-    Deduction,
-    Premise,
-    Put,
-    Rearranged,
-    Root,
-)
+from symbayes.facts.spelling import SpeltKnowledge, spelt_knowledge
+from symbayes.kernel.derivation import Derivation, Lemma, Step
+from symbayes.kernel.facts.relations import probabilities
+from symbayes.kernel.rules.facts.combinations import Combination, Premise
+from symbayes.kernel.rules.facts.deductions import Put, Rearranged
+from symbayes.kernel.rules.facts.priors import AsDraws
+from symbayes.kernel.rules.facts.roots import ByRoots
 from symbayes.kernel.terms import (
     ONE,
     TRUE,
@@ -40,19 +29,35 @@ from symbayes.kernel.terms import (
     replace,
     times,
 )
+from symbayes.pages.narration.fact_words import KINDS, words
 from symbayes.pages.page import Block, Cell, Equations, Grid, Inline, Line, Paragraph
 from symbayes.printing.text import text
-from symbayes.solvers.forms.tidy import tidy
 from symbayes.solvers.forms.writer import length
 
-if TYPE_CHECKING:
-    from symbayes.pages.narration.narrate import Narrator
-
-MOST_ROWS = 16
+MOST_ROWS = 16  # of a table of premises, unless the page is in full
 SHORT = 34  # a chain of up to this length is set in the running text
 
 
-def tell_deduction(narrator: Narrator, lemma: Lemma) -> None:
+class _Narrator(Protocol):
+    """What a deduction needs of the narrator of its page."""
+
+    derivation: Derivation
+    network: Any
+    detail: Any
+    decimals: Any
+    is_outermost: bool
+    blocks: list[Block]
+    told: set[Lemma]
+    said: set[tuple[Term, Term]]
+
+    def aside(self, derivation: Derivation, network: Any) -> Any: ...
+    def tell(self, lemma: Lemma, role: str) -> None: ...
+    def say(self, *parts: Inline) -> None: ...
+    def show(self, opening: list[Inline], lines: list[Line], /) -> None: ...
+    def conclude(self, lemma: Lemma, opening: list[Inline], lines: list[Line], /) -> None: ...
+
+
+def tell_deduction(narrator: _Narrator, lemma: Lemma) -> None:
     _Teller(narrator, {}).tell(lemma)
 
 
@@ -66,7 +71,7 @@ def _is_stated(lemma: Lemma) -> bool:
 class _Teller:
     """`letters` holds the letter that stands for an unknown probability."""
 
-    def __init__(self, narrator: Narrator, letters: dict[Term, Term]) -> None:
+    def __init__(self, narrator: _Narrator, letters: dict[Term, Term]) -> None:
         self.narrator, self.letters = narrator, letters
 
     def first(self, lemmas: tuple[Lemma, ...]) -> None:
@@ -88,10 +93,9 @@ class _Teller:
 
     def tell(self, lemma: Lemma) -> None:
         rule, last = lemma.steps[0].rule, lemma.steps[-1].rule
-        assert isinstance(rule, Deduction)
-        opening: list[Inline] = [rule.phrases()[2]]
+        opening: list[Inline] = [words(rule).opening]
         lines = [self.line(step) for step in lemma.steps]
-        if isinstance(last, Root):
+        if isinstance(last, ByRoots):
             opening, lines = self.root(lemma, last)
         elif isinstance(rule, AsDraws):
             self.as_draws(lemma, rule)
@@ -110,10 +114,9 @@ class _Teller:
         self.close(lemma, opening, lines)
 
     def line(self, step: Step) -> Line:
-        assert isinstance(step.rule, Deduction)
         is_formula = isinstance(step.rule, Rearranged)
         term = step.after if is_formula else self.lettered(step.after)
-        return Line(None, term, rule=step.rule.phrases()[0])
+        return Line(None, term, rule=words(step.rule).name)
 
     def close(self, lemma: Lemma, opening: list[Inline], lines: list[Line]) -> None:
         narrator, is_main = self.narrator, lemma is self.narrator.derivation.main
@@ -136,7 +139,7 @@ class _Teller:
     def introduce(self, unknown: Term, lemmas: tuple[Lemma, ...], *others: Term) -> _Teller:
         """Give a letter to the unknown in these lemmas, once all that is free of it is told."""
         network = self.narrator.network
-        space = knowledge_of(network, unknown, *others).space
+        space = spelt_knowledge(network, unknown, *others).space
         taken = [*network.terms.lines, *(v.name for a in space.axes for v in a.variables)]
         x = Name(next((name for name in "xyzuvw" if name not in taken), fresh("x", taken)))
         own = probabilities(call("list", unknown, *others))
@@ -145,9 +148,9 @@ class _Teller:
         self.narrator.say("Write ", Line(x, unknown), ".")
         return _Teller(self.narrator, letters)
 
-    def root(self, lemma: Lemma, rule: Root) -> tuple[list[Inline], list[Line]]:
+    def root(self, lemma: Lemma, rule: ByRoots) -> tuple[list[Inline], list[Line]]:
         narrator = self.narrator
-        knowledge = knowledge_of(narrator.network, rule.unknown, rule.instance.relation)
+        knowledge = spelt_knowledge(narrator.network, rule.unknown, rule.instance.relation)
         earlier = rule.uses + lemma.steps[0].rule.uses
         inner = self.introduce(rule.unknown, earlier, rule.instance.relation)
         space, x = knowledge.space, inner.letters[rule.unknown]
@@ -157,27 +160,23 @@ class _Teller:
         numbers = put_in(
             relation, {p: values.get(space.symbol(p), p) for p in probabilities(relation)}
         )
-        words = "We are given that" if rule.instance.kind == "fact" else rule.phrases()[2]
-        name = WORDS[rule.instance.kind][0]
+        start = "We are given that" if rule.instance.kind == "fact" else words(rule).opening
+        name = KINDS[rule.instance.kind].name
         equation = Line(relation.children[0], relation.children[1], rule=name)
         if length(relation) <= SHORT / 2:
-            narrator.say(words, " ", equation, ", that is,")
+            narrator.say(start, " ", equation, ", that is,")
         else:
-            narrator.say(words)
+            narrator.say(start)
             narrator.blocks += [Equations((equation,), ","), Paragraph(("that is,",))]
         left, right = inner.lettered(numbers).children
         narrator.blocks.append(Equations((Line(left, right, rule="substitution"),)))
-        found = roots(
-            sympy.cancel(space.read(numbers.children[0] - numbers.children[1])),
-            space.symbol(rule.unknown),
-        )
         opening: list[Inline] = ["Solving this,"]
-        if found is not None and len(found[0]) > 1:
-            each = [Line(x, _written(knowledge, root), rule="solve") for root in found[0]]
+        if len(roots := dict.fromkeys(rule.roots)) > 1:
+            each = [Line(x, space.tidy(root), rule="solve") for root in roots]
             narrator.say("Its roots are ", *[p for line in each for p in (" and ", line)][1:], ".")
             inner.first(rule.guards)
             opening = ["Either way,"]
-            if rule.limits or rule.guards or any(_is_outside(knowledge, r) for r in found[0]):
+            if rule.guards or any(space.assumed.signs(r * (1 - r)) == {-1} for r in roots):
                 opening = ["As no probability lies outside ", call("[]", ONE - 1, ONE), ","]
             if rule.limits:
                 opening = ["As ", both(*dict.fromkeys(rule.limits)), ","]
@@ -186,29 +185,31 @@ class _Teller:
 
     def combination(self, lemma: Lemma, rule: Combination) -> list[Inline]:
         narrator = self.narrator
-        relations = [p.instance.relation for p in rule.premises if p.instance]
-        knowledge = knowledge_of(narrator.network, lemma.goal, *relations)
-        columns = [rule.multipliers, *([rule.opposite] if rule.opposite is not None else [])]
+        premises, below, above = rule.below.premises, rule.below.multipliers, rule.above.multipliers
+        relations = [p.instance.relation for p in premises if p.instance]
+        knowledge = spelt_knowledge(narrator.network, lemma.goal, *relations)
+        is_exact = all(knowledge.space.is_zero(a + b) for a, b in zip(below, above, strict=True))
+        columns = [below] if is_exact else [below, above]
         rows: list[tuple[Cell, ...] | None] = [
             (
                 (_linear(knowledge, premise),),
                 (_source(premise),),
-                *((_written(knowledge, column[k]),) for column in columns),
+                *((knowledge.space.tidy(column[k]),) for column in columns),
             )
-            for k, premise in enumerate(rule.premises)
+            for k, premise in enumerate(premises)
         ]
         if len(rows) > MOST_ROWS and narrator.detail != "full":
             rows = [*rows[: MOST_ROWS - 2], None, rows[-1]]
         if narrator.detail == "brief" or not rows:
             return ["Combining the facts,"]
-        if len(rows) == 1 and rule.opposite is None:
-            start = "We are given that " if _source(rule.premises[0]) == "given" else "We have "
-            return [start, _linear(knowledge, rule.premises[0]), ", so"]
-        titles = ["multiplier"] if len(columns) == 1 else ["from below", "from above"]
+        if len(rows) == 1 and is_exact:
+            start = "We are given that " if _source(premises[0]) == "given" else "We have "
+            return [start, _linear(knowledge, premises[0]), ", so"]
+        titles = ["multiplier"] if is_exact else ["from below", "from above"]
         narrator.say("These relations are linear in the joint probabilities:")
         header = tuple((title,) for title in ("relation", "source", *titles))
         narrator.blocks.append(Grid(header, tuple(rows), rule="linear-combination"))
-        if rule.opposite is None:
+        if is_exact:
             return ["Adding them with these multipliers, and using the sum rule,"]
         return [
             "No probability is negative, so adding them with these multipliers gives a bound from"
@@ -216,14 +217,10 @@ class _Teller:
         ]
 
     def as_draws(self, lemma: Lemma, rule: AsDraws) -> None:
-        narrator, network = self.narrator, self.narrator.network
-        values = {used.goal: used.value for used in rule.lemmas}
+        narrator = self.narrator
         self.first(tuple(used for used in rule.lemmas if head(used.goal.children[0]) != "not"))
-        inner = with_priors(network, free_causes(network, lemma.goal) or [], values)
-        teller = type(narrator)(
-            rule.derivation, inner, narrator.report, narrator.detail, narrator.decimals
-        )
-        teller.blocks, teller.said = narrator.blocks, narrator.said
+        teller = narrator.aside(rule.derivation, rule.model(narrator.network, lemma.goal))
+        teller.is_result, teller.earlier = True, {}
         teller.is_outermost = narrator.is_outermost and lemma is narrator.derivation.main
         teller.decimals = narrator.decimals if teller.is_outermost else ()
         teller.tell(rule.derivation.main, "")
@@ -245,22 +242,13 @@ def _numerical(lemmas: tuple[Lemma, ...]) -> list[Lemma]:
     return found
 
 
-def _written(knowledge: Knowledge, value: Expr) -> Term:
-    network = knowledge.space.network
-    return tidy(value, network.assumed, network.style)
-
-
-def _is_outside(knowledge: Knowledge, value: Expr) -> bool:
-    return knowledge.space.network.assumed.signs(value * (1 - value)) == {-1}
-
-
 def _source(premise: Premise) -> str:
     if premise.instance is None:
         return "above"
     return "given" if premise.instance.kind == "fact" else "independence"
 
 
-def _linear(knowledge: Knowledge, premise: Premise) -> Term:
+def _linear(knowledge: SpeltKnowledge, premise: Premise) -> Term:
     """The premise with its condition multiplied out. The larger side of an inequality is first."""
     space = knowledge.space
     if premise.instance is None:
@@ -288,6 +276,6 @@ def _linear(knowledge: Knowledge, premise: Premise) -> Term:
     sides: tuple[list[Term], list[Term]] = ([], [])
     for mask, factor in form.items():
         is_right = factor.could_extract_minus_sign()
-        size = _written(knowledge, -factor if is_right else factor)
+        size = space.tidy(-factor if is_right else factor)
         sides[is_right].append(size if mask == space.all else times(size, prob(space.spelt(mask))))
     return call(kind, plus(*sides[0]), plus(*sides[1]))

@@ -14,7 +14,7 @@ from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.distributions import Recognise
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.factorisation import Factorise
-from symbayes.kernel.rules.facts.witnesses import Deduction
+from symbayes.kernel.rules.facts.deductions import Deduction
 from symbayes.kernel.rules.probability import Bayes, Definition, Improper, ProductRule
 from symbayes.kernel.rules.substitution import Algebra, Tabulate
 from symbayes.kernel.terms import (

@@ -11,7 +11,7 @@ from symbayes.kernel.rules.distributions import Named, Recognise
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Integrate, Move, SolveFor
 from symbayes.kernel.rules.factorisation import Factorise
-from symbayes.kernel.rules.facts.witnesses import Deduction
+from symbayes.kernel.rules.facts.deductions import Deduction
 from symbayes.kernel.rules.probability import (
     Bayes,
     Definition,
@@ -43,6 +43,7 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.pages.narration import fact_words
 from symbayes.pages.page import Inline
 
 IDENTITIES = {
@@ -146,7 +147,7 @@ def reason(step: Step, before: Term) -> tuple[str, str]:
             else ("integrals", " and ".join(words[:2]))
         )
     if isinstance(rule, Deduction):
-        return rule.phrases()[:2]
+        return fact_words.words(rule)[:2]
     if isinstance(rule, Factorise):
         has_sum = any(
             isinstance(part, Over) and part.op == "sum" and part.body.variables
@@ -237,7 +238,7 @@ def _method(lemma: Lemma, role: str, network: CompiledModel) -> list[Inline]:
     step = lemma.steps[0] if lemma.steps else Step(Algebra(), lemma.goal)
     rule, after, goal = step.rule, step.after, lemma.goal
     if isinstance(rule, Deduction):
-        return [rule.phrases()[2]]
+        return [fact_words.words(rule).opening]
     if isinstance(rule, Factorise) and head(after) == "P" and (known := _certain(goal, after)):
         return ["For ", goal.children[1], " we have ", known, ", so"]
     if role == "support":

@@ -5,67 +5,70 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symbayes.kernel.derivation import Lemma
-from symbayes.kernel.facts.sample_space import probabilities
-from symbayes.kernel.rules.facts.witnesses import CounterExample, Rewrite
+from symbayes.kernel.facts.relations import probabilities
+from symbayes.kernel.rules.facts.proofs import CounterExample, Rewrite
 from symbayes.kernel.terms import TRUE, Name, Over, Term, both, call, head, walk
+from symbayes.pages.narration.fact_words import words
 from symbayes.pages.narration.narrate import Detail
 from symbayes.pages.page import Block, Equations, Grid, Inline, Line, Page, Paragraph
 
 
-def _rules(lemma: Lemma) -> list[Rewrite]:
-    return [step.rule for step in lemma.steps if isinstance(step.rule, Rewrite)]
-
-
 def _chain(lemma: Lemma) -> Equations:
     lines = [
-        Line(None, step.after, reason=rule.phrases()[1], rule=rule.phrases()[0])
-        for step, rule in zip(lemma.steps, _rules(lemma), strict=True)
+        Line(None, step.after, reason=words(step.rule).margin, rule=words(step.rule).name)
+        for step in lemma.steps
     ]
     return Equations((replace(lines[0], left=lemma.goal), *lines[1:]))
 
 
 def proof_page(claim: Term, lemma: Lemma, detail: Detail) -> Page:
-    rules = _rules(lemma)
+    rules = [step.rule for step in lemma.steps if isinstance(step.rule, Rewrite)]
     derived = list({(x.goal, x.value): x for rule in rules for x in rule.lemmas}.values())
-    blocks: list[Block] = []
+    is_shown = bool(rules)  # whether the last chain runs from one side of the claim to the other
     if not any(rule.changes for rule in rules):
-        is_alike = set(probabilities(lemma.goal)) == set(probabilities(lemma.value))
-        words = (
-            "By algebra alone," if is_alike else "Equivalent events have equal probabilities, so"
-        )
-        chain = _chain(lemma).lines if rules else ()
-        lines = tuple(replace(x, reason="", rule=x.rule if is_alike else "logic") for x in chain)
-        blocks += [Paragraph((words,)), Equations(lines)] if lines else []
-    elif len(rules) == 1 and len(derived) == 1 and {lemma.goal, lemma.value} >= {derived[0].goal}:
-        blocks += [Paragraph(("By the product rule and then the sum rule,",)), _chain(derived[0])]
+        blocks = _without_rules(lemma) if rules else []
+    elif len(rules) == len(derived) == 1 and derived[0].goal in (lemma.goal, lemma.value):
+        blocks = [Paragraph(("By the product rule and then the sum rule,",)), _chain(derived[0])]
+        is_shown = False
     else:
-        shown = derived if detail == "full" else derived[: detail == "normal"]
-        for k, each in enumerate(shown):
-            words = "Likewise," if k else "Marginalisation follows from the product and sum rules:"
-            blocks += [Paragraph((words,)), _chain(each)]
-        words = "The same argument holds for any event. So" if derived != shown else "So"
-        blocks += [Paragraph((words if shown else "One rule at a time,",)), _chain(lemma)]
-    if head(claim) == "eq":
-        is_shown = len(blocks) > 1 and blocks[-1] != _chain(derived[0]) if derived else bool(blocks)
-        result = (
-            ["the identity"]
-            if is_shown
-            else ["that ", Line(claim.children[0], claim.children[1], rule="identity")]
-        )
-        closing: list[Inline] = ["This proves ", *result]
-    else:
+        blocks = _rule_by_rule(lemma, derived, detail)
+    closing: list[Inline] = ["This proves ", "the identity"]
+    if head(claim) != "eq":
         closing = ["No probability is negative, so ", claim]
-    terms = [claim, *(t for x in (lemma, *derived) for step in x.steps for t in (step.after,))]
+    elif not is_shown:
+        closing[1:] = ["that ", Line(claim.children[0], claim.children[1], rule="identity")]
+    return (*blocks, Paragraph((*closing, ".", *_taken(claim, [lemma, *derived]))))
+
+
+def _without_rules(lemma: Lemma) -> list[Block]:
+    is_alike = set(probabilities(lemma.goal)) == set(probabilities(lemma.value))
+    opening = "By algebra alone," if is_alike else "Equivalent events have equal probabilities, so"
+    lines = (
+        replace(x, reason="", rule=x.rule if is_alike else "logic") for x in _chain(lemma).lines
+    )
+    return [Paragraph((opening,)), Equations(tuple(lines))]
+
+
+def _rule_by_rule(lemma: Lemma, derived: list[Lemma], detail: Detail) -> list[Block]:
+    """The marginalisations that are `derived`, and then the chain that uses them."""
+    blocks: list[Block] = []
+    shown = {"brief": [], "normal": derived[:1], "full": derived}[detail]
+    for k, each in enumerate(shown):
+        opening = "Likewise," if k else "Marginalisation follows from the product and sum rules:"
+        blocks += [Paragraph((opening,)), _chain(each)]
+    opening = "The same argument holds for any event. So" if derived != shown else "So"
+    return [*blocks, Paragraph((opening if shown else "One rule at a time,",)), _chain(lemma)]
+
+
+def _taken(claim: Term, lemmas: list[Lemma]) -> list[str]:
+    """The sentence that says what the proof takes for granted, if anything."""
+    terms = [claim, *(step.after for lemma in lemmas for step in lemma.steps)]
     has_condition = any(p.children[1] != TRUE for t in terms for p in probabilities(t))
     has_divisor = any(head(p) == "div" and probabilities(p.children[1]) for p in walk(claim))
-    closing.append(".")
-    if has_condition or has_divisor:
-        closing.append(
-            " Each condition is taken to have positive probability"
-            + (" or density" if _has_integral(claim) else "")
-            + (", and each divisor not to be zero." if has_divisor else ".")
-        )
-    return (*blocks, Paragraph(tuple(closing)))
+    density = " or density" if _has_integral(claim) else ""
+    divisors = ", and each divisor not to be zero" if has_divisor else ""
+    sentence = f" Each condition is taken to have positive probability{density}{divisors}."
+    return [sentence] if has_condition or has_divisor else []
 
 
 def _has_integral(claim: Term) -> bool:

@@ -1,109 +1,208 @@
-"""The replay of a proof from the sum and product rules, and of a counter-example."""
+"""Identities from the sum and product rules, and counter-examples to them.
+
+In a proof every condition is taken to be possible, and every divisor not to be zero.
+"""
 
 from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 import sympy
 from sympy import S
 
-from symbayes.kernel.derivation import Lemma
-from symbayes.kernel.errors import require
+from symbayes.kernel.context import Context
+from symbayes.kernel.derivation import Lemma, Provisos, Rule
+from symbayes.kernel.errors import reject, require
+from symbayes.kernel.facts.independence import separations
 from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
-from symbayes.kernel.facts.sample_space import probabilities, vanishes
+from symbayes.kernel.facts.relations import excess, opposite, probabilities
+from symbayes.kernel.facts.sample_space import SampleSpace
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.rules.facts.schemas import check_instance
-from symbayes.kernel.rules.facts.witnesses import CounterExample, Instance, Rewrite
-from symbayes.kernel.terms import ONE, Name, Over, Term, call, head, operands, substitute
-from symbayes.language.questions.claims import covers, is_meaningful, opened, setting_of
+from symbayes.kernel.rules.facts.deductions import isolated
+from symbayes.kernel.rules.facts.instances import Instance
+from symbayes.kernel.terms import (
+    INTERVALS,
+    ONE,
+    REALS,
+    Name,
+    Over,
+    Term,
+    Var,
+    call,
+    conjuncts,
+    head,
+    operands,
+)
 
 
-def check_proof(lemma: Lemma, network: Network, claim: Term) -> None:
-    """An equation is a chain from its left side to its right.
+@dataclass(frozen=True)
+class _InProof(Context):
+    knowledge: Knowledge = field(kw_only=True)
+
+
+@dataclass(frozen=True)
+class Rewrite(Rule):
+    """A formula keeps its value if each subject is replaced by what its equation gives for it.
+
+    An equation is the sum rule, the product rule or independence, or else one of the lemmas.
+    """
+
+    lemmas: tuple[Lemma, ...]
+    changes: tuple[tuple[Term, Instance], ...] = ()
+
+    def check(self, before: Term, after: Term, context: Context) -> Provisos:
+        if not isinstance(context, _InProof):
+            reject("only the proof of an identity takes every condition to be possible")
+        space, values = context.knowledge.space, {}
+        for lemma in self.lemmas:
+            _replay(lemma, context)
+        terms = call("list", before, after, *(each.relation for _, each in self.changes))
+        is_sound = all(is_meaningful(space.network, p) for p in probabilities(terms))
+        require(is_sound, "a density is taken for a probability in the proof")
+        for subject, instance in self.changes:
+            require(self._may_use(instance, context.knowledge), "that is not one of the two rules")
+            x = space.read(subject)
+            divisor, dividend = isolated(space.read(excess(instance.relation)), x)
+            values[x] = dividend / divisor
+        gap = space.read(before, values) - space.read(after, values)
+        require(space.is_zero(gap), "the rules do not turn the one line into the other")
+        return None
+
+    def _may_use(self, instance: Instance, knowledge: Knowledge) -> bool:
+        space = knowledge.space
+        match instance.kind, head(instance.relation), instance.relation.children:
+            case "marginalisation", "eq", (left, right):
+                shown = [(space.read(x.value), space.read(x.goal)) for x in self.lemmas]
+                return (space.read(left), space.read(right)) in shown
+            case "sum", "eq", (Over() as total, right):
+                return right == ONE and sums_to_one(space.network, total)
+            case "sum", "eq", (left, right):
+                is_primitive = right == ONE and set(map(head, operands(left, "add"))) == {"P"}
+            case kind, _, _:
+                is_primitive = kind in ("product", "independence")
+        if is_primitive:
+            instance.check(knowledge)
+        return is_primitive
+
+
+def check_proof(lemma: Lemma, network: Network, claim: Term, axes: Iterable[Term]) -> None:
+    """An equation is a chain from its left side to its right, in the sample space of the axes.
 
     An inequality is a chain from its larger side less its smaller to what cannot be negative.
     """
-    claim = opened(network, claim)
-    knowledge, (left, right) = setting_of(network, claim), claim.children
+    space, assumed = SampleSpace(network, axes), network.assumed
     if head(claim) == "eq":
-        require((lemma.goal, lemma.value) == (left, right), "it proves something else")
+        require((lemma.goal, lemma.value) == claim.children, "the proof is of another equation")
     else:
-        require(head(claim) in ("le", "ge"), "a strict inequality is not proved so")
-        difference = left - right if head(claim) == "ge" else right - left
-        require(lemma.goal == difference, "it proves something else")
-        space, value = knowledge.space, knowledge.space.read(lemma.value)
-        signs = network.assumed
-        for x in space.unknowns(value):
-            require(x in space.quantities, "a sum is left")
-            signs = signs.given(x, (0, 1))
-        require(signs.nonnegative(value), "it may be negative")
-    _replay(lemma, knowledge)
+        is_own = head(claim) in ("le", "ge") and lemma.goal == excess(claim)
+        require(is_own, "the proof is of another inequality")
+        value = space.read(lemma.value)
+        for x in space.quantities:
+            assumed = assumed.given(x, (0, 1))
+        require(assumed.nonnegative(value), "the difference of the two sides may be negative")
+    _replay(lemma, _InProof(network, knowledge=Knowledge(space, (), tuple(separations(space)))))
 
 
-def _replay(lemma: Lemma, knowledge: Knowledge) -> None:
-    space = knowledge.space
+def _replay(lemma: Lemma, context: _InProof) -> None:
     for before, step in lemma.links():
-        rule = step.rule
-        require(isinstance(rule, Rewrite), "the rule is not known")
-        assert isinstance(rule, Rewrite)
-        for used in rule.lemmas:
-            _replay(used, knowledge)
-        terms = call("list", before, step.after, *(i.relation for _, i in rule.changes))
-        is_sound = all(is_meaningful(space.network, p) for p in probabilities(terms))
-        require(is_sound, "a density is taken for a probability")
-        values = {}
-        for subject, instance in rule.changes:
-            _check_rule(instance, rule, knowledge)
-            x, left, right = map(space.read, (subject, *instance.relation.children))
-            divisor = sympy.diff(left - right, x) if x.is_Symbol else S.Zero
-            require(divisor != 0 and not divisor.has(x), "the equation is not solved for that")
-            values[x] = -(left - right).xreplace({x: S.Zero}) / divisor
-        first, second = (space.read(term, values) for term in (before, step.after))
-        require(vanishes(first - second), "the two sides are not equal")
+        require(type(step.rule) is Rewrite, "a step of the proof is not by the two rules")
+        step.rule.check(before, step.after, context)
 
 
-def _check_rule(instance: Instance, rule: Rewrite, knowledge: Knowledge) -> None:
-    space, (left, right) = knowledge.space, instance.relation.children
-    require(head(instance.relation) == "eq", "a rule is an equation")
-    if instance.kind == "marginalisation":
-        shown = [(space.read(x.value), space.read(x.goal)) for x in rule.lemmas]
-        require((space.read(left), space.read(right)) in shown, "marginalisation is not derived")
-    elif instance.kind == "sum" and isinstance(left, Over):
-        require(left.op == "sum" and len(left.ranges) == 1 and right == ONE, "not the sum rule")
-        require(head(left.body) == "P", "not the sum rule")
-        (name, members), (event, given) = left.ranges[0], left.body.children
-        require(head(event) == "eq" and event.children[1] == Name(name), "not the sum rule")
-        require(name not in given.names, "the condition changes from term to term")
-        require(covers(space.network, event.children[0], members), "the sum misses some values")
+def sums_to_one(network: Network, total: Over) -> bool:
+    """Whether it is the sum of P(K = k | C) over each value k of K."""
+    if total.op != "sum" or len(total.ranges) != 1 or head(total.body) != "P":
+        return False
+    (name, members), (event, given) = total.ranges[0], total.body.children
+    is_each = head(event) == "eq" and event.children[1] == Name(name) and name not in given.names
+    return is_each and covers(network, event.children[0], members)
+
+
+def covers(network: Network, variable: Term, members: Term) -> bool:
+    """Whether a sum or integral over the set takes in each value of the variable once."""
+    if (
+        not isinstance(variable, Var)
+        or variable.names
+        or network.terms.ground(variable) != variable
+    ):
+        return False
+    domain = network.domain(variable)
+    if domain.is_continuous:
+        is_same = members.children == domain.members.children or members == REALS
+        return is_same and head(members) in INTERVALS and not domain.is_mixed
+    return members == domain.members
+
+
+def elements(event: Term) -> Iterator[Term]:
+    """The parts of a ground event that `and`, `or` and `not` join."""
+    if head(event) in ("and", "or", "not", "holds", "true", "false"):
+        yield from (part for child in event.children for part in elements(child))
     else:
-        require(instance.kind in ("sum", "product", "independence"), "it is not one of the rules")
-        is_partition = right == ONE and all(head(part) == "P" for part in operands(left, "add"))
-        require(instance.kind != "sum" or is_partition, "not the sum rule")
-        check_instance(instance, knowledge)
+        yield opposite(event) or event
 
 
-def check_counter_example(example: CounterExample, network: Network, claim: Term) -> None:
-    values = dict(example.settings)
-    require(values.keys() <= network.symbols.keys(), "that is not a symbol")
-    point = {
-        sympy.Symbol(name): network.numbers.expression(x)
-        for name, x in values.items()
-        if name not in network.choices
-    }
-    for expr, signs in network.assumed.constraints:
-        found = network.assumed.signs(expr.xreplace(point))
-        require(not found.isdisjoint(signs), "a symbol is out of its range")
-    require(
-        all(x.is_Integer for n, x in point.items() if n in network.assumed.integers), "not whole"
+def at_points(network: Network, event: Term) -> Var | None:
+    """The continuous variable that an event keeps to single points."""
+    is_listed = head(event) == "in" and head(event.children[1]) in ("set", "range", "setminus")
+    variables = network.terms.ground(event).variables if is_listed or head(event) == "eq" else ()
+    return next((v for v in variables if network.domain(v).is_continuous), None)
+
+
+def is_meaningful(network: Network, probability: Term) -> bool:
+    """A density names each continuous variable's value once, and under no `not` or `or`."""
+    parts = [part for side in probability.children for part in conjuncts(side)]
+    events = (event for part in parts for event in elements(network.terms.ground(part)))
+    points = [(event, v) for event in events if (v := at_points(network, event)) is not None]
+    return len({variable for _, variable in points}) == len(points) and all(
+        event in parts
+        and head(event) == "eq"
+        and event.children[0] == variable
+        and not event.children[1].variables
+        and not network.domain(variable).is_mixed
+        for event, variable in points
     )
-    network = network.setting(values)
-    claim = opened(network, substitute(claim, values))
-    knowledge = knowledge_of(network, claim)
-    space, table = knowledge.space, [S.Zero] * knowledge.space.size
-    for event, probability in example.cells:
-        mask = space.mask(event)
-        require(mask.bit_count() == 1, "an entry is not one cell of the table")
-        table[mask.bit_length() - 1] += space.read(probability)
-    require(all(x.is_Rational for x in table), "an entry is not a number")
-    require(knowledge.allows(table), "the table breaks the model")
-    require(knowledge.holds(claim, table) is False, "the claim holds in the table")
-    for side, shown in zip(claim.children, (example.left, example.right), strict=True):
-        require(vanishes(space.evaluate(side, table) - space.read(shown)), "a side is misstated")
+
+
+@dataclass(frozen=True)
+class CounterExample:
+    """A claim is false if it fails in a joint table that satisfies the model.
+
+    The table is of events and their probabilities, at these `settings` of the symbols.
+    """
+
+    settings: tuple[tuple[str, Term], ...]
+    cells: tuple[tuple[Term, Term], ...]
+    left: Term
+    right: Term
+
+    def check_settings(self, network: Network) -> None:
+        """That the model allows its symbols these values."""
+        values, assumed = dict(self.settings), network.assumed
+        require(values.keys() <= network.symbols.keys(), "what is set is not a symbol")
+        numbers = values.keys() - network.choices.keys()
+        point = {sympy.Symbol(name): network.numbers.expression(values[name]) for name in numbers}
+        is_inside = (
+            all(assumed.signs(expr.xreplace(point)) & signs for expr, signs in assumed.constraints)
+            and all(point[x].is_Integer for x in assumed.integers & point.keys())
+            and all(
+                network.has_member(domain.members, values[name])
+                for name, domain in network.symbols.items()
+                if name in values and domain.values
+            )
+        )
+        require(is_inside, "a symbol is set to a value outside its range")
+
+    def check(self, network: Network, claim: Term) -> None:
+        """The model and the claim have the settings in them."""
+        knowledge = knowledge_of(network, claim)
+        space, table = knowledge.space, [S.Zero] * knowledge.space.size
+        for event, probability in self.cells:
+            mask = space.mask(event)
+            require(mask.bit_count() == 1, "an entry is not one cell of the table")
+            table[mask.bit_length() - 1] += space.read(probability)
+        require(knowledge.allows(table), "the table does not satisfy the model")
+        require(knowledge.holds(claim, table) is False, "the claim does not fail in the table")
+        for side, shown in zip(claim.children, (self.left, self.right), strict=True):
+            gap = space.evaluate(side, table) - space.read(shown)
+            require(space.is_zero(gap), "a side of the claim has another value in the table")

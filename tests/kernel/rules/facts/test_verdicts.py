@@ -3,23 +3,32 @@
 from dataclasses import replace
 
 import pytest
-from sympy import Rational
+from sympy import Rational, S, Symbol, sqrt
 
-from symbayes import Rejected
 from symbayes.facts.deduce import Solver
+from symbayes.facts.spelling import spelt_knowledge
 from symbayes.kernel.facts.knowledge import knowledge_of
-from symbayes.kernel.rules.facts.verdicts import check_bounds, check_exclusion, check_open
-from symbayes.kernel.rules.facts.witnesses import Bound, Exclusion
+from symbayes.kernel.functions import NonNegative, Positive
+from symbayes.kernel.rules.facts.combinations import Bound, Premise, share
+from symbayes.kernel.rules.facts.roots import ByRoots
+from symbayes.kernel.rules.facts.verdicts import (
+    Exclusion,
+    Feasibility,
+    check_bound,
+    check_open,
+    check_rootless,
+)
 from symbayes.kernel.terms import Var, both, negation, prob
-from tests.oracles.derivations import resolve
+from tests.kernel.forging import refused
+from tests.kernel.rules.facts.forging import Facts
 
-A, B = Var("A"), Var("B")
+A, B, Q = Var("A"), Var("B"), Symbol("q")
 BOTH = prob(both(A, B))
 LOOSE, NESTED = "P(A) = 0.7; P(B) = 0.6", "P(A) = 0.6; P(A, B) = 0.6"
 
 
 def system(facts):
-    return Solver(knowledge_of(resolve(facts, "P(A)")[1], BOTH)).system
+    return Solver(spelt_knowledge(Facts(facts).network, BOTH)).system
 
 
 def tenths(*tables):
@@ -27,41 +36,104 @@ def tenths(*tables):
 
 
 def test_two_tables_that_differ():
-    knowledge = system(LOOSE).knowledge
+    knowledge = system(LOOSE).knowledge.whole
     check_open(BOTH, tenths([3, 4, 3, 0], [6, 1, 0, 3]), knowledge)
-    for other in ([3, 4, 3, 0], [5, 1, 1, 3], [7, 0, -1, 4]):
-        with pytest.raises(Rejected):
+    with refused("the examples agree"):
+        check_open(BOTH, tenths([3, 4, 3, 0], [3, 4, 3, 0]), knowledge)
+    for other in ([5, 1, 1, 3], [7, 0, -1, 4], [6, 1, 0, 4], [6, 1, 0, 3, 0]):
+        with refused("an example does not satisfy the facts"):
             check_open(BOTH, tenths([3, 4, 3, 0], other), knowledge)
 
 
-def test_bounds():
+@pytest.mark.parametrize(("side", "true", "false"), [(1, 3, 4), (-1, 6, 5)])
+def test_bounds(side, true, false):
     found = system(LOOSE)
-    bounds = [found.bound(end.prices) for end in found.extremes(found.space.quantity(BOTH))]
-    true, *narrower = tenths([3, 6], [4, 6], [3, 5])
-    check_bounds(BOTH, true, bounds, found.knowledge)
-    for ends in narrower:
-        with pytest.raises(Rejected):
-            check_bounds(BOTH, ends, bounds, found.knowledge)
+    quantity, knowledge = found.space.quantity(BOTH), found.knowledge.whole
+    bound = found.bound(found.extremes(quantity)[side < 0].prices)
+    check_bound(share(quantity, Rational(true, 10), side), bound, knowledge)
+    with refused("the premises do not add up to the claim"):
+        check_bound(share(quantity, Rational(false, 10), side), bound, knowledge)
+
+
+def test_a_bound_does_not_divide_by_a_symbol():
+    facts = Facts("symbol q in [0, 1]; q P(A) = q")
+    knowledge = knowledge_of(facts.network, prob(A))
+    bound = Bound((Premise(facts.instance("fact", "q P(A) = q")),), (1 / Q,))
+    with refused("the bound holds for only some values of a symbol"):
+        check_bound(share(knowledge.space.quantity(prob(A)), S.One), bound, knowledge)
+
+
+def with_multipliers(exclusion, premises, multipliers):
+    return replace(exclusion, bound=Bound(tuple(premises), tuple(multipliers)))
 
 
 @pytest.mark.parametrize(
-    "forge",
+    ("forge", "reason"),
     [
-        lambda e: Exclusion((), Bound((), ())),
-        lambda e: replace(e, bound=Bound(e.bound.premises[1:], e.bound.multipliers[1:])),
-        lambda e: replace(e, bound=Bound(e.bound.premises, tuple(-x for x in e.bound.multipliers))),
-        lambda e: Exclusion(tuple((mask, -1 - x) for mask, x in e.weights), Bound((), ())),
+        (lambda e: Exclusion((), Bound((), ())), "nothing is excluded"),
+        (
+            lambda e: with_multipliers(e, e.bound.premises[1:], e.bound.multipliers[1:]),
+            "the premises do not add up to the claim",
+        ),
+        (
+            lambda e: with_multipliers(e, e.bound.premises, (-x for x in e.bound.multipliers)),
+            "the premises do not add up to the claim",
+        ),
+        (
+            lambda e: Exclusion(tuple((mask, -1 - x) for mask, x in e.weights), Bound((), ())),
+            "an event has a negative weight",
+        ),
     ],
 )
-def test_a_forged_exclusion(forge):
+def test_a_forged_exclusion(forge, reason):
     found = system(NESTED)
     events = [found.space.mask(both(A, negation(B)))]
-    check_exclusion(found.exclusion(*events), found.knowledge, events)
-    with pytest.raises(Rejected):
-        check_exclusion(forge(found.exclusion(*events)), found.knowledge, events)
+    found.exclusion(*events).check(found.knowledge.whole, events)
+    with refused(reason):
+        forge(found.exclusion(*events)).check(found.knowledge.whole, events)
 
 
 def test_an_impossible_event_is_no_contradiction():
     found = system(NESTED)
-    with pytest.raises(Rejected, match="need not be possible"):
-        check_exclusion(found.exclusion(found.space.mask(both(A, negation(B)))), found.knowledge)
+    with refused("that event need not be possible"):
+        found.exclusion(found.space.mask(both(A, negation(B)))).check(found.knowledge.whole)
+
+
+def test_a_strict_premise_counts_only_if_it_is_used():
+    facts = Facts("P(A) > 0.5")
+    idle = Bound((Premise(facts.instance("fact", "P(A) > 0.5")),), (S.Zero,))
+    with refused("nothing is excluded"):
+        Exclusion((), idle).check(knowledge_of(facts.network, prob(A)))
+
+
+def test_an_equation_with_no_possible_root():
+    def check(square):
+        facts, root = Facts(fact := f"P(A) P(A) = {square}"), sqrt(Rational(square))
+        rule = ByRoots((), prob(A), facts.instance("fact", fact), (-root, root))
+        check_rootless(rule, knowledge_of(facts.network, prob(A)))
+
+    check("2")
+    with refused("the equation may have a root that is possible"):
+        check("1/2")
+
+
+def test_the_range_in_which_facts_can_hold():
+    facts = Facts("symbol q in [0, 1]; P(A) = 0.7; P(A or B) = q")
+    sources = ("P(A) = 0.7", "P(A or B) = q")
+    bound = Bound(tuple(Premise(facts.instance("fact", x)) for x in sources), (S.One, -S.One))
+    least = Rational(7, 10)
+    table, exclusion = (least, S.Zero, Q - least, 1 - Q), Exclusion(((0b1111, least - Q),), bound)
+
+    def check(claimed, shown):
+        cases = ((NonNegative(Q - shown), table),), ((Positive(shown - Q), exclusion),)
+        Feasibility(*cases).check(NonNegative(Q - claimed), facts.network, BOTH)
+
+    check(least, least)
+    wider, narrower = Rational(6, 10), Rational(8, 10)
+    with refused("the facts may fail for some values in the range"):
+        check(wider, wider)
+    with refused("an event has a negative weight"):
+        check(narrower, narrower)
+    for claimed in (wider, narrower):
+        with refused("the cases do not make up the range of the symbols"):
+            check(claimed, least)

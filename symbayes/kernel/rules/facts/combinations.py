@@ -1,0 +1,112 @@
+"""Facts that are linear in the cells of the joint table, added up."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import sympy
+from sympy import S
+
+from symbayes.kernel.context import Context
+from symbayes.kernel.derivation import Lemma, Provisos
+from symbayes.kernel.errors import reject, require
+from symbayes.kernel.facts.knowledge import Form, Knowledge
+from symbayes.kernel.facts.sample_space import Quantity, cells
+from symbayes.kernel.functions import Expr
+from symbayes.kernel.rules.facts.deductions import Deduction, lemma_values, nonzero
+from symbayes.kernel.rules.facts.instances import Instance
+from symbayes.kernel.terms import Term, head
+
+
+def share(quantity: Quantity, value: Expr, side: int = 1) -> Form:
+    """P(A, B) - v P(B), or its negative."""
+    form = {quantity.joint: S(side)}
+    return form | {quantity.given: form.get(quantity.given, S.Zero) - side * value}
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A relation that the lemmas make linear in the joint table. With none, the one lemma."""
+
+    instance: Instance | None
+    lemmas: tuple[Lemma, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        """Whether its form is zero, or else how it is compared with zero."""
+        return "eq" if self.instance is None else head(self.instance.relation)
+
+    def form(self, knowledge: Knowledge) -> Form:
+        space = knowledge.space
+        known = {space.quantities[x]: v for x, v in lemma_values(self.lemmas, space).items()}
+        require(not any(map(space.unknowns, known.values())), "a premise has an unknown in it")
+        found = None
+        if self.instance is not None:
+            self.instance.check(knowledge)
+        match self.instance, self.lemmas:
+            case None, [lemma]:
+                found = share(space.quantity(lemma.goal), space.read(lemma.value))
+            case Instance("fact", relation), _:
+                found = knowledge.linear(knowledge.polynomial(relation), known)
+            case Instance("independence", relation), [lemma] if relation.children[1] == lemma.goal:
+                found = share(space.quantity(relation.children[0]), space.read(lemma.value))
+        return found if found is not None else reject("a premise is not linear in the table")
+
+
+@dataclass(frozen=True)
+class Bound:
+    """Farkas' lemma: a form that is at least this sum of premises in every cell is not negative."""
+
+    premises: tuple[Premise, ...]
+    multipliers: tuple[Expr, ...]
+
+    def check(self, claim: Form, knowledge: Knowledge) -> list[Term]:
+        """Gives the conditions on which the claim is not negative."""
+        require(len(self.multipliers) == len(self.premises), "each premise has one multiplier")
+        space, provisos = knowledge.space, list[Term]()
+        surplus = defaultdict(lambda: S.Zero, claim)
+        for premise, factor in zip(self.premises, self.multipliers, strict=True):
+            is_upright = premise.kind == "eq" or space.assumed.nonnegative(factor)
+            require(is_upright, "an inequality among the premises is turned round")
+            form = premise.form(knowledge)
+            for part in (factor, *form.values()):
+                provisos += nonzero(part.as_numer_denom()[1], knowledge)
+            for mask, coefficient in form.items():
+                surplus[mask] -= factor * coefficient
+        by_cell = [S.Zero] * space.size
+        for mask, coefficient in surplus.items():
+            for cell in cells(mask):
+                by_cell[cell] += coefficient
+        is_shown = all(space.is_zero(x) or space.assumed.nonnegative(x) for x in set(by_cell))
+        require(is_shown, "the premises do not add up to the claim")
+        return provisos
+
+
+@dataclass(frozen=True)
+class Combination(Deduction):
+    """P(A | B) = v if P(A, B) - v P(B) is at least 0, and at most 0. Likewise for a quotient."""
+
+    below: Bound
+    above: Bound
+
+    @property
+    def uses(self) -> tuple[Lemma, ...]:
+        premises = self.below.premises + self.above.premises
+        return tuple(dict.fromkeys(x for premise in premises for x in premise.lemmas))
+
+    def check(self, before: Term, after: Term, context: Context) -> Provisos:
+        instances = (premise.instance for premise in self.below.premises + self.above.premises)
+        relations = (each.relation for each in instances if each)
+        knowledge = self.knowledge(context, before, after, *relations)
+        space, value, provisos = knowledge.space, knowledge.space.read(after), list[Term]()
+        require(not space.unknowns(value), "the combination does not reach a value")
+        if head(before) == "P":
+            claim: Form | None = share(space.quantity(before), value)
+        else:
+            top, bottom = sympy.fraction(sympy.together(space.read(before)))
+            provisos, claim = nonzero(bottom, knowledge), knowledge.linear(top - value * bottom)
+        if claim is None:
+            reject("the claim is not linear in the table")
+        opposite = {mask: -factor for mask, factor in claim.items()}
+        return provisos + self.below.check(claim, knowledge) + self.above.check(opposite, knowledge)
