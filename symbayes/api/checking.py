@@ -14,8 +14,9 @@ from symbayes.api.model import placed
 from symbayes.api.problem import Problem
 from symbayes.api.result import Result
 from symbayes.grading import given
+from symbayes.grading.attempts import attempt
 from symbayes.grading.judge import Judge, Verdict
-from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
+from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.language.builder import to_statements, to_term
 from symbayes.language.problems.file import Part
 from symbayes.runtime.timing import time_limit
@@ -74,10 +75,5 @@ def solved(problem: Problem, part: Part) -> Result:
 
 def _require_digits_in_time(result: Result, part: Part) -> None:
     """Otherwise every answer would wait for the limit, only to be left undecided."""
-    try:
-        with placed(part.place):
-            result.decimal(2)
-    except OutOfTime:
-        raise
-    except Unsupported:
-        pass  # an answer may still be shown equal by algebra
+    with attempt(Unsupported), placed(part.place):  # without digits, algebra may still decide
+        result.decimal(2)

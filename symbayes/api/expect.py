@@ -41,9 +41,8 @@ def with_expect(result: Result, expect: Entry, model: Model, settings: Settings)
         verdict = judge.of_claim(claim)
     if verdict.is_right:
         return replace(result, expect_holds=True)
-    said = verdict.message.replace("You computed", "It is", 1).removeprefix(
-        "This is not the result."
-    )
+    said = verdict.message.removeprefix("This is not the result.")
+    said = said.replace("You computed", "It is", 1)
     said = f"{UNDECIDED} {said}" if verdict.verdict == "undecided" else said
     codes = f" ({', '.join(verdict.mistakes)})" if verdict.mistakes else ""
     return replace(result, expect_holds=False, diagnosis=(said + codes).strip())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from symbayes.grading.comparison.distributions import PAIRS, is_law
-from symbayes.grading.comparison.equality import samples, size, value
+from symbayes.grading.comparison.equality import is_partial, samples, size, value
 from symbayes.grading.comparison.rounding import as_numeral
 from symbayes.grading.comparison.sizes import measure
 from symbayes.grading.reference import Reference
@@ -33,13 +33,15 @@ from symbayes.kernel.terms import (
     substitute,
     walk,
 )
-from symbayes.language.answers import Shape
+from symbayes.language.answers import Context, Shape
+from symbayes.language.compiling.standard import plain
 from symbayes.language.notation.phrases import as_set
 from symbayes.language.questions.arguments import in_symbols
+from symbayes.language.resolution.family_words import check_arguments
 
 _AS_FUNCTION = {"Exponential": "exp", "Binomial": "binomial"}  # where the variable is an argument
 _ARITHMETIC = ("add", "mul", "div", "neg", "pow")
-_PARTIAL = ("div", "pow", "sqrt", "log", "mod", "Gamma", "factorial")
+_WRONG_KIND = "it is not the kind of answer that is asked for"
 _WANTED = {
     Shape.NUMBER: "one value",
     Shape.ODDS: "one value",
@@ -66,7 +68,7 @@ def _with_values(term: Term, reference: Reference) -> Term:
         return term.map(lambda part: _with_values(part, reference))
     network = reference.network
     ground = valued(network.terms.ground(in_symbols(network, term)))
-    return _with_indicators(laws.plain(ground) if head(ground) == "Categorical" else ground)
+    return _with_indicators(plain(ground) if head(ground) == "Categorical" else ground)
 
 
 def _with_indicators(term: Term) -> Term:
@@ -135,8 +137,10 @@ def _as_distribution(term: Term, reference: Reference) -> Term:
         is_rate = kind == "Exponential" and isinstance(term.children[0], Name)
         if not term.names <= parameters and not (is_rate and term.names.isdisjoint(context.names)):
             return call(_AS_FUNCTION[kind], *term.children)
+    if laws.is_named(term):
+        check_arguments(term)
     if kind == "Uniform" and len(term.children) == 1:
-        term = laws.plain(term.map(as_set))
+        term = plain(term.map(as_set))
     elif kind == "Uniform" and context.is_discrete:
         term = call(kind, call("range", *families.standard(term)))
     if head(term) != "Uniform" or is_law(term):
@@ -146,7 +150,7 @@ def _as_distribution(term: Term, reference: Reference) -> Term:
         share = ONE / len(members.children)
         return call("table", *(call("pair", member, share) for member in members.children))
     if head(members) != "range" or reference.variable is None:
-        raise InputError("it is not the kind of answer that is asked for", _ask(reference))
+        raise _wrong_kind(reference)
     return call("if", call("in", Name(reference.variable), members), ONE / laws.size(members), ZERO)
 
 
@@ -163,10 +167,8 @@ def _as_interval(term: Term, reference: Reference) -> Term:
     elif domain is not None and kind == "range":
         return call("[]", *parts)
     elif kind in ("list", "set") and len(parts) != 2:
-        first = as_integer(parts[0]) if parts else None
-        run = [] if first is None else [*range(first, first + len(parts))]
-        if domain is None or not run or [*map(as_integer, parts)] != run:
-            raise InputError("it is not the kind of answer that is asked for", _ask(reference))
+        if domain is None or not _is_run(parts):
+            raise _wrong_kind(reference)
         return call("[]", parts[0], parts[-1])
     else:
         return term
@@ -175,6 +177,12 @@ def _as_interval(term: Term, reference: Reference) -> Term:
             screen(ends[k], reference)
             ends[k] = next_value(ends[k], side, domain)
     return call("[]", *ends)
+
+
+def _is_run(parts: tuple[Term, ...]) -> bool:
+    """Whether they are consecutive integers."""
+    first = as_integer(parts[0]) if parts else None
+    return first is not None and all(as_integer(x) == n for n, x in enumerate(parts, first))
 
 
 def next_value(end: Term, side: int, domain: Domain) -> Term:
@@ -197,51 +205,57 @@ def _as_table(term: Term, reference: Reference) -> Term:
     numbers = [key.value for key in keys if isinstance(key, Num)]
     if len(numbers) == len(keys) == len(term.children) and numbers == sorted(numbers):
         return call("table", *map(call, ["pair"] * len(keys), keys, term.children))
-    raise InputError("it does not say which value has each probability", _ask(reference))
+    raise _wrong_kind(reference, "it does not say which value has each probability")
 
 
-def _ask(reference: Reference) -> str:
-    return f"The question asks for {_WANTED[reference.shape]}."
+def _wrong_kind(reference: Reference, cause: str = _WRONG_KIND) -> InputError:
+    return InputError(cause, f"The question asks for {_WANTED[reference.shape]}.")
 
 
 def _values(term: Term, reference: Reference) -> list[Term]:
     """The numbers and formulas that the claim is made of."""
-    kind, shape = head(term), reference.shape
-    if kind == "if":
+    if head(term) == "if":
         test, *branches = term.children
         if head(test) not in EVENTS:
             raise InputError("`if` is not followed by a condition")
         guarded: list[Term] = [call("if", test, ONE, ZERO)]
-        return guarded + [
-            call("if", test if k == 0 else call("not", test), part, ZERO)
-            for k, branch in enumerate(branches)
-            for part in _values(branch, reference)
-        ]
-    if shape is Shape.LABEL:
-        if isinstance(term, Label) and (
-            reference.context.any_label or term.text in reference.context.labels
-        ):
-            return []
-        if kind in ("true", "false") and not reference.context.labels:
-            return []
-        choices = ", ".join(sorted(reference.context.labels)) or "true, false"
-        raise InputError("it is not one of the choices", f"They are {choices}.")
-    parts: list[Term] = [term]
-    if is_law(term) and reference.context.is_distribution:
-        parts = [arg.children[1] if head(arg) == "keyword" else arg for arg in term.children]
-    elif kind == "table" and reference.context.is_distribution:
-        keys = [pair.children[0] for pair in term.children]
-        keys = [k for key in keys for k in (key.children if head(key) in PAIRS else [key])]
-        parts = [key for key in keys if not isinstance(key, Label) and head(key) not in EVENTS]
-        parts += [pair.children[1] for pair in term.children]
-    elif (kind == "set" and shape is Shape.SET) or (kind in PAIRS and shape is Shape.INTERVAL):
-        parts = [part for part in term.children if not isinstance(part, Label)]
-    elif isinstance(term, Label) and shape is Shape.SET:
-        parts = []
-    for part in parts:
-        if not is_number(part):
-            raise InputError("it is not the kind of answer that is asked for", _ask(reference))
+        for side, branch in zip((test, call("not", test)), branches, strict=True):
+            guarded += [call("if", side, part, ZERO) for part in _values(branch, reference)]
+        return guarded
+    if reference.shape is Shape.LABEL:
+        if not _is_choice(term, reference.context):
+            choices = ", ".join(sorted(reference.context.labels)) or "true, false"
+            raise InputError("it is not one of the choices", f"They are {choices}.")
+        return []
+    parts = _parts(term, reference)
+    if not all(map(is_number, parts)):
+        raise _wrong_kind(reference)
     return parts
+
+
+def _is_choice(term: Term, context: Context) -> bool:
+    if isinstance(term, Label):
+        return context.any_label or term.text in context.labels
+    return head(term) in ("true", "false") and not context.labels
+
+
+def _parts(term: Term, reference: Reference) -> list[Term]:
+    """Those that have to be numbers: parameters, cells and their keys, members or ends."""
+    kind, shape = head(term), reference.shape
+    if is_law(term) and reference.context.is_distribution:
+        return [arg.children[1] if head(arg) == "keyword" else arg for arg in term.children]
+    if kind == "table" and reference.context.is_distribution:
+        return _table_parts(term)
+    if (kind == "set" and shape is Shape.SET) or (kind in PAIRS and shape is Shape.INTERVAL):
+        return [part for part in term.children if not isinstance(part, Label)]
+    return [] if isinstance(term, Label) and shape is Shape.SET else [term]
+
+
+def _table_parts(table: Term) -> list[Term]:
+    keys = [pair.children[0] for pair in table.children]
+    keys = [k for key in keys for k in (key.children if head(key) in PAIRS else [key])]
+    keys = [key for key in keys if not isinstance(key, Label) and head(key) not in EVENTS]
+    return keys + [pair.children[1] for pair in table.children]
 
 
 def is_number(term: Term) -> bool:
@@ -265,8 +279,7 @@ def screen(term: Term, reference: Reference) -> None:
     """Refuse a formula that is past the limits, or that has no value anywhere."""
     if term in (INF, call("neg", INF)):
         return
-    assumed = reference.network.within(reference.ranges).assumed
-    tried = samples(term.names, assumed)[:4] or ((),)
+    tried = samples(term.names, reference.assumed)[:4] or ((),)
     sizes = [found for point in tried if (found := size(term, point))] or [measure(term, tried[0])]
     first = sizes[0]
     is_unknown = term.has("if", "BetaRegularized", "GammaRegularized")  # to the quick look
@@ -282,5 +295,5 @@ def screen(term: Term, reference: Reference) -> None:
 
 def _has_gap(term: Term) -> bool:
     """Whether a constant part is undefined, which a factor of 0 would hide."""
-    parts = (t for t in walk(term) if not t.names and head(t) in _PARTIAL)
+    parts = (t for t in walk(term) if not t.names and (head(t) in ("div", "mod") or is_partial(t)))
     return any(is_undefined(lift(value(part))) for part in parts)

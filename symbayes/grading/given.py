@@ -11,11 +11,11 @@ from symbayes.grading.comparison.distributions import is_law
 from symbayes.grading.reference import Reference
 from symbayes.kernel.errors import InputError, SymbayesError
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import REALS, Name, Term, call, head
 from symbayes.language.answers import Context, Shape
 from symbayes.language.answers.answers import read_answer
 from symbayes.language.answers.latex import plain
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.notation.parse import Origin, parse_model
 from symbayes.language.resolution.scope import Scope
 from symbayes.language.resolution.statements import Statement, Symbol
@@ -77,5 +77,5 @@ def from_term(term: Term, statements: Sequence[Statement]) -> Reference:
         raise type(error)(f"the reference cannot be used: {error.cause}", error.mend) from None
 
 
-def _network(statements: Sequence[Statement]) -> Network:
-    return Network(Scope(statements).statements)
+def _network(statements: Sequence[Statement]) -> CompiledModel:
+    return CompiledModel.of(Scope(statements).statements)

@@ -13,7 +13,7 @@ from symbayes.grading.comparison.match import Match
 from symbayes.grading.mistakes import remarks
 from symbayes.grading.mistakes.diagnosis import Diagnosis, Mistake, sentences
 from symbayes.grading.mistakes.near_misses import doubt
-from symbayes.grading.readings import Reading, Trust, readings
+from symbayes.grading.readings import Interpretation, Trust, readings
 from symbayes.grading.reference import Reference
 from symbayes.grading.steps import Steps
 from symbayes.grading.working import follow
@@ -25,13 +25,14 @@ from symbayes.printing.latex import latex
 from symbayes.printing.text import printable, text
 from symbayes.runtime import limits
 from symbayes.runtime.timing import time_limit
-from symbayes.runtime.timing import time_limit as bounded
 from symbayes.runtime.watchdog import piece
 
 Kind = Literal["exact", "rounded", "wrong", "unreadable", "undecided"]
 SECONDS = 5.0  # of processor time, for comparing one reading of an answer with the result
 _MOST_REMEMBERED = 20_000
 _WRONG = "This is not the result."
+_DOES_NOT_FOLLOW = " The last value is right, but does not follow."
+_UNDECIDED = "This was shown neither to equal the result nor to differ."
 _LATEX = {"=": "=", "≈": r"\approx"}
 _lock = threading.RLock()  # what algebra remembers about symbols is not safe to share
 
@@ -111,7 +112,7 @@ class Judge:
 
     def _in_time(self, typed: str) -> Verdict:
         try:
-            with piece(("answer", typed)), bounded():
+            with piece(("answer", typed)), time_limit():
                 return self._judge(typed)
         except Unsupported as error:
             return Verdict("undecided", "", False, f"This was not judged: {error.cause}.")
@@ -124,7 +125,7 @@ class Judge:
     def of_claim(self, claim: Term) -> Verdict:
         """The verdict on an answer that is already read."""
         with _lock:
-            return self._verdict(self._finding(Reading((Link("=", claim),))))
+            return self._verdict(self._finding(Interpretation((Link("=", claim),))))
 
     def _judge(self, typed: str) -> Verdict:
         kept: _Finding | None = None
@@ -156,7 +157,7 @@ class Judge:
             found = self._close(found, found.claim)
         if found.match is Match.DIFFERENT:
             codes, why = self._wrong(found.claim) if found.claim is not None else ((), "")
-            message = " ".join(filter(None, [found.message or _WRONG * (not codes), why]))
+            message = " ".join(filter(None, [found.message or ("" if codes else _WRONG), why]))
             return Verdict("wrong", shown, True, message, codes, plain, found.failed)
         kind, proved, usual = _OUTCOMES[found.match]
         return Verdict(kind, shown, proved, found.message or usual, (), plain, found.failed)
@@ -178,7 +179,7 @@ class Judge:
         with _conclusive(None if is_free else SECONDS):
             yield
 
-    def _finding(self, reading: Reading) -> _Finding:
+    def _finding(self, reading: Interpretation) -> _Finding:
         try:
             with self._bounded(reading.values):
                 found = self._of_values(reading.values)
@@ -198,28 +199,8 @@ class Judge:
 
     def _of_values(self, links: Sequence[Link]) -> _Finding:
         reference, working = self.reference, follow(links, self.reference)
-        if (failed := working.failed) is not None:
-            before, last = links[failed - 1].term, links[-1].term
-            if working.match is not Match.DIFFERENT:
-                message = f"Link {failed} of the working, {_step(links, failed)}, "
-                if working.match is Match.CLOSE:
-                    return _Finding(
-                        Match.CLOSE, links, message + "is not rounded rightly.", None, failed
-                    )
-                return _Finding(
-                    working.match, links, message + "could not be checked.", None, failed
-                )
-            message, claim = (
-                f"Link {failed} of the working does not hold: {_step(links, failed)}.",
-                None,
-            )
-            if reference.match(before).holds:
-                message += " Up to there it is right."
-            elif reference.match(last).holds:
-                message += " The last value is right, but does not follow."
-            else:
-                claim = before
-            return _Finding(Match.DIFFERENT, links, message, claim, failed)
+        if working.failed is not None:
+            return self._of_failure(links, working.failed, working.match)
         match = max(map(reference.match, working.answers))
         if not match.holds and len(links) > len(working.answers):
             earlier = max(reference.match(link.term) for link in links)
@@ -231,6 +212,18 @@ class Judge:
             match = max(match, earlier)
         return _Finding(match, links, "", working.answers[0])
 
+    def _of_failure(self, links: Sequence[Link], failed: int, match: Match) -> _Finding:
+        if match is not Match.DIFFERENT:
+            return _Finding(match, links, _on_link(links, failed, match), None, failed)
+        before, message, claim = links[failed - 1].term, _on_link(links, failed, match), None
+        if self.reference.match(before).holds:
+            message += " Up to there it is right."
+        elif self.reference.match(links[-1].term).holds:
+            message += _DOES_NOT_FOLLOW
+        else:
+            claim = before
+        return _Finding(match, links, message, claim, failed)
+
     def _of_probabilities(self, links: Sequence[Link]) -> _Finding | None:
         """What is amiss with the steps in probabilities, in a line that ends in the result."""
         if (fault := self._steps.first_fault(links)) is None:
@@ -238,15 +231,12 @@ class Judge:
         position, match = fault
         side, failed = links[position].term, max(position, 1)
         if match is not Match.DIFFERENT or (value := self._steps.value(side)) is None:
-            message = f"Link {failed} of the working, {_step(links, failed)}, could not be checked."
+            message = _on_link(links, failed, Match.UNDECIDED)
             return _Finding(Match.UNDECIDED, links, message, None, failed)
         if position == 0 and head(side) in QUESTIONS and not has_question(links[1].term):
             message = f"The value is right, but it is called {text(side)}, which is something else."
             return _Finding(Match.UNDECIDED, links, message, None, failed)
-        message = (
-            f"Link {failed} of the working does not hold: {_step(links, failed)}. "
-            "The last value is right, but does not follow."
-        )
+        message = _on_link(links, failed, match) + _DOES_NOT_FOLLOW
         return _Finding(Match.DIFFERENT, links, message, value, failed)
 
     def _wrong(self, claim: Term) -> tuple[tuple[str, ...], str]:
@@ -256,7 +246,7 @@ class Judge:
             mistakes, is_cut_short = self.diagnosis.of(claim), self.diagnosis.is_cut_short
         with suppress(SymbayesError), self._bounded(()):
             remark = remarks.on_value(claim, self.reference, has_mistake=bool(mistakes))
-        note = "The time limit cut short the search for a mistake." * is_cut_short
+        note = "The time limit cut short the search for a mistake." if is_cut_short else ""
         message = " ".join(filter(None, [sentences(mistakes), remark, note]))
         return tuple(mistake.code for mistake in mistakes), message
 
@@ -266,11 +256,7 @@ _OUTCOMES: dict[Match, tuple[Kind, bool, str]] = {
     Match.AGREES: ("exact", False, "This agrees with the result to many digits, though unproved."),
     Match.ROUNDED: ("rounded", True, "This is right to the digits shown."),
     Match.CLOSE: ("undecided", False, "This is off only by as much as rounding may explain."),
-    Match.UNDECIDED: (
-        "undecided",
-        False,
-        "This was shown neither to equal the result nor to differ.",
-    ),
+    Match.UNDECIDED: ("undecided", False, _UNDECIDED),
 }
 
 
@@ -284,8 +270,12 @@ def _conclusive(seconds: float | None = None) -> Iterator[None]:
             tick("comparing the answer with the result")
 
 
-def _step(links: Sequence[Link], number: int) -> str:
-    return _line(links[number - 1 : number + 1], text, {})
+def _on_link(links: Sequence[Link], number: int, match: Match) -> str:
+    step = _line(links[number - 1 : number + 1], text, {})
+    if match is Match.DIFFERENT:
+        return f"Link {number} of the working does not hold: {step}."
+    fault = "is not rounded rightly" if match is Match.CLOSE else "could not be checked"
+    return f"Link {number} of the working, {step}, {fault}."
 
 
 def _line(links: Sequence[Link], show: Any, signs: dict[str, str]) -> str:

@@ -9,15 +9,15 @@ from functools import cached_property
 from typing import Any
 
 from symbayes.kernel.errors import SymbayesError
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import TWIN, Name, Num, Term, Var, call, head, substitute, walk
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.resolution.lines import terms_of
 from symbayes.language.resolution.scope import Scope
 from symbayes.language.resolution.statements import Define
 
 
 class Names:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: CompiledModel) -> None:
         self.network = network
 
     @cached_property

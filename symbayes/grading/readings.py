@@ -11,7 +11,7 @@ from symbayes.grading import claims
 from symbayes.grading.comparison.rounding import as_numeral
 from symbayes.grading.reference import Reference
 from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError
-from symbayes.kernel.terms import has_question, substitute
+from symbayes.kernel.terms import Term, has_question, substitute
 from symbayes.language.answers import Context, Shape
 from symbayes.language.answers.answers import MAX_LENGTH, Link, read_answer, read_plain, spelt
 from symbayes.language.answers.distributions import in_pieces
@@ -28,7 +28,7 @@ class Trust(Enum):
 
 
 @dataclass(frozen=True)
-class Reading:
+class Interpretation:
     links: tuple[Link, ...]
     trust: Trust = Trust.PLAIN
     has_unit: bool = False
@@ -39,11 +39,11 @@ class Reading:
         return tuple(link for link in self.links if not has_question(link.term))
 
 
-def readings(typed: str, reference: Reference) -> Iterator[Reading]:
+def readings(typed: str, reference: Reference) -> Iterator[Interpretation]:
     """The likeliest first. If none is PLAIN, why the text cannot be read is raised at the end."""
     reader, fault = _Reader(typed, reference), None
-    seen: list[Reading] = []
-    ways: list[Callable[[], Reading | None]] = [
+    seen: list[Interpretation] = []
+    ways: list[Callable[[], Interpretation | None]] = [
         reader.with_range,
         reader.as_typed,
         reader.within_words,
@@ -68,25 +68,25 @@ def readings(typed: str, reference: Reference) -> Iterator[Reading]:
         raise fault
 
 
+def _changed(links: tuple[Link, ...], change: Callable[[Term], Term]) -> tuple[Link, ...]:
+    """Those that are written in probabilities stay as they are."""
+    return tuple(x if has_question(x.term) else replace(x, term=change(x.term)) for x in links)
+
+
 class _Reader:
     def __init__(self, typed: str, reference: Reference) -> None:
         self.typed, self.reference = typed, reference
         self.is_read = False  # as it stands
 
     def claimed(self, links: tuple[Link, ...]) -> tuple[Link, ...]:
-        return tuple(
-            link
-            if has_question(link.term)
-            else replace(link, term=claims.claim(link.term, self.reference))
-            for link in links
-        )
+        return _changed(links, lambda term: claims.claim(term, self.reference))
 
-    def as_typed(self) -> Reading:
+    def as_typed(self) -> Interpretation:
         links = self.claimed(read_answer(self.typed, self.reference.context))
         self.is_read = True
-        return Reading(links)
+        return Interpretation(links)
 
-    def within_words(self) -> Reading | None:
+    def within_words(self) -> Interpretation | None:
         """After a formula, or where it names a constant, a word may be a factor and no unit."""
         whole = spelt(self.typed)
         text, unit = without_words(whole)
@@ -96,24 +96,19 @@ class _Reader:
         trust = Trust.IF_RIGHT if unit and self.reference.value.names else Trust.PLAIN
         if not self.reference.names.constants.keys().isdisjoint(unit):
             trust = Trust.DOUBTFUL
-        return Reading(links, trust, has_unit=bool(unit))
+        return Interpretation(links, trust, has_unit=bool(unit))
 
-    def with_constants(self) -> Reading | None:
+    def with_constants(self) -> Interpretation | None:
         """In a line of working, the writer's a and b need not be the model's."""
         reference = self.reference
         constants = reference.names.constants
         if not constants or not re.search(r"[^\W\d]", self.typed):
             return None
         context: Context = replace(reference.context, names=reference.context.names | {*constants})
-        links = tuple(
-            link
-            if has_question(link.term)
-            else replace(link, term=substitute(link.term, constants))
-            for link in read_answer(self.typed, context)
-        )
-        return Reading(self.claimed(links), Trust.IF_RIGHT if links[1:] else Trust.PLAIN)
+        links = _changed(read_answer(self.typed, context), lambda term: substitute(term, constants))
+        return Interpretation(self.claimed(links), Trust.IF_RIGHT if links[1:] else Trust.PLAIN)
 
-    def in_notation(self) -> Reading | None:
+    def in_notation(self) -> Interpretation | None:
         """What an author would write in a problem file."""
         if len(self.typed) > MAX_LENGTH or re.search(r"#.*\d", self.typed):
             return None
@@ -121,9 +116,9 @@ class _Reader:
         if as_numeral(term := parse_expression(self.typed)):
             return None
         link = Link("=", claims.written(self.reference.names.resolved(term), self.reference))
-        return Reading((link,), Trust.IF_RIGHT if is_guess else Trust.PLAIN)
+        return Interpretation((link,), Trust.IF_RIGHT if is_guess else Trust.PLAIN)
 
-    def with_range(self) -> Reading | None:
+    def with_range(self) -> Interpretation | None:
         """`y/2 for 0 < y < 1` is an answer, if its pieces leave out no value of the symbols."""
         context = self.reference.context
         if context.shape is not Shape.NUMBER or not self.reference.value.names:
@@ -135,9 +130,9 @@ class _Reader:
         links, other = (self.claimed(read_plain(each, context)) for each in (zero, one))
         if zero != one and not self.reference.values.exact(links[-1].term, other[-1].term).holds:
             raise InputError("it leaves out some values of the symbols", "Give every case.")
-        return Reading(links)
+        return Interpretation(links)
 
-    def restated(self) -> Reading | None:
+    def restated(self) -> Interpretation | None:
         """`1/6 or 0.167` is one answer, if each part of it is right."""
         parts = _SAME_AGAIN.split(spelt(self.typed))
         if self.is_read or len(parts) != 2 or self.reference.context.is_collection:
@@ -146,4 +141,4 @@ class _Reader:
         values = [link.term for link in links if not has_question(link.term)]
         if len(values) < 2 or not all(self.reference.match(term).holds for term in values[-2:]):
             return None
-        return Reading(links, Trust.IF_RIGHT)
+        return Interpretation(links, Trust.IF_RIGHT)

@@ -6,35 +6,40 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import sympy
+
 from symbayes.grading.comparison.compare import Comparison
 from symbayes.grading.comparison.distributions import PAIRS, is_law
 from symbayes.grading.comparison.match import Leeway, Match, worst
 from symbayes.grading.comparison.values import Values
 from symbayes.grading.names import Names
 from symbayes.grading.observed import continuous_values
-from symbayes.grading.region import regions
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import holds_any
 from symbayes.kernel.derivation import Derivation
 from symbayes.kernel.errors import SymbayesError
 from symbayes.kernel.functions import Expr, Item
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import Domain, of_set
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.rules.distributions import Recognise
 from symbayes.kernel.terms import (
     TRUE,
+    ZERO,
     Label,
     Name,
     Range,
     Term,
     call,
+    has_question,
     head,
     negation,
     substitute,
     walk,
 )
 from symbayes.language.answers import Context, Shape
+from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.solvers.forms.support import support
 
 _OF_A_QUANTITY = ("Mode", "Median", "Quantile", "Interval", "HDI")
 _OF_A_SYMBOL = ("Argmax", "Argmin", "Solve", "Least", "Greatest")
@@ -45,7 +50,7 @@ class Reference:
     """A value, with the network that knows its symbols, and its derivation if it has one."""
 
     value: Term
-    network: Network
+    network: CompiledModel
     ranges: tuple[Range, ...] = ()
     derivation: Derivation | None = None
     cases: tuple[tuple[Term, Reference], ...] = ()  # if it was found case by case
@@ -124,16 +129,12 @@ class Reference:
     @cached_property
     def context(self) -> Context:
         network = self.network
-        labels = {t.text for t in walk(self.value) if isinstance(t, Label)}
-        labels |= {
-            t.text for _, members in self.ranges for t in walk(members) if isinstance(t, Label)
-        }
-        labels |= {
-            x for d in network.choices.values() for x in d.values or () if isinstance(x, str)
-        }
+        sources = (self.value, *(members for _, members in self.ranges))
+        labels = {t.text for source in sources for t in walk(source) if isinstance(t, Label)}
+        labels = labels.union(*map(_labels, network.choices.values()))
         if labels and head(self.goal) in ("Mode", "Median", "Quantile"):
             for variable in network.terms.ground(self.goal.children[0]).variables:
-                labels |= {x for x in network.domain(variable).values or () if isinstance(x, str)}
+                labels |= _labels(network.domain(variable))
         indexed = frozenset(x.name for x in network.assumed.items)
         names = {*network.symbols, *dict(self.ranges), *self.domains, *self.value.names, *indexed}
         is_open = bool(labels) and self.derivation is None
@@ -163,8 +164,12 @@ class Reference:
         return frozenset(own) | continuous_values(self.network, self.goal)
 
     @property
+    def assumed(self) -> Assumptions:
+        return self.network.within(self.ranges).assumed
+
+    @property
     def values(self) -> Values:
-        return Values(self.network.within(self.ranges).assumed, self.leeway)
+        return Values(self.assumed, self.leeway)
 
     def match(self, claim: Term, value: Term | None = None, *, is_strict: bool = False) -> Match:
         """With `value`, against that in place of the reference's own."""
@@ -183,7 +188,18 @@ class Reference:
 
     @cached_property
     def _regions(self) -> list[Expr]:
-        return regions(self.derivation, self.network, self.provisos) if self.derivation else []
+        """Conditions, one of which holds where the result does. Elsewhere any claim will do."""
+        if self.derivation is None:
+            return []
+        evidence: dict[Term, Term] = {
+            call("gt", lemma.goal, ZERO): lemma.value for lemma in self.derivation.evidence
+        }
+        inside, factors = self.network.within(self.derivation.main.ranges), []
+        for term in (evidence.get(proviso, proviso) for proviso in self.provisos):
+            is_plain = not has_question(term) and not term.variables and not term.has(Label)
+            if is_plain and term.names and not inside.listed(term):
+                factors.append(self.network.written.expression(term))
+        return support(sympy.Mul(*factors), self.network.assumed) or []
 
     def _in_region(self, compare: Comparison, claim: Term, region: Expr) -> Match:
         found = replace(compare, network=self.network.assuming(region))(claim, self.value)
@@ -205,3 +221,7 @@ class Reference:
         if case.is_limited != self.is_limited:
             case = replace(case, is_limited=self.is_limited)
         return case.match(claim, is_strict=is_strict)
+
+
+def _labels(domain: Domain) -> set[str]:
+    return {x for x in domain.values or () if isinstance(x, str)}

@@ -15,7 +15,6 @@ from symbayes.grading.comparison.match import Match
 from symbayes.grading.mistakes.alterations import FAILURES, STEPS
 from symbayes.grading.reference import Reference
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import (
     BLANK,
     QUESTIONS,
@@ -34,6 +33,7 @@ from symbayes.kernel.terms import (
 )
 from symbayes.language.answers import Shape
 from symbayes.language.answers.answers import Link
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.opening import reopened
 from symbayes.language.questions.posing import check
 from symbayes.runtime.timing import step_limit
@@ -61,12 +61,8 @@ class Steps:
             if not has_question(link.term):
                 continue
             match = self._match(link, is_implied=is_implied)
-            if (
-                position == 0
-                and head(link.term) in QUESTIONS
-                and match is not None
-                and not match.holds
-            ):
+            is_name = position == 0 and head(link.term) in QUESTIONS
+            if is_name and match is not None and not match.holds:
                 implied = self._match(link, is_implied=True)
                 if is_implied := implied is not None and implied.holds:
                     continue
@@ -140,7 +136,8 @@ class Steps:
         if question not in self._values:
             try:
                 with step_limit(STEPS):
-                    network, asked = Network(reference.network.statements), reopened(question)
+                    network = CompiledModel.of(reference.network.statements)
+                    asked = reopened(question)
                     derivation = derive(network, asked)
                 check(derivation, network, asked)
                 found = derivation.main.value

@@ -69,8 +69,7 @@ def _carries(before: Term, after: Term, reference: Reference) -> bool:
         return all(_link(a, b, reference).holds or _carries(a, b, reference) for a, b in ends)
     if not is_number(before) or not is_number(after) or (as_numeral(before) and as_numeral(after)):
         return False
-    assumed = reference.network.within(reference.ranges).assumed
-    return may_be_equal(before, after, assumed, reference.leeway.givens or ())
+    return may_be_equal(before, after, reference.assumed, reference.leeway.givens or ())
 
 
 def _is_rough(before: Term, link: Link, reference: Reference) -> bool:

@@ -5,7 +5,6 @@ Neither has a value of its own at an edge, where one piece of a formula meets th
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -37,10 +36,7 @@ def same_off_edges(
         a, b = lift(value(claim)), lift(value(result))
         if _may_have_atoms(b, varying):
             return None
-        subjects = [e for side in (a, b) for e, _ in open_tests(side)]
-        subjects += [e for e, signs in assumed.constraints if 0 in signs]
-        edges = [e for e in dict.fromkeys(subjects) if _is_edge(e, varying, assumed)]
-        if not edges:
+        if not (edges := _edges(a, b, varying, assumed)):
             return None
         off = assumed
         for edge in edges:
@@ -48,20 +44,28 @@ def same_off_edges(
         found = same_value(claim, result, off, is_typed=is_typed)
         if found is not Match.UNDECIDED or may_be_infinite(a) or may_be_infinite(b):
             return found
-        pieces = list(islice(cases(a - b, assumed), MOST_CASES + 1))
-        are_void = (_without_edges(piece, varying, assumed) for piece in pieces)
-        is_proved = len(pieces) <= MOST_CASES and all(p is None or p.is_zero for p in are_void)
-        return Match.EQUAL if is_proved else found
+        return Match.EQUAL if _is_zero_inside(a - b, varying, assumed) else found
     except Unsupported:
         return Match.UNDECIDED
 
 
+def _edges(a: Expr, b: Expr, varying: frozenset[Expr], assumed: Assumptions) -> list[Expr]:
+    subjects = [e for side in (a, b) for e, _ in open_tests(side)]
+    subjects += [e for e, signs in assumed.constraints if 0 in signs]
+    return [e for e in dict.fromkeys(subjects) if _is_edge(e, varying, assumed)]
+
+
+def _is_zero_inside(expr: Expr, varying: frozenset[Expr], assumed: Assumptions) -> bool:
+    """Whether it is proved to be zero inside each of its pieces."""
+    pieces = list(islice(cases(expr, assumed), MOST_CASES + 1))
+    insides = (_without_edges(piece, varying, assumed) for piece in pieces)
+    return len(pieces) <= MOST_CASES and all(each is None or each.is_zero for each in insides)
+
+
 def _may_have_atoms(result: Expr, varying: frozenset[Expr]) -> bool:
     """Whether the result itself singles out an edge, which may then have some probability."""
-    equations = (test.args[0] for test in result.atoms(fn.Zero))
-    return holds_any(result, fn.Impulse, fn.Observed) or any(
-        symbols_in(e) & varying for e in equations
-    )
+    has_equation = any(symbols_in(test) & varying for test in result.atoms(fn.Zero))
+    return has_equation or holds_any(result, fn.Impulse, fn.Observed)
 
 
 def _is_edge(subject: Expr, varying: frozenset[Expr], assumed: Assumptions) -> bool:
@@ -70,15 +74,12 @@ def _is_edge(subject: Expr, varying: frozenset[Expr], assumed: Assumptions) -> b
         powers = coefficients(subject, x)
         if powers is not None and any(map(assumed.nonzero, powers[1:])):
             return True
-        if all(isinstance(part, _SMOOTH) for part in _parts_in(subject, x)):
+        parts = (part for part in sympy.preorder_traversal(subject) if x in symbols_in(part))
+        if all(isinstance(part, _SMOOTH) for part in parts):
             own = (term for term in sympy.Add.make_args(subject) if x in symbols_in(term))
             if assumed.nonzero(sympy.Add(*own).diff(x)):
                 return True
     return False
-
-
-def _parts_in(expr: Expr, x: Expr) -> Iterator[Expr]:
-    return (part for part in sympy.preorder_traversal(expr) if x in symbols_in(part))
 
 
 def _without_edges(case: Case, varying: frozenset[Expr], assumed: Assumptions) -> Case | None:
@@ -90,9 +91,8 @@ def _without_edges(case: Case, varying: frozenset[Expr], assumed: Assumptions) -
     }
     if not all(signs for _, signs in strict.values()):
         return None
-    inside = replace(
-        case.assumed, constraints=tuple(strict.get(c, c) for c in case.assumed.constraints)
-    )
+    constraints = tuple(strict.get(each, each) for each in case.assumed.constraints)
+    inside = replace(case.assumed, constraints=constraints)
     if not all(inside.bounds(e).signs() for e, _ in inside.constraints):
         return None
     return Case(tuple(strict.get(each, each) for each in case.guards), inside, case.value)

@@ -9,6 +9,7 @@ from functools import lru_cache
 import sympy
 from flint import arb
 
+from symbayes.grading.attempts import attempt
 from symbayes.grading.comparison.equality import samples, size, value
 from symbayes.grading.comparison.match import Match
 from symbayes.grading.comparison.rounding import as_numeral
@@ -17,7 +18,7 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import may_be_infinite
 from symbayes.kernel.algebra.values import is_undefined, rational
 from symbayes.kernel.balls.arithmetic import precision
-from symbayes.kernel.errors import OutOfTime, Unsupported
+from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import lift
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.terms import Num, Over, Term, replace, walk
@@ -121,21 +122,16 @@ def _ball(term: Term, point: At, assumed: Assumptions) -> arb | None:
     if not found.is_affordable:
         return None
     there = at(lift(value(term)), {sympy.Symbol(name): rational(x) for name, x in point}, assumed)
-    return (
-        None
-        if is_undefined(there) or may_be_infinite(there)
-        else _by_digits(there, _FORMULA_DIGITS)
-    )
+    if is_undefined(there) or may_be_infinite(there):
+        return None
+    return _by_digits(there, _FORMULA_DIGITS)
 
 
 @lru_cache(maxsize=256)
 def _by_digits(number: Expr, count: int) -> arb | None:
     """For a root, an integral, a tail or a list of data, of which the quick look gives no ball."""
-    try:
+    with attempt(Unsupported):
         shown = digits.decimal(number, count)
-    except OutOfTime:
-        raise
-    except Unsupported:
-        return None
-    with precision(128):
-        return arb(shown) * arb(1, 10.0 ** (1 - count))
+        with precision(128):
+            return arb(shown) * arb(1, 10.0 ** (1 - count))
+    return None

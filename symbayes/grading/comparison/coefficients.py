@@ -23,7 +23,7 @@ from symbayes.language.resolution.vocabulary import numeral as read_exactly
 from symbayes.solvers.forms.writer import Style, Writer
 
 MOST_TERMS = 200  # of a formula that is multiplied out
-_LONGEST_WHOLE = 10**15
+_LONGEST_INTEGER = 10**15
 
 Terms = dict[Expr, Expr]  # each part in symbols, and its coefficient
 Rounds = Callable[[Numeral, Term], Match]
@@ -80,7 +80,7 @@ class _Formulas:
         if any(may_be_infinite(side) or is_undefined(side) for side in (a, b)):
             return Match.DIFFERENT
         mine, theirs = (self.terms(settle(side, self.assumed)) for side in (a, b))
-        rough = [part for part, c in mine.items() if symbols_in(c) or _is_long_whole(c)]
+        rough = [part for part, c in mine.items() if symbols_in(c) or _is_long_integer(c)]
         found = Match.EQUAL
         for part in rough:
             if part in mine:
@@ -90,9 +90,8 @@ class _Formulas:
         if found > Match.ROUNDED:  # so it is not rounding that makes the two differ
             return Match.DIFFERENT
         rest, right = (sympy.Add(*(c * p for p, c in side.items())) for side in (mine, theirs))
-        return min(
-            found, same_value(self.write(rest), self.write(right), self.assumed, is_typed=True)
-        )
+        exactly = same_value(self.write(rest), self.write(right), self.assumed, is_typed=True)
+        return min(found, exactly)
 
     def terms(self, expr: Expr) -> Terms:
         """A decimal that is not in a coefficient, as in exp(-0.25 x), is taken as exact."""
@@ -104,9 +103,8 @@ class _Formulas:
             return {put(expr, self.typed): sympy.S.One}
         found = {sympy.S.One: sympy.S.One}
         for factor in map(self.terms, expr.args):
-            found = _collected(
-                [(p * q, c * d) for p, c in found.items() for q, d in factor.items()]
-            )
+            products = [(p * q, c * d) for p, c in found.items() for q, d in factor.items()]
+            found = _collected(products)
         return found
 
     def take(self, part: Expr, terms: Terms) -> Expr:
@@ -116,7 +114,7 @@ class _Formulas:
         return sympy.Add(*(terms.pop(p) * r for p, r in ratios.items() if not symbols_in(r)))
 
     def coefficient(self, mine: Expr, theirs: Expr) -> Match:
-        """A whole number may be meant as exact, so it is at best close to an irrational one."""
+        """An integer may be meant as exact, so it is at best close to an irrational one."""
         unknowns = list(symbols_in(mine))
         if len(unknowns) == 1 and not symbols_in(scale := mine / unknowns[0]):
             numeral = as_numeral(self.decimals[unknowns[0].name])
@@ -125,15 +123,15 @@ class _Formulas:
         claim, result = substitute(self.write(mine), self.decimals), self.write(theirs)
         if (found := same_value(claim, result, self.assumed, is_typed=True)) is not Match.DIFFERENT:
             return found
-        if _is_long_whole(mine) and not theirs.is_Rational:
+        if _is_long_integer(mine) and not theirs.is_Rational:
             numeral = as_numeral(read_exactly(str(abs(mine))))
             if numeral and is_within(numeral, self.write(theirs * sympy.sign(mine)), 1):
                 return Match.CLOSE
         return carried(claim, result, self.assumed, self.givens)
 
 
-def _is_long_whole(coefficient: Expr) -> bool:
-    return bool(coefficient.is_Integer and 10 <= abs(coefficient) < _LONGEST_WHOLE)
+def _is_long_integer(coefficient: Expr) -> bool:
+    return bool(coefficient.is_Integer and 10 <= abs(coefficient) < _LONGEST_INTEGER)
 
 
 def _collected(terms: list[tuple[Expr, Expr]]) -> Terms:

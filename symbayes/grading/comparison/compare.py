@@ -12,8 +12,8 @@ from symbayes.grading.comparison.values import Values
 from symbayes.kernel.evaluation.arithmetic import as_term, assignments
 from symbayes.kernel.model.domains import of_set, valued
 from symbayes.kernel.model.folding import fold
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import Range, Term, call, head, num, substitute
+from symbayes.language.compiling.compiled import CompiledModel
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Comparison:
     If it is a distribution, `domains` holds what its variables can be before any data.
     """
 
-    network: Network
+    network: CompiledModel
     ranges: tuple[Range, ...] = ()
     domains: Mapping[str, Term] = field(default_factory=dict)
     leeway: Leeway = STRICT
@@ -51,13 +51,11 @@ class Comparison:
     def shaped(self, claim: Term, result: Term) -> Match:
         mine, theirs = head(claim), head(result)
         if self.domains or theirs == "table" or is_law(result):
-            return Distributions(self.network, self.ranges, self.domains, self.leeway).match(
-                claim, result
-            )
+            distributions = Distributions(self.network, self.ranges, self.domains, self.leeway)
+            return distributions.match(claim, result)
         if "set" in (mine, theirs):
-            return self.members(
-                *(t.children if head(t) == "set" else (t,) for t in (claim, result))
-            )
+            sides = (t.children if head(t) == "set" else (t,) for t in (claim, result))
+            return self.members(*sides)
         if theirs in PAIRS:
             return self.interval(claim, result)
         if mine in (*PAIRS, "table") or is_law(claim):
@@ -67,10 +65,8 @@ class Comparison:
     def interval(self, claim: Term, result: Term) -> Match:
         if head(claim) not in PAIRS or len(claim.children) != len(result.children):
             return Match.DIFFERENT
-        place, pairs = (
-            common_place(claim.children),
-            zip(claim.children, result.children, strict=True),
-        )
+        place = common_place(claim.children)
+        pairs = zip(claim.children, result.children, strict=True)
         found = worst(self.values.match(mine, theirs, place) for mine, theirs in pairs)
         return found if found >= Match.AGREES else max(found, self.about_middle(claim, result))
 
@@ -84,12 +80,8 @@ class Comparison:
             return Match.DIFFERENT
         place = common_place([middle, half])
         by_parts = min(
-            self.values.match(
-                middle, call("div", call("add", right_low, right_high), num(2)), place
-            ),
-            self.values.match(
-                half, call("div", call("add", right_high, -right_low), num(2)), place
-            ),
+            self.values.match(mine, call("div", call("add", right_high, low_end), num(2)), place)
+            for mine, low_end in ((middle, right_low), (half, -right_low))
         )
         if by_parts.holds or (ends := rounded_ends(middle, half)) is None:
             return by_parts

@@ -19,7 +19,6 @@ from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.model.folding import constant
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import (
     EVENTS,
     ONE,
@@ -35,12 +34,13 @@ from symbayes.kernel.terms import (
     substitute,
     walk,
 )
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.solvers.forms.writer import Writer
 from symbayes.solvers.integration.recognise import named_law
 
 PAIRS = ("list", "[]", "()", "(]", "[)")
 _FAR = 1000  # so far past an end, a formula that has a bound on that side is taken to be past it
-_MEASURED = ("mean", "location", "standard deviation")  # a whole number may be a rounding of these
+_MEASURED = ("mean", "location", "standard deviation")  # an integer may be a rounding of these
 
 Cells = dict[object, Term]
 
@@ -53,16 +53,11 @@ def mass(law: Term, x: Term) -> Term:
     return laws.mass(law, (), [x], laws.contains)
 
 
-def is_restricted(claim: Term) -> bool:
-    """Whether it is a family with a support of the writer's own, as in `Exp(1) for x > 2`."""
-    return head(claim) == "if" and is_law(claim.children[1]) and claim.children[2] == ZERO
-
-
 @dataclass(frozen=True)
 class Distributions:
     """`ranges` hold the result's variables, and `domains` all that they can be before any data."""
 
-    network: Network
+    network: CompiledModel
     ranges: tuple[Range, ...]
     domains: Mapping[str, Term]
     leeway: Leeway
@@ -80,7 +75,7 @@ class Distributions:
         return Values(others.assumed.within(sympy.Symbol(name), span), self.leeway)
 
     def match(self, claim: Term, result: Term) -> Match:
-        if is_restricted(claim):
+        if head(claim) == "if" and is_law(claim.children[1]) and claim.children[2] == ZERO:
             return self.restricted(claim.children[0], claim.children[1], result)
         if any(map(_is_by_cases, (claim, result))):
             return self.by_cases(claim, result)
@@ -105,7 +100,7 @@ class Distributions:
         return self.values.match(_masses(claim, x), _masses(result, x))
 
     def restricted(self, event: Term, law: Term, result: Term) -> Match:
-        """The support may only repeat the family's own. A smaller one truncates the family."""
+        """As in `Exp(1) for x > 2`. A support smaller than the family's own truncates it."""
         inside = self.on(self.name, _interior(constant(laws.support(law)).span or Span()))
         if inside.exact(call("if", event, ONE, ZERO), ONE).holds:
             return self.match(law, result)
@@ -142,7 +137,7 @@ class Distributions:
             return None
 
     def parameters(self, claim: Term, result: Term) -> Match:
-        """Of one family. A whole number is exact where a prior's small share is at stake."""
+        """Of one family. An integer is exact where a prior's small share is at stake."""
         if head(claim) != head(result):
             return Match.DIFFERENT
         values, found = replace(self.values, leeway=replace(self.leeway, zeros=False)), []
@@ -189,10 +184,9 @@ class Distributions:
         return self.on(self.name, _interior(self.support(self.name, result)))
 
     def support(self, name: str, result: Term) -> Span:
-        found = (
-            constant(laws.support(result)) if is_law(result) else of_set(dict(self.ranges)[name])
-        )
-        return found.span or Span()
+        if is_law(result):
+            return constant(laws.support(result)).span or Span()
+        return of_set(dict(self.ranges)[name]).span or Span()
 
     def outside(self, claim: Term, result: Term) -> Match:
         if not any(head(t) == "if" and ZERO in t.children[1:] for t in walk(claim)):
@@ -268,17 +262,13 @@ class Distributions:
         if not self.domains or not self.support(self.name, result).is_integer:
             return Match.DIFFERENT
         members = dict(self.ranges)[self.name]
-        masses: Cells = {
-            key: mass(result, as_term(key))
-            if is_law(result)
-            else call(
-                "if",
-                call("in", as_term(key), members),
-                substitute(result, {self.name: as_term(key)}),
-                ZERO,
-            )
-            for key in mine
-        }
+
+        def mass_at(x: Term) -> Term:
+            if is_law(result):
+                return mass(result, x)
+            return call("if", call("in", x, members), substitute(result, {self.name: x}), ZERO)
+
+        masses: Cells = {key: mass_at(as_term(key)) for key in mine}
         return min(self.cells(mine, masses), self.values.exact(plus(*masses.values()), ONE))
 
 
@@ -289,9 +279,9 @@ def _is_by_cases(term: Term) -> bool:
 
 
 def _branches(term: Term) -> list[Term]:
-    return (
-        [b for side in term.children[1:] for b in _branches(side)] if head(term) == "if" else [term]
-    )
+    if head(term) != "if":
+        return [term]
+    return [branch for side in term.children[1:] for branch in _branches(side)]
 
 
 def _masses(term: Term, x: Term) -> Term:

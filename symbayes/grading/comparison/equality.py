@@ -1,7 +1,7 @@
 """Whether two formulas are equal over the ranges of their symbols.
 
-A difference is shown by a point at which it is certain, and an equality by algebra. Failing both,
-the two may agree to many digits at points across the ranges. There is no absolute tolerance.
+A difference is shown by a point at which it is certain, and an equality by the kernel. Failing
+both, the two may agree to many digits at points across the ranges. There is no absolute tolerance.
 """
 
 from __future__ import annotations
@@ -21,10 +21,12 @@ from symbayes.kernel.algebra.cases import cases, equal, guard, is_zero_here, may
 from symbayes.kernel.algebra.identities import on_one_scale
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import holds_any, is_undefined, put, ratio
+from symbayes.kernel.balls.signs import sign
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, is_known, lift
 from symbayes.kernel.evaluation.evaluator import Evaluator
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.operators.numeric import BY_NODE, function_of
 from symbayes.kernel.terms import Num, Term, head, walk
 from symbayes.solvers.forms.points import Point, at, points
 from symbayes.solvers.quadrature import digits
@@ -35,9 +37,8 @@ INTEGRAL_DIGITS, TYPED_INTEGRAL_DIGITS, MAX_INTEGRAL_DIGITS = 15, 25, 150
 _FIRST_DIGITS = 4  # of an integral: they show most differences, and cost little
 _SHORT_BITS = 60_000
 _QUICK_POINTS = 4
-_PARTIAL = ("sqrt", "pow", "log", "Gamma", "factorial", "B", "binomial")
 _TAILS = (fn.BetaRegularized, fn.GammaRegularized)
-_STEPS = (sympy.floor, sympy.ceiling, sympy.Mod)
+_STEPS = tuple(node for node, record in BY_NODE.items() if record.is_step)
 
 
 @lru_cache(maxsize=4096)
@@ -62,6 +63,12 @@ def size(term: Term, point: At = ()) -> Size | None:
         return measure(term, point if term.names else ())
     except Unsupported:
         return None
+
+
+def is_partial(term: Term) -> bool:
+    """Whether its outermost function may have no real value."""
+    record = function_of(term)
+    return head(term) == "pow" or (record is not None and bool(record.domain))
 
 
 def same_value(claim: Term, result: Term, assumed: Assumptions, *, is_typed: bool = False) -> Match:
@@ -103,8 +110,8 @@ class _Pair:
 
     def match(self) -> Match:
         tried = samples(self.names, self.assumed)
-        is_partial = self.names and any(head(t) in _PARTIAL and t.names for t in walk(self.claim))
-        quick = tried if is_partial else tried[:_QUICK_POINTS]
+        has_gaps = any(is_partial(part) and part.names for part in walk(self.claim))
+        quick = tried if has_gaps else tried[:_QUICK_POINTS]
         if any(map(self.is_witness, quick)):
             return Match.DIFFERENT
         if self.claim == self.result:
@@ -116,7 +123,9 @@ class _Pair:
             return decided
         if not any(map(self.is_affordable, quick)):
             return Match.UNDECIDED
-        a, b = lift(value(self.claim)), lift(value(self.result))
+        return self.by_algebra(lift(value(self.claim)), lift(value(self.result)))
+
+    def by_algebra(self, a: Expr, b: Expr) -> Match:
         if self.differs_in_a_tail(a, b):
             return Match.DIFFERENT
         if self.is_proved(a, b):
@@ -142,15 +151,12 @@ class _Pair:
         tried = points(symbols_in(a - b), self.assumed, 3 if self.names else 1)
         light = (point for point in tried if self.is_affordable(_named(point)))
         gaps = (at(a - b, point, self.assumed) for point in light)
-        return any(
-            not is_undefined(gap) and not may_be_infinite(gap) and digits.sign(gap) for gap in gaps
-        )
+        return any(not is_undefined(gap) and not may_be_infinite(gap) and sign(gap) for gap in gaps)
 
     def is_proved(self, a: Expr, b: Expr) -> bool:
-        try:
+        with suppress(Unsupported):
             return equal(a, b, self.assumed, is_thorough=True)
-        except Unsupported:
-            return False
+        return False
 
     def every_point(self, a: Expr, b: Expr) -> list[Point] | None:
         """All the values that the symbols can take, if they are few."""
@@ -199,8 +205,8 @@ class _Pair:
         for x in sorted(free - set(self.assumed.items), key=str)[:3]:
             places = [(x - mark, 0) for mark in marks[:MOST_LANDMARKS]]
             places += [(side * x - mark, 1) for mark in (*marks[:1], *far) for side in (1, -1)]
-            for subject, sign in places:
-                assumed = self.assumed.given(subject, [sign])
+            for subject, wanted in places:
+                assumed = self.assumed.given(subject, [wanted])
                 if assumed.bounds(x).signs():
                     yield from points(free, assumed, 1)
 
@@ -210,33 +216,31 @@ class _Pair:
         if self.is_witness(named):
             return Match.DIFFERENT
         mine, theirs = size(self.claim, named), size(self.result, named)
-        if not self.is_affordable(named) or (
-            point and theirs and theirs.ball is not None and not theirs.is_affordable
-        ):
+        is_heavy = point and theirs and theirs.ball is not None and not theirs.is_affordable
+        if is_heavy or not self.is_affordable(named):
             return Match.UNDECIDED
         x, y = at(a, point, self.assumed), at(b, point, self.assumed)
         if is_undefined(y) or (point and mine and mine.fault == "pole"):
             return None
-        if (
-            is_undefined(x)
-            or may_be_infinite(x)
-            or may_be_infinite(y)
-            or (x.is_Rational and y.is_Rational)
-        ):
+        return self.of_numbers(x, y, max(found.spread if found else 0 for found in (mine, theirs)))
+
+    def of_numbers(self, x: Expr, y: Expr, spread: float) -> Match:
+        """`spread` is the bits over which their parts range: so many more must agree."""
+        is_extreme = is_undefined(x) or may_be_infinite(x) or may_be_infinite(y)
+        if is_extreme or (x.is_Rational and y.is_Rational):
             return Match.EQUAL if x == y else Match.DIFFERENT
-        spread = max(found.spread if found else 0 for found in (mine, theirs))
         if holds_any(x - y, fn.Integral, fn.Series):
             if digits.compare(x, y, _FIRST_DIGITS) is False:
                 return Match.DIFFERENT
             extra = int(spread * 0.3) if self.is_typed else 0
             needed = (TYPED_INTEGRAL_DIGITS if self.is_typed else INTEGRAL_DIGITS) + extra
             return self.by_digits(x, y, needed, MAX_INTEGRAL_DIGITS)
-        if digits.sign(x - y):
+        if sign(x - y):
             return Match.DIFFERENT
         if self.is_proved(x, y):
             return Match.EQUAL
         with suppress(Unsupported):  # algebra may give up where digits do not
-            if digits.sign(simplify(on_one_scale(x - y, self.assumed), self.assumed)):
+            if sign(simplify(on_one_scale(x - y, self.assumed), self.assumed)):
                 return Match.DIFFERENT
         return self.by_digits(x, y, DIGITS + int(min(spread, MAX_ARGUMENT) * 0.61), MAX_DIGITS)
 

@@ -15,12 +15,12 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import may_be_infinite
 from symbayes.kernel.algebra.values import power
 from symbayes.kernel.balls.arithmetic import precision
+from symbayes.kernel.balls.signs import sign
 from symbayes.kernel.evaluation.arithmetic import lift
 from symbayes.kernel.terms import Apply, Num, Term, as_integer, call, head, num
 from symbayes.language.answers.context import Unfinished
 from symbayes.language.resolution.vocabulary import numeral as read_exactly
 from symbayes.printing.numerals import read_numeral
-from symbayes.solvers.quadrature import digits
 
 FLOAT_DIGITS = range(15, 18)
 FLOAT_SLACK = 200  # halves of the last place: a pasted float may be off in its last two digits
@@ -42,7 +42,7 @@ class Numeral:
         return len(self.digits)
 
     def without_zeros(self, figures: int = 2) -> Numeral | None:
-        """A whole number whose last zeros only hold places, with at least so many digits left."""
+        """An integer whose last zeros only hold places, with at least so many digits left."""
         kept = max(len(self.digits.rstrip("0")), figures)
         if self.has_point or self.place != 0 or kept >= self.figures:
             return None
@@ -103,10 +103,9 @@ def is_within(numeral: Numeral, result: Term, halves: int) -> bool | None:
     reach = call("mul", call("div", num(halves), num(2)), call("pow", num(10), num(numeral.place)))
     for side in (1, -1):
         edge = lift(value(numeral.term)) + side * halves * power(S(10), S(numeral.place)) / 2
-        sign = digits.sign(exact - edge)
-        if sign == side:
+        if (found := sign(exact - edge)) == side:
             return False
-        if sign is None:
+        if found is None:
             tie = call("add", numeral.term, reach if side > 0 else call("neg", reach))
             return same_value(tie, result, _NO_ASSUMPTIONS, is_typed=True) is Match.EQUAL or None
     return True
@@ -128,11 +127,9 @@ def is_truncated(numeral: Numeral, result: Term) -> bool:
     """Whether the numeral is the first digits of the result."""
     mine, theirs = size(numeral.term), size(result)
     if mine and theirs and mine.ball is not None and theirs.ball is not None:
-        is_below = bool(mine.ball > 0 and mine.ball < theirs.ball) or bool(
-            mine.ball < 0 and mine.ball > theirs.ball
-        )
+        is_below = bool(0 < mine.ball < theirs.ball or theirs.ball < mine.ball < 0)
         return is_below and bool(is_within(numeral, result, 2))
     if not is_within(numeral, result, 2):
         return False
     shown = lift(value(numeral.term))
-    return digits.sign(lift(value(result)) - shown) == digits.sign(shown)
+    return sign(lift(value(result)) - shown) == sign(shown)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from symbayes.kernel.errors import OutOfTime, SymbayesError
+from symbayes.grading.attempts import attempt
+from symbayes.kernel.errors import SymbayesError
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import (
     INF,
     ONE,
@@ -28,6 +28,8 @@ from symbayes.kernel.terms import (
     prob,
     walk,
 )
+from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.language.compiling.standard import plain
 from symbayes.language.questions.opening import reopened
 from symbayes.language.resolution.statements import OTHERWISE, Draw, Fact, Statement
 from symbayes.printing.text import text
@@ -65,12 +67,12 @@ class Alteration:
     statements: tuple[Statement, ...] | None = None
 
 
-def solved(network: Network, question: Term) -> Term:
+def solved(network: CompiledModel, question: Term) -> Term:
     """The value of a question that is already opened, as the goal of a derivation is."""
     return derive(network, reopened(question)).main.value
 
 
-def finders(network: Network, question: Term) -> list[Callable[[], Iterator[Alteration]]]:
+def finders(network: CompiledModel, question: Term) -> list[Callable[[], Iterator[Alteration]]]:
     """For one question with a bar. Each finder may fail alone. Those that seek a mode come last."""
     altered = _Question(network, question)
     return [
@@ -86,7 +88,7 @@ def finders(network: Network, question: Term) -> list[Callable[[], Iterator[Alte
 
 
 class _Question:
-    def __init__(self, network: Network, question: Term) -> None:
+    def __init__(self, network: CompiledModel, question: Term) -> None:
         self.network, self.question, self.kind = network, question, head(question)
         *self.subjects, self.given = question.children
         self.own = self.drawn(call("list", *self.subjects))
@@ -110,10 +112,7 @@ class _Question:
                 for line in (s for s in draws if _name(s) in names):
                     names |= {v.name for v in self.drawn(both(line.distribution))}
                     names |= {v.name for v in line.case.variables}
-            return [
-                *variables,
-                *(Var(name) for name in sorted(names - {v.name for v in variables})),
-            ]
+            return [*variables, *map(Var, sorted(names - {v.name for v in variables}))]
 
     def given_that(self, *events: Term) -> Term:
         return call(self.kind, *self.subjects, both(*events))
@@ -137,9 +136,8 @@ class _Question:
             return
         for rest in dict.fromkeys([TRUE, self.context if self.data else TRUE]):
             other = self.given_that(rest)
-            yield Alteration(
-                "ignored-data", f"{text(other)}, without the evidence", "opening", other
-            )
+            said = f"{text(other)}, without the evidence"
+            yield Alteration("ignored-data", said, "opening", other)
         for part in self.data if 1 < len(self.data) <= FEW else ():
             other = self.given_that(*(p for p in conjuncts(self.given) if p != part))
             said = f"the result without the evidence {text(part)}"
@@ -155,9 +153,8 @@ class _Question:
             top = prob(both(first, data), context)
             said = f"{text(top)}, the numerator alone, without dividing by "
             said += text(prob(data, context)) if self.is_event else "that of the rival"
-            yield Alteration(
-                "not-normalised", said, "evidence" if self.is_event else "opening", top
-            )
+            topic = "evidence" if self.is_event else "opening"
+            yield Alteration("not-normalised", said, topic, top)
         elif self.kind == "E" and self.given != TRUE:
             said = f"the numerator alone, without dividing by {text(prob(data, context))}"
             top = call("mul", self.question, prob(data, context))
@@ -209,7 +206,8 @@ class _Question:
         own = [v for v in causes if v in self.own]
         for chosen in dict.fromkeys([tuple(own), *((v,) for v in causes[:FEW] if not own)]):
             if chosen and (flat := self.flattened(chosen)) != self.network.statements:
-                said = f"the result under a uniform prior for {_listed(chosen)}, not the one given"
+                listed = " and ".join(map(text, chosen))
+                said = f"the result under a uniform prior for {listed}, not the one given"
                 yield Alteration("ignored-prior", said, "opening", self.question, flat)
         if self.is_event and len(self.own) == 1 and self.network.domain(self.own[0]).is_binary:
             event, data = self.subjects[0], both(*self.data)
@@ -222,7 +220,7 @@ class _Question:
         lines: list[Statement] = []
         for line in self.network.statements:
             if isinstance(line, Draw) and _name(line) in names and len(line.targets) == 1:
-                law = laws.plain(self.network.terms.ground(line.distribution))
+                law = plain(self.network.terms.ground(line.distribution))
                 is_prior = head(law) != "Exactly" and not line.plates
                 lines.append(replace(line, distribution=_flat(law)) if is_prior else line)
             elif not (isinstance(line, Fact) and _is_prior(line, names)):
@@ -261,70 +259,60 @@ class _Question:
         behind -= {v.name for v in self.drawn(both(data, self.given))}
         lines = [s for s in self.network.statements if isinstance(s, Draw) and not s.plates]
         for line in [s for s in lines if _name(s) in behind and len(s.targets) == 1][: 2 * FEW]:
-            (variable,) = line.targets
-            law = laws.plain(self.network.terms.ground(line.distribution))
-            if not isinstance(variable, Var) or not laws.is_continuous(law):
-                continue
-            case = TRUE if line.case == OTHERWISE else line.case
-            known = both(*dict.fromkeys(conjuncts(both(data, self.context, case))))
-            flat = Network(self.flattened([variable]))
-            fits = [_mode(network, variable, known) for network in (self.network, flat)]
-            if variable in self.own:  # the mode itself has a mistake of its own
-                fits = [fit for fit in fits[1:] if fit != fits[0] and self.kind == "E"]
-            for fit in dict.fromkeys(fit for fit in fits if fit is not None):
-                fixed = replace(line, distribution=call("Exactly", fit))
-                model = tuple(fixed if s is line else s for s in self.network.statements)
-                said = (
-                    f"the result with {text(variable)} set to its best fit, {text(fit)}, "
-                    "and not averaged over all its values"
-                )
-                yield Alteration(
-                    "maximised-not-marginalised", said, "integral", self.question, model
-                )
+            yield from self.fitted(line, data)
+
+    def fitted(self, line: Draw, data: Term) -> Iterator[Alteration]:
+        """With a continuous parameter set to its mode, under its prior and under a flat one."""
+        (variable,) = line.targets
+        law = plain(self.network.terms.ground(line.distribution))
+        if not isinstance(variable, Var) or not laws.is_continuous(law):
+            return
+        case = TRUE if line.case == OTHERWISE else line.case
+        known = both(*dict.fromkeys(conjuncts(both(data, self.context, case))))
+        flat = CompiledModel.of(self.flattened([variable]))
+        fits = [_mode(network, variable, known) for network in (self.network, flat)]
+        if variable in self.own:  # the mode itself has a mistake of its own
+            fits = [fit for fit in fits[1:] if fit != fits[0] and self.kind == "E"]
+        for fit in dict.fromkeys(fit for fit in fits if fit is not None):
+            fixed = replace(line, distribution=call("Exactly", fit))
+            model = tuple(fixed if s is line else s for s in self.network.statements)
+            said = (
+                f"the result with {text(variable)} set to its best fit, {text(fit)}, "
+                "and not averaged over all its values"
+            )
+            yield Alteration("maximised-not-marginalised", said, "integral", self.question, model)
 
 
-def _has_plain_mode(network: Network, quantity: Term, given: Term) -> bool:
+def _has_plain_mode(network: CompiledModel, quantity: Term, given: Term) -> bool:
     """Whether a variable has a family, a table or a short formula. Others need a long search."""
-    if not network.is_drawn(quantity):
-        return False
-    try:
-        found = solved(network, call("Dist", call("list", quantity), given))
-    except OutOfTime:
-        raise
-    except FAILURES:
-        return False
-    if laws.is_named(found) or head(found) == "table":
-        return len(found.names) <= FEW
-    return len(found.names) == 1 and length(found) <= _SHORT_DENSITY
+    if network.is_drawn(quantity):
+        with attempt(*FAILURES):
+            found = solved(network, call("Dist", call("list", quantity), given))
+            if laws.is_named(found) or head(found) == "table":
+                return len(found.names) <= FEW
+            return len(found.names) == 1 and length(found) <= _SHORT_DENSITY
+    return False
 
 
-def _mode(network: Network, variable: Var, given: Term) -> Term | None:
-    if not _has_plain_mode(network, variable, given):
-        return None
-    try:
-        found = solved(network, call("Mode", variable, given))
-    except OutOfTime:
-        raise
-    except FAILURES:
-        return None
-    return None if head(found) in ("set", "inf") else found
+def _mode(network: CompiledModel, variable: Var, given: Term) -> Term | None:
+    if _has_plain_mode(network, variable, given):
+        with attempt(*FAILURES):
+            found = solved(network, call("Mode", variable, given))
+            return None if head(found) in ("set", "inf") else found
+    return None
 
 
 def _name(line: Draw) -> str:
     return line.targets[0].variables[0].name
 
 
-def _listed(variables: Sequence[Var]) -> str:
-    return " and ".join(map(text, variables))
-
-
 def _flat(law: Term) -> Term:
     support = laws.support(law)
     if {INF, call("neg", INF)} & set(support.children):
         return call("Proportional", ONE, support)
-    return (
-        call("Uniform", *support.children) if laws.is_continuous(law) else call("Uniform", support)
-    )
+    if laws.is_continuous(law):
+        return call("Uniform", *support.children)
+    return call("Uniform", support)
 
 
 def _is_prior(fact: Fact, names: set[str]) -> bool:

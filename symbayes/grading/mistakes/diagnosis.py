@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TypeVar
 
+from symbayes.grading.attempts import attempt
 from symbayes.grading.comparison.compare import Comparison
 from symbayes.grading.comparison.distributions import is_law
 from symbayes.grading.comparison.equality import size
@@ -21,7 +22,6 @@ from symbayes.grading.mistakes.slips import Slip
 from symbayes.grading.reference import Reference
 from symbayes.kernel.errors import OutOfTime
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import (
     QUESTIONS,
     TRUE,
@@ -36,6 +36,7 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.language.answers import Shape
+from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.runtime import limits
 from symbayes.runtime.timing import step_limit, time_limit
 
@@ -90,12 +91,9 @@ class Diagnosis:
         return any(self._fit(claim, slip) > Match.ROUNDED for slip in self.candidates)
 
     def _fit(self, claim: Term, slip: Slip) -> Match:
-        try:
+        with attempt(*FAILURES):
             return self.reference.match(claim, slip.value, is_strict=True)
-        except OutOfTime:
-            raise
-        except FAILURES:
-            return Match.UNDECIDED
+        return Match.UNDECIDED
 
     def _beyond_chance(self, claim: Term, fits: list[Slip]) -> list[Slip]:
         """Of the mistakes that round to the claim, those that its digits are enough to show.
@@ -137,33 +135,29 @@ class Diagnosis:
         reference, left = self.reference, ALL_STEPS
         if reference.cases and reference.context.is_distribution:
             return
-        asked = [
-            t for t in dict.fromkeys(walk(reference.goal)) if "given" in QUESTIONS.get(head(t), ())
-        ]
+        parts = dict.fromkeys(walk(reference.goal))
+        asked = [part for part in parts if "given" in QUESTIONS.get(head(part), ())]
 
         def counted(work: Callable[[], Iterable[T]]) -> list[T]:
             nonlocal left
             found: list[T] = []
             if left > 0:
-                with step_limit(min(left, STEPS)) as count:
-                    try:
-                        found.extend(work())
-                    except OutOfTime:
-                        raise
-                    except FAILURES:
-                        pass
+                with step_limit(min(left, STEPS)) as count, attempt(*FAILURES):
+                    found.extend(work())
                 left -= count.taken
             return found
 
-        network = Network(reference.network.statements) if asked else reference.network
+        network = CompiledModel.of(reference.network.statements) if asked else reference.network
         for question in asked[:2]:
             for finder in counted(partial(finders, network, question)):
                 for altered in counted(finder):
                     yield from counted(partial(self._outcome, network, question, altered))
 
-    def _outcome(self, network: Network, question: Term, altered: Alteration) -> Iterator[Slip]:
+    def _outcome(
+        self, network: CompiledModel, question: Term, altered: Alteration
+    ) -> Iterator[Slip]:
         reference = self.reference
-        network = Network(altered.statements) if altered.statements else network
+        network = CompiledModel.of(altered.statements) if altered.statements else network
         found = solved(network, replace(reference.goal, {question: altered.question}))
         if found != reference.value and found.names <= reference.context.names:
             yield Slip(altered.code, altered.said, altered.topic, found)
@@ -187,11 +181,8 @@ class Diagnosis:
             right = laws.mass(right, (), [Name(name)], lambda *_: TRUE)
         other = {name: Name(name + "'")}
         left, crossed = (a * substitute(b, other) for a, b in ((claim, right), (right, claim)))
-        ranges = [
-            *(r for r in reference.ranges if r[0] != name),
-            (name, members),
-            (name + "'", members),
-        ]
+        ranges = [pair for pair in reference.ranges if pair[0] != name]
+        ranges += [(name, members), (name + "'", members)]
         leeway = Leeway(is_limited=reference.is_limited)
         compare = Comparison(reference.network, tuple(ranges), leeway=leeway)
         if compare(claim, ZERO) is not Match.DIFFERENT or compare(claim, right).holds:

@@ -78,9 +78,8 @@ def _is_range_round_result(claim: Term, reference: Reference) -> bool:
     low, high = claim.children[0], -claim.children[1]
     if not (as_numeral(low) and as_numeral(high)) or reference.shape is not Shape.NUMBER:
         return False
-    is_inside = size(
-        call("and", call("le", low, reference.value), call("le", reference.value, high))
-    )
+    right = reference.value
+    is_inside = size(call("and", call("le", low, right), call("le", right, high)))
     return is_inside is not None and bool(is_inside.ball == 1)
 
 

@@ -44,6 +44,5 @@ def step_on(derivation: Derivation, topic: str) -> str:
     line = " = ".join(dict.fromkeys([text(first.goal), text(step.after)]))
     reason = phrases.reason(step, first.goal)[1]
     opening = f"the first step ({reason})" if reason else "the first step"
-    return (
-        f"{opening}: {line}" if has_question(step.after) and len(line) <= _LONGEST_LINE else opening
-    )
+    is_shown = has_question(step.after) and len(line) <= _LONGEST_LINE
+    return f"{opening}: {line}" if is_shown else opening

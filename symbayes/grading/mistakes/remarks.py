@@ -17,8 +17,7 @@ def on_value(claim: Term, reference: Reference, *, has_mistake: bool) -> str:
     if reference.shape not in (Shape.NUMBER, Shape.ODDS) or head(claim) == "if":
         return ""
     if claim.names or right.names:
-        assumed = reference.network.within(reference.ranges).assumed
-        point = None if has_mistake else witness(claim, right, assumed)
+        point = None if has_mistake else witness(claim, right, reference.assumed)
         where = ", ".join(f"{text(Name(n))} = {text(as_term(lower(x)))}" for n, x in point or ())
         return f"It differs at {where}." if where else ""
     if numeral := as_numeral(claim):

@@ -10,7 +10,6 @@ from symbayes.grading.comparison.distributions import is_law
 from symbayes.grading.comparison.equality import value
 from symbayes.grading.reference import Reference
 from symbayes.kernel import families
-from symbayes.kernel.families import Family
 from symbayes.kernel.model.plates import observations
 from symbayes.kernel.terms import (
     ONE,
@@ -27,6 +26,7 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.language.answers import Shape
+from symbayes.language.resolution.family_words import words_of
 from symbayes.printing.text import text
 
 MOST_SHIFTED = 8
@@ -54,7 +54,7 @@ def of_value(reference: Reference) -> Iterator[Slip]:
     if reference.shape in (Shape.NUMBER, Shape.ODDS, Shape.DENSITY) and not is_law(right):
         for form in _closed_forms(reference):
             yield from _of_factorials(form)
-    if _is_probability(reference):
+    if head(goal) == "P" and not observations(reference.network, goal.children[0]):
         said = "the probability that it does not happen, one minus the one asked for"
         yield Slip("complement", said, "result", minus(ONE, right))
         said = "the odds, p / (1 - p), and not the probability p"
@@ -76,13 +76,6 @@ def of_value(reference: Reference) -> Iterator[Slip]:
         if head(goal.children[0]) in ("Odds", "BayesFactor", "div"):
             said = "the logarithm of the ratio upside down"
             yield Slip("inverted-ratio", said, "opening", call("neg", right))
-
-
-def _is_probability(reference: Reference) -> bool:
-    goal = reference.goal
-    if head(goal) != "P":
-        return False
-    return not observations(reference.network, goal.children[0])
 
 
 def _closed_forms(reference: Reference) -> list[Term]:
@@ -134,17 +127,18 @@ def _betas(gammas: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
 
 def _of_law(law: Term) -> Iterator[Slip]:
     name, right = head(law), families.standard(law)
-    for code, said, changed in _of_parameters(families.FAMILIES[name], right):
+    for code, said, changed in _of_parameters(name, right):
         args = (changed.get(k, arg) for k, arg in enumerate(right))
         yield Slip(code, f"a {name} distribution with {said}", "result", call(name, *args))
 
 
-def _of_parameters(family: Family, args: list[Term]) -> Iterator[tuple[str, str, dict[int, Term]]]:
+def _of_parameters(name: str, args: list[Term]) -> Iterator[tuple[str, str, dict[int, Term]]]:
     """Each slip's code and words, and the parameters that it changes, by position."""
+    family, shifted = families.FAMILIES[name], words_of(name).off_by_one
     shapes = [k for k, parameter in enumerate(family.parameters) if parameter.meaning == "shape"]
     for step, size in product(_STEPS, (1, 2)):
         for some in combinations(shapes, size):
-            yield "off-by-one", family.off_by_one, {k: _shifted(args[k], step) for k in some}
+            yield "off-by-one", shifted, {k: _shifted(args[k], step) for k in some}
     for j, k in combinations(shapes, 2):
         yield "swapped-parameters", "its parameters the wrong way round", {j: args[k], k: args[j]}
     for k, parameter in enumerate(family.parameters):

@@ -147,18 +147,9 @@ def _box_signs(polynomial: Any, box: Sequence[tuple[int, Bounds]]) -> frozenset[
         by_power: list[dict[Any, Ratio]] = [{} for _ in range(degree + 1)]
         for powers, c in polynomial.terms():
             by_power[powers[position]][(*powers[:position], 0, *powers[position + 1 :])] = c
-        low, high = bounds.low, bounds.high
-        if low is not None and high is not None:
-            top, bottom = low + high * u, 1 + u
-            ends = [k for k, out in ((0, bounds.open_low), (degree, bounds.open_high)) if not out]
-        elif low is not None:
-            top, bottom, ends = low + u, u**0, [] if bounds.open_low else [0]
-        elif high is not None:
-            top, bottom, ends = high - u, u**0, [] if bounds.open_high else [0]
-        elif not any(by_power[1::2]):
-            top, bottom, ends = u, u**0, [0]
-        else:
+        if bounds.low is None and bounds.high is None and any(by_power[1::2]):
             return ANY_SIGN
+        top, bottom, ends = _from_half_line(bounds, u, degree)
         polynomial = context.constant(0)
         for k, part in enumerate(reversed(by_power)):
             polynomial = polynomial * top + context.from_dict(part) * bottom**k
@@ -166,6 +157,19 @@ def _box_signs(polynomial: Any, box: Sequence[tuple[int, Bounds]]) -> frozenset[
     signs = frozenset(1 if c > 0 else -1 for c in polynomial.coeffs())
     is_strict = len(signs) == 1 and _never_zero(polynomial.monoms(), closed_ends)
     return signs if is_strict else signs | {0}
+
+
+def _from_half_line(bounds: Bounds, u: Any, degree: int) -> tuple[Any, Any, list[int]]:
+    """top/bottom, which covers the bounds as u > 0; and the power of u that rules a closed end."""
+    low, high = bounds.low, bounds.high
+    if low is not None and high is not None:
+        ends = ((0, bounds.open_low), (degree, bounds.open_high))
+        return low + high * u, 1 + u, [k for k, is_open in ends if not is_open]
+    if high is not None:
+        return high - u, 1, [] if bounds.open_high else [0]
+    if low is not None:
+        return low + u, 1, [] if bounds.open_low else [0]
+    return u, 1, [0]  # for an even polynomial
 
 
 def _never_zero(monomials: Sequence[Any], closed_ends: Sequence[tuple[int, list[int]]]) -> bool:

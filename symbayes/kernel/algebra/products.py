@@ -26,28 +26,28 @@ _HIGHEST_OPENED = 8  # the highest power of a sum that is multiplied out in an e
 _HIGHEST_JOINED = 20  # the highest power of a prime that shares a base with others
 
 
-class Known(Protocol):
+class Premises(Protocol):
     """What the normal form needs of `Assumptions`, which in turn decides signs by it."""
 
     def __hash__(self) -> int: ...
     def plain_signs(self, expr: Expr) -> frozenset[int]: ...
     def is_integer(self, expr: Expr) -> bool: ...
-    def inside(self, binder: Expr) -> Known: ...
+    def inside(self, binder: Expr) -> Premises: ...
 
 
 @lru_cache(maxsize=50_000)
-def factorise(expr: Expr, assumed: Known) -> Factored:
+def factorise(expr: Expr, assumed: Premises) -> Factored:
     """The normal form. It has the value of `expr` wherever both are defined."""
     if expr.is_Atom:
         return Factored(ratio(expr)) if expr.is_Rational else atom(expr)
     return _cancel_gammas(_factorise(expr, assumed), assumed)
 
 
-def simplify(expr: Expr, assumed: Known) -> Expr:
+def simplify(expr: Expr, assumed: Premises) -> Expr:
     return expr if expr.is_Atom else rebuild(factorise(expr, assumed))
 
 
-def is_zero(expr: Expr, assumed: Known) -> bool:
+def is_zero(expr: Expr, assumed: Premises) -> bool:
     """True if `expr` is shown to vanish identically."""
     if expr.is_Atom or values.is_undefined(expr):
         return expr is S.Zero
@@ -76,7 +76,7 @@ def rebuild(form: Factored) -> Expr:
     return sympy.Mul(*factors)
 
 
-def _cancel_gammas(form: Factored, assumed: Known) -> Factored:
+def _cancel_gammas(form: Factored, assumed: Premises) -> Factored:
     """Cancel Gamma functions above and below the line that are a few steps apart."""
     gammas = {b: e for b, e in form.powers.items() if isinstance(b, fn.Gamma) and e.is_Integer}
     tops, bottoms = ([b for b, e in gammas.items() if side * e > 0] for side in (1, -1))
@@ -96,7 +96,7 @@ def _cancel_gammas(form: Factored, assumed: Known) -> Factored:
     return multiply(parts) if pairs else form
 
 
-def spread(exponent: Expr, assumed: Known) -> Expr:
+def spread(exponent: Expr, assumed: Premises) -> Expr:
     """An exponent or argument as a number plus monomials, over one denominator if it has any."""
     if exponent.is_Atom or all(t.as_coeff_Mul()[1].is_Atom for t in sympy.Add.make_args(exponent)):
         return exponent
@@ -133,14 +133,14 @@ def _whole_part(top: list[Expr], bottom: list[Expr]) -> Expr:
     return above.get(last, S.Zero) / below[last]
 
 
-def _canonical(form: Factored, assumed: Known) -> Factored:
+def _canonical(form: Factored, assumed: Premises) -> Factored:
     """Exponents that were added term by term, brought back over one denominator."""
     (form,) = polynomials.over_coprime_bases([form])
     powers = {b: spread(e, assumed) if e.is_Add else e for b, e in form.powers.items()}
     return Factored(form.coefficient, {b: e for b, e in powers.items() if e is not S.Zero})
 
 
-def _factorise(expr: Expr, assumed: Known) -> Factored:
+def _factorise(expr: Expr, assumed: Premises) -> Factored:
     match expr:
         case sympy.Mul(args=factors):
             return _canonical(multiply(factorise(factor, assumed) for factor in factors), assumed)
@@ -171,7 +171,7 @@ def _factorise(expr: Expr, assumed: Known) -> Factored:
     return written_out(atom(plain)) if is_number and plain.args[0] <= _SMALL_GAMMA else atom(plain)
 
 
-def _power(base: Expr, exponent: Expr, assumed: Known) -> Factored:
+def _power(base: Expr, exponent: Expr, assumed: Premises) -> Factored:
     if _divides_by_log(exponent) and assumed.plain_signs(base) == {1}:
         natural = spread(exponent * sympy.log(base), assumed)  # 2^(log x / log 2) is x
         if not _divides_by_log(natural):
@@ -184,7 +184,7 @@ def _divides_by_log(expr: Expr) -> bool:
     return any(p.exp.is_negative and values.holds_any(p.base, sympy.log) for p in powers)
 
 
-def _oriented(form: Factored, assumed: Known) -> Factored:
+def _oriented(form: Factored, assumed: Premises) -> Factored:
     """Turn each sum that is known to be negative round, as p - 1 to 1 - p."""
     parts = [Factored(form.coefficient)]
     for base, exponent in form.powers.items():
@@ -195,7 +195,7 @@ def _oriented(form: Factored, assumed: Known) -> Factored:
     return multiply(parts)
 
 
-def _raised(form: Factored, exponent: Expr, assumed: Known) -> Factored:
+def _raised(form: Factored, exponent: Expr, assumed: Premises) -> Factored:
     """(a b)^e is a^e b^e if e is an integer or a is not negative. Other factors stay together."""
     if not form.coefficient:
         result = power(S.Zero, exponent)
@@ -228,7 +228,7 @@ def _raised_number(size: values.Ratio, exponent: Expr) -> Factored:
     return multiply([by_primes(int(size.p), exponent), by_primes(int(size.q), -exponent)])
 
 
-def _exponential(exponent: Expr, assumed: Known) -> Factored:
+def _exponential(exponent: Expr, assumed: Premises) -> Factored:
     parts = []
     for term in sympy.Add.make_args(exponent):
         logs = [factor for factor in sympy.Mul.make_args(term) if isinstance(factor, sympy.log)]
@@ -239,7 +239,7 @@ def _exponential(exponent: Expr, assumed: Known) -> Factored:
     return multiply(parts)
 
 
-def _product(expr: Expr, assumed: Known) -> Factored:
+def _product(expr: Expr, assumed: Premises) -> Factored:
     """A product over symbolic data: what is free of the index comes out, raised to a sum."""
     body, i, low, high = expr.args
     form = factorise(body, assumed.inside(expr))
@@ -257,7 +257,7 @@ def _product(expr: Expr, assumed: Known) -> Factored:
     return multiply(parts)
 
 
-def _linear(expr: Expr, assumed: Known) -> Factored:
+def _linear(expr: Expr, assumed: Premises) -> Factored:
     """A sum or integral of a body in normal form, with its constant factors outside."""
     body, x, low, high = expr.args
     if isinstance(expr, fn.Series) and (high - low).is_Integer and high - low < SHORT_SUM:
@@ -275,7 +275,7 @@ def _is_over_data(total: Expr) -> bool:
     )
 
 
-def _statistics(total: Expr, assumed: Known) -> Factored:
+def _statistics(total: Expr, assumed: Premises) -> Factored:
     """A sum over symbolic data, in terms of sums of single products. They all have one index."""
     body, i, low, high = total.args
     if -1 in assumed.plain_signs(high - low + 1):  # an empty range does not have that many terms
@@ -298,7 +298,7 @@ def separated(form: Factored, x: Expr) -> tuple[Factored, Factored]:
     return Factored(form.coefficient, outer), Factored(fmpq(1), inner)
 
 
-def _opened(expr: Expr, assumed: Known) -> Expr:
+def _opened(expr: Expr, assumed: Premises) -> Expr:
     """A function in terms of plainer ones, or itself."""
     match expr:
         case fn.Choose(args=(n, k)):
@@ -321,7 +321,7 @@ def _opened(expr: Expr, assumed: Known) -> Expr:
     return expr
 
 
-def _binomial(n: Expr, k: Expr, assumed: Known) -> Expr:
+def _binomial(n: Expr, k: Expr, assumed: Premises) -> Expr:
     is_symmetric = assumed.is_integer(n) and -1 not in assumed.plain_signs(n)
     for steps in (k, n - k) if is_symmetric else (k,):
         if steps.is_Integer and 0 <= steps <= NEAR:
@@ -335,7 +335,7 @@ def _leads_with_minus(x: Expr) -> bool:
     return bool(max(terms, key=lambda term: values.order(term[1]))[0] < 0)
 
 
-def _logarithm(expr: Expr, assumed: Known) -> Expr:
+def _logarithm(expr: Expr, assumed: Premises) -> Expr:
     form = factorise(expr.args[0], assumed)
     if form.coefficient <= 0 or any(-1 in assumed.plain_signs(base) for base in form.powers):
         return expr

@@ -1,7 +1,8 @@
 """Whether two models say the same, up to the order of lines and the way arithmetic is written.
 
 Each term is reduced to a fingerprint. Arithmetic is evaluated modulo a large prime, with a digest
-for each name and function, so that equal rational functions agree and nothing is expanded.
+for each name and function, so that equal rational functions agree and nothing is expanded. This
+compares texts, for `==` on models. It proves nothing: the kernel alone proves values equal.
 """
 
 from __future__ import annotations
@@ -13,8 +14,8 @@ from math import prod
 
 import sympy
 
+from symbayes.kernel.operators.numeric import FUNCTIONS
 from symbayes.kernel.terms import (
-    FUNCTIONS,
     INF,
     INTERVALS,
     Apply,
@@ -107,24 +108,26 @@ def _usual(term: Term) -> Term:
     if kind in ("and", "or"):
         return Apply(kind, operands(term, kind))
     if kind in INTERVALS:
-        low, high = (
-            "(" if args[0] == call("neg", INF) else kind[0],
-            ")" if args[1] == INF else kind[1],
-        )
-        return Apply(low + high, args)
+        low = "(" if args[0] == call("neg", INF) else kind[0]
+        return Apply(low + (")" if args[1] == INF else kind[1]), args)
     if kind == "range" and isinstance(args[0], Num) and isinstance(args[1], Num):
         first, count = args[0].value, args[1].value - args[0].value + 1
         if count <= _SMALL:
             return call("set", *(num(first + k) for k in range(int(count))))
     if kind == "setminus":
-        whole, removed = map(_usual, args)
-        if head(whole) == head(removed) == "set":  # SymPy takes out the numbers that it can
-            gone = {member for member in removed.children if isinstance(member, Num)}
-            kept, rest = ([m for m in s.children if m not in gone] for s in (whole, removed))
-            if all(isinstance(member, Num) for member in kept):
-                left = call("set", *kept)
-                return call("setminus", left, call("set", *rest)) if rest else left
+        return _difference(*map(_usual, args)) or term
     return term
+
+
+def _difference(members: Term, removed: Term) -> Term | None:
+    """Of listed sets, as SymPy writes it: with the numbers that it can take out gone."""
+    if not head(members) == head(removed) == "set":
+        return None
+    gone = {member for member in removed.children if isinstance(member, Num)}
+    kept, rest = ([m for m in s.children if m not in gone] for s in (members, removed))
+    if not all(isinstance(member, Num) for member in kept):
+        return None
+    return call("setminus", call("set", *kept), call("set", *rest)) if rest else call("set", *kept)
 
 
 def _skeleton(term: Term, bound: Bound, atoms: dict[str, int]) -> Term:
@@ -144,9 +147,9 @@ def _value(expr: Expr, atoms: dict[str, int]) -> int:
     if isinstance(expr, sympy.factorial | sympy.gamma | sympy.binomial) and all(
         arg.is_Rational and abs(arg) <= _SMALL for arg in expr.args
     ):
-        whole = expr.func(*expr.args)
-        if whole.func != expr.func:
-            return _value(whole, atoms)
+        number = expr.func(*expr.args)
+        if number.func != expr.func:
+            return _value(number, atoms)
     values = [_value(arg, atoms) for arg in expr.args]
     if expr.is_Add or expr.is_Mul:
         return (sum(values) if expr.is_Add else prod(values)) % _PRIME

@@ -25,7 +25,7 @@ _CHARACTER = re.compile(r"(?P<fold>\\[ \t]*\n\s*)|\\u.{4}|\\U.{8}|\\x..|\\.|.", 
 
 
 @dataclass(frozen=True)
-class Span:
+class Offsets:
     """The offsets of a key, and of the start and end of its value."""
 
     key: int
@@ -38,7 +38,7 @@ class Positions:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._spans: dict[Path, Span] = {(): Span(0, 0, 0)}
+        self._spans: dict[Path, Offsets] = {(): Offsets(0, 0, 0)}
         arrays: dict[Path, int] = {}  # the last index of each array of tables
         table: Path = ()
         at = self._skip(0)
@@ -52,15 +52,15 @@ class Positions:
             table = ()
             for count, name in enumerate(names, 1):
                 table = (*table, name)
-                self._spans.setdefault(table, Span(start, start, end))
+                self._spans.setdefault(table, Offsets(start, start, end))
                 if brackets == 2 and count == len(names):
                     arrays[table] = arrays.get(table, -1) + 1
                 if table in arrays:
                     table = (*table, arrays[table])
-                    self._spans.setdefault(table, Span(start, start, end))
+                    self._spans.setdefault(table, Offsets(start, start, end))
             at = self._skip(self._skip(end) + brackets)
 
-    def span(self, path: Path) -> Span:
+    def span(self, path: Path) -> Offsets:
         """The span of the entry, or of the nearest one that contains it."""
         while path not in self._spans:
             path = path[:-1]
@@ -99,7 +99,7 @@ class Positions:
     def _entry(self, table: Path, at: int) -> int:
         names, end = self._key(at)
         for count in range(1, len(names)):
-            self._spans.setdefault((*table, *names[:count]), Span(at, at, end))
+            self._spans.setdefault((*table, *names[:count]), Offsets(at, at, end))
         return self._value((*table, *names), at, self._skip(end))
 
     def _value(self, path: Path, key: int, start: int) -> int:
@@ -112,5 +112,5 @@ class Positions:
                 at = self._value((*path, count), at, at) if closer == "]" else self._entry(path, at)
                 at, count = self._skip(at), count + 1
             end = at + 1
-        self._spans[path] = Span(key, start, end)
+        self._spans[path] = Offsets(key, start, end)
         return end

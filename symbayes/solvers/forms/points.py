@@ -16,19 +16,19 @@ from symbayes.kernel.algebra.inequalities import Bounds
 from symbayes.kernel.algebra.values import Ratio, put, rational
 from symbayes.kernel.functions import Expr, symbols_in
 
+_MAX_UNROLLED = 2000  # items of symbolic data that are filled in
+
 Point = dict[Expr, Expr]
 
 
 def points(wanted: Iterable[Expr], assumed: Assumptions, count: int) -> Iterator[Point]:
-    """Up to `count` points at which the facts hold: the same ones in every run."""
+    """Up to `count` points at which the assumptions hold: the same ones in every run."""
     unknowns = set(wanted)
     for _ in assumed.constraints:
-        unknowns.update(
-            *(symbols_in(e) for e, _ in assumed.constraints if symbols_in(e) & unknowns)
-        )
-    ordered = sorted(
-        unknowns - set(assumed.items), key=lambda x: (x not in assumed.integers, x.name)
-    )
+        tied = [symbols_in(e) for e, _ in assumed.constraints if symbols_in(e) & unknowns]
+        unknowns.update(*tied)
+    unknowns -= set(assumed.items)
+    ordered = sorted(unknowns, key=lambda x: (x not in assumed.integers, x.name))
     rng = random.Random(0)
     for attempt in range(8 * count):
         known, point = assumed, {}
@@ -60,7 +60,7 @@ def _unrolled(expr: Expr) -> Expr:
         return expr
     if isinstance(expr, fn.Series | fn.Product | fn.Largest):
         body, i, low, high = expr.args
-        if low.is_Integer and high.is_Integer and high - low < 2000:
+        if low.is_Integer and high.is_Integer and high - low < _MAX_UNROLLED:
             parts = [_unrolled(put(body, {i: sympy.Integer(k)})) for k in range(low, high + 1)]
             if not isinstance(expr, fn.Largest):
                 return (sympy.Add if isinstance(expr, fn.Series) else sympy.Mul)(*parts)

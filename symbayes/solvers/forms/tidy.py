@@ -31,6 +31,8 @@ from symbayes.solvers.forms.writer import Style, Writer, length
 
 LONG_SUM = 40  # a number with a longer sum in it is not worth arranging
 SHORT_NUMBER = 24  # a fraction of up to this length is preferred to any formula for it
+_AS_WRITTEN, _MULTIPLIED_OUT = 0.85, 1.05  # weights on length, in favour of keeping structure
+_JOINED = 0.7  # numbers are joined only if that leaves at most this share of their length
 
 
 def tidy(expr: Expr, assumed: Assumptions, style: Style) -> Term:
@@ -65,26 +67,32 @@ def _shortest_formula(expr: Expr, assumed: Assumptions) -> Expr:
     full = rebuild(written_out(form))
     if full.is_Rational and length(write(full)) <= SHORT_NUMBER:
         return full
+    forms = _candidates(expr, form, full, assumed)
+    if holds_any(full, fn.Integral, fn.Root) and symbols_in(full) == symbols_in(forms[0][0]):
+        return forms[0][0]  # multiplying out an integrand would only make it harder to evaluate
+    kept = symbols_in(full)  # a symbol that cancels must not be shown
+    forms.sort(key=lambda f: (symbols_in(f[0]) > kept, length(write(f[0])) * f[1]))
+    return next((form for form, _ in forms if not new_divisors(form, assumed, expr)), expr)
+
+
+def _candidates(
+    expr: Expr, form: Factored, full: Expr, assumed: Assumptions
+) -> list[tuple[Expr, float]]:
+    """Forms of the value, each with the weight that its length is given."""
     forms = [
-        (collected(expr, assumed), 0.85),
+        (collected(expr, assumed), _AS_WRITTEN),
         (rebuild(_absorbed(form, assumed)), 1.0),
         (full, 1.0),
+        (collected(_multiplied_out(written_out(form), assumed), assumed), _MULTIPLIED_OUT),
     ]
-    forms.append((collected(_multiplied_out(written_out(form), assumed), assumed), 1.05))
     if tails := sorted(expr.atoms(fn.BetaRegularized, fn.GammaRegularized), key=values.order):
         names = {tail: sympy.Symbol(f"#tail{k}") for k, tail in enumerate(tails)}
         closed = rebuild(factorise(values.put(expr, names), assumed))
         forms.append((values.put(closed, {name: tail for tail, name in names.items()}), 1.0))
-    if (
-        any(base.is_Add and len(base.args) > 3 for base in form.powers)
-        and len(symbols_in(expr)) > 1
-    ):
+    has_long_sum = any(base.is_Add and len(base.args) > 3 for base in form.powers)
+    if has_long_sum and len(symbols_in(expr)) > 1:
         forms.append((1 - rebuild(factorise(1 - expr, assumed)), 1.0))
-    if holds_any(full, fn.Integral, fn.Root) and symbols_in(full) == symbols_in(forms[0][0]):
-        return forms[0][0]  # multiplying out an integrand would only make it harder to evaluate
-    kept = symbols_in(full)  # a symbol that cancels must not be left standing
-    forms.sort(key=lambda f: (symbols_in(f[0]) > kept, length(write(f[0])) * f[1]))
-    return next((form for form, _ in forms if not new_divisors(form, assumed, expr)), expr)
+    return forms
 
 
 def _absorbed(form: Factored, assumed: Assumptions) -> Factored:
@@ -125,64 +133,65 @@ def collected(expr: Expr, assumed: Assumptions) -> Expr:
     if not expr.is_Mul:
         is_wrapper = expr.is_Add or expr.is_Pow or isinstance(expr, fn.Power | fn.If)
         return values.descend(expr, lambda a: (collected if is_wrapper else _argument)(a, assumed))
-    exponents: dict[Expr, Expr] = {}
-    sign = 1
     factors = sympy.Mul.make_args(sympy.Mul(*(collected(arg, assumed) for arg in expr.args)))
-    for factor in _numbers_joined(factors, assumed):
-        is_power = factor.is_Pow or isinstance(factor, fn.Power)
-        base, exponent = factor.args if is_power else (factor, S.One)
-        if isinstance(factor, sympy.exp):
-            base, exponent = S.Exp1, factor.args[0]
-        elif is_power and (
-            isinstance(base, fn.Power) or (base.is_Pow and assumed.positive(base.base))
-        ):
-            base, exponent = base.args[0], base.args[1] * exponent
+    return _gathered(_numbers_joined(factors, assumed), assumed)
+
+
+def _gathered(factors: Sequence[Expr], assumed: Assumptions) -> Expr:
+    """The product, with one power of each base. A plain number stays apart from its powers."""
+    exponents: dict[Expr, Expr] = {}
+    numbers, sign = [], 1
+    for factor in factors:
+        if factor.is_Rational:
+            numbers.append(factor)
+            continue
+        base, exponent = _as_power(factor, assumed)
         if base.is_Add and exponent.is_Integer and 1 not in assumed.plain_signs(base):
             base, sign = -base, sign * (-1) ** abs(exponent)
-        if is_power and base.is_Rational and 1 / base in exponents:
+        if base.is_Rational and 1 / base in exponents:
             base, exponent = 1 / base, -exponent
-        key = base if is_power or not base.is_Rational else fn.Inert(base)
-        exponents[key] = exponents.get(key, S.Zero) + exponent
+        exponents[base] = exponents.get(base, S.Zero) + exponent
     for base in [b for b in exponents if b.is_Add and S.NegativeOne in exponents]:
         if (gap := exponents.get(S.NegativeOne, S.Half) - exponents[base]).is_Integer:
             exponents[-base], sign = exponents.pop(base), sign * (-1) ** abs(gap)
             del exponents[S.NegativeOne]  # as (1 - 2p)^n, not (-1)^n (2p - 1)^n
-    return sympy.Mul(
-        sign,
-        *(
-            power(base.args[0] if base.func is fn.Inert else base, _argument(exponent, assumed))
-            for base, exponent in exponents.items()
-        ),
-    )
+    powers = (power(base, _argument(exponent, assumed)) for base, exponent in exponents.items())
+    return sympy.Mul(sign, *numbers, *powers)
+
+
+def _as_power(factor: Expr, assumed: Assumptions) -> tuple[Expr, Expr]:
+    if isinstance(factor, sympy.exp):
+        return S.Exp1, factor.args[0]
+    if not isinstance(factor, sympy.Pow | fn.Power):
+        return factor, S.One
+    base, exponent = factor.args
+    if isinstance(base, fn.Power) or (base.is_Pow and assumed.positive(base.base)):
+        return base.args[0], base.args[1] * exponent
+    return base, exponent
 
 
 def _numbers_joined(factors: Sequence[Expr], assumed: Assumptions) -> list[Expr]:
     """Factorials as one number, and powers of numbers as one power, where that is shorter."""
     write, rest = Writer(assumed, Style()), list(factors)
-    for is_one in (
-        _is_rational_form,
-        lambda f: f.is_Pow and f.base.is_Integer and symbols_in(f.exp),
-    ):
+    for is_one in (_is_rational_form, _is_power_of_integer):
         some = [factor for factor in rest if is_one(factor)]
         if len(some) > 1:
             form = factorise(old := sympy.Mul(*some), assumed)
-            new = rebuild(
-                written_out(form) if is_one is _is_rational_form and len(some) < len(rest) else form
-            )
-            if length(write(new)) < 0.7 * length(write(old)):
-                rest = [
-                    *sympy.Mul.make_args(new),
-                    *(factor for factor in rest if factor not in some),
-                ]
+            is_coefficient = is_one is _is_rational_form and len(some) < len(rest)
+            new = rebuild(written_out(form) if is_coefficient else form)
+            if length(write(new)) < _JOINED * length(write(old)):
+                rest = [*sympy.Mul.make_args(new), *(f for f in rest if f not in some)]
     return rest
+
+
+def _is_power_of_integer(factor: Expr) -> bool:
+    return bool(factor.is_Pow and factor.base.is_Integer and symbols_in(factor.exp))
 
 
 def _is_rational_form(factor: Expr) -> bool:
     base = factor.base if factor.is_Pow and factor.exp.is_Integer else factor
-    return bool(
-        base.is_Rational
-        or (isinstance(base, fn.Gamma | fn.Choose | fn.Power) and not symbols_in(base))
-    )
+    is_counted = isinstance(base, fn.Gamma | fn.Choose | fn.Power) and not symbols_in(base)
+    return bool(base.is_Rational or is_counted)
 
 
 def _argument(expr: Expr, assumed: Assumptions) -> Expr:
@@ -248,14 +257,12 @@ def _also_gives(formula: Expr, value: Expr, assumed: Assumptions) -> bool:
     if may_be_infinite(formula) or may_be_infinite(value):
         return False
     form = factorise(formula, assumed)
-    defined = all(
-        assumed.nonzero(base) or assumed.positive(exponent)
-        for base, exponent in form.powers.items()
-    )
-    defined = defined and not new_divisors(formula, assumed, value)
-    return (
-        defined and not holds_any(formula, fn.Gamma, fn.Choose) and equal(formula, value, assumed)
-    )
+    powers = form.powers.items()
+    if not all(assumed.nonzero(base) or assumed.positive(exponent) for base, exponent in powers):
+        return False
+    if new_divisors(formula, assumed, value) or holds_any(formula, fn.Gamma, fn.Choose):
+        return False
+    return equal(formula, value, assumed)
 
 
 def _with_extreme(
