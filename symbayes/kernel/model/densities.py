@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from functools import partial
 
 import sympy
 
@@ -16,11 +16,12 @@ from symbayes.kernel.evaluation.arithmetic import as_term, assignments, lift
 from symbayes.kernel.facts.propositions import Open
 from symbayes.kernel.functions import Expr, Inert, symbols_in
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.domains import knowing, valued
+from symbayes.kernel.model.domains import Domain, knowing, valued
 from symbayes.kernel.model.folding import constant, fold, folded, is_constant
 from symbayes.kernel.model.graph import Graph
-from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.names import name_of, value_of
 from symbayes.kernel.model.nodes import Node, as_assignment
+from symbayes.kernel.operators.numeric import NUMERIC, function_of
 from symbayes.kernel.terms import (
     EVENTS,
     FALSE,
@@ -42,7 +43,9 @@ from symbayes.kernel.terms import (
 )
 
 WIDTH = Name("ε")  # of the interval round an observed value, where a point mass competes with it
-_STEPPED = ("select", "index", "floor", "ceil", "mod")
+FEW_CASES = 8  # more are not written out one inside another
+_STEPPED = ("select", "index", *(name for name, record in NUMERIC.items() if record.is_step))
+_BOUNDED = ("sqrt", "binomial", "BetaRegularized", "GammaRegularized")  # at the edge of the domain
 _KINKED = ("if", "abs", "min", "max", *_STEPPED, *EVENTS)
 
 
@@ -92,7 +95,7 @@ class Conditionals:
 
 
 def _conditional(
-    network: Graph, full: Node, values: Mapping[Term, Term], known: Mapping[Term, Term]
+    graph: Graph, full: Node, values: Mapping[Term, Term], known: Mapping[Term, Term]
 ) -> Term | None:
     node = full.under(known)
     targets = [target for target in node.targets if target in values]
@@ -103,65 +106,62 @@ def _conditional(
         return None
     at = [values[target] for target in targets]
     keys = [case.key for case in full.cases]
-    if len(node.cases) > 8 and all(key and key.keys() == (keys[0] or {}).keys() for key in keys):
-        return _by_row(network, full, known, targets, at)
-    return laws.by_cases([(c.event, _density(network, c.law, targets, at)) for c in node.cases])
+    if len(node.cases) > FEW_CASES and all(
+        key and key.keys() == (keys[0] or {}).keys() for key in keys
+    ):
+        return _by_row(graph, full, known, targets, at)
+    return laws.by_cases([(c.event, _density(graph, c.law, targets, at)) for c in node.cases])
 
 
 def _by_row(
-    network: Graph, node: Node, known: Mapping[Term, Term], targets: list[Var], at: list[Term]
+    graph: Graph, node: Node, known: Mapping[Term, Term], targets: list[Var], at: list[Term]
 ) -> Term:
     """A long table of cases, as one look-up."""
     parents = list(node.cases[0].key or ())
     rows = []
     for case in node.cases:
         key = call("list", *((case.key or {})[parent] for parent in parents))
-        rows.append(call("pair", key, _density(network, folded(case.law, known), targets, at)))
+        rows.append(call("pair", key, _density(graph, folded(case.law, known), targets, at)))
     return call("select", call("list", *(known[parent] for parent in parents)), *rows)
 
 
-def _density(network: Graph, law: Term, targets: Sequence[Var], at: Sequence[Term]) -> Term:
-    domain, x = network.domain(targets[0]), at[0]
+def _density(graph: Graph, law: Term, targets: Sequence[Var], at: Sequence[Term]) -> Term:
     choices = [arg for arg in law.children if head(arg) == "if"] if laws.is_named(law) else []
     if len(choices) == 1:  # a density for each choice of the parameter, so each is worked out once
         test, *branches = choices[0].children
-        each = (law.map(lambda arg, b=b: b if arg is choices[0] else arg) for b in branches)  # type: ignore[misc]
-        return call("if", test, *(_density(network, one, targets, at) for one in each))
-    is_own = x == Name(name_of(targets[0]))
+        each = ([x if arg is choices[0] else arg for arg in law.children] for x in branches)
+        return call("if", test, *(_density(graph, call(law.head, *x), targets, at) for x in each))
     own = {
-        name_of(t): network.domain(t)
-        for t, v in zip(targets, at, strict=True)
-        if v == Name(name_of(t))
+        name_of(v): graph.domain(v) for v, x in zip(targets, at, strict=True) if x == value_of(v)
     }
-
-    def inside(value: Term, members: Term) -> Term:
-        """The event that the value is in the set, less what is known already."""
-        is_own_value = isinstance(value, Name) and value.name in own
-        if is_own_value and members == own[value.name].members:  # type: ignore[attr-defined]
-            return TRUE
-        if head(members) in ("set", "setminus") or (is_constant(value) and is_constant(members)):
-            return fold(call("in", value, members))
-        if is_own_value and domain.values and domain.span is None:
-            return call("in", value, members)
-        assumed = knowing(network.assumed, own)
-        is_integer = assumed.is_integer(constant.expression(value))
-        tests = conjuncts(laws.membership(value, members, is_integer=is_integer))
-        return fold(
-            call("and", *(test for test in tests if not _is_certain(test, network, assumed)))
-        )
-
-    is_joint = len(targets) > 1 and head(law) == "Proportional"
-    if is_joint and any(network.domain(t).is_mixed for t in targets):
-        if not all(laws.is_continuous(law, t) for t in targets):
+    inside = partial(_inside, graph, own)
+    if len(targets) > 1 and head(law) == "Proportional":
+        is_mixed = any(graph.domain(v).is_mixed for v in targets)
+        if is_mixed and not all(laws.is_continuous(law, v) for v in targets):
             raise Unsupported("a jointly drawn variable is discrete in only some of its cases")
-    if not domain.is_mixed:
+    if not graph.domain(targets[0]).is_mixed:
         return laws.mass(law, targets, at, inside)
+    return _mixed_density(law, targets, at, inside)
+
+
+def _mixed_density(
+    law: Term, targets: Sequence[Var], at: Sequence[Term], inside: laws.Test
+) -> Term:
+    """One case of a variable that has both a density and point masses.
+
+    At the variable's own name, a point mass is a delta function. At an observed value the result is
+    the chance of an interval of WIDTH round it, in which a point mass outweighs any density.
+    """
+    x, is_own = at[0], at[0] == value_of(targets[0])
+
+    def spike(gap: Term) -> Term:
+        return call("delta", gap) if is_own else call("observed", gap, WIDTH)
+
     if laws.is_continuous(law):
         return times(laws.mass(law, targets, at, inside), ONE if is_own else WIDTH)
     if len(targets) > 1 and head(law) == "Exactly":
-        gaps = (x - point for x, point in zip(at, laws.entries(law.children[0]), strict=True))
         return times(
-            *(call("delta", gap) if is_own else call("observed", gap, WIDTH) for gap in gaps)
+            *(spike(a - b) for a, b in zip(at, laws.entries(law.children[0]), strict=True))
         )
     members = laws.support(law)
     if head(members) != "set":
@@ -170,30 +170,44 @@ def _density(network: Graph, law: Term, targets: Sequence[Var], at: Sequence[Ter
         members = call("set", *map(as_term, constant(members).each()))
     atoms = []
     for k, point in enumerate(members.children):
-        is_first = fold(call("not", fold(call("in", point, call("set", *members.children[:k])))))
-        weight = ONE if head(law) == "Exactly" else laws.mass(law, targets, [point], inside)
-        spike: Term = call("delta", x - point) if is_own else call("observed", x - point, WIDTH)
-        if is_constant(spike.children[0]):
-            spike = laws.guarded(fold(call("eq", x, point)), ONE)
-        atoms.append(
-            laws.guarded(is_first if k else TRUE, weight * spike if spike != ZERO else ZERO)
+        is_first = fold(call("not", laws.contains(point, call("set", *members.children[:k]))))
+        mass = ONE if head(law) == "Exactly" else laws.mass(law, targets, [point], inside)
+        hit = (
+            laws.guarded(fold(call("eq", x, point)), ONE)
+            if is_constant(x - point)
+            else spike(x - point)
         )
+        atoms.append(laws.guarded(is_first if k else TRUE, ZERO if hit == ZERO else mass * hit))
     return plus(*atoms)
 
 
-def _is_certain(test: Term, network: Graph, assumed: Assumptions) -> bool:
-    if not test.names.isdisjoint(network.choices) or any(
-        head(t) in _KINKED[:2] or isinstance(t, Label) for t in walk(test)
-    ):
+def _inside(graph: Graph, own: Mapping[str, Domain], value: Term, members: Term) -> Term:
+    """The event that the value is in the set, less what is known of the variables' `own` names."""
+    domain = own.get(value.name) if isinstance(value, Name) else None
+    if domain and domain.members == members:
+        return TRUE
+    is_listed = head(members) in ("set", "setminus") or (
+        domain and domain.values and not domain.span
+    )
+    if is_listed or (is_constant(value) and is_constant(members)):
+        return laws.contains(value, members)
+    assumed = knowing(graph.assumed, own)
+    is_integer = assumed.is_integer(constant.expression(value))
+    tests = conjuncts(laws.membership(value, members, is_integer=is_integer))
+    return fold(call("and", *(test for test in tests if not _is_certain(test, graph, assumed))))
+
+
+def _is_certain(test: Term, graph: Graph, assumed: Assumptions) -> bool:
+    if not test.names.isdisjoint(graph.choices) or test.has("if", "abs", Label):
         return False
     return bool(settle(lift(constant(test)), assumed) == 1)
 
 
-def is_observation(network: Graph, event: Term) -> bool:
+def is_observation(graph: Graph, event: Term) -> bool:
     """Whether a ground event is an equality on a continuous quantity, so that it has a density."""
     if head(event) != "eq" or event.has(Over):
         return False
-    return any(network.domain(v).is_continuous for v in _numerically_used(event.children))
+    return any(graph.domain(v).is_continuous for v in _numerically_used(event.children))
 
 
 def _numerically_used(terms: Sequence[Term]) -> list[Var]:
@@ -207,38 +221,40 @@ def _numerically_used(terms: Sequence[Term]) -> list[Var]:
     return found
 
 
-def may_have_mass(network: Graph, event: Term) -> bool:
+def may_have_mass(graph: Graph, event: Term) -> bool:
     """Whether an observed value may also be a point mass, so that its WIDTH has to be kept."""
-    domains = {name_of(v): network.domain(v) for v in event.variables}
+    domains = {name_of(v): graph.domain(v) for v in event.variables}
     if any(domain.is_mixed for domain in domains.values()):
         return True
     difference = valued(event.children[0] - event.children[1])
-    is_continuous = all(domain.is_continuous for domain in domains.values())
-    for part in walk(difference):
-        sides = laws.entries(part.children[0]) if len(part.children) == 1 else part.children
-        is_fold = head(part) in ("abs", "min", "max") and all(
-            not o.names.isdisjoint(domains) for o in sides
+    kinks = [t for t in walk(difference) if head(t) in _KINKED and not t.names.isdisjoint(domains)]
+    if not all(domain.is_continuous for domain in domains.values()):
+        symbols = [sympy.Symbol(name) for name, domain in domains.items() if domain.is_continuous]
+        return bool(kinks) or not any(_has_fixed_slope(difference, x) for x in symbols)
+    if all(_is_fold(kink, domains) for kink in kinks):
+        return difference.has(*_KINKED) and _is_flat_somewhere(
+            constant.expression(difference), domains
         )
-        if (
-            head(part) in _KINKED
-            and not (is_fold and is_continuous)
-            and not part.names.isdisjoint(domains)
-        ):
-            if not is_continuous or difference.has(*_STEPPED):
-                return True
-            assumed = _in_regions(network, event.variables, knowing(network.assumed, domains))
-            return not _slopes_in_each_case(constant.expression(difference), [*domains], assumed)
-    if is_continuous:
-        is_folded = difference.has(*_KINKED)
-        return is_folded and _is_flat_somewhere(constant.expression(difference), frozenset(domains))
-    value = constant.expression(difference)
-    lines = (linear(value, sympy.Symbol(n)) for n, d in domains.items() if d.is_continuous)
-    return not any(line is not None and line[0].is_Rational for line in lines)
+    if difference.has(*_STEPPED):
+        return True
+    assumed = _in_regions(graph, event.variables, knowing(graph.assumed, domains))
+    return not _slopes_in_each_case(constant.expression(difference), [*domains], assumed)
 
 
-def _in_regions(network: Graph, variables: Sequence[Var], assumed: Assumptions) -> Assumptions:
+def _has_fixed_slope(term: Term, x: Expr) -> bool:
+    line = linear(constant.expression(term), x)
+    return line is not None and line[0].is_Rational
+
+
+def _is_fold(kink: Term, names: Collection[str]) -> bool:
+    """Whether it chooses among sides that all vary, as max(x, y) does and max(x, 0) does not."""
+    sides = laws.entries(kink.children[0]) if len(kink.children) == 1 else kink.children
+    return head(kink) in ("abs", "min", "max") and not any(s.names.isdisjoint(names) for s in sides)
+
+
+def _in_regions(graph: Graph, variables: Sequence[Var], assumed: Assumptions) -> Assumptions:
     """The facts, with each jointly drawn variable inside its region."""
-    drawn = (network.node(v) for v in variables if not v.names and network.is_drawn(v))
+    drawn = (graph.node(v) for v in variables if not v.names and graph.is_drawn(v))
     for node in dict.fromkeys(drawn):
         law = node.cases[0].law
         if len(node.cases) == 1 and head(law) == "Proportional" and head(law.children[1]) in EVENTS:
@@ -258,8 +274,7 @@ def _slopes_in_each_case(value: Expr, names: Sequence[str], assumed: Assumptions
     return True
 
 
-@lru_cache(maxsize=1000)
-def _is_flat_somewhere(value: Expr, names: frozenset[str]) -> bool:
+def _is_flat_somewhere(value: Expr, names: Collection[str]) -> bool:
     """Whether its variables cancel on one side of a fold, as in min(x, y) - y."""
     uses = [x for x in sympy.preorder_traversal(value) if x.is_Symbol and x.name in names]
     if len(set(uses)) == len(uses):
@@ -272,7 +287,7 @@ def _is_flat_somewhere(value: Expr, names: frozenset[str]) -> bool:
     return False
 
 
-def weight(network: Graph, event: Term, values: Mapping[Term, Term]) -> list[Term]:
+def weight(graph: Graph, event: Term, values: Mapping[Term, Term]) -> list[Term]:
     """The factors by which an event weighs the values of its variables."""
     factors: list[Term] = []
     known = dict(values)
@@ -281,35 +296,36 @@ def weight(network: Graph, event: Term, values: Mapping[Term, Term]) -> list[Ter
         is_trivial = head(part) == "eq" and part.children[0] == part.children[1]
         if is_trivial or (pair is not None and known.get(pair[0]) == pair[1]):
             continue
-        if is_observation(network, part):
-            width = WIDTH if may_have_mass(network, part) else ONE
+        if is_observation(graph, part):
+            width = WIDTH if may_have_mass(graph, part) else ONE
             left, right = (folded(side, known) for side in part.children)
             factors.append(call("observed", left - right, width))
             continue
         test = folded(part, known)
         if test not in (TRUE, ONE):
-            factors.append(
-                ZERO if test == FALSE else test if head(test) in EVENTS else call("holds", test)
-            )
+            test = test if head(test) in EVENTS else call("holds", test)
+            factors.append(ZERO if test == FALSE else test)
     return factors
 
 
-def is_tame(network: Graph, quantity: Term) -> bool:
+def is_tame(graph: Graph, quantity: Term) -> bool:
     """Whether a quantity is bounded or has one sign, so that its sums may be done in any order."""
-    domains = {name_of(v): network.domain(v) for v in quantity.variables}
+    domains = {name_of(v): graph.domain(v) for v in quantity.variables}
     finite = {name: d.values for name, d in domains.items() if d.values is not None}
     if len(finite) == len(domains):
         return True
-    assumed = knowing(network.assumed, domains)
+    assumed = knowing(graph.assumed, domains)
     labelled = {name: values for name, values in finite.items() if domains[name].span is None}
     sizes = [lift(constant(valued(quantity), known)) for known in assignments(labelled)]
     if all(map(assumed.nonnegative, sizes)) or all(assumed.nonnegative(-size) for size in sizes):
         return True
     ends = (end for d in domains.values() if d.span for end in (d.span.low, d.span.high))
-    is_singular = any(
-        head(t) in ("log", "Gamma", "factorial", "B")
-        or (head(t) == "div" and t.children[1].variables)
-        or (head(t) == "pow" and t.variables and (as_integer(t.children[1]) or -1) < 0)
-        for t in walk(quantity)
-    )
-    return not is_singular and not any(map(is_infinite, ends))
+    return not any(map(is_infinite, ends)) and not any(map(_may_have_pole, walk(quantity)))
+
+
+def _may_have_pole(part: Term) -> bool:
+    if head(part) == "div":
+        return bool(part.children[1].variables)
+    if head(part) == "pow":
+        return bool(part.variables) and (as_integer(part.children[1]) or -1) < 0
+    return bool((record := function_of(part)) and record.domain and record.name not in _BOUNDED)

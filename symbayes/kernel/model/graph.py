@@ -15,7 +15,7 @@ from symbayes.kernel.errors import InputError
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, lift
 from symbayes.kernel.facts.propositions import Open
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.model.ancestors import Ancestors
+from symbayes.kernel.model.ancestors import ancestors
 from symbayes.kernel.model.domains import Domain, knowing, of_set
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import at_own, name_of, value_of
@@ -23,6 +23,7 @@ from symbayes.kernel.model.nodes import Node, as_assignment
 from symbayes.kernel.model.reading import ModelReading
 from symbayes.kernel.terms import Label, Name, Num, Range, Term, Var, as_integer, call, conjuncts
 
+LATEST_WALKS = 200  # so many lists of ancestors are remembered
 Assigned = tuple[Mapping[Term, Term], Sequence[Term]]
 
 
@@ -37,6 +38,7 @@ class Graph:
     _outer: Graph | None = None
     _stand_ins: dict[Var, Domain] = field(default_factory=dict)
     _views: dict[object, Self] = field(default_factory=dict, init=False)
+    _walks: dict[object, list[Var]] = field(default_factory=dict, init=False)
     _assigned: dict[Term, Assigned] = field(default_factory=dict, init=False)
 
     @property
@@ -154,22 +156,21 @@ class Graph:
     def constant_for(self, total: Term) -> str | None:
         return self.terms.constant_for(total)
 
-    @remembered
-    def _ancestors(self) -> Ancestors:
-        return Ancestors(self.terms.node, self.outer._ancestors.short if self.outer else {})
-
     def ancestors(self, variables: Iterable[Var], fixed: Mapping[Term, Term] = {}) -> list[Var]:
         """The variables and all that they depend on, parents first, stopping at those fixed."""
-        return self._ancestors.of(variables, fixed)
+        key = (start := tuple(variables), *fixed.items())
+        if key not in self._walks:
+            if len(self._walks) > LATEST_WALKS:
+                self._walks.clear()
+            self._walks[key] = ancestors(self.terms.node, start, fixed)
+        return self._walks[key].copy()
 
     def certain(self, variables: Iterable[Var], fixed: Mapping[Term, Term]) -> dict[Term, Term]:
         """The fixed values, and those of the ancestors that they leave only one value."""
-        known = dict(fixed)
-        if self.terms.declared.has_point_masses:
-            for variable in self.ancestors(variables, fixed):
-                node = self.node(variable)
-                if node.may_be_certain and (point := node.under(known).point(variable)):
-                    known[variable] = point
+        known, names = dict(fixed), self.terms.declared.point_masses
+        for item in self.ancestors(variables, fixed) if names else ():
+            if item.name in names and (point := self.node(item).under(known).point(item)):
+                known[item] = point
         return known
 
     def takes(self, variable: Var, value: Term) -> Term:

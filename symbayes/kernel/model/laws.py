@@ -8,10 +8,8 @@ from symbayes.kernel import families
 from symbayes.kernel.evaluation.arithmetic import as_term, is_known
 from symbayes.kernel.families import FAMILIES
 from symbayes.kernel.families.formulas import dirichlet, multinomial
-from symbayes.kernel.model import regions
 from symbayes.kernel.model.folding import constant, fold, folded, is_constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.regions import is_set as is_set
 from symbayes.kernel.terms import (
     FALSE,
     INF,
@@ -25,7 +23,9 @@ from symbayes.kernel.terms import (
     Term,
     Var,
     as_integer,
+    both,
     call,
+    conjuncts,
     head,
     plus,
     replace,
@@ -39,6 +39,40 @@ _FEW = 4  # up to this many cases are written out as cases
 
 def is_named(law: Term) -> bool:
     return head(law) in FAMILIES and not (head(law) == "Uniform" and len(law.children) == 1)
+
+
+def is_set(term: Term) -> bool:
+    return head(term) in ("set", "range", "setminus", *INTERVALS)
+
+
+def is_interval(members: Term) -> bool:
+    while head(members) == "setminus":
+        members = members.children[0]
+    return head(members) in INTERVALS
+
+
+def listed(event: Term, target: Var) -> Term | None:
+    """The values that a region lists for a variable. If it lists none, the variable is real."""
+    kind, args = head(event), event.children
+    if kind == "in" and args[0] == target and not is_interval(args[1]):
+        return None if target in args[1].variables else args[1]
+    if kind == "eq" and target in args:
+        value = args[1] if args[0] == target else args[0]
+        return None if target in value.variables else call("set", value)
+    if kind in ("and", "holds"):
+        return next(filter(None, (listed(part, target) for part in args)), None)
+    if kind == "or":
+        options = [listed(part, target) for part in args]
+        if all(members and head(members) == "set" for members in options):
+            values = (x for members in options if members for x in members.children)
+            return call("set", *dict.fromkeys(values))
+    return None
+
+
+def beyond_sets(region: Term, targets: Sequence[Var]) -> Term:
+    """What the region says besides listing the values of its discrete variables."""
+    listings = {call("in", target, listed(region, target) or REALS) for target in targets}
+    return both(*(part for part in conjuncts(region) if part not in listings))
 
 
 def support(law: Term, target: Var | None = None) -> Term:
@@ -60,7 +94,7 @@ def support(law: Term, target: Var | None = None) -> Term:
     if kind == "Proportional":
         if is_set(args[1]):
             return args[1]
-        return REALS if target is None else regions.support(args[1], target)
+        return (target and listed(args[1], target)) or REALS
     return support(args[0]) if kind == "within" else args[0]
 
 
@@ -69,7 +103,7 @@ def entries(value: Term) -> tuple[Term, ...]:
 
 
 def is_continuous(law: Term, target: Var | None = None) -> bool:
-    return regions.is_interval(support(law, target))
+    return is_interval(support(law, target))
 
 
 def select(key: Term, pairs: Sequence[tuple[Term, Term]]) -> Term:
@@ -184,7 +218,7 @@ def normaliser(law: Term, targets: Sequence[Var]) -> Term:
         body = mass(first, targets, names, lambda *_: TRUE)
         body = guarded(membership(names[0], region, is_integer=False), body)
     else:
-        rest = TRUE if is_set(region) else regions.beyond_sets(region, targets)
+        rest = TRUE if is_set(region) else beyond_sets(region, targets)
         body = replace(guarded(rest, first), known)
     if head(members := support(law)) == "set" and not is_constant(members):
         return _total_over(members.children, names[0].name, body)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 
 from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import Place
@@ -36,11 +37,11 @@ class DrawCase:
     constant: str | None = None  # the name for a Proportional's total weight
 
     @remembered
-    def key(self) -> dict[Term, Term] | None:
+    def key(self) -> Mapping[Term, Term] | None:
         """The values that the event gives to variables, if that is all that it does."""
         pairs = [as_assignment(part) for part in conjuncts(self.event)]
         found = dict(pair for pair in pairs if pair is not None and not pair[1].names)
-        return found if len(found) == len(pairs) else None
+        return MappingProxyType(found) if len(found) == len(pairs) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,7 @@ class Node:
         return prob(both(*map(at_own, self.targets)), both(*map(at_own, self.parents)))
 
     @remembered
-    def rows(self) -> dict[tuple[Value, ...], DrawCase] | None:
+    def rows(self) -> Mapping[tuple[Value, ...], DrawCase] | None:
         """The case for each list of the parents' values, if each case is just one such list."""
         found = {}
         for case in self.cases if self.step is None else ():
@@ -83,25 +84,17 @@ class Node:
             found[tuple([constant(case.key.get(v, TRUE)) for v in self.parents])] = case
         is_plain = all(map(is_known, {x for row in found for x in row}))
         is_own = all(v not in self.targets for case in self.cases for v in case.key or ())
-        return found if is_plain and is_own and len(found) == len(self.cases) else None
+        is_table = is_plain and is_own and len(found) == len(self.cases)
+        return MappingProxyType(found) if is_table else None
 
     @remembered
     def supports(self) -> tuple[Term, ...]:
         return tuple(dict.fromkeys(laws.support(case.law) for case in self.cases))
 
-    def supports_of(self, target: Var) -> tuple[Term, ...]:
-        if len(self.targets) == 1:
-            return self.supports
-        return tuple(dict.fromkeys(laws.support(case.law, target) for case in self.cases))
-
     @property
     def pattern(self) -> Node:
         """The draw of which this is a copy in other variables, or else itself."""
         return self
-
-    @remembered
-    def may_be_certain(self) -> bool:
-        return any(case.law.head == "Exactly" for case in self.cases)
 
     def parents_under(self, values: Mapping[Term, Term]) -> tuple[Var, ...]:
         """The parents that still matter, once some have values."""
@@ -117,16 +110,8 @@ class Node:
             return self
         if self.step is not None:
             return replace(self, origin=tuple(v for v in self.origin if v not in known))
-        cases, candidates = [], self.cases
-        if self.rows is not None:
-            row = [
-                constant(x) if (x := known.get(v)) and not x.names else None for v in self.parents
-            ]
-            fixed = [(k, x) for k, x in enumerate(row) if is_known(x)]
-            candidates = tuple(
-                case for key, case in self.rows.items() if all(key[k] == x for k, x in fixed)
-            )
-        for case in candidates:
+        cases = []
+        for case in self._candidates(known):
             event = folded(case.event, known)
             if event not in (FALSE, ZERO):
                 event = TRUE if event == ONE else event
@@ -134,6 +119,14 @@ class Node:
             if event == TRUE:
                 break
         return Node(self.targets, tuple(cases))
+
+    def _candidates(self, known: Mapping[Term, Term]) -> Sequence[DrawCase]:
+        """The cases, less the rows of a table that plainly disagree with these values."""
+        if self.rows is None:
+            return self.cases
+        row = [constant(x) if (x := known.get(v)) and not x.names else None for v in self.parents]
+        fixed = [(k, x) for k, x in enumerate(row) if is_known(x)]
+        return [case for key, case in self.rows.items() if all(key[k] == x for k, x in fixed)]
 
     def point(self, target: Var) -> Term | None:
         """The one value that the draw takes, if it is certain."""

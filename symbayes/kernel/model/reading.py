@@ -26,8 +26,9 @@ class Declared:
     laws: Mapping[str, tuple[Term, ...]]  # for each drawn name, its distributions as typed
 
     @remembered
-    def has_point_masses(self) -> bool:
-        return any(law.head == "Exactly" for own in self.laws.values() for law in own)
+    def point_masses(self) -> frozenset[str]:
+        """The names that are drawn, in some case, as `Exactly` something."""
+        return frozenset(x for x, own in self.laws.items() if any(d.head == "Exactly" for d in own))
 
 
 class ModelReading(Protocol):

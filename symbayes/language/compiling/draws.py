@@ -97,7 +97,6 @@ class _Renamed(Node):
             targets=tuple([names[v] for v in pattern.targets]),
             parents=tuple([names[v] for v in pattern.parents]),
             is_separable=pattern.is_separable,
-            may_be_certain=pattern.may_be_certain,
         )
 
     @remembered

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
-from symbayes.kernel.model import laws, regions
+from symbayes.kernel.model import laws
 from symbayes.kernel.model.folding import is_constant
 from symbayes.kernel.terms import (
     EVENTS,
     ONE,
+    REALS,
     TRUE,
     ZERO,
     Label,
@@ -100,9 +101,9 @@ def _values(line: Statement, name: str) -> Term:
     assert value is not None
     while head(value) == "within":
         value = value.children[0]
-    if head(value) == "Proportional" and not regions.is_set(value.children[-1]):
+    if head(value) == "Proportional" and not laws.is_set(value.children[-1]):
         target = next(v for t in targets_of(line) for v in t.variables if v.name == name)
-        return regions.support(value.children[-1], target)
+        return laws.listed(value.children[-1], target) or REALS
     if laws.is_named(value) and not isinstance(line, Define):
         check_arguments(value)
     is_law = laws.is_named(value) or head(value) in ("table", "Uniform", "Proportional")

@@ -12,7 +12,7 @@ from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.ancestors import Ancestors
+from symbayes.kernel.model.ancestors import ancestors
 from symbayes.kernel.model.domains import Domain, knowing, of_set
 from symbayes.kernel.model.folding import is_constant
 from symbayes.kernel.model.names import name_of
@@ -53,7 +53,6 @@ class ModelReader(Unfolder):
         self._nodes: dict[Var, Node] = {}
         self._domains: dict[Var, Domain] = {}
         self._inner: dict[tuple[Range, ...], Self] = {}
-        self._ancestors = Ancestors(self.node, {})
         self._draws = Draws(self)
 
     def within(self, ranges: tuple[Range, ...]) -> Self:
@@ -109,15 +108,19 @@ class ModelReader(Unfolder):
         if self.facts.is_free(variable):
             return self.facts.domain(variable)
         node = self.node(variable)
-        sets = node.supports_of(variable) if node.targets[1:] else node.pattern.supports
-        if variable.names:
-            return self.values(node.supports_of(variable))
-        if all(map(is_constant, sets)):
+        if node.pattern is not node and all(map(is_constant, node.pattern.supports)):
+            return supports.of_constants(node.pattern.supports)  # without writing out its cases
+        own = variable if len(node.targets) > 1 else None
+        sets = tuple(dict.fromkeys(laws.support(case.law, own) for case in node.cases))
+        if not variable.names and all(map(is_constant, sets)):
             return supports.of_constants(sets)
-        if any(s.variables for s in sets) and not all(v in self._domains for v in node.parents):
-            for ancestor in self._ancestors.of(node.parents, {}):  # in order: none recurses far
+        is_deep = any(s.variables for s in sets) and any(
+            v not in self._domains for v in node.parents
+        )
+        if is_deep and not variable.names:
+            for ancestor in ancestors(self.node, node.parents, {}):  # in order: none recurses far
                 self.domain(ancestor)
-        return self.values(node.supports_of(variable))
+        return self.values(sets)
 
     def values(
         self, sets: Iterable[Term], domain_of: Callable[[Var], Domain] | None = None

@@ -8,9 +8,8 @@ from math import prod
 
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
-from symbayes.kernel.model import regions
+from symbayes.kernel.model import laws
 from symbayes.kernel.model.folding import constant, folded, is_constant
-from symbayes.kernel.model.laws import guarded, is_continuous, is_named
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.terms import (
     INF,
@@ -35,7 +34,7 @@ def plain(law: Term, targets: Sequence[Var] = ()) -> Term:
     kind, args = head(law), law.children
     if len(args) != _ARITY.get(kind, len(args)):
         raise InputError(f"{kind} takes {_ARITY[kind]}, not {len(args)}, values")
-    if is_named(law):
+    if laws.is_named(law):
         check_arguments(law)
         return law
     match kind:
@@ -56,7 +55,7 @@ def plain(law: Term, targets: Sequence[Var] = ()) -> Term:
 
 
 def _truncated(law: Term, members: Term) -> Term:
-    if is_continuous(law) and regions.is_set(members) and not regions.is_interval(members):
+    if laws.is_continuous(law) and laws.is_set(members) and not laws.is_interval(members):
         raise InputError(
             "a continuous distribution has no weight on a set of separate values",
             "Truncate it to an interval, such as (0, 3); or write Proportional(weight, set).",
@@ -81,34 +80,34 @@ def _uniform(members: Term, targets: Sequence[Var]) -> Term:
         raise InputError("Uniform takes a set or two ends", mend)
     if head(members) in INTERVALS:
         return call("Uniform", *members.children)
-    if targets and regions.is_interval(members):  # with gaps
+    if targets and laws.is_interval(members):  # with gaps
         return _on_region(ONE, members, targets)
     return call("Uniform", members)
 
 
 def _on_region(weight: Term, region: Term, targets: Sequence[Var]) -> Term:
     """One discrete variable has a set for its region, and several have an event."""
-    if len(targets) == 1 and regions.is_set(region):
-        while head(region) == "setminus" and (regions.is_interval(region) or region.names):
+    if len(targets) == 1 and laws.is_set(region):
+        while head(region) == "setminus" and (laws.is_interval(region) or region.names):
             region, gap = region.children
-            weight = guarded(call("not", call("in", targets[0], gap)), weight)
+            weight = laws.guarded(call("not", call("in", targets[0], gap)), weight)
         return call("Proportional", weight, region)
     region = _with_fixed_sets(as_event(region, targets), targets)
-    if len(targets) > 1 or (members := regions.support(region, targets[0])) == REALS:
+    if len(targets) > 1 or (members := laws.listed(region, targets[0]) or REALS) == REALS:
         return call("Proportional", weight, region)
-    return call("Proportional", guarded(regions.beyond_sets(region, targets), weight), members)
+    return call("Proportional", laws.guarded(laws.beyond_sets(region, targets), weight), members)
 
 
 def as_event(region: Term, targets: Sequence[Term]) -> Term:
     """A set holds each of the variables."""
-    return both(*(call("in", t, region) for t in targets)) if regions.is_set(region) else region
+    return both(*(call("in", t, region) for t in targets)) if laws.is_set(region) else region
 
 
 def _with_fixed_sets(region: Term, targets: Sequence[Var]) -> Term:
     """The same region, in which no variable's first set depends on the others."""
-    sets = {target: members for target in targets if (members := regions.listed(region, target))}
+    sets = {target: members for target in targets if (members := laws.listed(region, target))}
     for part in _alternatives(region):
-        is_listed = head(part) == "in" and not regions.is_interval(part.children[1])
+        is_listed = head(part) == "in" and not laws.is_interval(part.children[1])
         exact = part.children[0].variables if is_listed else part.variables * (head(part) == "eq")
         if real := [v for v in exact if v in targets and v not in sets]:
             name = name_of(real[0])
