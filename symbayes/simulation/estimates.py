@@ -18,8 +18,8 @@ from symbayes.kernel import families
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.network import Network
+from symbayes.kernel.operators.numeric import NUMERIC
 from symbayes.kernel.terms import (
-    FUNCTIONS,
     QUESTIONS,
     TRUE,
     Term,
@@ -39,7 +39,8 @@ MIN_TRIALS = 100
 MIN_EFFECTIVE = 50  # trials that meet the evidence
 GROUPS = 100
 
-_SMOOTH = {"add", "neg", "mul", "div", "pow", "min", "max", *FUNCTIONS} - {"floor", "ceil", "mod"}
+_SMOOTH = {"add", "neg", "mul", "div", "pow", "min", "max"}
+_SMOOTH |= {name for name, record in NUMERIC.items() if not record.is_step}
 _MORE = "Ask for more trials."
 
 Replicates = list[float]  # from all the trials, then without each group

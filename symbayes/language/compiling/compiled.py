@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 from symbayes.kernel.caching import remembered
+from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.model.laws import VECTORS
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.terms import COMPARISONS, Num, Term, walk
+from symbayes.kernel.terms import COMPARISONS, TRUE, Num, Term, Var, walk
 from symbayes.language.compiling.reader import ModelReader
 from symbayes.language.resolution.statements import Draw, Implied, Statement
+from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Style
 
 STYLED_LINES = 200  # the author's habits are judged by the first lines of a long model
@@ -42,6 +44,32 @@ class CompiledModel(Network):
     def constants(self) -> Mapping[Draw, str]:
         """The name for the total weight of each Proportional line."""
         return self.terms.constants
+
+    def __str__(self) -> str:
+        """The graph: each symbol, and each draw with its plates, domain, parents and cases."""
+        rows = [f"symbol {name} in {text(d.members)}" for name, d in self.symbols.items()]
+        rows += [f"assume {text(relation)}" for relation in self.terms.declared.relations]
+        draws = (line for line in self.statements if isinstance(line, Draw))
+        for target, plates in dict.fromkeys(
+            (t, line.plates) for line in draws for t in line.targets
+        ):
+            typical = self.within((i, self.terms.ground(members)) for i, members in plates)
+            each = "".join(f" for {i} in {text(members)}" for i, members in plates)
+            try:
+                rows += [
+                    row for v in typical.terms.variables(target) for row in typical._draw(v, each)
+                ]
+            except Unsupported as error:
+                rows.append(f"{text(target)}{each}: read item by item, since {error.cause}")
+        return "\n".join(rows)
+
+    def _draw(self, item: Var, plates: str) -> Iterator[str]:
+        node = self.node(item)
+        parents = ", ".join(map(text, (node.step or node).parents)) or "nothing"
+        yield f"{text(item)} in {text(self.domain(item).members)}{plates}, given {parents}"
+        for case in node.cases:
+            bar = "" if case.event == TRUE else f"| {text(case.event)} "
+            yield f"    {'| otherwise ' if case.is_otherwise else bar}~ {text(case.law)}"
 
     @remembered
     def notes(self) -> dict[Hashable, Any]:

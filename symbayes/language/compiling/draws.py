@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import InputError, SymbayesError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
+from symbayes.kernel.evaluation.quoting import quote
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import name_of
@@ -171,7 +172,7 @@ def _read(
 
 def _along_chain(terms: Unfolder, step: Node, lines: list[Statement]) -> Node:
     (variable,), plates = step.targets[:1], {line.plates for line in lines}
-    previous = Var(variable.name, (terms.index(constant(variable.index[-1] - 1)),))
+    previous = Var(variable.name, (quote(constant(variable.index[-1] - 1)),))
     shared = [parent for parent in step.parents if parent != previous]
     (i, extent), *more = plates.pop() or [("", TRUE)]
     parts = (t for line in lines if isinstance(line, Draw) for t in (line.case, line.distribution))
@@ -190,6 +191,6 @@ def _along_chain(terms: Unfolder, step: Node, lines: list[Statement]) -> Node:
         raise Unsupported(cause, "Give the length a value with `set`.")
     start = Var(
         variable.name,
-        (terms.index(constant(terms.ground(extent).children[0] - 1)),),
+        (quote(constant(terms.ground(extent).children[0] - 1)),),
     )
     return Node(step.targets, step.cases, step, (start, *shared))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
 
 from symbayes.kernel.errors import InputError, Unsupported
-from symbayes.kernel.evaluation.arithmetic import as_term
+from symbayes.kernel.evaluation.arithmetic import Value, as_term
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.folding import is_constant
 from symbayes.kernel.terms import (
@@ -28,19 +28,19 @@ from symbayes.language.resolution.family_words import check_arguments
 from symbayes.language.resolution.lines import targets_of, value_of
 from symbayes.language.resolution.statements import Define, Statement
 
-if TYPE_CHECKING:
-    from symbayes.language.compiling.unfold import Unfolder
+Lines = Mapping[str, Sequence[Statement]]  # those that declare each name
+Possible = Callable[[Term], Sequence[Value] | None]  # the values of a quantity, if they are few
 
 MOST_REACHED = 200  # a longer run of items between random ends is not written out
 _IDLE = {"sum": ZERO, "prod": ONE, "all": TRUE}  # what an item that is left out counts as
-_WHOLE = (*EVENTS, "floor", "ceil", "len", "inf", "range", "Categorical", "Multinomial")
+_INTEGERS = (*EVENTS, "floor", "ceil", "len", "inf", "range", "Categorical", "Multinomial")
 _CLOSED = (  # these give integers of integers
     *("add", "neg", "mul", "pow", "mod", "abs", "min", "max", "factorial", "binomial"),
     *("if", "select", "pair", "list", "index", "set", "sum", "prod", "Exactly"),
 )
 
 
-def rounded_inwards(terms: Unfolder, members: Term) -> Term:
+def rounded_inwards(lines: Lines, members: Term) -> Term:
     """A range, with its ends rounded where they may not be integers. Numbers round themselves."""
     first, last = members.children
     numeral = first.children[0] if head(first) == "neg" else first
@@ -50,13 +50,13 @@ def rounded_inwards(terms: Unfolder, members: Term) -> Term:
             "For other steps, give the first two members, as in {0.5, 1.5, ..., 9.5}.",
         )
     ends = (
-        call(way, end) if not is_constant(end) and _may_be_fraction(terms, end, set()) else end
+        call(way, end) if not is_constant(end) and _may_be_fraction(lines, end, set()) else end
         for way, end in (("ceil", first), ("floor", last))
     )
     return call("range", *ends)
 
 
-def between_fixed_ends(terms: Unfolder, term: Term) -> Term:
+def between_fixed_ends(possible: Possible, term: Term) -> Term:
     """A statistic whose ends are formulas in variables, over all the items that they may reach.
 
     One whose length is just a variable is left as it is: it has an outline of its own.
@@ -68,7 +68,7 @@ def between_fixed_ends(terms: Unfolder, term: Term) -> Term:
     first, last = members.children
     if is_constant(first) and isinstance(last, Var):
         return term
-    lows, highs = terms.possible(first), terms.possible(last)
+    lows, highs = possible(first), possible(last)
     if term.op not in _IDLE or not lows or not highs or max(highs) - min(lows) > MOST_REACHED:
         raise Unsupported(
             "the number of items is a formula in random variables",
@@ -80,19 +80,19 @@ def between_fixed_ends(terms: Unfolder, term: Term) -> Term:
     return Over(term.op, ((name, reached),), call("if", both(*tests), body, _IDLE[term.op]))
 
 
-def _may_be_fraction(terms: Unfolder, term: Term, seen: set[str]) -> bool:
+def _may_be_fraction(lines: Lines, term: Term, seen: set[str]) -> bool:
     """By its form and the lines of its names. A set stands for any of its members."""
     if isinstance(term, Num | Label):
         return isinstance(term, Num) and term.value.denominator > 1
     if isinstance(term, Name | Var):
-        lines = () if term.name in seen else terms.lines.get(term.name, ())
+        own = () if term.name in seen else lines.get(term.name, ())
         seen.add(term.name)
-        return any(_may_be_fraction(terms, _values(line, term.name), seen) for line in lines)
+        return any(_may_be_fraction(lines, _values(line, term.name), seen) for line in own)
     if isinstance(term, Over) or head(term) in _CLOSED:
-        return any(_may_be_fraction(terms, child, seen) for child in term.children)
+        return any(_may_be_fraction(lines, child, seen) for child in term.children)
     if head(term) == "setminus":
-        return _may_be_fraction(terms, term.children[0], seen)
-    return head(term) not in _WHOLE
+        return _may_be_fraction(lines, term.children[0], seen)
+    return head(term) not in _INTEGERS
 
 
 def _values(line: Statement, name: str) -> Term:

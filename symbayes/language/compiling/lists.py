@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import Protocol
 
 from symbayes.kernel.errors import InputError
+from symbayes.kernel.evaluation.arithmetic import Value
 from symbayes.kernel.model.folding import fold
 from symbayes.kernel.terms import (
     BLANK,
@@ -23,26 +25,21 @@ from symbayes.kernel.terms import (
 )
 from symbayes.language.compiling.integers import between_fixed_ends
 
-if TYPE_CHECKING:
-    from symbayes.language.compiling.unfold import Unfolder
-
 _AGGREGATES = ("sum", "prod", "min", "max")
 
 
-def over_whole(terms: Unfolder, term: Apply, typed: tuple[Term, ...]) -> Term:
+class _Terms(Protocol):
+    def unfold(self, term: Term) -> Term: ...
+    def ground(self, term: Term) -> Term: ...
+    def possible(self, quantity: Term) -> Sequence[Value] | None: ...
+
+
+def over_whole(terms: _Terms, term: Apply, typed: tuple[Term, ...]) -> Term:
     """Functions of a whole indexed variable, as sums or events over its index."""
     kind, args = term.head, term.args
     each = [arg for arg in args if isinstance(arg, Over) and arg.op == "each"]
     if each and len(args) == 1 and kind in (*_AGGREGATES, "mean", "len"):
-        (_, extent), body = each[0].ranges[0], each[0].body
-        size = extent.children[1] - extent.children[0] + 1 if head(extent) == "range" else None
-        size = size if as_integer(extent.children[0]) != 1 or size is None else extent.children[1]
-        size = size or num(len(extent.children))
-        if kind == "len":
-            return size
-        if kind == "mean":
-            return between_fixed_ends(terms, Over("sum", each[0].ranges, body)) / size
-        return between_fixed_ends(terms, Over(kind, each[0].ranges, body))
+        return _statistic(terms, kind, each[0])
     if kind in ("eq", "ne") and (each or "list" in map(head, args)):
         same = _same_items(terms, args, typed)
         return same if kind == "eq" else fold(call("not", same))
@@ -53,7 +50,18 @@ def over_whole(terms: Unfolder, term: Apply, typed: tuple[Term, ...]) -> Term:
     return fold(term)
 
 
-def _same_items(terms: Unfolder, sides: tuple[Term, ...], typed: tuple[Term, ...]) -> Term:
+def _statistic(terms: _Terms, kind: str, items: Over) -> Term:
+    if kind in _AGGREGATES:
+        return between_fixed_ends(terms.possible, Over(kind, items.ranges, items.body))
+    extent = items.ranges[0][1]
+    size: Term = num(len(extent.children))
+    if head(extent) == "range":
+        first, last = extent.children
+        size = last if as_integer(first) == 1 else last - first + 1
+    return size if kind == "len" else _statistic(terms, "sum", items) / size
+
+
+def _same_items(terms: _Terms, sides: tuple[Term, ...], typed: tuple[Term, ...]) -> Term:
     left, right = sides
     if isinstance(left, Over) and isinstance(right, Over) and left.ranges[0][1].names:
         if left.ranges[0][1] != right.ranges[0][1]:

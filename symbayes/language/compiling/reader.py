@@ -22,7 +22,6 @@ from symbayes.kernel.terms import Over, Range, Term, Var, call
 from symbayes.language.compiling import supports, symbols
 from symbayes.language.compiling.draws import Draws
 from symbayes.language.compiling.facts import FactLines
-from symbayes.language.compiling.settings import with_values
 from symbayes.language.compiling.unfold import Unfolder
 from symbayes.language.resolution.statements import Assume, Statement
 
@@ -65,7 +64,7 @@ class ModelReader(Unfolder):
         return self.under(self._assumed.assuming(truth))
 
     def setting(self, values: Mapping[str, Term]) -> Self:
-        return type(self)(with_values(self.statements, values), {**self.settings, **values})
+        return type(self)(symbols.with_values(self.statements, values), {**self.settings, **values})
 
     def meeting(self, inequality: Term) -> Self:
         if inequality not in self._meeting:

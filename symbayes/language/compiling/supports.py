@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from math import prod
 
@@ -52,20 +52,7 @@ def union(
     spans: list[Span] = []
     has_atoms = False
     for members in dict.fromkeys(supports):
-        while head(members) == "setminus" and (members.variables or members.names):
-            members = members.children[0]
-        parents = {name_of(v): domain_of(v) for v in members.variables}
-        named = {name: symbols[name] for name in members.names if name in symbols}
-        parents |= {name: d for name, d in named.items() if d.values and d.span is None}  # labels
-        finite = {name: d.values for name, d in parents.items() if d.values is not None}
-        if prod(map(len, finite.values())) > MAX_COMBINATIONS:
-            finite = {}
-        rest = {name: d for name, d in parents.items() if name not in finite}
-        here, compiled = knowing(assumed, rest), constant.compile(valued(members))
-        for known in assignments(finite):
-            found: Members = compiled(known)
-            if found.without and found.count() is not None:
-                found = Members(tuple(found.each()))
+        for found, rest, here in _instances(members, domain_of, assumed, symbols):
             points += [x for x in found.listed if is_known(x)]
             for x in (x for x in found.listed if not is_known(x) and not is_undefined(x)):
                 spans.append(_widened(Span(x, x, is_integer=here.is_integer(x)), rest, here))
@@ -74,6 +61,30 @@ def union(
                 spans.append(_widened(found.span, rest, here))
                 has_atoms |= found.span.is_integer
     return _joined(points, list(dict.fromkeys(spans)), assumed, has_atoms=has_atoms or bool(points))
+
+
+def _instances(
+    members: Term,
+    domain_of: Callable[[Var], Domain],
+    assumed: Assumptions,
+    symbols: Mapping[str, Domain],
+) -> Iterator[tuple[Members, Mapping[str, Domain], Assumptions]]:
+    """The set at each value of its listed variables, with the others and what is known of them."""
+    while head(members) == "setminus" and (members.variables or members.names):
+        members = members.children[0]
+    parents = {name_of(v): domain_of(v) for v in members.variables}
+    named = {name: symbols[name] for name in members.names if name in symbols}
+    parents |= {name: d for name, d in named.items() if d.values and d.span is None}  # labels
+    finite = {name: d.values for name, d in parents.items() if d.values is not None}
+    if prod(map(len, finite.values())) > MAX_COMBINATIONS:
+        finite = {}
+    rest = {name: d for name, d in parents.items() if name not in finite}
+    here, compiled = knowing(assumed, rest), constant.compile(valued(members))
+    for known in assignments(finite):
+        found: Members = compiled(known)
+        if found.without and found.count() is not None:
+            found = Members(tuple(found.each()))
+        yield found, rest, here
 
 
 def _widened(span: Span, parents: Mapping[str, Domain], assumed: Assumptions) -> Span:

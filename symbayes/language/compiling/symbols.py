@@ -1,8 +1,8 @@
-"""What the lines of a model declare of its symbols: their ranges, and what is assumed of them."""
+"""The symbols of a model: their ranges, what is assumed of them, and values for them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
 
@@ -16,11 +16,13 @@ from symbayes.kernel.model import domains
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.folding import constant
+from symbayes.kernel.model.laws import membership
 from symbayes.kernel.model.reading import Declared
-from symbayes.kernel.terms import FALSE, Over, Term, both, conjuncts, fresh
+from symbayes.kernel.terms import FALSE, Over, Term, Var, both, conjuncts, fresh, substitute
 from symbayes.language.compiling.unfold import Unfolder
-from symbayes.language.resolution.lines import split_target
-from symbayes.language.resolution.statements import Assume, Draw, Implied, Statement, Symbol
+from symbayes.language.resolution.lines import split_target, targets_of
+from symbayes.language.resolution.rewriting import rewritten
+from symbayes.language.resolution.statements import Assume, Define, Draw, Implied, Statement, Symbol
 
 
 def normalisers(statements: Sequence[Statement], taken: Iterable[str]) -> dict[Draw, str]:
@@ -105,3 +107,19 @@ def _strike_off(symbols: dict[str, Domain], relation: Term) -> Term:
         if not any(isinstance(x, str) for x in values or ()):
             rest.append(part)
     return both(*rest)
+
+
+def with_values(statements: Sequence[Statement], values: Mapping[str, Term]) -> list[Statement]:
+    """The lines in which some symbols or constants have these values."""
+    changed: dict[int | str, Statement] = {}
+    for position, line in enumerate(statements):
+        name = split_target(targets_of(line)[0])[0] if isinstance(line, Define | Symbol) else ""
+        if name not in values:
+            changed[position] = rewritten(line, lambda term: substitute(term, values))
+        elif isinstance(line, Define):
+            changed[name] = Define(Var(name), values[name], place=line.place)
+        elif isinstance(line, Symbol) and not line.plates and not values[name].names:
+            if (members := substitute(line.domain, values)).names:  # it bounds the other symbols
+                inside = membership(values[name], members, is_integer=True)
+                changed[position] = Assume(inside, place=line.place)
+    return list(changed.values())

@@ -141,32 +141,10 @@ class Unfolder(ABC):
             yield from found
             return
         for statement, patterns in self._patterns(variable.name):
-            plates = dict(statement.plates)
-            binding: dict[str, Term] = {}
-            tests = []
-            for pattern, index in zip(patterns, variable.index, strict=False):
-                pattern = substitute(self.ground(pattern), binding)
-                free = [name for name in pattern.names if name in plates and name not in binding]
-                line = linear(constant.expression(pattern), sympy.Symbol(free[0])) if free else None
-                if isinstance(pattern, Name) and free:
-                    binding[free[0]] = index
-                elif line is not None and len(free) == 1:
-                    binding[free[0]] = self.index((constant.expression(index) - line[1]) / line[0])
-                else:
-                    tests.append(call("eq", pattern, index))
-            if set(plates) - set(binding):
-                cause = f"the line declares {variable.name} once for each value of its index"
-                raise InputError(
-                    cause, f"Write {variable.name}[{next(iter(plates))}].", statement.place
-                )
-            for name, domain in plates.items():
-                domain = self.ground(substitute(domain, binding))
-                if domain.variables and head(domain) == "range":  # as many items as are needed
-                    domain = call("range", domain.children[0], call("inf"))
-                tests.append(call("in", binding[name], domain))
-            truth = (
-                settle(constant.expression(both(*tests)), assumed or self._assumed) if tests else 1
-            )
+            binding, tests = self._matched(statement, patterns, variable)
+            truth = 1
+            if tests:
+                truth = settle(constant.expression(both(*tests)), assumed or self._assumed)
             if truth == 1:
                 yield statement, binding
             elif truth != 0:
@@ -174,6 +152,32 @@ class Unfolder(ABC):
                     f"whether {name_of(variable)} exists depends on a symbol",
                     "Give the symbol a value with `set`, or a range in which the item exists.",
                 )
+
+    def _matched(
+        self, statement: Statement, patterns: Sequence[Term], item: Var
+    ) -> tuple[dict[str, Term], list[Term]]:
+        """The values of a line's `for` indices at which it declares the item, if the tests hold."""
+        plates, tests = dict(statement.plates), []
+        binding: dict[str, Term] = {}
+        for pattern, index in zip(patterns, item.index, strict=False):
+            pattern = substitute(self.ground(pattern), binding)
+            free = [name for name in pattern.names if name in plates and name not in binding]
+            line = linear(constant.expression(pattern), sympy.Symbol(free[0])) if free else None
+            if isinstance(pattern, Name) and free:
+                binding[free[0]] = index
+            elif line is not None and len(free) == 1:
+                binding[free[0]] = quote((constant.expression(index) - line[1]) / line[0])
+            else:
+                tests.append(call("eq", pattern, index))
+        if set(plates) - set(binding):
+            cause = f"the line declares {item.name} once for each value of its index"
+            raise InputError(cause, f"Write {item.name}[{next(iter(plates))}].", statement.place)
+        for name, domain in plates.items():
+            domain = self.ground(substitute(domain, binding))
+            if domain.variables and head(domain) == "range":  # as many items as are needed
+                domain = call("range", domain.children[0], call("inf"))
+            tests.append(call("in", binding[name], domain))
+        return binding, tests
 
     def _members(self, domain: Term) -> Container[Value] | None:
         """The members of a set that is the same for every item, and free of symbols."""
@@ -185,8 +189,7 @@ class Unfolder(ABC):
         span = members.span
         return set(members.listed) if span is None else range(span.low, span.high + 1)
 
-    def index(self, value: Value) -> Term:
-        """An index in the one form by which it is recognised."""
+    def index(self, value: Value) -> Term:  # moved: it is kernel.evaluation.quoting.quote
         return quote(value)
 
     def extent(self, name: str, prefix: tuple[Term, ...] = ()) -> Term:
@@ -209,20 +212,7 @@ class Unfolder(ABC):
             if index is not None and pattern != Name(index):
                 domain = domain.map(lambda end: substitute(pattern, {index: end}))  # noqa: B023
             sets.append(self.ground(domain))
-        sets = list(dict.fromkeys(sets))
-        if len(sets) == 1:
-            return sets[0]
-        if all(map(is_constant, sets)):
-            members = list(dict.fromkeys(x for each in sets for x in constant(each).each()))
-            members = sorted(members) if all(isinstance(x, int) for x in members) else members
-            return call("set", *map(as_term, members))
-        ends = sorted(
-            ((s.children[0], s.children[-1]) for s in sets), key=lambda e: as_integer(e[0]) or 0
-        )
-        pairs = pairwise(ends)
-        if all(a[1] + 1 == b[0] for a, b in pairs) and all(len(s.children) <= 2 for s in sets):
-            return call("range", ends[0][0], ends[-1][1])
-        raise Unsupported(f"the indices of {name} do not form one run")
+        return _one_run(name, list(dict.fromkeys(sets)))
 
     def unfold(self, term: Term) -> Term:
         """Definitions replaced by what they stand for. Sums over an index are left standing."""
@@ -263,12 +253,12 @@ class Unfolder(ABC):
         if isinstance(term, Over) and term.op == "any":
             return negation(self.unfold(Over("all", term.ranges, negation(term.body))))
         if isinstance(term, Over) and not all(is_constant(self.ground(d)) for _, d in term.ranges):
-            return between_fixed_ends(self, term.map(self._inside(term).unfold))
+            return between_fixed_ends(self.possible, term.map(self._inside(term).unfold))
         if isinstance(term, Over):
             return Over(term.op, tuple((n, self.ground(d)) for n, d in term.ranges), term.body)
         term = term.map(self.unfold)
         if kind == "range":
-            return rounded_inwards(self, term)
+            return rounded_inwards(self.lines, term)
         return over_whole(self, term, args) if isinstance(term, Apply) else term
 
     def _inside(self, term: Over) -> Self:
@@ -295,7 +285,7 @@ class Unfolder(ABC):
         name, depth = variable.name, self.depth(variable.name)
         index = tuple(map(self.ground, variable.index))
         if name not in self.lines:  # a proposition
-            return Var(name, tuple(self.index(constant(i)) for i in index))
+            return Var(name, tuple(quote(constant(i)) for i in index))
         if len(index) < depth:
             return self._whole(name, index)
         for k, position in enumerate(index[:depth]):
@@ -306,7 +296,7 @@ class Unfolder(ABC):
                     call("pair", x, self.unfold(v)) for x, v in zip(members, items, strict=True)
                 )
                 return call("select", position, *pairs)
-        item = Var(name, tuple(self.index(constant(i)) for i in index[:depth]))
+        item = Var(name, tuple(quote(constant(i)) for i in index[:depth]))
         value: Term = item
         if any(isinstance(line, Define) for line in self.lines[name]):
             found = list(self.instances(item))
@@ -382,6 +372,23 @@ class Unfolder(ABC):
         if term.op in ("sum", "prod"):
             return fold((plus if term.op == "sum" else times)(*items))
         return call("list", *items) if term.op == "each" else call(term.op, call("list", *items))
+
+
+def _one_run(name: str, sets: Sequence[Term]) -> Term:
+    """The union of the sets of indices that the lines for a name declare."""
+    if len(sets) == 1:
+        return sets[0]
+    if all(map(is_constant, sets)):
+        members = list(dict.fromkeys(x for each in sets for x in constant(each).each()))
+        members = sorted(members) if all(isinstance(x, int) for x in members) else members
+        return call("set", *map(as_term, members))
+    ends = sorted(
+        ((s.children[0], s.children[-1]) for s in sets), key=lambda e: as_integer(e[0]) or 0
+    )
+    pairs = pairwise(ends)
+    if all(a[1] + 1 == b[0] for a, b in pairs) and all(len(s.children) <= 2 for s in sets):
+        return call("range", ends[0][0], ends[-1][1])
+    raise Unsupported(f"the indices of {name} do not form one run")
 
 
 def _from(domain: Term) -> Span:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from math import prod
 
 import sympy
@@ -16,18 +16,20 @@ from symbayes.kernel.algebra.cases import cases, is_zero_here, settle
 from symbayes.kernel.balls.digits import decimal
 from symbayes.kernel.errors import InputError, Place, SymbayesError
 from symbayes.kernel.evaluation.arithmetic import Value, as_term, assignments, is_known, lift
+from symbayes.kernel.evaluation.evaluator import Compiled
 from symbayes.kernel.functions import Expr, Zero, symbols_in
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.domains import MAX_COMBINATIONS, knowing, valued
+from symbayes.kernel.model.domains import MAX_COMBINATIONS, Domain, knowing, valued
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.nodes import Node
+from symbayes.kernel.model.nodes import DrawCase, Node
 from symbayes.kernel.terms import TRUE, Label, Term, Var, both, call, head, negation, replace, walk
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.compiling.requirements import REPEATS, Requirement, requirements
 from symbayes.solvers.forms.points import Point, at, points
 
 FEW_SUSPECTS = 30  # more than so many doubtful combinations are put to the engine as one
+FEW_CHOICES = 4  # each `if` doubles the work of the quick test
 _EITHER_WAY = (
     "To count it each time, write a table, {a: 1/3, b: 1/3, c: 1/3}."
     " To count it once, write Proportional(1, {a, b, c})."
@@ -82,16 +84,8 @@ def _case_rules(network: CompiledModel, node: Node) -> Iterator[Forbidden]:
     stated = [case for case in node.cases if not case.is_otherwise]
     if len(node.cases) - len(stated) > 1:
         raise InputError(f"{name} has two `otherwise` cases", place=node.cases[-1].place)
-    keys = [case.key for case in stated]
-    if keys and all(key is not None and key.keys() == (keys[0] or {}).keys() for key in keys):
-        parents = [v for v in keys[0] or () if isinstance(v, Var)]
-        rows = {tuple(constant((key or {})[v]) for v in parents) for key in keys}
-        columns = [network.domain(v).values or () for v in parents]
-        is_full = len(rows) == prod(map(len, columns)) and all(
-            x in column for row in rows for x, column in zip(row, columns, strict=True)
-        )
-        if len(rows) == len(stated) and is_full:
-            return
+    if _is_full_table(network, stated):
+        return
     for first, second in combinations(stated, 2):
         a, b = first.key, second.key
         if a is None or b is None or all(constant(a[v]) == constant(b[v]) for v in a if v in b):
@@ -104,37 +98,41 @@ def _case_rules(network: CompiledModel, node: Node) -> Iterator[Forbidden]:
         yield Forbidden(uncovered, f"no case of {name} covers", mend, stated[0].place)
 
 
+def _is_full_table(network: CompiledModel, stated: Sequence[DrawCase]) -> bool:
+    """Whether there is just one case for each list of the parents' values."""
+    keys = [case.key for case in stated if case.key is not None]
+    if not keys or len(keys) < len(stated) or any(key.keys() != keys[0].keys() for key in keys):
+        return False
+    parents = [v for v in keys[0] if isinstance(v, Var)]
+    rows = {tuple(constant(key[v]) for v in parents) for key in keys}
+    columns = [network.domain(v).values or () for v in parents]
+    return len(rows) == len(keys) == prod(map(len, columns)) and rows == set(product(*columns))
+
+
 def _always_holds(network: CompiledModel, event: Term) -> bool:
     """A quick test, in which a choice between two values is simply each of them."""
     if is_constant(event):
         return bool(constant(event) == 1)
-    choice = next((part for part in walk(event) if head(part) == "if"), None)
-    if choice is not None and sum(head(part) == "if" for part in walk(event)) <= 4:
-        return all(_always_holds(network, replace(event, {choice: b})) for b in choice.children[1:])
-    proved: dict[Term, bool] = network.notes.setdefault("requirements that hold", {})
-    if event not in proved:
-        domains = {name_of(v): network.domain(v) for v in event.variables}
-        values = {name: d.values or () for name, d in domains.items()}
-        if not event.names and 0 < prod(map(len, values.values())) <= FEW_SUSPECTS:
-            with suppress(SymbayesError):
-                truths = map(constant.truth(valued(event)), assignments(values))
-                if all(truth == 1 for truth in truths):
-                    return True
-        is_numeric = all(d.span for d in domains.values()) and event.names.isdisjoint(
-            network.choices
-        )
-        is_plain = (
-            is_numeric
-            and choice is None
-            and not any(
-                isinstance(t, Label) or head(t) in ("index", "select", "size") for t in walk(event)
-            )
-        )
-        proved[event] = (
-            is_plain
-            and settle(constant.expression(valued(event)), knowing(network.assumed, domains)) == 1
-        )
-    return proved[event]
+    choices = [part for part in walk(event) if head(part) == "if"]
+    if 0 < len(choices) <= FEW_CHOICES:
+        each = (replace(event, {choices[0]: branch}) for branch in choices[0].children[1:])
+        return all(_always_holds(network, one) for one in each)
+    if (key := ("always holds", event)) not in network.notes:
+        network.notes[key] = _holds_in_range(network, event)
+    return bool(network.notes[key])
+
+
+def _holds_in_range(network: CompiledModel, event: Term) -> bool:
+    domains = {name_of(v): network.domain(v) for v in event.variables}
+    values = {name: d.values or () for name, d in domains.items()}
+    if not event.names and 0 < prod(map(len, values.values())) <= FEW_SUSPECTS:
+        with suppress(SymbayesError):
+            if all(truth == 1 for truth in map(constant.truth(valued(event)), assignments(values))):
+                return True
+    is_numeric = all(d.span for d in domains.values()) and event.names.isdisjoint(network.choices)
+    if not is_numeric or event.has("if", "index", "select", "size", Label):
+        return False
+    return bool(settle(constant.expression(valued(event)), knowing(network.assumed, domains)) == 1)
 
 
 def _parameter_rules(network: CompiledModel, node: Node) -> Iterator[Forbidden]:
@@ -175,14 +173,11 @@ def _supports(network: CompiledModel, event: Term, node: Node) -> Iterator[Term]
 
 def _examine(network: CompiledModel, node: Node, rule: Forbidden) -> Iterator[Doubt]:
     possible = both(rule.event, *_supports(network, rule.event, node))
-    variables = {name_of(v): v for v in possible.variables}
-    domains = {name: network.domain(v) for name, v in variables.items()}
-    domains |= {name: d for name, d in network.choices.items() if name in possible.names}
+    variables, domains = {name_of(v): v for v in possible.variables}, _domains(network, possible)
     truth = constant.truth(valued(possible))
     finite = {name: d.values for name, d in domains.items() if d.values is not None}
-    if any(len(values) > 30 for values in finite.values()) and all(
-        d.span for d in domains.values()
-    ):
+    is_long = any(len(values) > FEW_SUSPECTS for values in finite.values())
+    if is_long and all(d.span for d in domains.values()):
         if _is_impossible(lift(truth({})), knowing(network.assumed, domains)):
             return
     if prod(map(len, finite.values())) > MAX_COMBINATIONS:
@@ -190,23 +185,41 @@ def _examine(network: CompiledModel, node: Node, rule: Forbidden) -> Iterator[Do
         return
     rest = {name: d for name, d in domains.items() if name not in finite}
     assumed = knowing(network.assumed, rest)
-    suspects = []
-    for known in assignments(finite):
-        found = truth(known)
-        if found != 0 and not _is_impossible(lift(found), assumed):
-            suspects.append((known, lift(found)))
-    if len(suspects) > FEW_SUSPECTS and all(v not in node.targets for v in variables.values()):
+    suspects = list(_suspects(truth, finite, assumed))
+    parents = {name: v for name, v in variables.items() if v not in node.targets}
+    if len(suspects) > FEW_SUSPECTS and parents == variables:
         yield Doubt(rule.event, _error(rule, {}))
         return
     for known, found in suspects:
-        example = next((p for p in _trials(found, assumed) if at(found, p, assumed) == 1), None)
-        parents = {name: v for name, v in variables.items() if v not in node.targets}
-        if rest and len(parents) == len(variables):
+        example = _example(found, assumed)
+        if rest and parents == variables:
             event = both(_as_event(known, parents), rule.event)
             yield Doubt(event, _error(rule, known), example is not None)
         elif example is not None:
-            values = {x.name: value for x, value in example.items() if x in symbols_in(found)}
-            yield Doubt(_as_event(known, parents), _error(rule, known | values))
+            yield Doubt(_as_event(known, parents), _error(rule, known | example))
+
+
+def _domains(network: CompiledModel, event: Term) -> dict[str, Domain]:
+    """Those of its variables, and of its symbols whose values are labels."""
+    domains = {name_of(v): network.domain(v) for v in event.variables}
+    return domains | {name: d for name, d in network.choices.items() if name in event.names}
+
+
+def _suspects(
+    truth: Compiled, finite: Mapping[str, Sequence[Value]], assumed: Assumptions
+) -> Iterator[tuple[dict[str, Value], Expr]]:
+    """The listed values at which the fault is not ruled out, with what is left of it at each."""
+    for known in assignments(finite):
+        if (found := truth(known)) != 0 and not _is_impossible(lift(found), assumed):
+            yield known, lift(found)
+
+
+def _example(truth: Expr, assumed: Assumptions) -> dict[str, Value] | None:
+    """Values of the symbols at which the fault arises, if some are found."""
+    for point in _trials(truth, assumed):
+        if at(truth, point, assumed) == 1:
+            return {x.name: value for x, value in point.items() if x in symbols_in(truth)}
+    return None
 
 
 def _trials(truth: Expr, assumed: Assumptions) -> Iterator[Point]:

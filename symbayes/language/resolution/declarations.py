@@ -30,7 +30,7 @@ _MAX_LIST_DEPTH = 8
 
 
 @dataclass
-class Declared:
+class DeclaredName:
     kind: Kind
     rank: int  # the indices on its target
     depth: int  # the most indices that it takes, counting those of a value that is a list
@@ -41,7 +41,7 @@ class Declarations:
     """The names that unresolved statements declare, in order."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
-        self.names: dict[str, Declared] = {}
+        self.names: dict[str, DeclaredName] = {}
         self.labels: dict[str, None] = {}
         self.own_labels: dict[str, set[str]] = defaultdict(set)
         self._copies: dict[str, set[str]] = defaultdict(set)  # names whose values it may take
@@ -105,7 +105,7 @@ class Declarations:
             raise InputError(
                 f"{name} is declared once for each {index}", f"Write {name}[{index}].", place
             )
-        known = self.names.setdefault(name, Declared(kind, rank, rank, []))
+        known = self.names.setdefault(name, DeclaredName(kind, rank, rank, []))
         key = (target, line.plates)
         if known.lines:
             mixed = kind != known.kind and not (rank and "symbol" not in (kind, known.kind))
@@ -170,38 +170,40 @@ class Declarations:
                 if text in self.labels and text not in self.names
             }
 
-    def _sort_values(self, name: str, known: Declared) -> list[Term]:
+    def _sort_values(self, name: str, known: DeclaredName) -> list[Term]:
         """Note which numbers and other names the name may equal; return its would-be labels."""
         candidates: list[Term] = []
         for line in known.lines:
             value = value_of(line) or _NUMBER
-            declares, bound = not isinstance(line, Define), dict(line.plates)
-            leaves = list(_values(value, name) if declares else _entries(value))
+            leaves = list(_entries(value) if isinstance(line, Define) else _values(value, name))
             as_keys = head(value) == "table" and all(
                 isinstance(leaf, Label) or (isinstance(leaf, Name) and not self.is_fixed(leaf.name))
                 for leaf in leaves
             )
-            for leaf in leaves:
-                parts = split_target(leaf)
-                if isinstance(leaf, Label):
-                    if declares:
-                        candidates.append(leaf)
-                    else:
-                        self._copies[name].add(leaf.text)
-                elif parts is None:
-                    self._numeric.add(name)
-                elif (other := parts[0].name) in bound:
-                    if head(bound[other]) != "set":
-                        self._numeric.add(name)
-                elif declares and not parts[1] and (as_keys or other == name):
-                    candidates.append(leaf)
-                else:
-                    self._copies[name].add(other)
-                    if declares and not parts[1] and other not in self.names:
-                        candidates.append(leaf)
+            candidates += [leaf for leaf in leaves if self._sort_value(name, leaf, line, as_keys)]
         keys = {leaf.name for leaf in candidates if isinstance(leaf, Name)}
         self._copies[name] -= keys & self.names.keys()
         return candidates
+
+    def _sort_value(self, name: str, leaf: Term, line: Statement, as_keys: bool) -> bool:
+        """Note one value that a line gives to the name. True if it may be a label of its own."""
+        declares, bound = not isinstance(line, Define), dict(line.plates)
+        if isinstance(leaf, Label):
+            if not declares:
+                self._copies[name].add(leaf.text)
+            return declares
+        if (parts := split_target(leaf)) is None:
+            self._numeric.add(name)
+            return False
+        other, is_bare = parts[0].name, declares and not parts[1]
+        if other in bound:
+            if head(bound[other]) != "set":
+                self._numeric.add(name)
+            return False
+        if is_bare and (as_keys or other == name):
+            return True
+        self._copies[name].add(other)
+        return is_bare and other not in self.names
 
     def _add_labels(self, owner: str, labels: Iterable[Term]) -> None:
         for label in labels:
@@ -234,7 +236,7 @@ class Declarations:
         for line in statements:
             if isinstance(line, Fact):
                 for name, rank in self.new_propositions(line.relation, dict(line.plates)).items():
-                    self.names[name] = Declared("proposition", rank, rank, [line])
+                    self.names[name] = DeclaredName("proposition", rank, rank, [line])
         known = list(self.names)
         for line in statements:
             if isinstance(line, Independent):
@@ -244,7 +246,7 @@ class Declarations:
                     others = (name for name in known if name not in own)
                     if self._is_new(member.name) and not did_you_mean(member.name, others):
                         rank = len(indices)
-                        self.names[member.name] = Declared("proposition", rank, rank, [line])
+                        self.names[member.name] = DeclaredName("proposition", rank, rank, [line])
         self._random.update(n for n, found in self.names.items() if found.kind == "proposition")
 
 

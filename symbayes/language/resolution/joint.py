@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from symbayes.kernel.terms import (
     ONE,
     REALS,
-    TRUE,
     Term,
     Var,
     both,
@@ -51,28 +51,38 @@ def _random(line: Define) -> tuple[Var, ...]:
 
 def _separately(line: Draw, defined: set[str]) -> list[Draw]:
     """Nothing, unless the weight and the region both fall apart."""
+    if not _is_in_own_terms(line, defined):
+        return []
+    weight, region = line.distribution.children
+    is_set = head(region) in SETS
+    top, bottom = weight.children if head(weight) == "div" else (weight, ONE)
+    lists = (operands(top, "mul"), operands(bottom, "mul"), () if is_set else conjuncts(region))
+    owners = {part: _owners(part, line.targets) for part in chain(*lists)}
+    if any(len(own) > 1 for own in owners.values()):
+        return []
+    return [
+        _alone(line, target, [[p for p in parts if target in owners[p]] for parts in lists])
+        for target in line.targets
+    ]
+
+
+def _is_in_own_terms(line: Draw, defined: set[str]) -> bool:
+    """Whether it is a Proportional that names its variables directly, and not in a set."""
     law, names = line.distribution, {t.name for t in line.targets if isinstance(t, Var)}
     if head(law) != "Proportional" or len(law.children) != 2:
-        return []
-    if any(v.name in defined | names and v not in line.targets for v in law.variables):
-        return []
-    weight, region = law.children
-    top, bottom = weight.children if head(weight) == "div" else (weight, ONE)
-    lists = (operands(top, "mul"), operands(bottom, "mul"), conjuncts(region))
-    if head(region) in SETS:
-        lists = (*lists[:2], ())
-    owners = {part: _owners(part, line.targets) for parts in (*lists, [region]) for part in parts}
-    if any(len(owners[part]) > 1 for parts in lists for part in parts):
-        return []
-    if head(region) in SETS and not set(region.variables).isdisjoint(line.targets):
-        return []
-    draws = []
-    for target in line.targets:
-        above, below, tests = ([p for p in parts if target in owners[p]] for parts in lists)
-        own = region if head(region) in SETS else both(*tests)
-        law = call("Proportional", times(*above) / times(*below), REALS if own == TRUE else own)
-        draws.append(replace(line, targets=(target,), distribution=law))
-    return draws
+        return False
+    if head(law.children[1]) in SETS and set(law.children[1].variables) & set(line.targets):
+        return False
+    return all(v.name not in defined | names or v in line.targets for v in law.variables)
+
+
+def _alone(line: Draw, target: Term, parts: Sequence[Sequence[Term]]) -> Draw:
+    """One variable's draw, from its own factors above and below the line, and its own tests."""
+    (above, below, tests), region = parts, line.distribution.children[1]
+    if head(region) not in SETS:
+        region = both(*tests) if tests else REALS
+    law = call("Proportional", times(*above) / times(*below), region)
+    return replace(line, targets=(target,), distribution=law)
 
 
 def _owners(part: Term, targets: Sequence[Term]) -> list[Term]:

@@ -152,19 +152,23 @@ class Resolver:
             raise self.fault(term, f"{kind} takes one list", f"Write {kind}([a, b, c]).")
         if kind == "Gamma" or is_distribution(term):
             return term.map(lambda arg: self._parameter(arg, kind))
+        raise self._no_distribution(term)
+
+    def _no_distribution(self, term: Term) -> InputError:
+        kind = head(term)
         if (parts := split_target(term)) and (name := parts[0].name) not in self.known.names:
             if name not in FAMILIES:
-                raise unknown_family(name, parts[0].place or self.place)
-            raise self.fault(term, f"{name} needs its parameters, in round brackets")
+                return unknown_family(name, parts[0].place or self.place)
+            return self.fault(term, f"{name} needs its parameters, in round brackets")
         if kind != "if" and any(map(is_distribution, walk(term))):
             is_mixture = sum(map(is_distribution, walk(term))) > 1
             mend = _MIXTURE if is_mixture else _FORMULA
-            raise self.fault(term, "a distribution cannot be part of a formula", mend)
+            return self.fault(term, "a distribution cannot be part of a formula", mend)
         mend = {
             "set": "For equal chances write Uniform({…}); for others, {a: 0.3, b: 0.7}.",
             "if": "Draw by cases, a line for each: X | event ~ …, then X | otherwise ~ ….",
         }.get("set" if kind in SETS else kind, "To name a value or a formula, write = for ~.")
-        raise self.fault(term, "a draw needs a distribution after its ~", mend)
+        return self.fault(term, "a draw needs a distribution after its ~", mend)
 
     def fault(self, term: Term, cause: str, mend: str = "") -> InputError:
         """An error at the term's first name, or as near as is known."""
@@ -209,6 +213,11 @@ class Resolver:
             return self._name(Name("pi"), labels)
         if kind in QUESTIONS:
             return self._question(term)
+        return self._function(term)
+
+    def _function(self, term: Apply) -> Term:
+        """An operator or a function of numbers, or of one list."""
+        kind, args = term.head, term.args
         if kind in SETS:
             mend = "A set has no name: write it where it is used. A list goes in square brackets."
             raise self.fault(term, "a set or an interval stands where a value is needed", mend)

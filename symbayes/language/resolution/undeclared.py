@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from symbayes.kernel.errors import did_you_mean
 from symbayes.kernel.terms import QUESTIONS, Name
 from symbayes.language.resolution.declarations import Declarations
 from symbayes.language.resolution.vocabulary import CALLABLE, nearest_function
+from symbayes.runtime.failures import did_you_mean
 
 _OTHER_SPELLINGS = {
     **dict.fromkeys(["oo", "Inf", "infinity", "Infinity", "infty"], "Write inf."),
@@ -64,6 +64,18 @@ def mend(term: Name, known: Declarations, others: list[str], *, may_be_label: bo
         return f"As a function it takes round brackets, with no space before them: {name}(…)."
     if after in ("(", "[") and len(name) > 1 and (question := other_question(name)):
         return question
+    if apart := _run_together(name, known, others, near):
+        return apart
+    if name in _OTHER_SPELLINGS:
+        return _OTHER_SPELLINGS[name]
+    if after == "(":
+        near, may_be_label = near or nearest_function(name), False
+    near = near or f"Draw it ({name} ~ …), define it ({name} = …), or add symbol {name} in …."
+    return near + " If it is a new label, put it in double quotes." * may_be_label
+
+
+def _run_together(name: str, known: Declarations, others: list[str], near: str) -> str:
+    """How to write it, if it is a name and an index, or two names; or else nothing."""
     declared = {*known.names, *others}
     for cut in range(1, min(len(name), 40)):
         first, rest = name[:cut], name[cut:].removeprefix("_")
@@ -72,9 +84,4 @@ def mend(term: Name, known: Declarations, others: list[str], *, may_be_label: bo
             return f"For an entry, write {first}[{rest}]."
         if {first, rest} <= declared:
             return f"{near} For a product, write {first} {rest}.".strip()
-    if name in _OTHER_SPELLINGS:
-        return _OTHER_SPELLINGS[name]
-    if after == "(":
-        near, may_be_label = near or nearest_function(name), False
-    near = near or f"Draw it ({name} ~ …), define it ({name} = …), or add symbol {name} in …."
-    return near + " If it is a new label, put it in double quotes." * may_be_label
+    return ""
