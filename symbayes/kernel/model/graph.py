@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import Self, cast
 
 from sympy import S
@@ -29,12 +30,15 @@ Assigned = tuple[Mapping[Term, Term], Sequence[Term]]
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """One view of a compiled model. All that it works out is its own: views share only `terms`."""
+    """One view of a compiled model. All that it works out is its own: views share only `terms`.
+
+    `ranges` are the domains of the further names that `within` has added.
+    """
 
     terms: ModelReading
     assumed: Assumptions
     is_kernels: bool = False  # whether this is the view that the search never holds
-    ranges: Mapping[str, Domain] = field(default_factory=dict)  # of the names that `within` adds
+    ranges: Mapping[str, Domain] = field(default_factory=lambda: MappingProxyType({}))
     _outer: Graph | None = None
     _stand_ins: dict[Var, Domain] = field(default_factory=dict)
     _views: dict[object, Self] = field(default_factory=dict, init=False)
@@ -56,7 +60,7 @@ class Graph:
 
     @remembered
     def _twin(self) -> Self:
-        return type(self)(self.terms, replace(self.assumed), True, dict(self.ranges))
+        return type(self)(self.terms, replace(self.assumed), True, self.ranges)
 
     def within(self, ranges: Iterable[Range]) -> Self:
         """The same model, where some further names are known to lie in their sets."""
@@ -73,7 +77,7 @@ class Graph:
         return self._inner(self.terms.assuming(truth), self.assumed.assuming(truth), {})
 
     def _inner(self, terms: ModelReading, assumed: Assumptions, new: Mapping[str, Domain]) -> Self:
-        ranges, outer = {**self.ranges, **new}, self.outer or self
+        ranges, outer = MappingProxyType({**self.ranges, **new}), self.outer or self
         return replace(self, terms=terms, assumed=assumed, ranges=ranges, _outer=outer)
 
     def setting(self, values: Mapping[str, Term]) -> Self:

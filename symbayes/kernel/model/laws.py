@@ -239,7 +239,3 @@ def plain(law: Term, targets: Sequence[Var] = ()) -> Term:  # moved
     from symbayes.language.compiling import standard
 
     return standard.plain(law, targets)
-
-
-def requirements(law: Term, targets: object) -> list[tuple[Term]]:  # moved: families.requirements
-    return [(event,) for event in families.requirements(law)]

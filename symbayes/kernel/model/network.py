@@ -37,9 +37,7 @@ class Network(Graph, metaclass=_FromStatements):
 
     @remembered
     def tables(self) -> Tables:
-        from symbayes.language.compiling.tables import DrawTables  # moved: self.terms.masses
-
-        return self.outer.tables if self.outer else Tables(self, DrawTables(self).masses)
+        return self.outer.tables if self.outer else Tables(self)
 
     @remembered
     def propositions(self) -> Propositions:

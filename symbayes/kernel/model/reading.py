@@ -8,6 +8,7 @@ from typing import Protocol, Self
 
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.caching import remembered
+from symbayes.kernel.factors.cells import Weights
 from symbayes.kernel.facts.propositions import StatedFacts
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import Domain
@@ -54,6 +55,9 @@ class ModelReading(Protocol):
 
     def domain(self, variable: Var) -> Domain:
         """A domain that holds every value of one item."""
+
+    def masses(self, node: Node) -> Weights | None:
+        """A draw's table, if it is small and rational: an axis for each parent, then its own."""
 
     def values(self, sets: Iterable[Term], domain_of: Callable[[Var], Domain]) -> Domain:
         """A domain that holds all the sets, whatever values their variables take."""

@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from symbayes.kernel.evaluation.arithmetic import Value
-from symbayes.kernel.factors.cells import Weights
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.graph import Graph
-from symbayes.kernel.model.nodes import Node, as_assignment
+from symbayes.kernel.model.nodes import as_assignment
 from symbayes.kernel.terms import Name, Table, Term, Var, conjuncts
 
 
 class Tables:
-    """`masses` gives a draw's table if it has one: an axis for each parent, then its own."""
-
-    def __init__(self, graph: Graph, masses: Callable[[Node], Weights | None]) -> None:
-        self._graph, self._masses = graph, masses
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
         self._conditionals: dict[Term, Table | None] = {}
-
-    def is_typed(self, node: Node) -> bool:  # moved: DrawTables.is_typed
-        return self._masses.__self__.is_typed(node)  # type: ignore[attr-defined, no-any-return]
 
     def conditional(self, term: Term) -> Table | None:
         """P(x = value | parents = values), where each value is a name of its own or a constant."""
@@ -42,7 +34,7 @@ class Tables:
         target = next(iter(values))
         assert isinstance(target, Var)
         node = graph.node(target)
-        if len(values) != len(node.parents) + 1 or (weights := self._masses(node)) is None:
+        if len(values) != len(node.parents) + 1 or (weights := graph.terms.masses(node)) is None:
             return None
         scope: list[str] = []
         fixed: list[Value | None] = []

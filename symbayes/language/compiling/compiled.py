@@ -23,7 +23,6 @@ class CompiledModel(Network):
     """What all but the kernel and the solvers know of a model."""
 
     terms: ModelReader
-    risky: frozenset[str] | None = None  # moved: lead, to `notes`
 
     @classmethod
     def of(cls, statements: Sequence[Statement]) -> Self:

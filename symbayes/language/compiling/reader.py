@@ -10,6 +10,7 @@ from typing import Final, Self, TypeVar
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value
+from symbayes.kernel.factors.cells import Weights
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.ancestors import ancestors
@@ -22,6 +23,7 @@ from symbayes.kernel.terms import Over, Range, Term, Var, call
 from symbayes.language.compiling import supports, symbols
 from symbayes.language.compiling.draws import Draws
 from symbayes.language.compiling.facts import FactLines
+from symbayes.language.compiling.tables import DrawTables
 from symbayes.language.compiling.unfold import Unfolder
 from symbayes.language.resolution.statements import Assume, Statement
 
@@ -44,8 +46,9 @@ class ModelReader(Unfolder):
         self.constants: Final = MappingProxyType(symbols.normalisers(statements, self.lines))
         self.declared: Final = symbols.declarations(statements, self, self.constants.values())
         self._start(replace(self.declared.assumed))
-        self._network = Network(self, replace(self.declared.assumed))
-        self.facts: Final = FactLines(self.statements, self.lines, self._network)
+        network = Network(self, replace(self.declared.assumed))  # a view that no one else holds
+        self._tables = DrawTables(network)
+        self.facts: Final = FactLines(self.statements, self.lines, network)
 
     def _start(self, assumed: Assumptions) -> None:
         super()._start(assumed)
@@ -120,6 +123,13 @@ class ModelReader(Unfolder):
             for ancestor in ancestors(self.node, node.parents, {}):  # in order: none recurses far
                 self.domain(ancestor)
         return self.values(sets)
+
+    def masses(self, node: Node) -> Weights | None:
+        return self._tables.masses(node)
+
+    def is_typed(self, node: Node) -> bool:
+        """Whether the draw is written out as a table, each of whose rows is a distribution."""
+        return self._tables.is_typed(node)
 
     def values(
         self, sets: Iterable[Term], domain_of: Callable[[Var], Domain] | None = None

@@ -35,8 +35,6 @@ class DrawTables:
             return False
         rows = zip(*[iter(weights.numerators)] * len(axes[-1]), strict=True)
         self._draws[node] = weights
-        if (own := node.conditional).kinds and own.variables and own.names:
-            self._network.tables.conditional(own)  # read through now, once for all questions
         return min(weights.numerators) >= 0 and set(map(sum, rows)) == {weights.denominator}
 
     def masses(self, node: Node) -> Weights | None:

@@ -13,7 +13,6 @@ import sympy
 from symbayes.kernel.algebra import values as exact
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import cases, is_zero_here, settle
-from symbayes.kernel.balls.digits import decimal
 from symbayes.kernel.errors import InputError, Place, SymbayesError
 from symbayes.kernel.evaluation.arithmetic import Value, as_term, assignments, is_known, lift
 from symbayes.kernel.evaluation.evaluator import Compiled
@@ -27,6 +26,7 @@ from symbayes.kernel.terms import TRUE, Label, Term, Var, both, call, head, nega
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.compiling.requirements import REPEATS, Requirement, requirements
 from symbayes.solvers.forms.points import Point, at, points
+from symbayes.solvers.quadrature.digits import decimal
 
 FEW_SUSPECTS = 30  # more than so many doubtful combinations are put to the engine as one
 FEW_CHOICES = 4  # each `if` doubles the work of the quick test
@@ -61,7 +61,7 @@ def doubts(network: CompiledModel, node: Node) -> Iterator[Doubt]:
     kind = _kind(network, node)
     if kind in network.sound:
         return
-    is_typed = network.tables.is_typed(node)
+    is_typed = network.terms.is_typed(node)
     for rule in () if is_typed else (*_case_rules(network, node), *_parameter_rules(network, node)):
         for doubt in _examine(network, node, rule):
             kind = None

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from symbayes.kernel.errors import InputError, Place, did_you_mean
+from symbayes.kernel.errors import InputError, Place
 from symbayes.kernel.terms import QUESTIONS, TRUE, Label, Name, Over, Term, conjuncts, head, walk
 from symbayes.language.resolution.lines import targets_of, value_of
 from symbayes.language.resolution.statements import (
@@ -20,6 +20,7 @@ from symbayes.language.resolution.statements import (
     Symbol,
 )
 from symbayes.language.resolution.vocabulary import is_distribution, split_target
+from symbayes.runtime.failures import did_you_mean
 
 Kind = Literal["drawn", "ranged", "defined", "symbol", "proposition"]
 TRUTH_WORDS = ("true", "True", "false", "False")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
+from symbayes.kernel.operators.structure import SETS
 from symbayes.kernel.terms import (
     ONE,
     REALS,
@@ -21,7 +22,6 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.language.resolution.statements import Define, Draw, Statement
-from symbayes.language.resolution.vocabulary import SETS
 
 
 def independently(statements: Sequence[Statement]) -> list[Statement]:

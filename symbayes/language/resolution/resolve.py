@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from symbayes.kernel.errors import InputError, Place, Unsupported, did_you_mean
-from symbayes.kernel.operators.structure import STRUCTURE
+from symbayes.kernel.errors import InputError, Place, Unsupported
+from symbayes.kernel.operators.structure import SETS, STRUCTURE
 from symbayes.kernel.terms import (
     BLANK,
     EVENTS,
@@ -23,6 +23,7 @@ from symbayes.kernel.terms import (
     Term,
     Var,
     call,
+    has_question,
     head,
     times,
     walk,
@@ -32,15 +33,14 @@ from symbayes.language.resolution.declarations import TRUTH_WORDS, Declarations,
 from symbayes.language.resolution.vocabulary import (
     FAMILIES,
     OF_LISTS,
-    SETS,
     as_distribution,
     check_arity,
-    has_question,
     is_distribution,
     is_function,
     split_target,
     unknown_family,
 )
+from symbayes.runtime.failures import did_you_mean
 
 Labels = Collection[str]  # labels that are expected here, and so win over a name spelt alike
 

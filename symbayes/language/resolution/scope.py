@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from symbayes.kernel.errors import Place
-from symbayes.kernel.terms import Name, Over, Term, Var, head
+from symbayes.kernel.terms import Name, Over, Term, Var, has_question, head
 from symbayes.language.resolution.calls import Calls
 from symbayes.language.resolution.declarations import Declarations
 from symbayes.language.resolution.joint import independently
@@ -32,7 +32,7 @@ from symbayes.language.resolution.statements import (
     Statement,
     Symbol,
 )
-from symbayes.language.resolution.vocabulary import has_question, split_target
+from symbayes.language.resolution.vocabulary import split_target
 
 _NO_QUESTIONS = {
     Define: "a definition",

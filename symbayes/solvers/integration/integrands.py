@@ -149,6 +149,3 @@ def distributed(body: Expr, shape: Integrand) -> Iterator[list[Expr]]:
             rest = rebuild(factorise(body / base, shape.here))
             yield [term * rest for term in base.args]
             return
-
-
-Kernel, kernel = Integrand, shape_of  # moved

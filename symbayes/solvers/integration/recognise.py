@@ -15,7 +15,7 @@ from symbayes.kernel.families.record import Parameter, positive
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.terms import Label, Term, call, head
 from symbayes.solvers.integration import series
-from symbayes.solvers.integration.integrands import Kernel, completed_square, kernel
+from symbayes.solvers.integration.integrands import Integrand, completed_square, shape_of
 from symbayes.solvers.integration.shapes import (
     RECOGNISERS,
     Continuous,
@@ -40,7 +40,7 @@ def named_law(
 
     Where several families fit, that of one of the `priors` is preferred.
     """
-    parts = kernel(density, x, span.low, span.high, assumed, is_integer=span.is_integer)
+    parts = shape_of(density, x, span.low, span.high, assumed, is_integer=span.is_integer)
     shape = None if parts.polynomials else _masses(parts) if span.is_integer else _curve(parts)
     if shape is None:
         return None
@@ -61,7 +61,7 @@ def _argument(parameter: Parameter, value: Expr, write: Callable[[Expr], Term]) 
     return written
 
 
-def _curve(parts: Kernel) -> Continuous | None:
+def _curve(parts: Integrand) -> Continuous | None:
     x, assumed, logs = parts.x, parts.assumed, _powers_of_log(parts)
     terms = {} if logs else parts.powers_of_x()
     if terms is None:
@@ -80,7 +80,7 @@ def _curve(parts: Kernel) -> Continuous | None:
     return Continuous(parts.low, parts.high, of_x, factors, assumed=assumed)
 
 
-def _powers_of_log(parts: Kernel) -> dict[int, Expr]:
+def _powers_of_log(parts: Integrand) -> dict[int, Expr]:
     """The exponent's coefficients, if it is a quadratic in log x."""
     u = sympy.Dummy()
     exponent = put(parts.exponent, {sympy.log(parts.x): u})
@@ -88,7 +88,7 @@ def _powers_of_log(parts: Kernel) -> dict[int, Expr]:
     return {k: simplify(c, parts.assumed) for k, c in enumerate(found or ()) if k and c != 0}
 
 
-def _masses(parts: Kernel) -> Discrete | None:
+def _masses(parts: Integrand) -> Discrete | None:
     """The lines (k + 1) ... (k + m) are Gamma(k + m + 1) / Gamma(k + 1)."""
     term = series.read(parts)
     if term is None or any(line.exponent != 1 for line in parts.lines):

@@ -9,12 +9,12 @@ import pytest
 from scipy import stats
 
 from symbayes.kernel import families
-from symbayes.kernel.balls import evalf
 from symbayes.kernel.evaluation.arithmetic import lift
 from symbayes.kernel.families import FAMILIES
 from symbayes.kernel.families.formulas import dirichlet, multinomial
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.terms import Label, call, num
+from symbayes.solvers.quadrature.digits import evalf
 from tests.oracles.scipy_laws import SCIPY, parameters
 
 
