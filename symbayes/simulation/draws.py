@@ -20,7 +20,7 @@ from symbayes.kernel.terms import TRUE, Term, Var, head
 from symbayes.runtime import limits
 from symbayes.simulation.floats import log
 from symbayes.simulation.formulas import Compiler, Formula, World, applied
-from symbayes.simulation.samplers import SAMPLERS, Sampler
+from symbayes.simulation.samplers import Sampler, sampler_of
 
 DRAWS_PER_TRIAL = 15  # times the limit on trials, this is the limit on draws
 MAX_ATTEMPTS = 100_000  # to land one draw inside its `within`
@@ -52,13 +52,11 @@ class Laws:
         kind, args = head(law), law.children
         number, value = self._compiler.number, self._compiler.value
         if laws.is_named(law):
-            if kind not in SAMPLERS:
-                raise Unsupported(f"a {kind} distribution cannot be drawn in a simulation")
             pairs = zip(FAMILIES[kind].parameters, families.standard(law), strict=True)
             parts = [value(x) if p.requirement is count else number(x) for p, x in pairs]
-            return self._sampled(SAMPLERS[kind], parts)
+            return self._sampled(sampler_of(kind), parts)
         if kind in laws.VECTORS:
-            return self._sampled(SAMPLERS[kind], [*map(value, args[:-1]), number(args[-1])])
+            return self._sampled(sampler_of(kind), [*map(value, args[:-1]), number(args[-1])])
         if kind == "table":
             return self._table([pair.children for pair in args])
         if kind == "within":

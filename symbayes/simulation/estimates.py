@@ -32,7 +32,7 @@ from symbayes.kernel.terms import (
 from symbayes.printing.text import text
 from symbayes.runtime import limits
 from symbayes.simulation.formulas import OPERATIONS, Compiler, require_values
-from symbayes.simulation.samplers import SAMPLERS
+from symbayes.simulation.samplers import sampler_of
 from symbayes.simulation.trials import MIN_HITS, Game, Sample, effective_size
 
 MIN_TRIALS = 100
@@ -221,7 +221,7 @@ class _Estimator:
         if not isinstance(variable, Var) or len(cases := self._network.node(variable).cases) > 1:
             return math.inf
         law = cases[0].law
-        tail_index = SAMPLERS[head(law)].tail_index if laws.is_named(law) else None
+        tail_index = sampler_of(head(law)).tail_index if laws.is_named(law) else None
         if tail_index is None:
             return math.inf
         index = tail_index(*families.standard(law))

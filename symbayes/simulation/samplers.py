@@ -9,6 +9,7 @@ from math import inf, lgamma, pi
 from random import Random
 from typing import Any
 
+from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.terms import ONE, Term
 from symbayes.simulation.floats import (
     draw_binomial,
@@ -203,3 +204,9 @@ SAMPLERS: Mapping[str, Sampler] = {
     "Dirichlet": Sampler(_draw_dirichlet, _log_dirichlet),
     "Multinomial": Sampler(_draw_multinomial, _log_multinomial),
 }
+
+
+def sampler_of(family: str) -> Sampler:
+    if family not in SAMPLERS:
+        raise Unsupported(f"a {family} distribution cannot be drawn in a simulation")
+    return SAMPLERS[family]

@@ -9,6 +9,7 @@ import sympy
 
 from symbayes import Model
 from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.inequalities import Inequality
 from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.errors import Rejected
@@ -37,7 +38,7 @@ def containers(start, *, without=()):
     """Each dict, list and set that is held by `start`, or by our own objects that it holds."""
     found, seen, waiting = [], set(map(id, (*without, *OPERATIONS))), [start]
     while waiting:
-        if id(each := waiting.pop()) in seen or isinstance(each, Term):
+        if id(each := waiting.pop()) in seen or isinstance(each, Term | Inequality):
             continue
         seen.add(id(each))
         if isinstance(each, dict | list | set):
