@@ -21,8 +21,8 @@ class Outcome:
     def fail(self, error: Exception, where: str = "") -> None:
         """`where` names the file, for an error that does not."""
         error = naming(where, error)
-        message = str(error)
-        self.errors += [] if message in self.errors else [message]
+        if str(error) not in self.errors:
+            self.errors.append(str(error))
         self.statuses.add(error.exit_status)
 
 

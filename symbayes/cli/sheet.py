@@ -14,6 +14,9 @@ from symbayes.cli.outcome import Outcome, outcome_of
 from symbayes.cli.running import finish, run, show
 from symbayes.kernel.errors import InputError
 
+_LIVE_PAUSE, _LOG_PAUSE = 0.1, 2  # seconds between lines, on a terminal and elsewhere
+_LONG = 15  # a stage of more jobs than this always reports its start and its end
+
 
 class _Progress:
     """One line that is rewritten on a terminal; elsewhere, a line now and then in a long build."""
@@ -25,9 +28,9 @@ class _Progress:
 
     def __call__(self, activity: str, done: int, total: int) -> None:
         line = f"{activity}: {done} of {total}" if total > 1 else activity
-        is_due = time.monotonic() - self.last >= (0.1 if self.is_live else 2)
-        is_due &= self.is_live or total > 1
-        if is_due or (self.is_open and not done) or (total > 15 and done in (0, total)):
+        waited = time.monotonic() - self.last
+        is_due = waited >= _LIVE_PAUSE if self.is_live else waited >= _LOG_PAUSE and total > 1
+        if is_due or (self.is_open and not done) or (total > _LONG and done in (0, total)):
             click.echo(f"\r{line:40}" if self.is_live else line, nl=not self.is_live, err=True)
             self.last, self.is_open = time.monotonic(), self.is_live
 
@@ -127,6 +130,8 @@ def write(
     finally:
         progress.close()
     outcome.warnings += whole.warnings()
-    more = f" and {len(written) - 1} more" * (len(written) > 1)
-    lacks = ", without the problems that failed" * bool(outcome.errors)
-    outcome.remark = f"Wrote {written[-1]}{more}{lacks}"
+    outcome.remark = f"Wrote {written[-1]}"
+    if len(written) > 1:
+        outcome.remark += f" and {len(written) - 1} more"
+    if outcome.errors:
+        outcome.remark += ", without the problems that failed"

@@ -27,6 +27,8 @@ from symbayes.runtime.failures import explained
 from symbayes.runtime.timing import progress, time_limit
 from symbayes.runtime.watchdog import piece
 
+_QUIET = 0.5  # seconds of work before its progress is shown
+
 
 @dataclass(frozen=True)
 class _Options:
@@ -80,8 +82,10 @@ def _solved(
     for number, part in enumerate(parts, 1):
         asked = part.ask or part.prove
         assert asked is not None
-        blocks += [Heading(f"Part {number}", 2)] if len(parts) > 1 else []
-        blocks += _prose(outcome, problem, part.prompt, part.place) if is_worded else []
+        if len(parts) > 1:
+            blocks.append(Heading(f"Part {number}", 2))
+        if is_worded:
+            blocks += _prose(outcome, problem, part.prompt, part.place)
         try:
             with _progress(), placed(asked.place), piece(number), time_limit():
                 result = problem.solve_part(part, overrides)
@@ -113,7 +117,9 @@ def _prose(outcome: Outcome, problem: Problem, words: str, key: Place | None) ->
     with time_limit():
         found = list(faults(problem.file, words, key))
     for fault, error in found:
-        error.cause = error.cause.rstrip(".") + ", so it is shown as typed" * fault.is_fatal
+        error.cause = error.cause.rstrip(".")
+        if fault.is_fatal:
+            error.cause += ", so it is shown as typed"
         outcome.warnings.append(str(error))
     return [Prose(words, is_lenient=True)] if words else []
 
@@ -129,17 +135,16 @@ def _simulated(
             found = result.simulate(options.simulate, seed)
     except Unsupported as error:
         return {"error": error.cause}, (f"Not simulated: {error.cause}.",)
-    places = (
-        max(1, round(log10(abs(found.value) / found.standard_error)) + 2)
-        if found.value and found.standard_error
-        else 4
-    )
-    value, error_bar = (
-        Decimal(f"{x:#.{n}g}".rstrip("."))
-        for x, n in ((found.value, places), (found.standard_error, 2))
-    )
+    digits = 4
+    if found.value and found.standard_error:  # as far as the two digits of the error reach
+        digits = max(1, round(log10(abs(found.value) / found.standard_error)) + 2)
+    value, error_bar = _rounded(found.value, digits), _rounded(found.standard_error, 2)
     how = f"A simulation of {found.trials:,} trials ({found.method}, seed {seed}) gives "
     return asdict(found), (how, value, ", with standard error ", error_bar, ".")
+
+
+def _rounded(x: float, digits: int) -> Decimal:
+    return Decimal(f"{x:#.{digits}g}".rstrip("."))
 
 
 def _asked(question: str) -> Part:
@@ -163,7 +168,7 @@ def _progress() -> Iterator[None]:
     """On a terminal, show that a long numerical evaluation is still going."""
 
     def show(activity: str, seconds: float) -> None:
-        if seconds > 0.5 and sys.stderr.isatty():
+        if seconds > _QUIET and sys.stderr.isatty():
             print(f"\r{activity}: {seconds:.0f} s".ljust(60), end="", file=sys.stderr, flush=True)
             shown.append(True)
 

@@ -39,14 +39,14 @@ class Watchdog:
         self._is_over = threading.Event()
 
     def __enter__(self) -> None:
-        global _watch
-        _watch = self
+        global _running
+        _running = self
         self._report()
         threading.Thread(target=self._patrol, daemon=True).start()
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        global _watch
-        _watch = None
+        global _running
+        _running = None
         self._is_over.set()
         if kind is _Overdue:  # it came just as the work was ending
             raise limits.out_of_time() from None
@@ -67,7 +67,7 @@ class Watchdog:
                 _raise_in_main_thread(_Overdue)
 
 
-_watch: Watchdog | None = None
+_running: Watchdog | None = None
 
 
 def _raise_in_main_thread(error: type[BaseException]) -> None:
@@ -80,15 +80,15 @@ def _raise_in_main_thread(error: type[BaseException]) -> None:
 @contextmanager
 def watched() -> Iterator[None]:
     """In a worker process, stop the work inside at the time limit. The outermost one holds."""
-    if (watch := _watch) is None or watch.deadline is not None:
+    if (dog := _running) is None or dog.deadline is not None:
         yield
         return
     try:
         try:
-            watch.deadline = time.process_time() + watch.seconds + GRACE
+            dog.deadline = time.process_time() + dog.seconds + GRACE
             yield
         finally:
-            watch.deadline = None
+            dog.deadline = None
     except _Overdue:
         raise limits.out_of_time() from None
 
@@ -99,13 +99,13 @@ def piece(key: Hashable) -> Iterator[None]:
 
     If it ends the process, the call is made again in a new one, where this piece is refused.
     """
-    if (watch := _watch) is None:
+    if (dog := _running) is None:
         yield
         return
-    if key in watch.lost:
-        raise watch.lost[key]
-    watch.send("piece", key)
+    if key in dog.lost:
+        raise dog.lost[key]
+    dog.send("piece", key)
     try:
         yield
     finally:
-        watch.send("piece", None)
+        dog.send("piece", None)

@@ -27,6 +27,7 @@ UNIT = arb(0.5, 0.5)  # somewhere from 0 to 1
 INTEGRAL_SLACK = 20  # an integral aims at this many bits fewer than the working precision
 
 _LONGEST = 1 << 16  # bits of a number that may be written out
+_SHORT_PRODUCT = 30  # factors, which are sooner multiplied than three Gamma functions are found
 _lock = threading.RLock()
 
 
@@ -207,7 +208,7 @@ def choose(n: Ball, k: Ball) -> Ball:
         count = int(k.unique_fmpz())
         if type(n) is arb and n.is_integer() and 0 <= n < k:
             return ZERO
-        if count <= 30 or not n.real > k - 1:
+        if count <= _SHORT_PRODUCT or not n.real > k - 1:
             return (n - k + 1).rising(count) / (k + 1).gamma()
     elif not k.real >= 0:
         return NAN

@@ -25,6 +25,7 @@ from symbayes.kernel.operators import numeric
 Code: TypeAlias = Callable[[], Ball]
 
 MAX_TERMS = 10**7
+_EVALUATIONS_PER_BIT = 80  # of an integrand: one that needs more is left to the estimator
 
 _CONSTANTS: dict[Expr, Code] = {
     sympy.pi: arb.pi,
@@ -267,5 +268,6 @@ def _integral(f: RealFunction, a: Ball, b: Ball) -> Ball:
     goal = ar.two_to(ar.INTEGRAL_SLACK - ctx.prec)
     if not all(end.is_finite() and f(end + arb(0, goal)).is_finite() for end in (a, b)):
         return NAN
-    value = acb.integral(integrand, a, b, rel_tol=goal, abs_tol=0, eval_limit=5000, use_heap=True)
+    most = _EVALUATIONS_PER_BIT * ctx.prec
+    value = acb.integral(integrand, a, b, rel_tol=goal, abs_tol=0, eval_limit=most, use_heap=True)
     return value.real if value.rel_accuracy_bits() > ctx.prec // 3 else NAN

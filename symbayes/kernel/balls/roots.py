@@ -21,7 +21,10 @@ class _Point(NamedTuple):
 
 
 def sign_change(f: RealFunction, low: Ball, high: Ball) -> Ball:
-    """How the points are chosen bears only on the cost: none is kept unless its sign is certain."""
+    """A ball between two points where f has certain and opposite signs, or else nan.
+
+    How the points are chosen bears only on the cost.
+    """
 
     def at(point: Ball) -> Ball:
         tick("finding a root")
@@ -86,6 +89,7 @@ def _narrow(f: RealFunction, a: _Point, b: _Point) -> Ball:
 
 
 def _next(a: _Point, b: _Point, c: _Point | None, margin: Ball) -> Ball:
+    """By inverse quadratic interpolation where that is safe, and otherwise by halving."""
     if a.x * b.x < 0:
         return ar.ZERO
     if a.x.is_zero() or b.x.is_zero():

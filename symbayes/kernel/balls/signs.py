@@ -54,8 +54,7 @@ def ball(expr: Expr, bits: int) -> Ball:
     It is nan if the value is undefined or not real, or cannot be told from such a value.
     """
     value = NAN
-    is_beyond = any(map(_is_beyond, integrals_and_series(expr)))
-    if not is_beyond:
+    if not any(map(_is_beyond_arb, integrals_and_series(expr))):
         with precision(bits), suppress(RecursionError):
             value = BallScope().compile(expr)()
     estimates = _estimates.get()
@@ -76,38 +75,40 @@ def _is_unbounded(binder: Expr) -> bool:
     return any(end.has(sympy.oo, -sympy.oo) for end in binder.args[2:])
 
 
-def _is_beyond(binder: Expr) -> bool:
+def _is_beyond_arb(binder: Expr) -> bool:
     return _is_unbounded(binder) or bool(binder.args[0].has(fn.Integral, fn.Root))
+
+
+def _balls(expr: Expr) -> Iterator[Ball]:
+    """At rising precision. They end early if the value has none."""
+    try:
+        has_integral = any(each.func is fn.Integral for each in integrals_and_series(expr))
+        for bits in _INTEGRAL_PRECISIONS if has_integral else _PRECISIONS:
+            yield ball(expr, bits)
+    except OutOfTime:
+        raise  # an unknown sign would be remembered as the answer
+    except (Unsupported, RecursionError):
+        return
 
 
 def sign(expr: Expr) -> int | None:
     """-1, 0 or 1; None if the value is undefined, not real, or too near 0 to tell."""
     if expr.is_Rational:
         return int(expr.p > 0) - int(expr.p < 0)
-    try:
-        has_integral = any(each.func is fn.Integral for each in integrals_and_series(expr))
-        for bits in _INTEGRAL_PRECISIONS if has_integral else _PRECISIONS:
-            if (side := sign_of(ball(expr, bits))) is not None:
-                return side
-            if bits == _PRECISIONS[1] and (number := rational(expr, {})) is not None:
-                return int(number > 0) - int(number < 0)
-    except OutOfTime:
-        raise  # None would be remembered as the answer
-    except (Unsupported, RecursionError):
-        pass
+    for attempt, value in enumerate(_balls(expr)):
+        if (side := sign_of(value)) is not None:
+            return side
+        if attempt == 1 and (number := rational(expr, {})) is not None:
+            return int(number > 0) - int(number < 0)
     return None
 
 
 def rational_bounds(expr: Expr, bits: int = 64) -> tuple[Expr, Expr] | None:
-    """Rationals strictly below and above a value that is not 0, and of moderate size."""
-    if not sign(expr):
-        return None
-    for working in (bits + 24, 2 * bits + 24, _PRECISIONS[-1]):
-        if (value := ball(expr, working)).rel_accuracy_bits() >= bits:
-            break
+    """Rationals strictly below and above a value of moderate size, if that many bits can be had."""
+    value = next((x for x in _balls(expr) if x.rel_accuracy_bits() >= bits), NAN)
     if not value.is_finite() or abs(magnitude(value)) > _MOST_BINARY_PLACES:
         return None
-    with precision(bits + 8):
+    with precision(2 * bits):
         margin = abs(value) * two_to(-bits)
         low, high = (value - margin).lower().fmpq(), (value + margin).upper().fmpq()
     return sympy.Rational(int(low.p), int(low.q)), sympy.Rational(int(high.p), int(high.q))

@@ -14,9 +14,11 @@ from symbayes.kernel.functions import (
     Abs,
     BetaRegularized,
     Choose,
+    Digamma,
     Gamma,
     GammaRegularized,
     If,
+    Inert,
     Integral,
     Largest,
     Max,
@@ -28,6 +30,8 @@ from symbayes.kernel.functions import (
     Series,
     Zero,
 )
+from symbayes.kernel.operators.numeric import BY_NODE
+from symbayes.kernel.operators.record import RealFunction
 from symbayes.runtime import timing
 from symbayes.runtime.timing import progress, time_limit
 from symbayes.solvers.quadrature import estimates, gauss, trapezoid
@@ -305,3 +309,22 @@ def test_a_callers_time_limit_is_not_taken_for_an_unknown_sign():
     with pytest.raises(OutOfTime), time_limit(1e-9):
         sign(gap)
     assert sign(gap) == 1
+
+
+class Squash(Inert):
+    """A function of which quadrature knows nothing but a record."""
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [(Squash(x), mp.tanh), (Squash(-x) + 2, lambda u: 2 - mp.tanh(u)), (Digamma(x), mp.digamma)],
+)
+def test_a_function_is_bounded_far_out_from_its_record(ours, theirs, monkeypatch):
+    image = (R(-1), R(1))
+    record = RealFunction(
+        "squash", node=Squash, ball=lambda u: u.tanh(), directions=(1,), image=image
+    )
+    monkeypatch.setitem(BY_NODE, Squash, record)
+    monkeypatch.delattr(trapezoid, "integrate")
+    expected = mp.quad(lambda u: theirs(u) / u**2, [1, 2, 10, 100, mp.inf])
+    assert decimal(Integral(ours / x**2, x, 1, oo), 15) == mp.nstr(expected, 15, strip_zeros=False)
