@@ -19,7 +19,7 @@ from flint import acb, arb, ctx
 
 Ball: TypeAlias = Any  # flint's arb, or its acb
 Exact: TypeAlias = Any  # flint's fmpq or fmpz
-RealFunction: TypeAlias = Callable[[Ball], Ball]
+BallFunction: TypeAlias = Callable[[Ball], Ball]
 
 NAN, ZERO, ONE, HALF = arb.nan(), arb(0), arb(1), arb(0.5)
 INFINITY = arb.pos_inf()
@@ -141,7 +141,7 @@ def log(x: Ball) -> Ball:
     return x.log(analytic=True) if type(x) is acb else x.log()
 
 
-def bounded(name: str) -> RealFunction:
+def bounded(name: str) -> BallFunction:
     """sin, cos or atan, which must not turn an undefined argument into a finite ball."""
 
     def apply(x: Ball) -> Ball:
@@ -184,7 +184,7 @@ def smaller(a: Ball, b: Ball) -> Ball:
     return -larger(-a, -b)
 
 
-def condition(*signs: int) -> RealFunction:
+def condition(*signs: int) -> BallFunction:
     """The indicator that a ball has one of these signs."""
 
     def apply(x: Ball) -> Ball:

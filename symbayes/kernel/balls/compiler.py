@@ -13,7 +13,7 @@ from flint import acb, arb, ctx, fmpq
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import NAN, Ball, Exact, RealFunction
+from symbayes.kernel.balls.arithmetic import NAN, Ball, BallFunction, Exact
 from symbayes.kernel.balls.exact import rational
 from symbayes.kernel.balls.roots import sign_change
 from symbayes.kernel.balls.tails import SPLITS
@@ -86,7 +86,7 @@ class BallScope:
             home._codes[expr] = home._kept(home._build(expr))
         return home._codes[expr]
 
-    def function(self, body: Expr, x: Expr) -> RealFunction:
+    def function(self, body: Expr, x: Expr) -> BallFunction:
         """The body as a function of a new variable x."""
         inner = type(self)(x, self)
         code = inner.compile(body)
@@ -242,7 +242,7 @@ def _branch(test: Code, then: Code, otherwise: Code) -> Code:
     return run
 
 
-def _fold(kind: type, term: RealFunction, a: Ball, b: Ball) -> Ball:
+def _fold(kind: type, term: BallFunction, a: Ball, b: Ball) -> Ball:
     combine, empty = _FOLDS[kind]
     if b < a:
         return empty
@@ -258,7 +258,7 @@ def _fold(kind: type, term: RealFunction, a: Ball, b: Ball) -> Ball:
     return result
 
 
-def _integral(f: RealFunction, a: Ball, b: Ball) -> Ball:
+def _integral(f: BallFunction, a: Ball, b: Ball) -> Ball:
     """By Arb's rigorous quadrature, which needs a finite interval and a bounded integrand."""
 
     def integrand(z: Ball, must_be_analytic: bool) -> Ball:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from flint import arb, ctx
 
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import NAN, Ball, RealFunction, sign_of, two_to
+from symbayes.kernel.balls.arithmetic import NAN, Ball, BallFunction, sign_of, two_to
 from symbayes.kernel.clock import tick
 
 _REACH = 25  # the search goes as near an end as 2^-2^25, and as far out as 2^2^25
@@ -20,7 +20,7 @@ class _Point(NamedTuple):
     y: Ball
 
 
-def sign_change(f: RealFunction, low: Ball, high: Ball) -> Ball:
+def sign_change(f: BallFunction, low: Ball, high: Ball) -> Ball:
     """A ball between two points where f has certain and opposite signs, or else nan.
 
     How the points are chosen bears only on the cost.
@@ -51,7 +51,7 @@ def _towards(end: Ball, centre: Ball) -> Iterator[Ball]:
         yield end
 
 
-def _bracket(f: RealFunction, low: Ball, high: Ball) -> tuple[_Point, _Point] | None:
+def _bracket(f: BallFunction, low: Ball, high: Ball) -> tuple[_Point, _Point] | None:
     """Two points, in order, at which the signs are certain and opposite."""
     if low.is_finite() and high.is_finite():
         centre = ((low + high) / 2).mid()
@@ -72,7 +72,7 @@ def _bracket(f: RealFunction, low: Ball, high: Ball) -> tuple[_Point, _Point] | 
     return None
 
 
-def _narrow(f: RealFunction, a: _Point, b: _Point) -> Ball:
+def _narrow(f: BallFunction, a: _Point, b: _Point) -> Ball:
     """Chandrupatla's method. `a` is the newest point, `b` lies across the root, `c` was dropped."""
     c = None
     for _ in range(4 * ctx.prec + 200):
@@ -106,7 +106,7 @@ def _next(a: _Point, b: _Point, c: _Point | None, margin: Ball) -> Ball:
     return ar.midpoint(a.x, b.x)
 
 
-def _enclose(f: RealFunction, near: _Point, a: _Point, b: _Point) -> Ball:
+def _enclose(f: BallFunction, near: _Point, a: _Point, b: _Point) -> Ball:
     """Step out from a point of unknown sign until the signs on both sides are certain."""
     if b.x < a.x:
         a, b = b, a

@@ -22,7 +22,7 @@ from symbayes.kernel.balls.arithmetic import (
     ONE,
     ZERO,
     Ball,
-    RealFunction,
+    BallFunction,
     magnitude,
     precision,
     two_to,
@@ -47,7 +47,7 @@ class Ray:
     scope: FastScope
     body: Expr
     s: Expr
-    f: RealFunction
+    f: BallFunction
 
 
 @dataclass(frozen=True)

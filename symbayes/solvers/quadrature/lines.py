@@ -15,7 +15,7 @@ from symbayes.kernel.balls.arithmetic import (
     ONE,
     ZERO,
     Ball,
-    RealFunction,
+    BallFunction,
     two_to,
 )
 from symbayes.kernel.clock import tick
@@ -39,16 +39,16 @@ class MappedInterval:
 
     low: Ball
     high: Ball
-    f: RealFunction
-    from_low: RealFunction | None
-    from_high: RealFunction | None
+    f: BallFunction
+    from_low: BallFunction | None
+    from_high: BallFunction | None
     nested: bool  # each value of the integrand is itself a long computation
 
     @property
     def whole(self) -> bool:
         return self.from_low is None and self.from_high is None
 
-    def _place(self, u: Ball) -> tuple[RealFunction, Ball, Ball]:
+    def _place(self, u: Ball) -> tuple[BallFunction, Ball, Ball]:
         """The form of the integrand to use at u, its argument, and dx/du."""
         if self.from_low and self.from_high:
             odds = (-abs(u)).exp()
@@ -102,7 +102,7 @@ class MappedInterval:
         return best
 
 
-def _offset(f: RealFunction, x: Ball, step: int) -> RealFunction:
+def _offset(f: BallFunction, x: Ball, step: int) -> BallFunction:
     def shifted(s: Ball) -> Ball:
         working = ctx.prec
         ctx.prec += min(4096, max(0, ar.magnitude(x) - ar.magnitude(s))) + x.bits()
@@ -113,10 +113,10 @@ def _offset(f: RealFunction, x: Ball, step: int) -> RealFunction:
     return shifted
 
 
-def jumps(line: MappedInterval, step: RealFunction) -> list[Ball]:
+def jumps(line: MappedInterval, step: BallFunction) -> list[Ball]:
     """The points at which a step function jumps, found by ruling out the rest of the line."""
     reach = arb(ctx.prec // 2)
-    position: RealFunction = (lambda u: u.sinh().mid()) if line.whole else line.point
+    position: BallFunction = (lambda u: u.sinh().mid()) if line.whole else line.point
     found: list[tuple[Ball, Ball]] = []
     stack = [(-reach, reach)]
     for _ in range(_MAX_STEP_BOXES):

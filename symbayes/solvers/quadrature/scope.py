@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import Ball, RealFunction
+from symbayes.kernel.balls.arithmetic import Ball, BallFunction
 from symbayes.kernel.balls.compiler import BallScope, Code, is_condition
 from symbayes.kernel.balls.tails import SPLITS
 from symbayes.kernel.functions import Expr
@@ -26,7 +26,7 @@ class FastScope(BallScope):
         self.in_integrand: bool = outer is not None and outer.in_integrand
         self._used_once: set[Expr] | None = None
 
-    def integrand(self, body: Expr, x: Expr) -> RealFunction:
+    def integrand(self, body: Expr, x: Expr) -> BallFunction:
         """As `function`, and an integral in the body is known to be an inner one."""
         before, self.in_integrand = self.in_integrand, True
         try:
