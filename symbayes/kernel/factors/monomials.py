@@ -57,6 +57,12 @@ class Parametric:
                 return None
             if cell[0]:
                 cells[key] = cell
+        return Parametric._of_cells(scope, cells, x, assumed)
+
+    @staticmethod
+    def _of_cells(
+        scope: tuple[str, ...], cells: Mapping[Key, Monomial], x: Expr, assumed: Assumptions
+    ) -> Parametric:
         bases = {base for _, powers in cells.values() for base in powers}
         inside = [base for base in bases if x in symbols_in(base[0]) | symbols_in(base[1])]
         body, names = {}, {}

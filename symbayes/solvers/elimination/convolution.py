@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from math import prod
 
@@ -31,8 +31,7 @@ def convolution(
     wide = {f: factors.network.formula(f) or f for f in product.counts if _is_wide(f, factors)}
     listed = [name for name in product.ranges if name in factors.values]
     for sums, group in _groups(wide.values(), listed):
-        own = {name: [f for f in product.touching[name] if f not in wide] for name in group}
-        own = {n: fs for n, fs in own.items() if all(f.names & group.keys() == {n} for f in fs)}
+        own = _independent(group, product, wide)
         parts = {name: group[name] for name in own}
         if not _is_worth_it(own, factors) or (found := _masses(parts, own, factors)) is None:
             continue
@@ -70,6 +69,14 @@ def _groups(
             if len(spellings := set(occurrences[name].values())) == 1:
                 groups[frozenset(occurrences[name])][name] = plus(*spellings.pop())
     return sorted(groups.items(), key=lambda item: -len(item[1]))
+
+
+def _independent(
+    group: Mapping[str, Term], product: SumProduct, wide: Container[Term]
+) -> dict[str, list[Term]]:
+    """The factors of each name that shares none but the wide ones with others of the group."""
+    own = {name: [f for f in product.touching[name] if f not in wide] for name in group}
+    return {n: fs for n, fs in own.items() if all(f.names & group.keys() == {n} for f in fs)}
 
 
 def _is_worth_it(own: Mapping[str, Sequence[Term]], factors: Factors) -> bool:

@@ -45,10 +45,11 @@ class SumProduct:
 
     def make(self, move: Move) -> None:
         """Change this very product."""
-        touching, gone = self.touching, set(move.taken)
-        for name, members in move.added:
+        removed, taken, added, given = move.exchange()
+        touching, gone = self.touching, set(taken)
+        for name, members in added:
             self.ranges, touching[name] = {name: members, **self.ranges}, ()
-        for name, _ in move.removed:
+        for name, _ in removed:
             del self.ranges[name], touching[name]
         named: set[str] = set()
         for factor in gone:
@@ -57,7 +58,7 @@ class SumProduct:
         for name in named:
             if name in touching:
                 touching[name] = tuple([f for f in touching[name] if f not in gone])
-        self._add(move.given)
+        self._add(given)
 
     def _add(self, factors: Sequence[Term]) -> None:
         counts, touching = self.counts, self.touching

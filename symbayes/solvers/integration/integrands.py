@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import sympy
@@ -12,8 +12,10 @@ from sympy import S
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.polynomials import Factored, by_powers
 from symbayes.kernel.algebra.products import factorise, rebuild, separated, simplify
-from symbayes.kernel.algebra.values import Span, coefficients, exp, linear, power, put
+from symbayes.kernel.algebra.values import coefficients, exp, linear, power, put
+from symbayes.kernel.errors import Rejected
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Extent
 from symbayes.kernel.rules.elimination.pieces import ByIdentity, Method, Piece
 
 
@@ -29,6 +31,10 @@ class LinearFactor:
     @property
     def is_polynomial(self) -> bool:
         return bool(self.exponent.is_Integer and self.exponent > 0)
+
+    @property
+    def scale(self) -> Expr:
+        return power(self.slope, self.exponent)
 
     @property
     def value(self) -> Expr:
@@ -49,6 +55,7 @@ class Integrand:
     polynomials: dict[Expr, Expr]
     exponent: Expr
     others: dict[Expr, Expr]
+    extent: Extent
 
     @property
     def varying(self) -> Expr:
@@ -60,9 +67,19 @@ class Integrand:
         """A multiple of a body whose total between these limits is the value."""
         return Piece(S.One, self.low, self.high, size * body, size * value, method)
 
-    def by_identity(self, name: str, size: Expr, body: Expr, value: Expr, *at: Expr) -> Piece:
-        """The same, where the identity of that name gives the value `at` these parameters."""
-        return self.piece(size, body, value, ByIdentity(name, size, at))
+    def by_identity(self, name: str, terms: Iterable[Sequence[Expr]]) -> list[Piece] | None:
+        """A piece for each term, which is a size and the parameters of the kernel's identity.
+
+        None if the identity's conditions are not met.
+        """
+        identity = (SERIES if self.extent.is_integer else INTEGRALS)[name]
+        try:
+            return [
+                self.piece(size, *identity(self.extent, *at), ByIdentity(name, size, tuple(at)))
+                for size, *at in terms
+            ]
+        except Rejected:
+            return None
 
     def powers_of_x(self) -> dict[Expr, Expr] | None:
         """The exponent as {k: coefficient of x^k}; None if it has other terms."""
@@ -92,7 +109,8 @@ class Integrand:
 def shape_of(
     body: Expr, x: Expr, low: Expr, high: Expr, assumed: Assumptions, *, is_integer: bool
 ) -> Integrand:
-    here = assumed.within(x, Span(low, high, not is_integer, not is_integer, is_integer))
+    extent = Extent(x, low, high, assumed, is_integer)
+    here = extent.here
     constants, varying = [], []
     for factor in sympy.Mul.make_args(body):
         if isinstance(factor, sympy.exp):
@@ -113,7 +131,9 @@ def shape_of(
         else:
             others[base] = count
     constant = sympy.Mul(*constants, rebuild(outer))
-    return Integrand(x, low, high, assumed, here, constant, lines, polynomials, exponent, others)
+    return Integrand(
+        x, low, high, assumed, here, constant, lines, polynomials, exponent, others, extent
+    )
 
 
 def _is_polynomial(base: Expr, x: Expr) -> bool:

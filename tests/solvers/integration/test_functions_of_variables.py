@@ -70,7 +70,7 @@ def test_rows_are_in_order(quantity):
     assert values == sorted(values)
 
 
-@forged(DIE, "Dist(sqrt(X))", "rows are missing")
+@forged(DIE, "Dist(sqrt(X))", "under the wrong value")
 def test_an_irrational_row_is_mislabelled(goal, planner):
     honest = planner.derivation(goal)
     (step,) = honest.main.steps

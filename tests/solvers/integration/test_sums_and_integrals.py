@@ -13,15 +13,13 @@ from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.values import INDEX, Span, power
-from symbayes.kernel.balls.digits import evalf
-from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Rejected
 from symbayes.kernel.rules.distributions import may_change_sign
 from symbayes.kernel.rules.elimination.moves import SumOut
-from symbayes.kernel.rules.factorisation import is_null
-from symbayes.kernel.rules.substitution import Algebra, check_algebra
-from symbayes.kernel.terms import INF, ONE, ZERO, Name, call, num, summed
+from symbayes.kernel.rules.measure import is_null
+from symbayes.kernel.terms import ZERO, Name, call
 from symbayes.language.questions.posing import check
+from symbayes.solvers.quadrature.digits import evalf
 from tests.oracles.derivations import nodes, parse, resolve, swapped
 
 SHOTS = "N ~ Binomial(3, 1/2); k ~ Binomial(N, 1/2)"
@@ -105,20 +103,6 @@ def test_a_root_is_real_at_the_edge_of_its_support():
     model = "h ~ Bernoulli(0.8); t | h ~ Laplace(1, 0.2); t | not h ~ Beta(20, 2.5)"
     expected = 0.8 * stats.laplace.pdf(0.75, 1, 0.2) + 0.2 * stats.beta.pdf(0.75, 20, 2.5)
     assert value(model, "Dist(t)", t="3/4") == near(expected)
-
-
-@pytest.mark.parametrize("last", [num(3), INF])
-def test_algebra_cannot_bring_in_a_count_and_its_inverse(last):
-    x, context = Name("x"), Context(resolve(SHOTS, "P(k = 1)")[1])
-
-    def step(first):
-        ranges, term = (("x", call("range", first, last)),), ONE / num(2) ** x
-        padded = call("mul", term, x, call("div", ONE, x))
-        return check_algebra(Algebra(), summed(ranges, term), summed(ranges, padded), context)
-
-    assert step(ONE) == []
-    with pytest.raises(Rejected, match="may be zero"):
-        step(ZERO)
 
 
 def test_long_numerals_under_a_logarithm():

@@ -11,7 +11,7 @@ from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Rule
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.factors.factor import Factors, names_in
-from symbayes.kernel.rules.elimination.moves import Move, Setting
+from symbayes.kernel.rules.elimination.moves import Move, Surroundings
 from symbayes.kernel.terms import Over, Table, Term, operands, summed, times, walk
 
 
@@ -36,19 +36,20 @@ class Eliminate(Rule):
         for move in self.moves:
             tick("checking")
             require(type(move).__module__ == Move.__module__, "the move is not known")
-            for name, members in move.added:
+            removed, taken, added, given = move.exchange()
+            for name, members in added:
                 is_new = name not in factors.domains and context.is_fresh(name, before)
                 require(is_new, "a new variable has a name that is taken")
                 bound.add(name)
                 require(members.names.isdisjoint(bound), "a new range depends on a summed variable")
                 factors.declare(name, members)
-            summand.divide(move.taken)
-            for name, members in move.removed:
+            summand.divide(taken)
+            for name, members in removed:
                 require(ranges.pop(name, None) == members, "that is not the variable's range")
                 require(not summand.mentions[name], "a factor with the variable is left out")
-            move.check(Setting(context, factors, ranges))
-            ranges = dict(move.added) | ranges if move.added else ranges
-            summand.multiply(given := move.given)
+            move.check(Surroundings(context, factors, ranges))
+            ranges = dict(added) | ranges if added else ranges
+            summand.multiply(given)
             is_gone = all(n in ranges or n not in bound for term in given for n in term.names)
             require(is_gone, "the result mentions a variable that was summed out")
         left = summed(ranges.items(), times(*summand.counts.elements()))

@@ -14,6 +14,7 @@ from sympy import S, oo, pi
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.calculus import at_most
 from symbayes.kernel.algebra.cases import equal
+from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import (
     Span,
     beta,
@@ -64,9 +65,8 @@ class Extent:
 
     def not_empty(self) -> None:
         length = self.high - self.low
-        require(
-            self.assumed.positive(length) and not is_undefined(length), "the range may be empty"
-        )
+        has_room = self.assumed.positive(length) and not is_undefined(length)
+        require(has_room, "the range may be empty")
 
     def positive(self, *quantities: Expr) -> None:
         require(all(map(self.assumed.positive, quantities)), "a parameter may not be positive")
@@ -78,11 +78,10 @@ class Extent:
         holds = at_most(low, self.low, self.assumed) and at_most(self.high, high, self.assumed)
         require(holds, "the limits are outside the identity's range")
 
-    def between(self, primitive: Callable[[Expr], Expr]) -> Expr:
-        return primitive(self.high) - primitive(self.low)
-
-    def is_at(self, end: Expr, point: Expr) -> bool:
-        return not is_infinite(end) and equal(end, point, self.assumed)
+    def between(self, primitive: Callable[[Expr], Expr], origin: Expr) -> Expr:
+        """The increase of a function of x − origin."""
+        low, high = (end if is_infinite(end) else end - origin for end in (self.low, self.high))
+        return primitive(high) - primitive(low)
 
 
 def _count(k: Expr) -> int:
@@ -94,68 +93,64 @@ def _root(x: Expr) -> Expr:
     return power(x, S.Half)
 
 
+def _bell(u: Expr, variance: Expr) -> Expr:
+    return exp(-(u**2) / (2 * variance))
+
+
+def _share(u: Expr, gap: Expr, a: Expr, b: Expr, at: Extent) -> Expr:
+    """I(a, b) at u / (u + gap)."""
+    return S.One if u == oo else beta_regularized(simplify(u / (u + gap), at.assumed), a, b)
+
+
 def beta_integral(at: Extent, left: Expr, right: Expr, a: Expr, b: Expr) -> Instance:
     """∫ (x − l)^(a−1) (r − x)^(b−1) over (l, r) is (r − l)^(a+b−1) B(a, b); I gives a part."""
     at.positive(a, b)
     at.inside(left, right)
-
-    def share(end: Expr) -> Expr:
-        if at.is_at(end, left) or at.is_at(end, right):
-            return S.Zero if at.is_at(end, left) else S.One
-        return beta_regularized((end - left) / (right - left), a, b)
-
+    width = simplify(right - left, at.assumed)
+    share = at.between(lambda u: beta_regularized(simplify(u / width, at.assumed), a, b), left)
     integrand = power(at.x - left, a - 1) * power(right - at.x, b - 1)
-    return integrand, power(right - left, a + b - 1) * beta(a, b) * at.between(share)
+    return integrand, power(width, a + b - 1) * beta(a, b) * share
 
 
 def beta_prime_integral(at: Extent, left: Expr, gap: Expr, a: Expr, b: Expr) -> Instance:
     """∫ u^(a−1) (u + g)^(−a−b) over u = x − l > 0 is B(a, b) / g^b: put t = u / (u + g)."""
     at.positive(a, b, gap)
     at.inside(left, oo)
-
-    def share(end: Expr) -> Expr:
-        if end == oo or at.is_at(end, left):
-            return S.One if end == oo else S.Zero
-        return beta_regularized((end - left) / (end - left + gap), a, b)
-
+    share = at.between(lambda u: _share(u, gap, a, b, at), left)
     integrand = power(at.x - left, a - 1) * power(at.x - left + gap, -a - b)
-    return integrand, beta(a, b) / power(gap, b) * at.between(share)
+    return integrand, power(gap, -b) * beta(a, b) * share
 
 
 def gamma_integral(at: Extent, left: Expr, a: Expr, rate: Expr, k: Expr) -> Instance:
     """∫ u^(a−1) exp(−r u^k) over u = x − l > 0 is Γ(a/k) / (|k| r^(a/k)): put t = r u^k."""
-    at.positive(a / k, rate)
-    at.inside(left, oo)
     is_rising = at.assumed.positive(k)
-    at.positive(k if is_rising else -k)
+    at.positive(a / k, rate, k if is_rising else -k)
+    at.inside(left, oo)
 
-    def tail(end: Expr) -> Expr:
-        if end == oo or at.is_at(end, left):
-            return S.Zero if (end == oo) == is_rising else S.One
-        return gamma_regularized(a / k, rate * power(end - left, k))
+    def minus_tail(u: Expr) -> Expr:
+        if u == oo or simplify(u, at.assumed) == 0:
+            return S.Zero if (u == oo) == is_rising else -S.One
+        return -gamma_regularized(a / k, rate * power(u, k))
 
     integrand = power(at.x - left, a - 1) * exp(-rate * power(at.x - left, k))
-    return integrand, -gamma(a / k) / (k * power(rate, a / k)) * at.between(tail)
-
-
-def _bell(u: Expr, variance: Expr) -> Expr:
-    return exp(-(u**2) / (2 * variance))
+    return integrand, gamma(a / k) * power(rate, -a / k) / k * at.between(minus_tail, left)
 
 
 def gaussian_integral(at: Extent, mean: Expr, variance: Expr, k: Expr) -> Instance:
     """∫ u^k exp(−u²/2v), with u = x − mean, comes down by parts to k = 1 or to Φ."""
     at.positive(variance)
 
-    def primitive(end: Expr, j: int) -> Expr:
-        if j == 0:
-            return _root(2 * pi * variance) * phi(
-                end if is_infinite(end) else (end - mean) / _root(variance)
-            )
-        edge = 0 if is_infinite(end) else (end - mean) ** (j - 1) * _bell(end - mean, variance)
-        return variance * (((j - 1) * primitive(end, j - 2) if j > 1 else 0) - edge)
+    def edges(j: int) -> Expr:
+        return at.between(lambda u: 0 if is_infinite(u) else -(u**j) * _bell(u, variance), mean)
 
-    integrand = (at.x - mean) ** k * _bell(at.x - mean, variance)
-    return integrand, at.between(lambda end: primitive(end, _count(k)))
+    side = -1 if at.high == oo else 1  # an upper tail is written Φ(−z), and not 1 − Φ(z)
+    share = at.between(
+        lambda u: side * phi(side * (u if is_infinite(u) else u / _root(variance))), mean
+    )
+    moments = [_root(2 * pi * variance) * share, variance * edges(0)]
+    for j in range(1, _count(k)):
+        moments.append(j * variance * moments[j - 1] + variance * edges(j))
+    return (at.x - mean) ** k * _bell(at.x - mean, variance), moments[k]
 
 
 def probit_integral(
@@ -165,26 +160,20 @@ def probit_integral(
     at.positive(variance)
     require((at.low, at.high) == (-oo, oo), "the probit integral is over the whole line")
     require(_count(k) <= 2, "the probit integral is known only up to the second moment")
-    total = 1 + slope**2 * variance
-    height = _bell(shift, total) / _root(2 * pi * total)
-    moment = [
-        phi(shift / _root(total)),
-        slope * variance * height,
-        variance * phi(shift / _root(total)) - (slope * variance) ** 2 * shift * height / total,
-    ][_count(k)]
-    u = at.x - mean
+    u, spread = at.x - mean, 1 + slope**2 * variance
+    share = phi(shift / _root(spread))
+    pull = slope * variance * _bell(shift, spread) / _root(2 * pi * spread)
+    moment = [share, pull, variance * (share - pull * slope * shift / spread)][k]
     return u**k * _bell(u, variance) * phi(slope * u + shift), _root(2 * pi * variance) * moment
 
 
 def orthant_integral(at: Extent, mean: Expr, variance: Expr, slope: Expr) -> Instance:
     """P(U > 0, Z < s U) = 1/4 + atan(s √v) / 2π, for U ~ N(0, v) and a standard Normal Z."""
     at.positive(variance)
-    is_right = at.high == oo and at.is_at(at.low, mean)
-    is_left = at.low == -oo and at.is_at(at.high, mean)
-    require(is_right or is_left, "the orthant integral is over one side of the mean")
-    angle = sympy.atan(slope * _root(variance)) / (2 * pi)
-    u = at.x - mean
-    share = S.One / 4 + (angle if is_right else -angle)
+    side, near, far = (1, at.low, at.high) if at.high == oo else (-1, at.high, -at.low)
+    is_half = far == oo and not is_infinite(near) and equal(near, mean, at.assumed)
+    require(is_half, "the orthant integral is over one side of the mean")
+    u, share = at.x - mean, S.One / 4 + side * sympy.atan(slope * _root(variance)) / (2 * pi)
     return _bell(u, variance) * phi(slope * u), _root(2 * pi * variance) * share
 
 
@@ -193,13 +182,12 @@ def student_integral(at: Extent, mean: Expr, v: Expr, s: Expr, k: Expr) -> Insta
     a = S(_count(k) + 1) / 2
     at.positive(v, s - a)
 
-    def from_centre(end: Expr) -> Expr:
-        u = end if is_infinite(end) else end - mean
-        share = S.One if is_infinite(end) else beta_regularized(u**2 / (v + u**2), a, s - a)
-        return share if k % 2 else choice(less(u, S.Zero, strictly=True), -share, share)
+    def from_centre(u: Expr) -> Expr:
+        sign = 1 if k % 2 else 2 * less(S.Zero, u, strictly=False) - 1
+        return sign * _share(u**2, v, a, s - a, at)
 
     integrand = (at.x - mean) ** k * power(1 + (at.x - mean) ** 2 / v, -s)
-    return integrand, power(v, a) * beta(a, s - a) / 2 * at.between(from_centre)
+    return integrand, power(v, a) * beta(a, s - a) * at.between(from_centre, mean) / 2
 
 
 def beta_comparison(
@@ -215,61 +203,59 @@ def beta_comparison(
     return power(u, p - 1) * power(1 - u, q - 1) * tail, beta(p, q) - total if is_upper else total
 
 
-def _falling(x: Expr, m: Expr) -> Expr:
-    return sympy.prod((x - j for j in range(_count(m))), S.One)
+def falling(x: Expr, m: Expr) -> Expr:
+    """The falling power x^(m) = x (x − 1) … (x − m + 1)."""
+    return sympy.Mul(*(x - j for j in range(_count(m))))
 
 
-def _power_series(at: Extent, start: Expr, z: Expr) -> None:
+def _power_series(
+    at: Extent, start: Expr, z: Expr, m: Expr, tail: Callable[[Expr], Expr], last: Expr = oo
+) -> tuple[Expr, Expr]:
+    """j^(m) z^j, where j = x − start, and the share of a series that lies between the limits.
+
+    The terms are a multiple of the masses of j − m, which has this `tail` from each value on.
+    Past j = `last` they end; if that is before j = m, the multiple is 0.
+    """
     at.integer(start)
-    at.inside(start, oo)
+    at.inside(start, oo if last == oo else start + last)
     require(at.assumed.nonnegative(z), "the terms of the series may alternate in sign")
 
+    def beyond(first: Expr) -> Expr:
+        if first == oo or (last != oo and at.assumed.positive(first + m - last)):
+            return S.Zero
+        if at.assumed.nonnegative(-first):
+            return S.One
+        return choice(less(S.Zero, first, strictly=True), tail(first), S.One)
 
-def _from_tails(at: Extent, start: Expr, m: Expr, tail: Callable[[Expr], Expr]) -> Expr:
-    """The terms between the limits, as the difference of two tails of a distribution."""
-
-    def beyond(end: Expr) -> Expr:
-        first = end - start - m
-        return (
-            S.Zero if end == oo else choice(less(S.Zero, first, strictly=True), tail(first), S.One)
-        )
-
-    return beyond(at.low) - beyond(at.high + 1)
+    share = -replace(at, high=at.high + 1).between(beyond, start + m)
+    return falling(at.x - start, m) * power(z, at.x - start), share
 
 
 def exponential_series(at: Extent, start: Expr, z: Expr, m: Expr) -> Instance:
-    """Σ j^(m) z^j / j! = z^m e^z, where j = x − start and j^(m) is a falling power."""
-    _power_series(at, start, z)
-    j = at.x - start
-    share = _from_tails(at, start, m, lambda first: 1 - gamma_regularized(first, z))
-    return _falling(j, m) * power(z, j) / gamma(j + 1), z**m * exp(z) * share
+    """Σ j^(m) z^j / j! = z^m e^z."""
+    term, share = _power_series(at, start, z, m, lambda first: 1 - gamma_regularized(first, z))
+    return term / gamma(at.x - start + 1), z**m * exp(z) * share
 
 
 def binomial_series(at: Extent, start: Expr, n: Expr, z: Expr, m: Expr) -> Instance:
-    """Σ j^(m) C(n, j) z^j = n^(m) z^m (1 + z)^(n−m), in the same notation."""
-    _power_series(at, start, z)
+    """Σ j^(m) C(n, j) z^j = n^(m) z^m (1 + z)^(n−m)."""
     at.integer(n)
-    at.inside(start, start + n)
-    j, last = at.x - start, n - m
 
     def tail(first: Expr) -> Expr:
-        share = beta_regularized(z / (1 + z), first, last - first + 1)
-        return choice(less(last, first, strictly=True), S.Zero, share)
+        share = _share(z, S.One, first, n - m - first + 1, at)
+        return choice(less(first, n - m, strictly=False), share, S.Zero)
 
-    integrand = _falling(j, m) * gamma(n + 1) / (gamma(j + 1) * gamma(n - j + 1)) * power(z, j)
-    is_all = at.is_at(at.low, start) and at.is_at(at.high, start + n)
-    share = S.One if is_all else _from_tails(at, start, m, tail)
-    return integrand, _falling(n, m) * z**m * power(1 + z, last) * share
+    j, (term, share) = at.x - start, _power_series(at, start, z, m, tail, n)
+    weight = gamma(n + 1) / (gamma(j + 1) * gamma(n - j + 1))
+    return weight * term, falling(n, m) * z**m * power(1 + z, n - m) * share
 
 
 def negative_binomial_series(at: Extent, start: Expr, r: Expr, z: Expr, m: Expr) -> Instance:
     """Σ j^(m) C(j + r − 1, j) z^j = (r + m − 1)^(m) z^m / (1 − z)^(r+m), for 0 ≤ z < 1."""
     at.positive(r, 1 - z)
-    _power_series(at, start, z)
-    j = at.x - start
-    integrand = _falling(j, m) * gamma(j + r) / (gamma(r) * gamma(j + 1)) * power(z, j)
-    share = _from_tails(at, start, m, lambda first: beta_regularized(z, first, r + m))
-    return integrand, _falling(r + m - 1, m) * z**m / power(1 - z, r + m) * share
+    term, share = _power_series(at, start, z, m, lambda first: beta_regularized(z, first, r + m))
+    weight = gamma(at.x - start + r) / (gamma(r) * gamma(at.x - start + 1))
+    return weight * term, falling(r + m - 1, m) * z**m * power(1 - z, -r - m) * share
 
 
 def logarithmic_series(at: Extent, pole: Expr, z: Expr) -> Instance:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 import sympy
 
@@ -31,7 +32,7 @@ from symbayes.kernel.terms import Name, Range, Table, Term, call, operands, plus
 
 
 @dataclass(frozen=True)
-class Setting:
+class Surroundings:
     """Where a move is made. `ranges` are those of the sums that it leaves alone."""
 
     context: Context
@@ -51,12 +52,20 @@ class Setting:
             require(is_same, "a cell of the result is wrong")
 
 
+class Exchange(NamedTuple):
+    """The sum over `removed` of the product of `taken` is that over `added` of `given`."""
+
+    removed: Sequence[Range]
+    taken: Sequence[Term]
+    added: Sequence[Range]
+    given: Sequence[Term]
+
+
 @dataclass(frozen=True)
 class Move:
-    """The sum over `removed` of the product of `taken` is that over `added` of `given`.
+    """Most often, as `name` runs over `members`, the `inputs` give the `output`.
 
-    Most often, `name` runs over `members`, and the `inputs` give the `output`. Where they are
-    multiplied cell by cell, `order` says in which order that is quickest.
+    Where they are multiplied cell by cell, `order` says in which order that is quickest.
     """
 
     name: str
@@ -65,23 +74,11 @@ class Move:
     output: Term
     order: tuple[Term, ...] = field(default=(), kw_only=True)
 
-    @property
-    def removed(self) -> tuple[Range, ...]:
-        return ((self.name, self.members),)
+    def exchange(self) -> Exchange:
+        """What `check` shows."""
+        return Exchange([(self.name, self.members)], self.inputs, [], operands(self.output, "mul"))
 
-    @property
-    def added(self) -> tuple[Range, ...]:
-        return ()
-
-    @property
-    def taken(self) -> tuple[Term, ...]:
-        return self.inputs
-
-    @property
-    def given(self) -> tuple[Term, ...]:
-        return operands(self.output, "mul")
-
-    def check(self, setting: Setting) -> None:
+    def check(self, around: Surroundings) -> None:
         reject("the move names no theorem")
 
     def _product(self, factors: Factors) -> Factor:
@@ -93,13 +90,13 @@ class Move:
 class SumOut(Move):
     """A finite sum is its terms added up, for each value of the other listed names."""
 
-    def check(self, setting: Setting) -> None:
-        factors = setting.factors
+    def check(self, around: Surroundings) -> None:
+        factors = around.factors
         require(self.name in factors.values, "the values to be added up are not listed")
         if not self._is_sum_of_weights(factors):
             terms = self._product(factors)
             terms = factors.over(terms, [*terms.scope, self.name])
-            setting.check_cells(terms.summed(self.name), self.output)
+            around.check_cells(terms.summed(self.name), self.output)
 
     def _is_sum_of_weights(self, factors: Factors) -> bool:
         """The same sum in integers, which is many times quicker. False shows nothing."""
@@ -123,19 +120,19 @@ class SolveFor(Move):
 
     value: Term
 
-    def check(self, setting: Setting) -> None:
+    def check(self, around: Surroundings) -> None:
         if not self.inputs or self.inputs[0].head != "eq":
             reject("there is no equation to solve")
         (left, right), rest = self.inputs[0].children, self.inputs[1:]
         is_sum = not of_set(self.members).is_continuous
         require(is_sum, "an equation picks out a term of a sum, and not of an integral")
-        written = setting.factors.network.written.expression
+        written = around.factors.network.written.expression
         gap, distance = written(left - right), written(Name(self.name) - self.value)
-        is_solved = any(equal(gap, side * distance, setting.assumed) for side in (1, -1))
+        is_solved = any(equal(gap, side * distance, around.assumed) for side in (1, -1))
         require(is_solved, "that is not the solution of the equation")
         at_value = (substitute(factor, {self.name: self.value}) for factor in rest)
         term = times(call("in", self.value, self.members), *at_value)
-        is_same = Counter(self.given) == Counter(operands(term, "mul"))
+        is_same = Counter(operands(self.output, "mul")) == Counter(operands(term, "mul"))
         require(is_same, "that is not the term at the solution")
 
 
@@ -145,10 +142,10 @@ class Integrate(Move):
 
     pieces: Mapping[Key, tuple[Piece, ...]]
 
-    def check(self, setting: Setting) -> None:
+    def check(self, around: Surroundings) -> None:
         has_tables = any(term.has(Table) for term in (*self.inputs, self.output))
         require(not has_tables, "a table is integrated as if it were a formula")
-        written, assumed = setting.factors.network.written.expression, setting.assumed
+        written, assumed = around.factors.network.written.expression, around.assumed
         body, output = written(times(*self.inputs)), written(self.output)
         value = check_pieces(self._pieces(()), body, *self._variable, assumed)
         require(same_value(value, output, assumed), "the result is not the total of the pieces")
@@ -168,15 +165,15 @@ class Integrate(Move):
 class IntegrateCells(Integrate):
     """∫ c f = c ∫ f in each cell of the inputs' product, whose key gives the pieces of f."""
 
-    def check(self, setting: Setting) -> None:
+    def check(self, around: Surroundings) -> None:
         (x, span), cells = self._variable, {}
-        require(self.name not in setting.factors.values, "a listed variable is left in the cells")
-        bodies = self._product(setting.factors)
+        require(self.name not in around.factors.values, "a listed variable is left in the cells")
+        bodies = self._product(around.factors)
         for key, body in bodies.cells.items():
             size, varying = without_constant(lift(body), x)
-            value = _integral(self._pieces(key), varying, x, span, setting.assumed)
+            value = _integral(self._pieces(key), varying, x, span, around.assumed)
             cells[key] = arithmetic.product([size, value])
-        setting.check_cells(Factor(bodies.scope, cells), self.output)
+        around.check_cells(Factor(bodies.scope, cells), self.output)
 
 
 @lru_cache(maxsize=5000)
@@ -197,16 +194,16 @@ class IntegrateParametric(Integrate):
 
     formula: Term
 
-    def check(self, setting: Setting) -> None:
-        factors, (x, span) = setting.factors, self._variable
-        if (cells := Parametric.of(factors, self.inputs, x, span, setting.assumed)) is None:
+    def check(self, around: Surroundings) -> None:
+        factors, (x, span) = around.factors, self._variable
+        if (cells := Parametric.of(factors, self.inputs, x, span, around.assumed)) is None:
             reject("a factor is not a product of powers")
         value = check_pieces(self._pieces(()), cells.body, x, span, cells.assumed)
         is_same = same_value(value, factors.network.written(self.formula), cells.assumed)
         require(is_same, "the formula is not the total of the pieces")
         if (found := cells.with_body(self.formula, factors)) is None:
             reject("the formula is not a product of powers in every cell")
-        setting.check_cells(found, self.output)
+        around.check_cells(found, self.output)
 
 
 @dataclass(frozen=True)
@@ -218,22 +215,14 @@ class Introduce(Move):
 
     meaning: Term
 
-    @property
-    def removed(self) -> tuple[Range, ...]:
-        return ()
-
-    @property
-    def added(self) -> tuple[Range, ...]:
-        return ((self.name, self.members),)
-
-    @property
-    def given(self) -> tuple[Term, ...]:
+    def exchange(self) -> Exchange:
         new, is_point = Name(self.name), of_set(self.members).is_continuous
         link = call("delta", new - self.meaning) if is_point else call("eq", new, self.meaning)
-        return (*super().given, link)
+        given = (*operands(self.output, "mul"), link)
+        return Exchange([], self.inputs, [(self.name, self.members)], given)
 
-    def check(self, setting: Setting) -> None:
-        factors = setting.factors
+    def check(self, around: Surroundings) -> None:
+        factors = around.factors
         require(self.name not in self.meaning.names, "a new variable is defined by itself")
         if self.name in factors.values:
             meaning = factors.network.numbers.compile(self.meaning)
@@ -241,7 +230,7 @@ class Introduce(Move):
             is_inside = set(factors.values[self.name]).issuperset(map(meaning, each))
             is_same = self._is_regrouped(factors)
         else:
-            inner = setting.context.within(setting.ranges.items())
+            inner = around.context.within(around.ranges.items())
             is_inside = inner.is_member(self.meaning, self.members)
             is_same = inner.same(self._restored, times(*self.inputs))
         require(is_inside, "the range of a new variable misses a value")
@@ -269,20 +258,12 @@ class Convolve(Introduce):
     factors: tuple[Term, ...]
     table: Table
 
-    @property
-    def removed(self) -> tuple[Range, ...]:
-        return self.summed
+    def exchange(self) -> Exchange:
+        taken, given = (*self.inputs, *self.factors), (*operands(self.output, "mul"), self.table)
+        return Exchange(self.summed, taken, [(self.name, self.members)], given)
 
-    @property
-    def taken(self) -> tuple[Term, ...]:
-        return (*self.inputs, *self.factors)
-
-    @property
-    def given(self) -> tuple[Term, ...]:
-        return (*operands(self.output, "mul"), self.table)
-
-    def check(self, setting: Setting) -> None:
-        factors, values = setting.factors, setting.factors.values
+    def check(self, around: Surroundings) -> None:
+        factors, values = around.factors, around.factors.values
         require(self._is_regrouped(factors), "a factor is changed by naming the total")
         terms, own = self._by_name(operands(self.meaning, "add")), self._by_name(self.factors)
         shared, named = self.table.scope[:-1], times(*self.factors).names - terms.keys()

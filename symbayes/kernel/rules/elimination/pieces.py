@@ -25,7 +25,7 @@ from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Extent
 from symbayes.kernel.rules.elimination.impulses import sifted, spikes
 from symbayes.kernel.rules.elimination.staircases import by_steps
-from symbayes.kernel.rules.factorisation import is_null
+from symbayes.kernel.rules.measure import is_null
 
 
 @dataclass(frozen=True)
@@ -66,24 +66,28 @@ def check_pieces(
     outside = (part for p in pieces for part in (p.guard, p.low, p.high, p.value))
     require(x not in symbols_in(sympy.Tuple(*outside)), "a piece's guard, limit or value varies")
     terms = spikes(body if span.is_integer else by_steps(body, x, here), x, here)
-    masses = [sifted(spike, rest, x, span, assumed) for spike, rest in terms if spike is not S.One]
     points = [p.guard * p.value for p in pieces if isinstance(p.method, Sifting)]
+    masses = [(spike, rest) for spike, rest in terms if spike is not S.One]
     require(len(points) == len(masses), "the point masses are not those of the integrand")
-    for mass, claimed in zip(masses, points, strict=True):
-        require(equal(mass, claimed, assumed), "that is not the weight of the point mass")
+    for claimed, (spike, rest) in zip(points, masses, strict=True):
+        is_weight = equal(sifted(spike, rest, x, span, assumed), claimed, assumed)
+        require(is_weight, "that is not the weight of the point mass")
     others = [piece for piece in pieces if not isinstance(piece.method, Sifting)]
     smooth = sympy.Add(*(rest for spike, rest in terms if spike is S.One))
-    left = smooth - _covered(others, x, span, assumed)
-    ends = [
-        (gap, NON_NEGATIVE) for gap in (x - span.low, span.high - x) if not may_be_infinite(gap)
-    ]
-    for case in cases(left, here, lambda expr, known: isolated(expr, x, known)):
-        is_covered = case.is_zero or is_null([*case.guards, *ends], x, case.assumed)
-        require(is_covered, "the pieces do not add up to the integrand")
+    is_covered = _vanishes(smooth - _covered(others, x, span, assumed), x, span, here)
+    require(is_covered, "the pieces do not add up to the integrand")
     totals = [values.product(piece.guard, piece.value) for piece in others]
     is_defined = not new_divisors(fn.Inert(*totals), assumed, body, here)
     require(is_defined, "the value of a piece divides by what may be zero")
     return sympy.Add(*points, *totals)
+
+
+def _vanishes(expr: Expr, x: Expr, span: Span, here: Assumptions) -> bool:
+    """Whether it is zero over the range, but for a null set."""
+    gaps = (x - span.low, span.high - x)
+    ends = [(gap, NON_NEGATIVE) for gap in gaps if not may_be_infinite(gap)]
+    each = cases(expr, here, lambda part, known: isolated(part, x, known))
+    return all(case.is_zero or is_null([*case.guards, *ends], x, case.assumed) for case in each)
 
 
 def _covered(pieces: Sequence[Piece], x: Expr, span: Span, assumed: Assumptions) -> Expr:

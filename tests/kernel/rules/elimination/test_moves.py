@@ -54,8 +54,10 @@ def eliminate(before, after, *moves):
 
 def alone(move, **others):
     """The move on its own factors, with the very result that it claims."""
-    before = total(*move.taken, **others, **dict(move.removed))
-    eliminate(before, total(*move.given, **dict(move.added), **others), move)
+    removed, taken, added, given = move.exchange()
+    eliminate(
+        total(*taken, **others, **dict(removed)), total(*given, **dict(added), **others), move
+    )
 
 
 def table(scope, cells, free=""):
@@ -255,7 +257,7 @@ def test_a_new_name_for_a_total():
 def test_a_new_continuous_variable():
     move = Introduce("u", call("()", ZERO, num(2)), (t, num(4)), u * 2, t * 2)
     alone(move, t=UNIT)
-    assert move.given[-1].head == "delta"
+    assert move.exchange().given[-1].head == "delta"
     with refused("the range of a new variable misses a value"):
         alone(replace(move, members=UNIT), t=UNIT)
     with refused("a factor is changed by naming a part of it"):
