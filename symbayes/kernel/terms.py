@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary
 
 from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import Place
+from symbayes.kernel.factors.cells import frozen
 from symbayes.kernel.operators.record import Sort
 from symbayes.kernel.operators.structure import COMPARISONS as COMPARISONS
 from symbayes.kernel.operators.structure import EVENTS as EVENTS
@@ -304,7 +305,8 @@ class Table(Term):
         cells: Mapping[tuple[Any, ...], Any],
         free: frozenset[str] = _NOTHING,
     ) -> None:
-        vars(self).update(name=name, scope=scope, cells=cells, free=free, names=free.union(scope))
+        vars(self).update(name=name, scope=tuple(scope), cells=frozen(cells), free=frozenset(free))
+        vars(self)["names"] = self.free.union(scope)
 
 
 for _leaf in (Num, Label, Name, Table):
@@ -443,7 +445,11 @@ def walk(term: Term) -> Iterator[Term]:
 
 
 def substitute(term: Term, values: Mapping[str, Term]) -> Term:
-    """Put terms in place of free names. An index is renamed where it would capture one."""
+    """Put terms in place of free names. An index is renamed where it would capture one.
+
+    Maximum(q, p) and the like bind p too. That is the model's own symbol, on which q may depend
+    without naming it: so it is never renamed, and it stays among the question's `names`.
+    """
     if term.names.isdisjoint(values):
         return term
     if isinstance(term, Name):
@@ -453,6 +459,11 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
         return summed([(name, call("set", x)) for name, x in at if x != Name(name)], term)
     if isinstance(term, Over):
         return rebound(term, values)
+    if "symbol" in QUESTIONS.get(term.head, ()):
+        body, symbol, *point = term.children
+        inner = {name: value for name, value in values.items() if name not in symbol.names}
+        point = [substitute(x, values) for x in point]
+        return call(term.head, substitute(body, inner), symbol, *point)
     return term.map(lambda x: x if x.names.isdisjoint(values) else substitute(x, values))
 
 

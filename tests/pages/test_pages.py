@@ -8,8 +8,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from symbayes.kernel.errors import InputError
+from symbayes.kernel.operators.numeric import FUNCTIONS
 from symbayes.kernel.terms import (
-    FUNCTIONS,
     INF,
     INTERVALS,
     QUESTIONS,

@@ -1,7 +1,7 @@
 """Binders, substitution and sorts."""
 
 from symbayes.kernel.operators.record import Sort
-from symbayes.kernel.terms import ONE, Label, Name, Over, call, rebound, sort_of, substitute
+from symbayes.kernel.terms import ONE, Label, Name, Over, Table, call, rebound, sort_of, substitute
 from symbayes.language.notation.parse import parse_expression as read
 from symbayes.language.resolution.rewriting import renamed_apart
 
@@ -11,6 +11,19 @@ i, n = Name("i"), Name("n")
 def test_a_bound_name_is_not_substituted():
     term = read("i + sum(i for i in {1..i})")
     assert substitute(term, {"i": n}) == read("n + sum(i for i in {1..n})")
+
+
+def test_a_question_binds_its_symbol():
+    term = read("p + Maximum(n p, p) + Limit(p, p, p)")
+    found = substitute(term, {"p": ONE, "n": i})
+    assert found == read("1 + Maximum(i p, p) + Limit(p, p, 1)")
+
+
+def test_a_table_keeps_the_cells_that_it_was_made_with():
+    cells = {(0,): 1}
+    table = Table("g", ("i",), cells)
+    cells[0,] = 2
+    assert table.cells == {(0,): 1}
 
 
 def test_an_index_does_not_capture_what_is_put_in():
