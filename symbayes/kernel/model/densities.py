@@ -105,24 +105,14 @@ def _conditional(
     if not set(known) <= set(full.parents):
         return None
     at = [values[target] for target in targets]
-    keys = [case.key for case in full.cases]
-    if len(node.cases) > FEW_CASES and all(
-        key and key.keys() == (keys[0] or {}).keys() for key in keys
-    ):
-        return _by_row(graph, full, known, targets, at)
+    parents = (full.cases[0].key or {}).keys() if len(node.cases) > FEW_CASES else None
+    if parents and all(case.key and case.key.keys() == parents for case in full.cases):
+        rows = []  # a long table of cases is one look-up
+        for case in full.cases:
+            key = call("list", *((case.key or {})[parent] for parent in parents))
+            rows.append(call("pair", key, _density(graph, folded(case.law, known), targets, at)))
+        return call("select", call("list", *(known[parent] for parent in parents)), *rows)
     return laws.by_cases([(c.event, _density(graph, c.law, targets, at)) for c in node.cases])
-
-
-def _by_row(
-    graph: Graph, node: Node, known: Mapping[Term, Term], targets: list[Var], at: list[Term]
-) -> Term:
-    """A long table of cases, as one look-up."""
-    parents = list(node.cases[0].key or ())
-    rows = []
-    for case in node.cases:
-        key = call("list", *((case.key or {})[parent] for parent in parents))
-        rows.append(call("pair", key, _density(graph, folded(case.law, known), targets, at)))
-    return call("select", call("list", *(known[parent] for parent in parents)), *rows)
 
 
 def _density(graph: Graph, law: Term, targets: Sequence[Var], at: Sequence[Term]) -> Term:
@@ -131,10 +121,8 @@ def _density(graph: Graph, law: Term, targets: Sequence[Var], at: Sequence[Term]
         test, *branches = choices[0].children
         each = ([x if arg is choices[0] else arg for arg in law.children] for x in branches)
         return call("if", test, *(_density(graph, call(law.head, *x), targets, at) for x in each))
-    own = {
-        name_of(v): graph.domain(v) for v, x in zip(targets, at, strict=True) if x == value_of(v)
-    }
-    inside = partial(_inside, graph, own)
+    own = (v for v, x in zip(targets, at, strict=True) if x == value_of(v))
+    inside = partial(_inside, graph, {name_of(v): graph.domain(v) for v in own})
     if len(targets) > 1 and head(law) == "Proportional":
         is_mixed = any(graph.domain(v).is_mixed for v in targets)
         if is_mixed and not all(laws.is_continuous(law, v) for v in targets):
@@ -160,9 +148,8 @@ def _mixed_density(
     if laws.is_continuous(law):
         return times(laws.mass(law, targets, at, inside), ONE if is_own else WIDTH)
     if len(targets) > 1 and head(law) == "Exactly":
-        return times(
-            *(spike(a - b) for a, b in zip(at, laws.entries(law.children[0]), strict=True))
-        )
+        pairs = zip(at, laws.entries(law.children[0]), strict=True)
+        return times(*(spike(value - point) for value, point in pairs))
     members = laws.support(law)
     if head(members) != "set":
         if not is_constant(members) or constant(members).count() is None:
@@ -172,11 +159,9 @@ def _mixed_density(
     for k, point in enumerate(members.children):
         is_first = fold(call("not", laws.contains(point, call("set", *members.children[:k]))))
         mass = ONE if head(law) == "Exactly" else laws.mass(law, targets, [point], inside)
-        hit = (
-            laws.guarded(fold(call("eq", x, point)), ONE)
-            if is_constant(x - point)
-            else spike(x - point)
-        )
+        hit = spike(x - point)
+        if is_constant(x - point):
+            hit = laws.guarded(fold(call("eq", x, point)), ONE)
         atoms.append(laws.guarded(is_first if k else TRUE, ZERO if hit == ZERO else mass * hit))
     return plus(*atoms)
 
@@ -186,9 +171,8 @@ def _inside(graph: Graph, own: Mapping[str, Domain], value: Term, members: Term)
     domain = own.get(value.name) if isinstance(value, Name) else None
     if domain and domain.members == members:
         return TRUE
-    is_listed = head(members) in ("set", "setminus") or (
-        domain and domain.values and not domain.span
-    )
+    has_labels = domain and domain.values and not domain.span
+    is_listed = head(members) in ("set", "setminus") or has_labels
     if is_listed or (is_constant(value) and is_constant(members)):
         return laws.contains(value, members)
     assumed = knowing(graph.assumed, own)
@@ -232,9 +216,7 @@ def may_have_mass(graph: Graph, event: Term) -> bool:
         symbols = [sympy.Symbol(name) for name, domain in domains.items() if domain.is_continuous]
         return bool(kinks) or not any(_has_fixed_slope(difference, x) for x in symbols)
     if all(_is_fold(kink, domains) for kink in kinks):
-        return difference.has(*_KINKED) and _is_flat_somewhere(
-            constant.expression(difference), domains
-        )
+        return difference.has(*_KINKED) and _is_flat_somewhere(difference, domains)
     if difference.has(*_STEPPED):
         return True
     assumed = _in_regions(graph, event.variables, knowing(graph.assumed, domains))
@@ -253,7 +235,7 @@ def _is_fold(kink: Term, names: Collection[str]) -> bool:
 
 
 def _in_regions(graph: Graph, variables: Sequence[Var], assumed: Assumptions) -> Assumptions:
-    """The facts, with each jointly drawn variable inside its region."""
+    """The assumptions, with each jointly drawn variable inside its region."""
     drawn = (graph.node(v) for v in variables if not v.names and graph.is_drawn(v))
     for node in dict.fromkeys(drawn):
         law = node.cases[0].law
@@ -274,8 +256,9 @@ def _slopes_in_each_case(value: Expr, names: Sequence[str], assumed: Assumptions
     return True
 
 
-def _is_flat_somewhere(value: Expr, names: Collection[str]) -> bool:
+def _is_flat_somewhere(term: Term, names: Collection[str]) -> bool:
     """Whether its variables cancel on one side of a fold, as in min(x, y) - y."""
+    value = constant.expression(term)
     uses = [x for x in sympy.preorder_traversal(value) if x.is_Symbol and x.name in names]
     if len(set(uses)) == len(uses):
         return False

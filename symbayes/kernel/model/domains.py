@@ -13,28 +13,21 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import Unsupported
-from symbayes.kernel.evaluation.arithmetic import (
-    NUMBER,
-    Members,
-    Value,
-    as_term,
-    is_known,
-    lift,
-)
+from symbayes.kernel.evaluation.arithmetic import NUMBER, Members, Value, as_term, is_known, lift
 from symbayes.kernel.evaluation.quoting import Quoter
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.terms import Name, Term, call, replace
+from symbayes.kernel.terms import ONE, ZERO, Name, Term, call, replace
 
 MAX_LISTED = 20_000  # a longer range is summed by formula, never value by value
-MAX_COMBINATIONS = 200_000
+MAX_COMBINATIONS = 200_000  # of the values of variables, that are gone through
 
 
 @dataclass(frozen=True)
 class Domain:
     """The values that a variable may take: listed if they are few, and as a set in any case.
 
-    A variable with a span that is not whole is continuous. It is mixed if it has point masses.
+    A variable with a span that is not of integers is continuous. It is mixed if it has point masses.
     A quantity of few values, of which some are irrational, has them in order as `points` of a span.
     """
 
@@ -67,18 +60,16 @@ def valued(term: Term) -> Term:
 
 
 def listed(values: Sequence[Value]) -> Domain:
+    """The domain of just these values. A run of integers is put in order, but 1 comes before 0."""
     values = tuple(dict.fromkeys(values))
-    if values and all(isinstance(x, int) for x in values) and set(values) != {0, 1}:
+    if values and all(isinstance(x, int) for x in values):
         low, high = min(values), max(values)
+        if (low, high) == (0, 1):
+            return Domain(call("set", ONE, ZERO), (1, 0), Span(S.Zero, S.One, is_integer=True))
         if high - low + 1 == len(values):
+            kind, shown = ("range", (low, high)) if len(values) > 2 else ("set", values)
             span = Span(lift(low), lift(high), is_integer=True)
-            ends = call("range", as_term(low), as_term(high))
-            members = ends if len(values) > 2 else call("set", *map(as_term, values))
-            return Domain(members, tuple(range(low, high + 1)), span)
-    if set(values) == {0, 1}:
-        return Domain(
-            call("set", as_term(1), as_term(0)), (1, 0), Span(S.Zero, S.One, is_integer=True)
-        )
+            return Domain(call(kind, *map(as_term, shown)), tuple(range(low, high + 1)), span)
     return Domain(call("set", *map(as_term, values)), values)
 
 
@@ -110,7 +101,7 @@ def of_set(members: Term) -> Domain:
 
 
 def knowing(assumed: Assumptions, domains: Mapping[str, Domain]) -> Assumptions:
-    """The facts, with each named value in its domain."""
+    """The assumptions, with each named value in its domain."""
     for name, domain in domains.items():
         span = domain.span
         if span is None and domain.values and all(isinstance(x, NUMBER) for x in domain.values):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Self, cast
@@ -14,7 +14,6 @@ from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, lift
-from symbayes.kernel.facts.propositions import Open
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.ancestors import ancestors
 from symbayes.kernel.model.domains import Domain, knowing, of_set
@@ -132,17 +131,12 @@ class Graph:
             return True
         return self.is_certain(call("in", value, members))
 
-    def node(self, variable: Var) -> Node:
-        return self.terms.node(variable)
+    @remembered
+    def node(self) -> Callable[[Var], Node]:
+        return self.terms.node
 
     def is_drawn(self, item: Term) -> bool:
-        """Whether it is one item with a draw of its own, and a fixed index."""
-        if not isinstance(item, Var) or item.names or self.terms.ground(item) != item:
-            return False
-        try:
-            return bool(self.terms.node(item))
-        except Open:
-            return False
+        return self.terms.is_drawn(item)
 
     def domain(self, variable: Var) -> Domain:
         return self._stand_ins.get(variable) or self.terms.domain(variable)

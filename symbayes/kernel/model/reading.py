@@ -50,6 +50,9 @@ class ModelReading(Protocol):
     def ground(self, term: Term) -> Term:
         """The term unfolded, and with every sum over a fixed set written out."""
 
+    def is_drawn(self, item: Term) -> bool:
+        """Whether it is one item with a draw of its own, and a fixed index."""
+
     def node(self, variable: Var) -> Node:
         """The draw of one item."""
 

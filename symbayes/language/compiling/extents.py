@@ -13,17 +13,13 @@ Index = tuple[Term, ...]
 
 
 def _plain(term: Term) -> Value | None:
-    return (
-        term.text
-        if isinstance(term, Label)
-        else as_integer(term)
-        if isinstance(term, Num)
-        else None
-    )
+    if isinstance(term, Label):
+        return term.text
+    return as_integer(term) if isinstance(term, Num) else None
 
 
 class Extents:
-    """Each line's indices are whole numbers, labels, or its plates' names over fixed sets."""
+    """Each line's indices are integers, labels, or its plates' names over fixed sets."""
 
     def __init__(self, depth: int) -> None:
         self._depth = depth

@@ -11,6 +11,7 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value
 from symbayes.kernel.factors.cells import Weights
+from symbayes.kernel.facts.propositions import Open
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.ancestors import ancestors
@@ -81,6 +82,14 @@ class ModelReader(Unfolder):
             self._nodes[variable] = found
         return found
 
+    def is_drawn(self, item: Term) -> bool:
+        if not isinstance(item, Var) or item.names:
+            return False
+        try:
+            return item in self._nodes or (self.ground(item) == item and bool(self.node(item)))
+        except Open:
+            return False
+
     def domain(self, variable: Var) -> Domain:
         if (found := self._domains.get(variable)) is None:
             found = self._as_declared(self._root.domain, variable) or self._domain(variable)
@@ -116,10 +125,8 @@ class ModelReader(Unfolder):
         sets = tuple(dict.fromkeys(laws.support(case.law, own) for case in node.cases))
         if not variable.names and all(map(is_constant, sets)):
             return supports.of_constants(sets)
-        is_deep = any(s.variables for s in sets) and any(
-            v not in self._domains for v in node.parents
-        )
-        if is_deep and not variable.names:
+        has_new_parent = any(v not in self._domains for v in node.parents)
+        if has_new_parent and not variable.names and any(s.variables for s in sets):
             for ancestor in ancestors(self.node, node.parents, {}):  # in order: none recurses far
                 self.domain(ancestor)
         return self.values(sets)

@@ -394,8 +394,4 @@ def _one_run(name: str, sets: Sequence[Term]) -> Term:
 def _from(domain: Term) -> Span:
     """The integers from the start of a range whose end is random."""
     first = domain.children[0]
-    return (
-        Span(constant.expression(first), is_integer=True)
-        if is_constant(first)
-        else Span(is_integer=True)
-    )
+    return Span(constant.expression(first) if is_constant(first) else -sympy.oo, is_integer=True)
