@@ -203,7 +203,7 @@ class _Estimator:
         observed = self._network.assignments(given)[0].keys()
         for quantity, column in zip(quantities, sample.columns, strict=True):
             usual = sorted(column[:: len(column) // 50])[25]
-            may_vary = not observed >= set(self._network.terms.variables(quantity))
+            may_vary = not observed >= set(self._network.terms.ground(quantity).variables)
             if may_vary and _hits(sample, [float(x != usual) for x in column]) < MIN_HITS:
                 raise Unsupported(f"{cause}: too few trials differ from the rest", _MORE)
         if kind == "E":

@@ -22,6 +22,7 @@ from symbayes.kernel.terms import (
 )
 
 LONG_SUM = 200  # a longer sum of sums is made one, so that a running total does not nest deeply
+_TRUTHS: Mapping[Term, Term] = {TRUE: ONE, FALSE: ZERO}
 constant = Evaluator(unevaluated=False)
 
 
@@ -70,7 +71,7 @@ def _entry(items: Sequence[Term], position: object, further: Sequence[Term]) -> 
 def _arithmetic(term: Term) -> Term:
     """Truths count as 1 and 0, and integers are added."""
     if TRUE in term.children or FALSE in term.children:
-        term = term.map(lambda arg: {TRUE: ONE, FALSE: ZERO}.get(arg, arg))
+        term = term.map(lambda arg: _TRUTHS.get(arg, arg))
     if term.head == "add" and all(as_integer(arg) is not None for arg in term.children):
         return sum(term.children, ZERO)
     if term.head == "add" and len(flat := operands(term, "add")) > LONG_SUM:

@@ -233,9 +233,3 @@ def _total_over(members: Sequence[Term], name: str, weight: Term) -> Term:
         is_new = fold(call("and", *(fold(call("ne", member, other)) for other in members[:k])))
         terms.append(guarded(is_new, substitute(weight, {name: member})))
     return plus(*terms)
-
-
-def plain(law: Term, targets: Sequence[Var] = ()) -> Term:  # moved
-    from symbayes.language.compiling import standard
-
-    return standard.plain(law, targets)

@@ -30,6 +30,3 @@ def value_of(variable: Var) -> Name:
 def at_own(variable: Var) -> Term:
     """The event that the variable has that value."""
     return call("eq", variable, value_of(variable))
-
-
-from symbayes.language.resolution.lines import split_target as split_target  # moved  # noqa: E402

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from symbayes.kernel.caching import remembered
 from symbayes.kernel.evaluation.evaluator import Evaluator
 from symbayes.kernel.facts.propositions import Propositions
@@ -13,16 +11,7 @@ from symbayes.kernel.model.tables import Tables
 from symbayes.kernel.terms import Term
 
 
-class _FromStatements(type):  # moved: Network(statements) is CompiledModel.of(statements)
-    def __call__(cls, *args: Any, **fields: Any) -> Any:
-        if len(args) == 1:
-            from symbayes.language.compiling.compiled import CompiledModel
-
-            return CompiledModel.of(args[0])
-        return super().__call__(*args, **fields)
-
-
-class Network(Graph, metaclass=_FromStatements):
+class Network(Graph):
     """The model as the kernel and the solvers see it."""
 
     @remembered

@@ -79,3 +79,6 @@ class ModelReading(Protocol):
 
     def meeting(self, inequality: Term) -> Self:
         """The model with one more `assume` line."""
+
+    def with_draws(self, draws: Iterable[tuple[Var, Term, Term]]) -> Self:
+        """The model that has these draws in place of its facts: each a target, a law and a case."""

@@ -155,7 +155,8 @@ class FactLines:
         event, given = atoms[0].children
         for values in product(*(self.domain(v).values or () for v in every)):
             known: dict[Term, Term] = dict(zip(every, map(as_term, values), strict=True))
-            at = (self._graph.takes(p, known[p]) if p in known else p for p in conjuncts(given))
+            taken: dict[Term, Term] = {v: self._graph.takes(v, known[v]) for v in every}
+            at = (taken.get(part, part) for part in conjuncts(given))
             row = folded(relation, {**known, atoms[0]: prob(event, both(*at))})
             yield Constraint(row, place, is_stated=False)
 

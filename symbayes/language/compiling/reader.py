@@ -26,7 +26,14 @@ from symbayes.language.compiling.draws import Draws
 from symbayes.language.compiling.facts import FactLines
 from symbayes.language.compiling.tables import DrawTables
 from symbayes.language.compiling.unfold import Unfolder
-from symbayes.language.resolution.statements import Assume, Statement
+from symbayes.language.resolution.statements import (
+    Assume,
+    Draw,
+    Fact,
+    Independent,
+    Ranged,
+    Statement,
+)
 
 T = TypeVar("T")
 
@@ -75,6 +82,11 @@ class ModelReader(Unfolder):
             lines = [*self.statements, Assume(inequality)]
             self._meeting[inequality] = type(self)(lines, self.settings)
         return self._meeting[inequality]
+
+    def with_draws(self, draws: Iterable[tuple[Var, Term, Term]]) -> Self:
+        lines = [Draw((target,), law, case) for target, law, case in draws]
+        kept = (s for s in self.statements if not isinstance(s, Fact | Independent | Ranged))
+        return type(self)([*lines, *kept])
 
     def node(self, variable: Var) -> Node:
         if (found := self._nodes.get(variable)) is None:

@@ -157,7 +157,7 @@ class Unfolder(ABC):
         self, statement: Statement, patterns: Sequence[Term], item: Var
     ) -> tuple[dict[str, Term], list[Term]]:
         """The values of a line's `for` indices at which it declares the item, if the tests hold."""
-        plates, tests = dict(statement.plates), []
+        plates, tests = dict(statement.plates), list[Term]()
         binding: dict[str, Term] = {}
         for pattern, index in zip(patterns, item.index, strict=False):
             pattern = substitute(self.ground(pattern), binding)

@@ -6,7 +6,7 @@ import re
 
 from symbayes.kernel.terms import QUESTIONS, Name
 from symbayes.language.resolution.declarations import Declarations
-from symbayes.language.resolution.vocabulary import CALLABLE, nearest_function
+from symbayes.language.resolution.vocabulary import CALLABLE, is_function, nearest_function
 from symbayes.runtime.failures import did_you_mean
 
 _OTHER_SPELLINGS = {
@@ -60,7 +60,8 @@ def mend(term: Name, known: Declarations, others: list[str], *, may_be_label: bo
     after = re.sub(r"^\w+", "", line[start:])[:1]
     if line[start - 1 : start + 1] in ("^c", "^C") or line[start : start + 1] == "ᶜ":
         return "For the complement of A, write `not A`."
-    if name in CALLABLE and (after == "[" or (len(name) > 1 and not near)):
+    is_callable = name in CALLABLE or is_function(name)
+    if is_callable and (after == "[" or (len(name) > 1 and not near)):
         return f"As a function it takes round brackets, with no space before them: {name}(…)."
     if after in ("(", "[") and len(name) > 1 and (question := other_question(name)):
         return question
