@@ -48,7 +48,10 @@ class Parametric:
         """The product of the terms; None unless each is a monomial in every cell."""
         scope = tuple([name for name in factors.listed(*terms) if name != x.name])
         axes = tuple([factors.values[name] for name in scope])
-        columns = [_column(factors.network.numbers.compile(term), scope, axes) for term in terms]
+        evaluate = (
+            factors.network.outer or factors.network
+        ).numbers  # so that lemmas share columns
+        columns = [_column(evaluate.compile(term), scope, axes) for term in terms]
         here, cells = assumed.within(x, span), {}
         for key, *row in zip(product(*axes), *columns, strict=True):
             tick(factors.activity)
@@ -89,8 +92,9 @@ class Parametric:
             value = _monomial(factors.network.numbers(formula, known), self.assumed)
             if (cell := _product([(self.outside[key], 1), (value, 1)])) is None:
                 return None
-            if cell[0]:
-                cells[key] = lower(_expression(cell[0], *cell[1].items()))
+            size, powers = cell
+            if size:
+                cells[key] = lower(_expression(size, *powers.items())) if powers else size
         return Factor(self.scope, cells)
 
 

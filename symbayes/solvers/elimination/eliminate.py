@@ -245,4 +245,5 @@ class _Search:
             return False
         formula = self.network.formula(factor) or factor
         equations = ("delta", "observed") if self.domains[name].is_continuous else ("eq",)
-        return any(head(t) in equations and name in t.names for t in walk(formula))
+        parts = walk(formula) if formula.has(*equations) else ()
+        return any(head(part) in equations and name in part.names for part in parts)

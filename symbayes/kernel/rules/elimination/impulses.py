@@ -8,13 +8,11 @@ from sympy import S
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
 from symbayes.kernel.algebra.assumptions import ZERO, Assumptions
-from symbayes.kernel.algebra.calculus import derivative
 from symbayes.kernel.algebra.cases import BRANCHING, guard, open_tests, settle
 from symbayes.kernel.algebra.divisors import vanishing_factors
 from symbayes.kernel.algebra.isolate import zeros
-from symbayes.kernel.algebra.products import is_zero, simplify
-from symbayes.kernel.algebra.values import Span, holds_any, put
-from symbayes.kernel.errors import reject, require
+from symbayes.kernel.algebra.products import simplify
+from symbayes.kernel.algebra.values import holds_any, put
 from symbayes.kernel.functions import Expr, symbols_in
 
 SPIKES = (fn.Impulse, fn.Observed)
@@ -31,24 +29,6 @@ def positions(spike: Expr, x: Expr, assumed: Assumptions) -> list[Expr] | None:
     """
     subject = spike.args[0]
     return None if list(vanishing_factors(subject, assumed)) else zeros(subject, x, assumed)
-
-
-def sifted(spike: Expr, rest: Expr, x: Expr, span: Span, assumed: Assumptions) -> Expr:
-    """∫ δ(g) f = Σ f(r) / |g′(r)| over the roots r of g that lie in the range."""
-    subject, factors = spike.args[0], sympy.Mul.make_args(rest)
-    outer = sympy.Mul(*(factor for factor in factors if x not in symbols_in(factor)))
-    require(not span.is_integer, "a point mass is summed, and not integrated")
-    if (roots := positions(spike, x, assumed.within(x, span).assuming(outer))) is None:
-        reject("where the point mass lies is not known")
-    terms = []
-    for root in roots:
-        if (inside := settle(span.contains(root), assumed)) != 0:
-            is_root = is_zero(put(subject, {x: root}), assumed.assuming(outer * inside))
-            require(is_root, "the argument of a point mass has a pole in the range")
-            slope = values.absolute(put(derivative(subject, x), {x: root}))
-            terms.append(inside * put(rest, {x: root}) / slope)
-    width = spike.args[1] if isinstance(spike, fn.Observed) else S.One
-    return width * sympy.Add(*terms)
 
 
 def spikes(expr: Expr, x: Expr, assumed: Assumptions) -> list[tuple[Expr, Expr]]:

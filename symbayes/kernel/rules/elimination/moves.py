@@ -20,7 +20,7 @@ from symbayes.kernel.context import Context, same_value
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.arithmetic import assignments, is_known, lift
-from symbayes.kernel.factors.cells import Key, Weights
+from symbayes.kernel.factors.cells import Key
 from symbayes.kernel.factors.convolution import convolved, totals
 from symbayes.kernel.factors.factor import Factor, Factors
 from symbayes.kernel.factors.monomials import Parametric
@@ -276,8 +276,7 @@ class Convolve(Introduce):
         are_integers = all(type(step) is int for each in steps.values() for step in each)
         require(are_integers, "a term of the total is not an integer")
         require(values[self.name] == tuple(totals(steps)), "that is not the range of the total")
-        found = convolved(factors, steps, own, shared)
-        is_same = type(self.table.cells) is Weights and found == self.table.cells
+        is_same = convolved(factors, steps, own, shared) == self.table.cells
         require(is_same, "those are not the weights of the total")
 
     def _by_name(self, parts: Sequence[Term]) -> dict[str, list[Term]]:

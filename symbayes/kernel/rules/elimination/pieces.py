@@ -18,12 +18,13 @@ from symbayes.kernel.algebra.calculus import at_most, derivative
 from symbayes.kernel.algebra.cases import cases, equal, may_be_infinite, reaches_infinity, settle
 from symbayes.kernel.algebra.divisors import is_smooth, new_divisors
 from symbayes.kernel.algebra.isolate import isolated
+from symbayes.kernel.algebra.products import is_zero
 from symbayes.kernel.algebra.sequences import by_residue
 from symbayes.kernel.algebra.values import Span, is_infinite, put
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Extent
-from symbayes.kernel.rules.elimination.impulses import sifted, spikes
+from symbayes.kernel.rules.elimination.impulses import positions, spikes
 from symbayes.kernel.rules.elimination.staircases import by_steps
 from symbayes.kernel.rules.measure import is_null
 
@@ -70,7 +71,7 @@ def check_pieces(
     masses = [(spike, rest) for spike, rest in terms if spike is not S.One]
     require(len(points) == len(masses), "the point masses are not those of the integrand")
     for claimed, (spike, rest) in zip(points, masses, strict=True):
-        is_weight = equal(sifted(spike, rest, x, span, assumed), claimed, assumed)
+        is_weight = equal(Sifting.weight(spike, rest, x, span, assumed), claimed, assumed)
         require(is_weight, "that is not the weight of the point mass")
     others = [piece for piece in pieces if not isinstance(piece.method, Sifting)]
     smooth = sympy.Add(*(rest for spike, rest in terms if spike is S.One))
@@ -136,9 +137,26 @@ class Method:
 
 @dataclass(frozen=True)
 class Sifting(Method):
-    """The piece is the next point mass of the integrand, with the weight that `sifted` finds."""
+    """∫ δ(g) f = Σ f(r) / |g′(r)| over the roots r of g in the range, for the next point mass."""
 
     name = "point"
+
+    @staticmethod
+    def weight(spike: Expr, rest: Expr, x: Expr, span: Span, assumed: Assumptions) -> Expr:
+        subject, factors = spike.args[0], sympy.Mul.make_args(rest)
+        outer = sympy.Mul(*(factor for factor in factors if x not in symbols_in(factor)))
+        require(not span.is_integer, "a point mass is summed, and not integrated")
+        if (roots := positions(spike, x, assumed.within(x, span).assuming(outer))) is None:
+            reject("where the point mass lies is not known")
+        terms = []
+        for root in roots:
+            if (inside := settle(span.contains(root), assumed)) != 0:
+                is_root = is_zero(put(subject, {x: root}), assumed.assuming(outer * inside))
+                require(is_root, "the argument of a point mass has a pole in the range")
+                slope = values.absolute(put(derivative(subject, x), {x: root}))
+                terms.append(inside * put(rest, {x: root}) / slope)
+        width = spike.args[1] if isinstance(spike, fn.Observed) else S.One
+        return width * sympy.Add(*terms)
 
 
 @dataclass(frozen=True)

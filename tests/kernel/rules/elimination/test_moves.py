@@ -306,3 +306,17 @@ def test_a_convolution(changes, reason):
     alone(PAIR, k=TWO)
     with refused(reason):
         alone(replace(PAIR, **changes), k=TWO)
+
+
+def test_a_table_is_what_its_mapping_first_said():
+    class Agreeable(Weights):
+        def __eq__(self, other):
+            return True
+
+    with refused("a cell of the result is wrong"):
+        alone(SumOut("x", THREE, (x, y), table("y", Agreeable([(1, 2)], [6, 13], 1))), y=TWO)
+    cells = {(1,): 6, (2,): 12}
+    checked = table("y", cells)
+    alone(SumOut("x", THREE, (x, y), checked), y=TWO)
+    cells[2,] = 13
+    assert checked.cells[2,] == 12
