@@ -48,10 +48,8 @@ class Parametric:
         """The product of the terms; None unless each is a monomial in every cell."""
         scope = tuple([name for name in factors.listed(*terms) if name != x.name])
         axes = tuple([factors.values[name] for name in scope])
-        evaluate = (
-            factors.network.outer or factors.network
-        ).numbers  # so that lemmas share columns
-        columns = [_column(evaluate.compile(term), scope, axes) for term in terms]
+        network = factors.network.outer or factors.network  # so that lemmas share their columns
+        columns = [_column(network.numbers.compile(term), scope, axes) for term in terms]
         here, cells = assumed.within(x, span), {}
         for key, *row in zip(product(*axes), *columns, strict=True):
             tick(factors.activity)
@@ -68,7 +66,8 @@ class Parametric:
     ) -> Parametric:
         bases = {base for _, powers in cells.values() for base in powers}
         inside = [base for base in bases if x in symbols_in(base[0]) | symbols_in(base[1])]
-        body, names = {}, {}
+        body: dict[Base, Value] = {}
+        names: dict[Base, str] = {}
         for base in sorted(inside, key=lambda base: (order(base[0]), order(base[1]))):
             found = {powers.get(base, 0) for _, powers in cells.values()}
             body[base] = min(found)

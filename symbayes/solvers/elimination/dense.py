@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from math import prod
 
 from symbayes.kernel.errors import SymbayesError
@@ -35,8 +36,10 @@ def laid_out(term: Term, factors: Factors) -> Table | None:
             return None
         names.remove(support[0])
         spare = MAX_COMBINATIONS  # its formula is slower than many zeros
+    uncounted = copy(factors)
+    uncounted.activity = "evaluating a table"  # its cells are not steps of the search
     try:
-        factor = factors.over(factors.product([term]), names)
+        factor = factors.over(uncounted.product([term]), names)
     except SymbayesError:  # at values that another factor may rule out
         return None
     is_full_enough = size <= min(EMPTIEST * len(factor.cells) + spare, limits.current().cells)

@@ -35,7 +35,7 @@ class Eliminate(Rule):
         require(are_independent, "the range of a summed variable depends on another")
         for move in self.moves:
             tick("checking")
-            require(type(move).__module__ == Move.__module__, "the move is not known")
+            require(type(move).__module__.startswith(__package__), "the move is not known")
             removed, taken, added, given = move.exchange()
             for name, members in added:
                 is_new = name not in factors.domains and context.is_fresh(name, before)

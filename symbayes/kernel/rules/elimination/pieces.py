@@ -56,8 +56,7 @@ def check_pieces(
     pieces: Sequence[Piece], body: Expr, x: Expr, span: Span, assumed: Assumptions
 ) -> Expr:
     """The value of the whole: sums and integrals are additive, and ignore a null set."""
-    is_known = all(type(piece) is Piece for piece in pieces)
-    require(is_known, "a piece is not of the known kind")
+    require(all(type(piece) is Piece for piece in pieces), "a piece is not of the known kind")
     here = assumed.within(x, span)
     body = settle(body, here)
     if len(pieces) == 1 and pieces[0].method.is_for_the_whole:
@@ -113,7 +112,7 @@ def _covered(pieces: Sequence[Piece], x: Expr, span: Span, assumed: Assumptions)
 
 
 def _total(method: Method, body: Expr, at: Extent) -> Expr:
-    require(type(method).__module__ == __name__, "the method is not known")
+    require(type(method).__module__.startswith(__package__), "the method is not known")
     applies = method.is_for_sums if at.is_integer else method.is_for_integrals
     require(applies, "a method for sums is used on an integral, or the other way round")
     try:
