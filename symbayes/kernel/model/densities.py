@@ -105,14 +105,19 @@ def _conditional(
     if not set(known) <= set(full.parents):
         return None
     at = [values[target] for target in targets]
-    parents = (full.cases[0].key or {}).keys() if len(node.cases) > FEW_CASES else None
-    if parents and all(case.key and case.key.keys() == parents for case in full.cases):
+    if len(node.cases) > FEW_CASES and (parents := _tested(full)):
         rows = []  # a long table of cases is one look-up
         for case in full.cases:
             key = call("list", *((case.key or {})[parent] for parent in parents))
             rows.append(call("pair", key, _density(graph, folded(case.law, known), targets, at)))
         return call("select", call("list", *(known[parent] for parent in parents)), *rows)
     return laws.by_cases([(c.event, _density(graph, c.law, targets, at)) for c in node.cases])
+
+
+def _tested(node: Node) -> list[Term]:
+    """The variables to which every case gives values, if no case says anything else."""
+    first, *others = [(case.key or {}).keys() for case in node.cases]
+    return list(first) if all(keys == first for keys in others) else []
 
 
 def _density(graph: Graph, law: Term, targets: Sequence[Var], at: Sequence[Term]) -> Term:

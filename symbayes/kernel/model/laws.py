@@ -202,9 +202,8 @@ def _normalised(law: Term, targets: Sequence[Var], values: Sequence[Term], insid
         known: dict[Term, Term] = dict(zip(targets, at, strict=True))
         test = within(at[0], region) if is_set(region) else folded(region, known)
         is_truncated = head(law) == "within"
-        return guarded(
-            test, mass(first, targets, at, within) if is_truncated else replace(first, known)
-        )
+        value = mass(first, targets, at, within) if is_truncated else replace(first, known)
+        return guarded(test, value)
 
     return weight(values, inside) / normaliser(law, targets)
 

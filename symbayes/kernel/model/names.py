@@ -3,13 +3,7 @@
 from __future__ import annotations
 
 from symbayes.kernel.model.folding import constant
-from symbayes.kernel.terms import (
-    Name,
-    Term,
-    Var,
-    call,
-    kept_on_term,
-)
+from symbayes.kernel.terms import Name, Term, Var, call, kept_on_term
 
 
 @kept_on_term
