@@ -27,7 +27,7 @@ MAX_COMBINATIONS = 200_000  # of the values of variables, that are gone through
 class Domain:
     """The values that a variable may take: listed if they are few, and as a set in any case.
 
-    A variable with a span that is not of integers is continuous. It is mixed if it has point masses.
+    A variable whose span is not of integers is continuous. It is mixed if it has point masses.
     A quantity of few values, of which some are irrational, has them in order as `points` of a span.
     """
 
