@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import partial
 
+import sympy
 from flint import fmpq
 
 from symbayes.facts.instances import Instances
@@ -203,6 +204,25 @@ class System:
                 effort.update(known.effort)
         term = partial(self.rules.term, quantity)
         return Known(value, effort, lambda: self.lemma(term(), value, multipliers, opposite))
+
+    def quotient(self, goal: Term) -> Lemma | None:
+        """A quotient of two linear forms, of which the rows make one a multiple of the other."""
+        formula, value = self.space.read(goal), sympy.Symbol("#value")
+        top, bottom = sympy.fraction(sympy.together(formula))
+        if not (top * bottom).is_polynomial(*self.space.unknowns(formula)):
+            return None
+        if (form := self.knowledge.linear(top - value * bottom)) is None:
+            return None
+        above, multipliers = self.reduced(
+            self.vector({m: f.subs(value, 0) for m, f in form.items()})
+        )
+        below, others = self.reduced(self.vector({m: -f.diff(value) for m, f in form.items()}))
+        if not below:
+            return None
+        share = above.get(min(below), 0) / below[min(below)]
+        subtract(above, share, below)
+        subtract(multipliers, share, others)
+        return None if above else self.lemma(goal, share, multipliers)
 
     def lemma(
         self, goal: Term, value: Number, multipliers: Vector, opposite: Vector | None = None

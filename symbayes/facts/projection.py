@@ -16,7 +16,7 @@ from symbayes.facts.linear_facts import System, indicator
 from symbayes.facts.quotients import Field, Number, Quotient, parts
 from symbayes.facts.simplex import Vector, subtract
 from symbayes.kernel.algebra.assumptions import NON_NEGATIVE, POSITIVE, ZERO, Assumptions, Signs
-from symbayes.kernel.balls.work import tick
+from symbayes.kernel.clock import tick
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr
 

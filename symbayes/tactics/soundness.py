@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import partial
 
+from symbayes.facts.contradictions import examine_facts
 from symbayes.facts.implied import implications
 from symbayes.kernel.clock import tick
 from symbayes.kernel.context import Context
@@ -19,7 +20,6 @@ from symbayes.language.resolution.statements import Define, Draw, Symbol
 from symbayes.printing.text import text
 from symbayes.runtime import limits
 from symbayes.solvers.integration.definite import Divergent
-from symbayes.tactics.facts import examine_facts
 from symbayes.tactics.planner import Planner
 
 WHOLE_PLATE = 20_000  # of a longer plate of draws, only the ends are examined in advance

@@ -14,7 +14,8 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, Protocol
 
 from symbayes.kernel.errors import Place, Unsupported
-from symbayes.kernel.model.nodes import Domain, Node
+from symbayes.kernel.model.domains import Domain
+from symbayes.kernel.model.nodes import Node
 from symbayes.kernel.terms import ONE, Term, Var, call
 
 
