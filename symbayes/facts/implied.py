@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import sympy
 from flint import fmpq
@@ -11,9 +12,8 @@ from flint import fmpq
 from symbayes.facts.contradictions import is_numerical, is_special, listing
 from symbayes.facts.deduce import Solver
 from symbayes.facts.linear_facts import System
-from symbayes.facts.projection import MOST_CASES, Condition, Projection, SignNeeded, sign_of
+from symbayes.facts.projection import MOST_CASES, Condition, Projection, SignNeeded, is_negative
 from symbayes.facts.propagation import Known
-from symbayes.facts.quotients import Number
 from symbayes.facts.spelling import SpeltKnowledge, spelt_knowledge
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import guard
@@ -109,8 +109,8 @@ def _feasibility(network: CompiledModel, about: Term) -> Feasibility:
         try:
             found = _decided(solver.system, assumed)
         except SignNeeded as needed:
-            for sign in assumed.signs(needed.factor):
-                truth = guard(needed.factor, frozenset([sign]))
+            for signs in needed.branches:
+                truth = guard(needed.factor, signs)
                 waiting.append((case * truth, assumed.assuming(truth)))
             continue
         if isinstance(found, Exclusion):
@@ -121,18 +121,15 @@ def _feasibility(network: CompiledModel, about: Term) -> Feasibility:
 
 
 def _decided(system: System, assumed: Assumptions) -> Exclusion | tuple[Expr, ...]:
-    def is_negative(number: Number) -> bool:
-        return sign_of(number, system.field, assumed) < 0
-
-    if (exclusion := system.exclusion(test=is_negative)) is not None:
+    test = partial(is_negative, field=system.field, assumed=assumed)
+    if (exclusion := system.exclusion(test=test)) is not None:
         return exclusion
-    if (weights := _linear(system).inside(test=is_negative)) is None:
+    if (weights := _linear(system).inside(test=test)) is None:
         raise Unsupported("no table was found")
     table = [weights.get(k, fmpq(0)) / sum(weights.values()) for k in range(system.space.size)]
-    for mask in system.knowledge.possible:  # the kernel has to be able to tell these signs too
-        is_negative(sum(table[k] for k in cells(mask)))
-    for entry in table:
-        is_negative(entry)
+    masses = [sum(table[k] for k in cells(mask)) for mask in system.knowledge.possible]
+    for number in (*table, *(-mass for mass in masses)):
+        test(number)  # the kernel has to be able to tell these signs too
     return tuple(map(system.field.expression, table))
 
 

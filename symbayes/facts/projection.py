@@ -46,10 +46,10 @@ class Shadow:
 
 
 class SignNeeded(Exception):
-    """The work has to be done again for each sign of the factor."""
+    """The work has to be done again for each of these sets of signs of the factor."""
 
-    def __init__(self, factor: Expr) -> None:
-        self.factor = factor
+    def __init__(self, factor: Expr, branches: list[Signs]) -> None:
+        self.factor, self.branches = factor, branches
 
 
 def sign_of(number: Number, field: Field, assumed: Assumptions) -> int:
@@ -58,8 +58,22 @@ def sign_of(number: Number, field: Field, assumed: Assumptions) -> int:
     if any(found <= ZERO for found in signs.values()):
         return 0
     for factor in (factor for factor, found in signs.items() if len(found) > 1):
-        raise SignNeeded(factor)
+        raise SignNeeded(factor, [frozenset([sign]) for sign in sorted(signs[factor])])
     return lead * int(prod(min(signs[factor]) ** power for factor, power in factors))
+
+
+def is_negative(number: Number, field: Field, assumed: Assumptions) -> bool:
+    """As `sign_of`, but the signs of a factor that keep it from being negative are one branch."""
+    try:
+        return sign_of(number, field, assumed) < 0
+    except SignNeeded as needed:
+        value, factor = field.expression(number), needed.factor
+        safe = [
+            signs for signs in needed.branches if assumed.given(factor, signs).nonnegative(value)
+        ]
+        if not (others := [signs for signs in needed.branches if signs not in safe]):
+            return False
+        raise SignNeeded(factor, [*others, frozenset().union(*safe)] if safe else others) from None
 
 
 def _factors(number: Number, field: Field) -> tuple[int, list[tuple[Expr, int]]]:
@@ -101,7 +115,7 @@ class Projection:
                 own = equations[:1] or [row for row in rows if column in row.form]
                 signs = {r.sources: sign_of(r.form[column], self._field, assumed) for r in own}
             except SignNeeded as needed:
-                yield from self._by_sign(rows, needed.factor, assumed)
+                yield from self._by_sign(rows, needed, assumed)
                 return
             if 0 in signs.values():
                 rows = [_without(r, column) if signs.get(r.sources) == 0 else r for r in rows]
@@ -111,12 +125,14 @@ class Projection:
                 rows = _paired(rows, column, signs)
         yield Shadow(assumed, self._where(rows, assumed))
 
-    def _by_sign(self, rows: list[_Row], factor: Expr, assumed: Assumptions) -> Iterator[Shadow]:
-        for sign in sorted(assumed.signs(factor)):
+    def _by_sign(
+        self, rows: list[_Row], needed: SignNeeded, assumed: Assumptions
+    ) -> Iterator[Shadow]:
+        for signs in needed.branches:
             self._cases += 1
             if self._cases > MOST_CASES:
                 raise Unsupported("the facts have too many cases")
-            yield from self._eliminated(rows, assumed.given(factor, [sign]))
+            yield from self._eliminated(rows, assumed.given(needed.factor, signs))
 
     def _where(self, rows: list[_Row], assumed: Assumptions) -> Assumptions | None:
         """What is left once no cell is: conditions on the symbols, the simplest first."""

@@ -15,8 +15,7 @@ from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, as_term, assignments
-from symbayes.kernel.facts.relations import defined as defined  # moved
-from symbayes.kernel.facts.relations import opposite, probabilities
+from symbayes.kernel.facts.relations import defined, opposite, probabilities
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import valued
 from symbayes.kernel.model.folding import constant

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from symbayes.kernel.errors import OutOfTime, Rejected, Unsupported
 from symbayes.kernel.functions import symbols_in
@@ -23,7 +24,7 @@ from symbayes.kernel.terms import (
 )
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.line_faults import needed_by
-from symbayes.language.resolution.statements import CONSISTENT, Implied
+from symbayes.language.resolution.statements import CONSISTENT, Assume, Implied, Statement
 
 
 @dataclass(frozen=True)
@@ -64,18 +65,24 @@ def _conditions(network: CompiledModel, line: Implied, varied: frozenset[str]) -
         )
     parts = [part for part in conjuncts(line.relation) if part.names]
     if in_facts or varied & (line.relation.names | _names_in_draws(network, line.about)):
-        if _is_exact(network, line):
+        if isinstance(line, Witnessed) and _is_exact(_examined(network), line):
             parts = [part for part in parts if not part.names & varied]
         elif further == TRUE:
             further = CONSISTENT
     yield from (condition for condition in (both(*parts), further) if condition != TRUE)
 
 
-def _is_exact(network: CompiledModel, line: Implied) -> bool:
+def _examined(network: CompiledModel) -> tuple[Statement, ...]:
+    """The lines that the search was given: without its findings, or any case taken since."""
+    lines = network.statements
+    end = next(k for k, line in enumerate(lines) if isinstance(line, Implied))
+    return (*lines[:end], *(line for line in lines[end:] if not isinstance(line, Assume)))
+
+
+@lru_cache(maxsize=32)
+def _is_exact(lines: tuple[Statement, ...], line: Witnessed) -> bool:
     """Whether the kernel agrees that the facts can hold just where the line's relation does."""
-    if not isinstance(line, Witnessed):
-        return False
-    network, about = as_written(network), call("list", *map(prob, line.about))
+    network, about = CompiledModel.of(lines), call("list", *map(prob, line.about))
     try:
         condition = constant.expression(network.terms.ground(line.relation))
         line.witness(network, about).check(condition, network.for_kernel(), about)

@@ -60,7 +60,7 @@ class Exclusion:
         check_bound({mask: -weight for mask, weight in weights.items()}, bound, knowledge)
         pairs = zip(bound.premises, bound.multipliers, strict=True)
         strict = (factor for premise, factor in pairs if premise.kind in ("lt", "gt"))
-        require(any(map(assumed.positive, (*weights.values(), *strict))), "nothing is excluded")
+        require(assumed.positive(sympy.Add(*weights.values(), *strict)), "nothing is excluded")
 
 
 @dataclass(frozen=True)
