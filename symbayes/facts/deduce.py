@@ -98,10 +98,11 @@ class Solved:
     def _limited(self, root: Expr) -> bool:
         """Whether it breaks a stated inequality. If so, that one is noted."""
         rules, x = self.run.rules, self.run.field.generators[0]
-        for limit in (fact.relation for fact in rules.knowledge.constraints if fact.is_stated):
+        stated = (fact.relation for fact in rules.knowledge.constraints if fact.is_stated)
+        for limit in (relation for relation in stated if head(relation) != "eq"):
             named = [q for q in map(rules.read, probabilities(limit)) if q in self.run.known]
             values = {rules.space.symbol(rules.term(q)): self._formula(q) for q in named}
-            if head(limit) != "eq" and broken(rules.knowledge, [limit], values, x, root):
+            if broken(rules.knowledge, [limit], values, x, root):
                 self._guards += named
                 self._limits.append(limit)
                 return True

@@ -100,7 +100,8 @@ def _feasibility(network: CompiledModel, about: Term) -> Feasibility:
     """A table or an exclusion for each case, by the simplex method in the symbols."""
     solver = Solver(spelt_knowledge(network, about))
     solver.saturate()
-    tables, exclusions = [], []
+    tables: list[tuple[Expr, tuple[Expr, ...]]] = []
+    exclusions: list[tuple[Expr, Exclusion]] = []
     waiting = [(sympy.S.One, network.assumed)]
     for _ in range(MOST_CASES):
         if not waiting:

@@ -23,7 +23,6 @@ from symbayes.kernel.rules.facts.instances import Instance
 from symbayes.kernel.rules.facts.proofs import CounterExample, Rewrite
 from symbayes.kernel.terms import (
     ONE,
-    TRUE,
     Over,
     Term,
     both,
@@ -92,16 +91,14 @@ def _surplus(knowledge: SpeltKnowledge, difference: Term) -> Term | None:
     form = knowledge.linear(value) if is_plain else None
     if form is None or not all(factor.is_Rational for factor in form.values()):
         return None
-    conditions = {space.quantities[x].given for x in own}
-    given = min(conditions) if len(conditions) == 1 else space.all
+    given = space.quantities[own[0]].given  # being linear, they all have one condition
     masks: dict[sympy.Rational, int] = {}
     for cell in cells(given):
         weight = sympy.Add(*(factor for mask, factor in form.items() if mask >> cell & 1))
         masks[weight] = masks.get(weight, 0) | 1 << cell
     if min(masks) < 0:
         return None
-    condition = space.terms[own[0]].children[1] if len(conditions) == 1 else TRUE
-    return plus(*_weighted(space, masks, condition))
+    return plus(*_weighted(space, masks, space.terms[own[0]].children[1]))
 
 
 def _weighted(

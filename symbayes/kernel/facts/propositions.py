@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, Protocol
+from typing import Protocol
 
 from symbayes.kernel.errors import Place, Unsupported
 from symbayes.kernel.model.domains import Domain
@@ -60,7 +60,6 @@ class StatedFacts(Protocol):
     def is_free(self, variable: Var) -> bool: ...
     def domain(self, variable: Var) -> Domain: ...
     def node(self, variable: Var) -> Node | None: ...
-    def with_draws(self, draws: Iterable[tuple[Var, Term, Term]]) -> Any: ...
 
 
 class _Graph(Protocol):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
-from typing import Any
 
 from symbayes.kernel.errors import Place, SymbayesError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
@@ -29,7 +28,7 @@ from symbayes.kernel.terms import (
     substitute,
 )
 from symbayes.language.compiling.fact_tables import FactTables, check_after_bar
-from symbayes.language.resolution.statements import Draw, Fact, Independent, Ranged, Statement
+from symbayes.language.resolution.statements import Fact, Independent, Ranged, Statement
 
 BINARY = domains.listed([1, 0])
 
@@ -159,12 +158,3 @@ class FactLines:
             at = (taken.get(part, part) for part in conjuncts(given))
             row = folded(relation, {**known, atoms[0]: prob(event, both(*at))})
             yield Constraint(row, place, is_stated=False)
-
-    def with_draws(self, draws: Iterable[tuple[Var, Term, Term]]) -> Any:
-        """The model that has these draws in place of its facts: each a target, a law and a case."""
-        lines = [Draw((target,), law, case) for target, law, case in draws]
-        statements = self._statements
-        kept = (line for line in statements if not isinstance(line, Fact | Independent | Ranged))
-        from symbayes.language.compiling.compiled import CompiledModel  # moved
-
-        return CompiledModel.of([*lines, *kept])

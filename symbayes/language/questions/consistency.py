@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -42,14 +42,17 @@ def as_written(network: CompiledModel) -> CompiledModel:
 
 def fact_conditions(network: CompiledModel, question: Term) -> Iterator[Term]:
     """All that the search has assumed, but for the checked range of a symbol that is varied."""
-    if not network.propositions.relations:
+    lines = [line for line in network.statements if isinstance(line, Implied)]
+    if not lines and not network.propositions.relations:
         return
     varying = (part for part in walk(question) if "symbol" in QUESTIONS.get(head(part), ()))
     varied = frozenset().union(*(part.children[1].names for part in varying))
-    lines = [line for line in network.statements if isinstance(line, Implied)]
     lines += _unexamined(network, lines) if varied else []
-    needed = needed_by(network, question) if lines else []
-    symbols = _tied(network, question.names | _names_in_draws(network, needed))
+    if not lines:
+        return
+    needed = needed_by(network, question)
+    named = question.names | _names_in_draws(network, needed) | _names_in_facts(network, needed)
+    symbols = _tied(network, named)
     for line in lines:
         if not set(needed).isdisjoint(line.about) or line.relation.names & symbols:
             yield from _conditions(network, line, varied)
@@ -104,7 +107,7 @@ def _unexamined(network: CompiledModel, lines: list[Implied]) -> list[Implied]:
     ]
 
 
-def _names_in_facts(network: CompiledModel, about: tuple[Term, ...]) -> frozenset[str]:
+def _names_in_facts(network: CompiledModel, about: Sequence[Term]) -> frozenset[str]:
     facts = zip(network.propositions.relations, network.propositions.variables_of, strict=True)
     own = call("list", *(fact for (fact, _), each in facts if not set(each).isdisjoint(about)))
     return own.names | network.terms.ground(own).names

@@ -52,3 +52,7 @@ def test_a_wrong_range_is_stated(monkeypatch, forge, stated):
 def test_a_range_that_reaches_the_question_by_another_symbol_is_stated():
     lines = f"{UNION}; symbol r in [0, 1]; assume r >= q; x ~ Uniform(0, 1/2)"
     assert ask(lines, "P(x < r)") == ("1", ["q ≥ 0.7"])
+
+
+def test_a_range_that_other_facts_give_to_a_symbol_is_stated():
+    assert ask(f"{UNION}; P(C or D) = q", "P(not C, not D)") == ("1 - q", ["q ≥ 0.7"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
+from typing import TypeVar
 
 from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Derivation, Lemma, Provisos
@@ -13,6 +14,8 @@ from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.facts.deductions import Deduction
 from symbayes.kernel.terms import ONE, ZERO, Term, Var, both, call, conjuncts, head, prob
+
+_N = TypeVar("_N", bound=Network)
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class AsDraws(Deduction):
         return with_priors(network, question, values)
 
 
-def with_priors(network: Network, question: Term, values: Mapping[Term, Term]) -> Network:
+def with_priors(network: _N, question: Term, values: Mapping[Term, Term]) -> _N:
     variables, draws = free_ancestors(network, question), []
     require(variables, "the facts are not just about the propositions behind the draws")
     for variable, given, members in table_rows(network, variables):
@@ -47,8 +50,7 @@ def with_priors(network: Network, question: Term, values: Mapping[Term, Term]) -
         require(not any(share.variables for share in shares), "a prior is not given a value")
         pairs = (call("pair", *pair) for pair in zip(members, shares, strict=True))
         draws.append((variable, call("table", *pairs), given))
-    inner: Network = network.propositions.facts.with_draws(draws)
-    return inner
+    return network.over(network.terms.with_draws(draws))
 
 
 def free_ancestors(network: Network, question: Term) -> list[Var]:
