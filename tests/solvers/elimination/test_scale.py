@@ -100,7 +100,7 @@ def test_a_walk_however_it_is_written(model):
 
 
 def test_single_coefficients_of_a_long_power(monkeypatch):
-    monkeypatch.setattr(recurrence, "WHOLE_POWER", 0)
+    monkeypatch.setattr(recurrence, "_MAX_HELD_BITS", 0)
     item = {2: Fraction(1, 7), 3: Fraction(2, 7), 6: Fraction(4, 7)}
     masses = tuple((x, recurrence.fmpq(p.numerator, p.denominator)) for x, p in item.items())
     wanted, asked = totals([item] * 23), list(range(40, 145))
