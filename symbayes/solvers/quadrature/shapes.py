@@ -71,10 +71,10 @@ def coefficients(expr: Expr, x: Expr, origin: Expr = 0, step: int = 1) -> list[E
 
 def completed_square(total: Expr, x: Expr) -> Expr | None:
     """x^2 - 90 x + 2026 as (x - 45)^2 + 1, whose ball over an interval is far narrower."""
-    if x is None or x**2 not in (term.as_coeff_Mul()[1] for term in total.args):
+    if sum(x in symbols_in(term) for term in total.args) < 2:
         return None
     match coefficients(total, x):
-        case [c, b, a] if all(k.is_Rational for k in (a, b, c)) and 0 < b * b < 4 * a * c:
+        case [c, b, a] if all(k.is_Rational for k in (a, b, c)) and a != 0 and b * b <= 4 * a * c:
             return a * (x + b / (2 * a)) ** 2 + (c - b * b / (4 * a))
     return None
 
