@@ -520,7 +520,8 @@ def test_running_out_of_time_is_no_verdict_against(tmp_path, monkeypatch, model,
         verdicts.add(Judge(found.reference)(answer).verdict)
         stop_the_clock_at(monkeypatch, reading)
         try:
-            assert expect.with_expect(found, part.expect, problem.model, {}).expect_holds
+            with timing.time_limit():  # as in Problem.solve_part
+                assert expect.with_expect(found, part.expect, problem.model, {}).expect_holds
         except OutOfTime:
             refusals += 1
     assert refusals
