@@ -260,14 +260,27 @@ def _fold(kind: type, term: BallFunction, a: Ball, b: Ball) -> Ball:
 
 def _integral(f: BallFunction, a: Ball, b: Ball) -> Ball:
     """By Arb's rigorous quadrature, which needs a finite interval and a bounded integrand."""
-
-    def integrand(z: Ball, must_be_analytic: bool) -> Ball:
-        tick("integrating")
-        return acb(f(z if must_be_analytic else z.real))
-
     goal = ar.two_to(ar.INTEGRAL_SLACK - ctx.prec)
     if not all(end.is_finite() and f(end + arb(0, goal)).is_finite() for end in (a, b)):
         return NAN
     most = _EVALUATIONS_PER_BIT * ctx.prec
-    value = acb.integral(integrand, a, b, rel_tol=goal, abs_tol=0, eval_limit=most, use_heap=True)
-    return value.real if value.rel_accuracy_bits() > ctx.prec // 3 else NAN
+    value = by_arb(f, a, b, rel_tol=goal, abs_tol=0, eval_limit=most, use_heap=True)
+    return value if value.rel_accuracy_bits() > ctx.prec // 3 else NAN
+
+
+def by_arb(f: BallFunction, a: Ball, b: Ball, **options: object) -> Ball:
+    """`acb.integral`, which would turn an exception in the integrand into a SystemError."""
+    raised: list[BaseException] = []
+
+    def integrand(z: Ball, must_be_analytic: bool) -> Ball:
+        try:
+            tick("integrating")
+            return acb(NAN if raised else f(z if must_be_analytic else z.real))
+        except BaseException as error:
+            raised.append(error)
+            return acb(NAN)
+
+    value = acb.integral(integrand, a, b, **options)
+    if raised:
+        raise raised[0]
+    return value.real

@@ -19,7 +19,6 @@ from symbayes.kernel.balls.arithmetic import (
     sign_of,
 )
 from symbayes.kernel.balls.exact import rational
-from symbayes.kernel.balls.signs import sign as sign  # moved
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.functions import Expr
 from symbayes.runtime import limits

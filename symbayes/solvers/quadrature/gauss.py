@@ -13,7 +13,7 @@ import math
 from dataclasses import dataclass
 from itertools import count
 
-from flint import acb, ctx, fmpq
+from flint import ctx, fmpq
 
 from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import (
@@ -27,6 +27,7 @@ from symbayes.kernel.balls.arithmetic import (
     precision,
     two_to,
 )
+from symbayes.kernel.balls.compiler import by_arb
 from symbayes.kernel.clock import tick
 from symbayes.kernel.functions import Expr
 from symbayes.solvers.quadrature.errors import NotConvergent, Unsettled
@@ -139,15 +140,15 @@ class _Integration:
         if not (sample.is_finite() and panel.value.is_finite()):
             return False
         goal = (self.mass.max(sample.abs_lower()) * two_to(-self.bits - 8) + sample.rad()).upper()
-        value = acb.integral(
-            lambda z, must_be_analytic: acb(f(z if must_be_analytic else z.real)),
+        value = by_arb(
+            f,
             panel.low,
             panel.high,
             abs_tol=goal,
             rel_tol=two_to(-self.bits - 8),
             deg_limit=2 * self.bits,
             depth_limit=1,  # no splitting
-        ).real
+        )
         allowed = (self.mass + value.abs_lower()) * two_to(-self.bits - 3)
         if not value.rad() <= allowed + _BLUR * sample.rad():
             return False

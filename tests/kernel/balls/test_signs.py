@@ -14,6 +14,8 @@ from sympy import exp, floor, log, oo, pi, sqrt
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls.exact import rational
 from symbayes.kernel.balls.signs import ball, estimating, rational_bounds, sign
+from symbayes.kernel.errors import OutOfTime
+from symbayes.runtime.timing import time_limit
 
 x, y, n = sympy.symbols("x y n")
 mp = mpmath.mp.clone()
@@ -145,6 +147,13 @@ def test_the_use_of_an_estimator_is_recorded(expr):
         assert not estimates.was_used
         assert sign(expr) == -1
         assert estimates.was_used
+
+
+def test_time_can_run_out_inside_arbs_quadrature():
+    area = fn.Integral(exp(x**3), x, 0, 1)
+    with pytest.raises(OutOfTime, match="while integrating"), time_limit(1e-9):
+        sign(area)
+    assert sign(area) == 1
 
 
 def test_rational_bounds():
