@@ -149,7 +149,7 @@ def _exhibit(
         )
 
 
-def written(problem: api.Problem, layout: Layout) -> document.Problem:
+def written(problem: api.Problem, layout: Layout) -> document.Exercise:
     """Every part is solved, even for a question sheet, but only what is to be shown is returned."""
     form, digits = FORMATS[layout.suffix], layout.digits or DIGITS
     writer, show = form.writer(layout.room), layout.show
@@ -176,7 +176,7 @@ def written(problem: api.Problem, layout: Layout) -> document.Problem:
         space = points(part.space or layout.space) if show == "questions" else 0
         parts.append(document.Part(writer.words(label), asked, part.marks, space, steps, exhibits))
     numbers = (call("eq", Name(name), value) for name, value in problem.values.items())
-    return document.Problem(
+    return document.Exercise(
         layout.number,
         writer.words(problem.file.title),
         writer.words(problem.file.source) if show == "solutions" else "",

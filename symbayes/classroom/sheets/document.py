@@ -40,7 +40,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Problem:
+class Exercise:
     """`values` says which numbers a variant has, in a key."""
 
     number: int
@@ -60,7 +60,7 @@ class Copy:
     """The problems of one variant, or of a sheet that has none."""
 
     variant: int | None
-    problems: tuple[Problem, ...]
+    problems: tuple[Exercise, ...]
 
     @property
     def marks(self) -> Fraction | None:
