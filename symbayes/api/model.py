@@ -26,6 +26,7 @@ from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.notation.parse import Origin, parse_expression, parse_model
 from symbayes.language.questions.inner import as_a_whole
 from symbayes.language.questions.posing import check
+from symbayes.language.questions.soundness import check_value
 from symbayes.language.resolution.scope import Scope
 from symbayes.language.resolution.statements import Define
 from symbayes.language.resolution.vocabulary import plain_name
@@ -34,7 +35,8 @@ from symbayes.runtime.failures import did_you_mean, explained
 from symbayes.runtime.timing import time_limit
 from symbayes.solvers.integration.definite import Divergent
 from symbayes.tactics.planner import derive
-from symbayes.tactics.soundness import check_value, examine
+from symbayes.tactics.record import Record
+from symbayes.tactics.soundness import examine
 
 Settings = Mapping[str, tuple[Term, Place | None]]
 
@@ -66,6 +68,7 @@ class Model:
         with time_limit():
             statements, self._symbols = to_statements(lines)
             self._scope = Scope(statements)
+        self._record = Record()
         self._networks: dict[frozenset[tuple[str, Term]], CompiledModel] = {}
 
     @classmethod
@@ -150,11 +153,17 @@ class Model:
             return substitute(question, values), self._network(values)
 
     def answer(
-        self, term: Term, settings: Settings, shown: str | None = None, place: Place | None = None
+        self,
+        term: Term,
+        settings: Settings,
+        shown: str | None = None,
+        place: Place | None = None,
+        part: str = "",
     ) -> Result:
+        """Later questions know what this one shows by the name of its `part`, or by its text."""
         with placed(place), time_limit():
             question, network = self.resolved(term, settings, place)
-            return _derived(network, question, shown or text(question))
+            return self._derived(network, question, shown or text(question), part)
 
     def _values(self, settings: Settings) -> dict[str, Term]:
         values: dict[str, Term] = {}
@@ -176,7 +185,7 @@ class Model:
                 _refuse_set_indices(value, values)
                 value = substitute(value, values)
                 if has_question(value):
-                    result = _derived(self._network(values), value, "")
+                    result = self._derived(self._network(values), value, "")
                     if any(name.endswith(TWIN) for name in result.network.terms.lines):
                         raise InputError(f"{text(value)} is random, so it is no value for {name}")
                     if head(value := result.value) == "set":
@@ -202,13 +211,15 @@ class Model:
             self._networks[key] = network
         return self._networks[key]
 
-
-def _derived(network: CompiledModel, question: Term, shown: str) -> Result:
-    """The one way to a result: through the checker."""
-    function = as_a_whole(network, question)
-    derivation = derive(function.network, function.question, function.listed)
-    report = check(derivation, function.network, function.question)
-    return Result(shown, derivation, function.network.meeting_all(derivation.assumed), report)
+    def _derived(
+        self, network: CompiledModel, question: Term, shown: str, part: str = ""
+    ) -> Result:
+        """The one way to a result: through the kernel."""
+        whole = as_a_whole(network, question)
+        derivation = derive(whole.network, whole.question, whole.listed, record=self._record)
+        report = check(derivation, whole.network, whole.question)
+        self._record.accept(part or shown, derivation, whole.network)
+        return Result(shown, derivation, whole.network.meeting_all(derivation.assumed), report)
 
 
 def _refuse_set_indices(question: Term, values: Mapping[str, Term]) -> None:

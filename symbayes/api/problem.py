@@ -66,7 +66,9 @@ class Problem:
         if part.ask is None:
             assert part.prove is not None
             return self.model.proof(part.prove.term, settings, part.prove.text, part.prove.place)
-        result = self.model.answer(part.ask.term, settings, part.ask.text, part.ask.place)
+        numbers = (f"part {k}" for k, each in enumerate(self.parts, 1) if each is part)
+        ask, name = part.ask, next(numbers, "")
+        result = self.model.answer(ask.term, settings, ask.text, ask.place, name)
         if part.expect is None or not all(
             self.model.is_symbol(n) and n not in own for n in overrides or ()
         ):

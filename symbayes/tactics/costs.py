@@ -12,4 +12,8 @@ BY_NAME_ONLY = LAST_RESORT + 1  # what costs more than the last resort has to be
 GENERAL_LOOK_UP = 4  # a line of the model for all values of a name: a formula, not a number
 FEW_CASES = 12  # a reader follows so many hypotheses, or values of a symbol, one by one
 FEW_HIDDEN = 3  # and keeps so many hidden variables in mind
-SHORTER = 0.8  # a formula is easier than the one its author typed if it is this much shorter
+
+# A rewritten formula is what the rest of the proof works on. It costs the reader a line, and the
+# form that the author typed, so it is the cheaper route only at under this share of the length.
+SHORTER_FORMULA = 0.8
+SHORTER_INTEGRAND = 0.85  # this one is met only once, where the other is cited again and again

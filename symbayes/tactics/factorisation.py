@@ -22,6 +22,7 @@ from symbayes.kernel.model.plates import (
     statistics,
     with_stand_ins,
 )
+from symbayes.kernel.rules.separation import behind
 from symbayes.kernel.terms import (
     COMPARISONS,
     ONE,
@@ -45,7 +46,7 @@ from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Writer
 from symbayes.solvers.integration.regions import Stuck, regions
-from symbayes.tactics.separation import Values, informed
+from symbayes.tactics.separation import Values
 
 FEW_ITEMS = 3  # so few like draws are written out one by one
 FEW_NAMES = 4  # a product over so few lines of the model puts the likelihood before the prior
@@ -72,7 +73,7 @@ def plates(network: CompiledModel, lifted: Term, fixed: Values) -> list[Plate]:
     while found:
         named = [
             *mentioned(network, without(lifted, found), fixed),
-            *informed(network, fixed, fixed),
+            *behind(network, fixed),
             *fixed,
         ]
         private = [name for each in found for name in each.private]

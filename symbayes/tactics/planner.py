@@ -10,9 +10,10 @@ from symbayes.kernel.algebra.calculus import Undecided
 from symbayes.kernel.derivation import Derivation, Lemma
 from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError, Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.question import conditions
 from symbayes.kernel.terms import QUESTIONS, TRUE, Term, both, conjuncts, head, prob
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.opening import conditions, opening
+from symbayes.language.questions.opening import opening
 from symbayes.printing.text import text
 from symbayes.runtime import limits
 from symbayes.solvers.forms.tidy import tidy
@@ -129,7 +130,9 @@ class Planner:
         planner = self._fresh(network, replace(framing, names_totals=True), method)
         try:
             derivation = planner.derivation(goal)
-            is_done = planner.named_totals.isdisjoint(derivation.main.value.names)
+            is_done = planner.named_totals.isdisjoint(
+                refusals.arbitrary_constants(network, derivation)
+            )
         except Undecided as error:
             if planner.named_totals.isdisjoint(x.name for x in symbols_in(error.subject)):
                 raise
@@ -137,7 +140,7 @@ class Planner:
         if not is_done:
             planner = self._fresh(network, framing, method)
             derivation = planner.derivation(goal)
-        refusals.check_result(network, derivation, planner.improper)
+        refusals.check_result(network, derivation)
         if planner.has_used_method:
             self._workings["method used"] = True
         return derivation

@@ -91,6 +91,11 @@ class Shown:
     part: str
 
 
+def _is_refusal(work: object) -> bool:
+    """One is kept only for its own question, whose place in the file it may come to name."""
+    return isinstance(work, Footprint) and isinstance(work.outcome, Exception)
+
+
 @dataclass
 class _Notes:
     """What was worked out for one question."""
@@ -126,6 +131,7 @@ class Record:
     def accept(self, part: str, derivation: Derivation, network: CompiledModel) -> None:
         """Keep the work on a part, whose derivation in that network the kernel has checked."""
         notes, self._draft = self._draft, _Notes()
+        notes.work = {name: work for name, work in notes.work.items() if not _is_refusal(work)}
         network = network.meeting_all(derivation.assumed)
         for lemma in (*derivation.evidence, *derivation.lemmas()):
             if lemma.steps:

@@ -3,7 +3,13 @@
 from __future__ import annotations
 
 from symbayes.tactics import costs, facts, optima, quantiles
-from symbayes.tactics.calculation import elimination, tabulation, total_weight, writing_out
+from symbayes.tactics.calculation import (
+    elimination,
+    substitution,
+    tabulation,
+    total_weight,
+    writing_out,
+)
 from symbayes.tactics.distributions import density, family, listing
 from symbayes.tactics.expectations import averaging, definitions, linearity, means, moments, tower
 from symbayes.tactics.probabilities import (
@@ -52,9 +58,7 @@ TABLE = (
     moments.of_a_total,
     averaging.by_parts,
     averaging.over_everything,
-    definitions.variance,
-    definitions.standard_deviation,
-    definitions.median,
+    definitions.by_definition,
     definitions.interval,
     # Distributions
     listing.each_value,
@@ -70,6 +74,8 @@ TABLE = (
     total_weight.as_a_constant,
     tabulation.table_of_hypotheses,
     writing_out.term_by_term,
-    elimination.after_look_ups,
-    elimination.calculation,
+    substitution.after_look_ups,
+    substitution.at_once,
+    elimination.after_collecting,
+    elimination.elimination,
 )

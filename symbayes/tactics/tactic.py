@@ -56,6 +56,7 @@ class Tactic:
 
     - "open P", "open E": about variables whose distribution the stated facts do not settle
     - "sum": a sum or an integral; "formula": any other term
+    - "integral": a sum or an integral, once its lemmas and the model's lines are put in
     - "question": a whole question, whose symbols may yet be gone through case by case
 
     A remedy is tried whatever the last refusal was, and its own refusal takes that one's place.

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from symbayes.kernel.balls.digits import decimal, sign
-from symbayes.kernel.derivation import Lemma
-from symbayes.kernel.families import FAMILIES
+from symbayes.kernel.balls.signs import sign
+from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model import laws
-from symbayes.kernel.replay import Report
+from symbayes.kernel.replay import Report, check_step
 from symbayes.kernel.rules.distributions import Recognise
+from symbayes.kernel.rules.substitution import Algebra
 from symbayes.kernel.terms import (
     INF,
     INTERVALS,
@@ -31,8 +31,10 @@ from symbayes.kernel.terms import (
 )
 from symbayes.kernel.terms import replace as replaced
 from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.language.resolution.family_words import words_of
 from symbayes.pages.narration.phrases import listing
 from symbayes.pages.page import Decimal, Inline, Line
+from symbayes.solvers.quadrature.digits import decimal
 
 
 def posterior(goal: Term, function: Lemma) -> Term:
@@ -61,9 +63,9 @@ def family_sentence(result: Line) -> list[Inline]:
     noun = "density" if laws.is_continuous(result.right) else "distribution"
     article = "an" if kind[0] in "AEIO" else "a"
     is_plain = all(head(arg) != "keyword" for arg in result.right.children)
-    convention = FAMILIES[kind].convention
+    convention = words_of(kind).convention
     second = [f", where {convention}"] if convention and is_plain else []
-    name = FAMILIES[kind].in_words or kind
+    name = words_of(kind).in_words or kind
     return [f"This is the kernel of {article} {name} {noun}, so ", result, *second, "."]
 
 
@@ -86,9 +88,7 @@ def _are_partners(interval: Term, roots: list[Over]) -> bool:
     return any(root in ends and end in walk(root.body) for root in roots for end in ends)
 
 
-def with_named_roots(lemma: Lemma) -> tuple[Term, list[Inline]]:
-    """The value with a name for each root in it, and the words that say what the names are."""
-    value = lemma.value
+def _outermost_roots(value: Term) -> list[Over]:
     roots: list[Over] = []
     waiting = [value]
     while waiting:
@@ -97,6 +97,23 @@ def with_named_roots(lemma: Lemma) -> tuple[Term, list[Inline]]:
             waiting += part.children
         elif part not in roots:
             roots.append(part)
+    return roots
+
+
+def _equation(root: Over, network: CompiledModel) -> Term:
+    """With its one constant term on the right. The page makes that line, so it has it checked."""
+    terms = operands(root.body, "add")
+    levels = [term for term in terms if not term.names]
+    if len(levels) != 1:
+        return call("eq", root.body, ZERO)
+    left, right = plus(*(term for term in terms if term.names)), -levels[0]
+    check_step(root.body, Step(Algebra(), left - right), network, root.ranges)
+    return call("eq", left, right)
+
+
+def with_named_roots(lemma: Lemma, network: CompiledModel) -> tuple[Term, list[Inline]]:
+    """The value with a name for each root in it, and the words that say what the names are."""
+    value, roots = lemma.value, _outermost_roots(lemma.value)
     taken = {*value.names, *lemma.goal.names, *(v.name for v in lemma.goal.variables)}
     if head(lemma.goal) == "HDI" and head(value) == "[]" and _are_partners(value, roots):
         names = [Name(fresh(letter, taken)) for letter in "ab"]
@@ -107,13 +124,7 @@ def with_named_roots(lemma: Lemma) -> tuple[Term, list[Inline]]:
     ]
     words: list[Inline] = []
     for root, name in zip(roots, names, strict=True):
-        level, *rest = [t for t in operands(root.body, "add") if not t.names] or [ZERO]
-        sides = (
-            (root.body, ZERO)
-            if rest or level == ZERO
-            else (plus(*(t for t in operands(root.body, "add") if t.names)), -level)
-        )
-        equation = substitute(call("eq", *sides), {root.ranges[0][0]: name})
+        equation = substitute(_equation(root, network), {root.ranges[0][0]: name})
         words += [" and " if words else "where ", name, " is the root of ", equation]
         words += [] if root.ranges[0][1] == REALS else [" in ", root.ranges[0][1]]
     return replaced(value, dict(zip(roots, names, strict=True))), [*words, ". "] if words else []
@@ -144,6 +155,8 @@ def closing(
             f"No closed form was found{words}"
             + ("; the digits are computed numerically. " if has_digits else ". ")
         )
+    if report.rests_on_quadrature:
+        parts.append("That the integrals are finite was found by quadrature, and is not proved. ")
     for proviso in report.provisos:
         parts += ["This holds wherever ", proviso, ". "]
     return [*parts[:-1], str(parts[-1]).rstrip()] if parts else []

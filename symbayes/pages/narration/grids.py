@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
-from symbayes.kernel.balls import decimal
 from symbayes.kernel.derivation import Step, Summary
 from symbayes.kernel.evaluation.arithmetic import Value, is_known, lift
 from symbayes.kernel.model.folding import constant
+from symbayes.kernel.replay import check_step
 from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
-from symbayes.kernel.rules.elimination.moves import Convolve, Introduce, SumOut
-from symbayes.kernel.rules.substitution import Tabulate
+from symbayes.kernel.rules.elimination.moves import Convolve, Introduce, Move, SumOut
+from symbayes.kernel.rules.substitution import Algebra, Tabulate
 from symbayes.kernel.terms import (
     ONE,
     Label,
@@ -30,15 +31,13 @@ from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.narration import phrases
 from symbayes.pages.page import Block, Cell, Decimal, Equations, Grid, Line, Paragraph
 from symbayes.solvers.forms.writer import Writer, length
+from symbayes.solvers.quadrature.digits import decimal
 
+Row = TypeVar("Row")
 MOST_ROWS = 30
 MOST_MOVES = 8
 SMALL_TABLE = 8
 LONG_CELL = 11
-
-
-def has_cases(term: Term) -> bool:
-    return term.has("if")
 
 
 def is_displayed(step: Step) -> bool:
@@ -78,14 +77,12 @@ def _working(rows: Sequence[Sequence[Term]]) -> tuple[tuple[Cell, ...], ...]:
     )
 
 
-def _shortened(
-    rows: Sequence[tuple[Cell, ...]], keep: int = 0
-) -> tuple[tuple[Cell, ...] | None, ...]:
+def _shortened(rows: Sequence[Row], keep: int = 0) -> tuple[Row | None, ...]:
     """The first and last rows of a long table, and those round row `keep`."""
     if len(rows) <= MOST_ROWS:
         return tuple(rows)
     shown = sorted({0, 1, *range(max(keep - 3, 0), min(keep + 4, len(rows))), len(rows) - 1})
-    found: list[tuple[Cell, ...] | None] = []
+    found: list[Row | None] = []
     for before, k in zip([-1, *shown], shown, strict=False):
         found += [rows[k]] if k == before + 1 else [None, rows[k]]
     return tuple(found)
@@ -156,63 +153,55 @@ def eliminations(rule: Eliminate, network: CompiledModel, *, is_full: bool) -> I
     tables = [move.output for move in moves if isinstance(move.output, Table)]
     tables = [*(move.table for move in moves if isinstance(move, Convolve)), *tables]
     if len(moves) > MOST_MOVES * (5 if is_full else 1):
-        totals = " with running totals," if any(isinstance(m, Introduce) for m in moves) else ""
-        count = sum(not isinstance(move, Introduce) for move in moves)
-        count += sum(len(move.summed) for move in moves if isinstance(move, Convolve))
-        largest = (
-            f"; the largest table has {max(len(t.cells) for t in tables):,} entries"
-            if tables
-            else ""
-        )
-        yield Paragraph(
-            (
-                f"The {count:,} variables are eliminated one at a time,{totals} "
-                f"and each result is checked in full{largest}.",
-            )
-        )
+        yield _summary(moves, tables)
         return
-    lines = []
-    for move in moves:
-        if isinstance(move, Convolve):
-            body = times(call("eq", move.meaning, Name(move.name)), *move.factors)
-            weight = Over("sum", move.summed, body)
-            lines.append(Line(move.table, weight, reason="convolution", rule="convolution"))
-            continue
-        if isinstance(move, Introduce):
-            lines.append(
-                Line(Name(move.name), move.meaning, reason="a new variable", rule="definition")
-            )
-            continue
-        total, words = (
-            Over("sum", ((move.name, move.members),), times(*move.inputs)),
-            phrases.identity(move),
-        )
-        sides = (move.output, total) if isinstance(move.output, Table) else (total, move.output)
-        is_sum = isinstance(move, SumOut)
-        lines.append(
-            Line(
-                sides[0],
-                sides[1],
-                reason="" if is_sum else words,
-                rule="sum-out" if is_sum else "integrals",
-            )
-        )
     is_joint = any(isinstance(move, Convolve) for move in moves)
     lead = "Independent terms matter only through their total, so" if is_joint else ""
     yield Paragraph((lead or "Eliminating one variable at a time,",))
-    yield Equations(tuple(lines))
-    is_small = sum(len(table.cells) for table in tables) <= 2 * SMALL_TABLE
-    for table in tables if is_full or is_small else ():
-        yield _cells(table, network)
+    yield Equations(tuple(map(_move, moves)))
+    if is_full or sum(len(table.cells) for table in tables) <= 2 * SMALL_TABLE:
+        yield from (_cells(table, network) for table in tables)
+
+
+def _summary(moves: Sequence[Move], tables: Sequence[Table]) -> Paragraph:
+    totals = " with running totals," if any(isinstance(m, Introduce) for m in moves) else ""
+    count = sum(not isinstance(move, Introduce) for move in moves)
+    count += sum(len(move.summed) for move in moves if isinstance(move, Convolve))
+    words = f"The {count:,} variables are eliminated one at a time,{totals} "
+    words += "and each result is checked in full"
+    if tables:
+        words += f"; the largest table has {max(len(t.cells) for t in tables):,} entries"
+    return Paragraph((words + ".",))
+
+
+def _move(move: Move) -> Line:
+    """The equation that the kernel checked for it."""
+    if isinstance(move, Convolve):
+        body = times(call("eq", move.meaning, Name(move.name)), *move.factors)
+        weight = Over("sum", move.summed, body)
+        return Line(move.table, weight, reason="convolution", rule="convolution")
+    if isinstance(move, Introduce):
+        return Line(Name(move.name), move.meaning, reason="a new variable", rule="definition")
+    total = Over("sum", ((move.name, move.members),), times(*move.inputs))
+    left, right = (move.output, total) if isinstance(move.output, Table) else (total, move.output)
+    if isinstance(move, SumOut):
+        return Line(left, right, rule="sum-out")
+    return Line(left, right, reason=phrases.identity(move), rule="integrals")
 
 
 def _cells(table: Table, network: CompiledModel) -> Grid:
-    write = Writer(network.assumed, network.style)
+    """Only the cells that are printed are written as terms, and each of those is checked."""
+    write, cells = Writer(network.assumed, network.style), list(table.cells.items())
 
     def term(value: Value) -> Cell:
-        return (Label(value) if isinstance(value, str) else write(lift(value)),)
+        if isinstance(value, str):
+            return (Label(value),)
+        shown = write(lift(value))
+        check_step(Table("", (), {(): value}, table.free), Step(Algebra(), shown), network)
+        return (shown,)
 
-    rows = [(*map(term, key), term(cell)) for key, cell in table.cells.items()]
-    return Grid(
-        (*((Name(name),) for name in table.scope), (table,)), _shortened(rows), rule="sum-out"
+    rows = tuple(
+        None if k is None else (*map(term, cells[k][0]), term(cells[k][1]))
+        for k in _shortened(range(len(cells)))
     )
+    return Grid((*((Name(name),) for name in table.scope), (table,)), rows, rule="sum-out")

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from symbayes.kernel.balls import decimal
 from symbayes.kernel.derivation import Derivation, Lemma, Step, Summary
 from symbayes.kernel.replay import Report
 from symbayes.kernel.rules.by_cases import ByCases
@@ -15,35 +13,41 @@ from symbayes.kernel.rules.distributions import Recognise
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.factorisation import Factorise
 from symbayes.kernel.rules.facts.deductions import Deduction
-from symbayes.kernel.rules.probability import Bayes, Definition, Improper, ProductRule
+from symbayes.kernel.rules.improper import Improper
+from symbayes.kernel.rules.probability import Bayes, Definition, ProductRule
 from symbayes.kernel.rules.substitution import Algebra, Tabulate
 from symbayes.kernel.terms import (
-    ONE,
     QUESTIONS,
-    ZERO,
     Name,
     Num,
     Over,
-    Table,
     Term,
     head,
-    operands,
-    walk,
 )
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.narration import endings, grids, inner_pages, phrases
 from symbayes.pages.narration.abbreviations import abbreviated
 from symbayes.pages.narration.fact_pages import tell_deduction
+from symbayes.pages.narration.folding import (
+    CLUMSY,
+    folded,
+    has_huge_number,
+    is_repeated,
+    is_table,
+    kept,
+)
 from symbayes.pages.page import Block, Decimal, Equations, Inline, Line, Page, Paragraph
-from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import length
+from symbayes.solvers.quadrature.digits import decimal
 from symbayes.tactics.probabilities.look_up import is_plain
 
 Detail = Literal["brief", "normal", "full"]
 DETAILS = ("brief", "normal", "full")
-HUGE, CLUMSY = 40, 75  # lengths of a number and of a formula
 MOST_CASES = 4  # of more cases, only the first two are told
-MOST_LEMMAS = 8  # of more lemmas of one step, only the first few and the last are told
+MOST_LEMMAS = 8  # and likewise of the lemmas of one step
+MOST_INLINE = 4  # so many look-ups fit in a sentence,
+LONGEST_INLINE = 14  # if none is longer than this
+SHORT_VALUE = 12  # a lemma that ends in one shorter line ends in its sentence
 
 
 def narrate(
@@ -63,45 +67,9 @@ def narrate(
     return abbreviated(tuple(narrator.blocks))
 
 
-def is_table(term: Term) -> bool:
-    """Whether a term is a look-up, which says nothing when it is printed as a formula."""
-    return any(
-        (isinstance(part, Table) and part.scope) or head(part) == "select" for part in walk(term)
-    )
-
-
-def _ingredients(term: Term) -> Counter[Term]:
-    """Equal for two terms that differ only in how a product or quotient is arranged."""
-    if head(term) in ("mul", "div"):
-        return sum(map(_ingredients, term.children), Counter())
-    return Counter([term] if term != ONE else [])
-
-
-def _is_dull(line: Line, lemma: Lemma, *, is_full: bool) -> bool:
-    """Whether the line is a look-up in a table, or is mostly the digits of a huge number."""
-    is_case_list = line.rule in ("each-value", "substitution") and grids.has_cases(line.right)
-    is_huge = length(line.right) > 3 * CLUMSY and not line.right.variables
-    is_huge &= line.right != lemma.value or not endings.standing(line.right)
-    is_huge |= any(isinstance(part, Num) and length(part) > HUGE for part in walk(line.right))
-    return (
-        is_table(line.right) or (bool(lemma.ranges) and is_case_list) or (is_huge and not is_full)
-    )
-
-
-def _replaces(line: Line, above: Line) -> bool:
-    """Whether the line above is only a clumsier form of this one."""
-    if line.rule == "expansion" or ZERO in operands(above.right, "mul"):
-        return True
-    if line.rule not in ("algebra", "model", "substitution") or above.right.variables:
-        return False
-    old, new = length(above.right), length(line.right)
-    totals = [sum(isinstance(t, Over) for t in walk(each.right)) for each in (above, line)]
-    is_filled_in = line.rule != "algebra" and totals[0] > totals[1]
-    return (
-        is_filled_in
-        or (old > CLUMSY and new < old / 2)
-        or _ingredients(line.right) == _ingredients(above.right)
-    )
+def _line(step: Step, before: Term) -> Line:
+    rule, reason = phrases.reason(step, before)
+    return Line(None, step.after, reason=reason, rule=rule)
 
 
 def _is_immediate(lemma: Lemma) -> bool:
@@ -165,9 +133,10 @@ class Narrator:
         else:
             self.say(f"From {source}, ", Line(goal, value, rule="earlier"), ".")
 
-    def line(self, step: Step, before: Term, left: Term | None) -> Line:
-        rule, reason = phrases.reason(step, before)
-        return Line(left, step.after, reason=reason, rule=rule)
+    def lines(self, lemma: Lemma) -> list[Line]:
+        """Those of a whole lemma, where nothing has to be told between them."""
+        links = folded(lemma, self.network).links()
+        return self.kept(lemma, [_line(step, before) for before, step in links], is_closing=True)
 
     def is_lookup(self, lemma: Lemma) -> bool:
         """Whether it is one line of the model, perhaps once a condition that is idle is dropped."""
@@ -202,29 +171,23 @@ class Narrator:
 
     def tell_lookups(self, lemmas: list[Lemma]) -> None:
         self.told.update(lemmas)
-        if any(length(lemma.steps[0].after) > 14 for lemma in lemmas) or len(lemmas) > 4:
-            chains = (
-                self.kept(m, [self.line(s, b, None) for b, s in m.links()], is_closing=True)
-                for m in lemmas
-            )
+        firsts = [lemma.steps[0].after for lemma in lemmas]
+        if len(lemmas) > MOST_INLINE or max(map(length, firsts)) > LONGEST_INLINE:
             is_second = Paragraph(("From the model,",)) in self.blocks[-2:-1]
             opening = "Likewise," if is_second else "From the model,"
-            self.show([opening], [line for lines in chains for line in lines])
+            self.show([opening], [line for lemma in lemmas for line in self.lines(lemma)])
             return
-        is_complement = all(phrases.is_complement(lemma.steps[0].after) for lemma in lemmas)
-        start = "By the sum rule, " if is_complement else "From the model, "
-        is_again = (
-            self.blocks and isinstance(last := self.blocks[-1], Paragraph) and start in last.parts
-        )
+        start, rule = "From the model, ", "model"
+        if all(map(phrases.is_complement, firsts)):
+            start, rule = "By the sum rule, ", "sum-rule"
+        last = self.blocks[-1] if self.blocks else None
+        is_again = isinstance(last, Paragraph) and start in last.parts
         parts: list[Inline] = ["Likewise, " if is_again else start]
-        for k, lemma in enumerate(lemmas):
-            rule = "sum-rule" if is_complement else "model"
-            steps = [step.after for step in lemma.steps]
-            parts += [
-                Line(lemma.goal, steps[0], rule=rule),
-                *(p for t in steps[1:] for p in (" ", Line(None, t, rule="algebra"))),
-            ]
-            parts.append("." if k == len(lemmas) - 1 else " and " if k == len(lemmas) - 2 else ", ")
+        for lemma, mark in zip(lemmas, phrases.joins(len(lemmas), "."), strict=True):
+            parts.append(Line(lemma.goal, lemma.steps[0].after, rule=rule))
+            for step in lemma.steps[1:]:
+                parts += [" ", Line(None, step.after, rule="algebra")]
+            parts.append(mark)
         self.say(*parts)
 
     def tell(self, lemma: Lemma, role: str) -> None:
@@ -236,45 +199,30 @@ class Narrator:
         if source is not None and not self.is_lookup(lemma):
             self.quote(source, lemma.goal, lemma.value)
             return
-        first = lemma.steps[0].rule if lemma.steps else None
-        if isinstance(first, Improper):
-            weight = Line(lemma.value, lemma.goal, rule="constant")
-            self.say(
-                "Write ", weight, " for the prior's total weight: a constant, which will cancel."
-            )
-            return
-        if isinstance(first, Deduction):
-            tell_deduction(self, lemma)
-            return
-        if isinstance(first, ByCases) and head(lemma.goal) == "Dist":
-            self.tell_distributions(lemma, first)
-            return
-        if isinstance(first, Recognise) and first.kernel is not None:
-            self.tell_kernel(lemma, lemma.steps[0], first)
-            return
-        if not (is_main or isinstance(first, Bayes | ProductRule | Definition)):
-            for before, step in lemma.links():
-                self.tell_used(step, before)
-        last_block = self.blocks[-1:]
-        opening: Sequence[Inline] = phrases.opening(lemma, role, self.network)
-        lines: list[Line] = []
-        for before, step in lemma.links():
-            if any(map(self.is_worth_telling, step.rule.uses)) or grids.is_displayed(step):
-                if self.show(opening, self.kept(lemma, lines, is_closing=False)):
-                    opening = ["So"]
-                lines = []
-                count = len(self.blocks), self.blocks[-1:]
-                self.tell_used(step, before)
-                self.tell_aside(step, before, lemma)
-                if isinstance(step.rule, Summary | ByCases):
-                    opening = phrases.conclusion(step, before)
-                elif count != (len(self.blocks), self.blocks[-1:]) and step is not lemma.steps[0]:
-                    opening = phrases.resumption(lemma, is_main=is_main)
-            lines.append(self.line(step, before, None))
-        lines = self.kept(lemma, lines, is_closing=True)
+        match rule := lemma.steps[0].rule if lemma.steps else None:
+            case Improper():
+                weight = Line(lemma.value, lemma.goal, rule="constant")
+                words = " for the prior's total weight: a constant, which will cancel."
+                self.say("Write ", weight, words)
+            case Deduction():
+                tell_deduction(self, lemma)
+            case ByCases() if head(lemma.goal) == "Dist":
+                self.tell_distributions(lemma, rule)
+            case Recognise(kernel=Term() as kernel):
+                self.tell_kernel(lemma, rule.function, kernel)
+            case _:
+                if not (is_main or isinstance(rule, Bayes | ProductRule | Definition)):
+                    for before, step in lemma.links():
+                        self.tell_used(step, before)
+                self.tell_chain(lemma, role)
+
+    def tell_chain(self, lemma: Lemma, role: str) -> None:
+        """The lemma's lines, and how it ends."""
+        is_main, last_block = lemma is self.derivation.main, self.blocks[-1:]
+        opening, lines = self.tell_until_last_aside(lemma, role)
         if is_main:
             self.conclude(lemma, opening, lines)
-        elif len(lines) == 1 and opening == ["Hence"] and length(lines[0].right) < 12:
+        elif len(lines) == 1 and opening == ["Hence"] and length(lines[0].right) < SHORT_VALUE:
             self.say("Hence ", replace(lines[0], reason=""), ".")
         elif head(lemma.goal) == "Dist":
             self.show(opening, [endings.distribution_line(lines[-1], lemma)])
@@ -284,9 +232,27 @@ class Narrator:
             self.tell_size("It" if last_block != self.blocks[-1:] else lemma.goal, lemma.value)
         self.said.add((lemma.goal, lemma.value))
 
+    def tell_until_last_aside(self, lemma: Lemma, role: str) -> tuple[list[Inline], list[Line]]:
+        """A chain breaks off for each lemma or table that it needs. Gives what is left of it."""
+        opening, lines = phrases.opening(lemma, role, self.network), list[Line]()
+        for k, (before, step) in enumerate(folded(lemma, self.network).links()):
+            if any(map(self.is_worth_telling, step.rule.uses)) or grids.is_displayed(step):
+                if self.show(opening, self.kept(lemma, lines, is_closing=False)):
+                    opening = ["So"]
+                lines = []
+                count = len(self.blocks), self.blocks[-1:]
+                self.tell_used(step, before)
+                self.tell_aside(step, before, lemma)
+                if isinstance(step.rule, Summary | ByCases):
+                    opening = phrases.conclusion(step, before)
+                elif k > 0 and count != (len(self.blocks), self.blocks[-1:]):
+                    opening = phrases.resumption(lemma, is_main=lemma is self.derivation.main)
+            lines.append(_line(step, before))
+        return opening, self.kept(lemma, lines, is_closing=True)
+
     def tell_size(self, subject: Inline, value: Term) -> None:
         """A number whose lines were left out for their length."""
-        is_huge = any(isinstance(part, Num) and length(part) > HUGE for part in walk(value))
+        is_huge = has_huge_number(value)
         if is_huge and value.kinds <= {Num, "div", "neg"}:
             about = Decimal(decimal(self.network.written.expression(value), 4))
             self.say(subject, " is worked out exactly, as a fraction that is about ", about, ".")
@@ -294,25 +260,13 @@ class Narrator:
             self.say(subject, " is worked out exactly, in numbers too long to print.")
 
     def kept(self, lemma: Lemma, lines: list[Line], *, is_closing: bool) -> list[Line]:
-        """The lines of a chain that say something new, the first of them with its left side."""
-        found: list[Line] = []
+        """The lines that are printed at this detail, the first of them with its left side."""
         is_main, is_full = lemma is self.derivation.main, self.detail == "full"
-        for line in lines:
-            is_result = is_main and is_closing and line is lines[-1]
-            if text(line.right) == text(found[-1].right if found else lemma.goal):
-                continue
-            if not is_result and _is_dull(line, lemma, is_full=is_full):
-                continue
-            if found and not is_full and _replaces(line, found[-1]):
-                old = found.pop()
-                line = replace(old, right=line.right)
-            found.append(line)
-        if self.detail == "brief":
-            found = (
-                (found[-1:] if is_closing else found[:1] * is_main)
-                if not is_main or len(found) > 2
-                else found
-            )
+        found = kept(lemma, lines, is_full=is_full, has_result=is_main and is_closing)
+        if self.detail == "brief" and not is_main:
+            found = found[-1:] if is_closing else []
+        elif self.detail == "brief" and len(found) > 2:
+            found = found[-1:] if is_closing else found[:1]
         if not found:
             return []
         first = replace(found[0], left=lemma.goal, reason=found[0].reason * (len(found) > 2))
@@ -358,30 +312,24 @@ class Narrator:
             case.tell_whole()
         self.close(lemma)
 
-    def tell_kernel(self, lemma: Lemma, step: Step, rule: Recognise) -> None:
+    def tell_kernel(self, lemma: Lemma, function: Lemma, kernel: Term) -> None:
         """Posterior is proportional to likelihood times prior."""
-        function, kernel = rule.function, rule.kernel
-        assert kernel is not None
         for before, inner in function.links():
             self.tell_used(inner, before)
         left = endings.posterior(lemma.goal, function)
         lines = [Line(left, function.goal, "∝", "Bayes' theorem", rule="bayes")]
-        steps = self.kept(
-            function,
-            [self.line(s, before, None) for before, s in function.links()],
-            is_closing=True,
-        )
+        steps = self.lines(function)
         steps = steps[:1] if head(function.goal) == "mul" and self.detail != "full" else steps
         lines += [
             replace(line, left=None, reason=line.reason or "the model" * (line is steps[0]))
             for line in steps
         ]
-        if text(lines[-1].right) != text(kernel):
+        if not is_repeated(lines[-1].right, kernel):
             lines.append(Line(None, kernel, "∝", "dropping constants", rule="kernel"))
         self.say("Dropping the factors that are free of ", Name(function.ranges[-1][0]), ",")
         self.blocks.append(Equations(tuple(lines)))
         is_result = self.is_result and lemma is self.derivation.main
-        result = Line(lemma.goal, step.after, "~", boxed=is_result, rule="family")
+        result = Line(lemma.goal, lemma.value, "~", boxed=is_result, rule="family")
         self.say(*endings.family_sentence(result))
         self.close(lemma)
 
@@ -403,7 +351,7 @@ class Narrator:
         if not lines or lines[-1].right != value:
             lines = [*lines, Line(None if lines else lemma.goal, value, rule="algebra")]
         last = replace(lines[-1], boxed=self.is_result, approximately=self.decimals)
-        shown, roots = endings.with_named_roots(lemma)
+        shown, roots = endings.with_named_roots(lemma, self.network)
         last = replace(last, right=shown)
         if head(lemma.goal) == "Dist" and not is_plain(value):
             last = endings.distribution_line(last, lemma)

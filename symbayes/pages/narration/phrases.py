@@ -10,18 +10,14 @@ from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.distributions import Named, Recognise
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Integrate, Move, SolveFor
+from symbayes.kernel.rules.elimination.pieces import ByIdentity
+from symbayes.kernel.rules.expectation import Linearity, Moments
 from symbayes.kernel.rules.factorisation import Factorise
 from symbayes.kernel.rules.facts.deductions import Deduction
-from symbayes.kernel.rules.probability import (
-    Bayes,
-    Definition,
-    Improper,
-    Linearity,
-    Marginalise,
-    PointMass,
-    ProductRule,
-)
-from symbayes.kernel.rules.repetition import Induction, Moments, Peel, Repeated, Truncate
+from symbayes.kernel.rules.improper import Improper, PointMass
+from symbayes.kernel.rules.induction import Induction
+from symbayes.kernel.rules.probability import Bayes, Definition, Marginalise, ProductRule
+from symbayes.kernel.rules.repetition import Peel, Repeated, Truncate
 from symbayes.kernel.rules.substitution import Algebra, EachValue, Expand, Tabulate
 from symbayes.kernel.rules.summaries.optima import Limit, Optimise, Solve
 from symbayes.kernel.rules.summaries.quantiles import Invert, Narrowest
@@ -67,8 +63,8 @@ IDENTITIES = {
     "antiderivative": "antiderivative",
     "point": "point mass",
     "diverges": "it diverges",
-    "endless": "it diverges",
-    "standing": "no closed form",
+    "infinite": "it diverges",
+    "unevaluated": "no closed form",
 }
 _RULES: dict[type, tuple[str, str]] = {
     Definition: ("definition", "definition"),
@@ -95,6 +91,17 @@ _RULES: dict[type, tuple[str, str]] = {
     Limit: ("limit", ""),
     ByCases: ("cases", ""),
 }
+_OPENINGS: dict[type, str] = {
+    Bayes: "By Bayes' theorem,",
+    ProductRule: "By the product rule,",
+    Definition: "By definition,",
+    Linearity: "By linearity,",
+    Moments: "The items are independent, so their means and their variances add:",
+    Repeated: "The draws are independent, so",
+    Peel: "Setting one item apart from the rest,",
+    Induction: "By induction on the number of steps,",
+    Truncate: "Only so many items can count, so",
+}
 
 
 def _slug(words: str) -> str:
@@ -106,6 +113,8 @@ NAMED = {
     "dirichlet-integral",
     "integrals",
 }  # reasons worth a column
+MOST_LISTED = 4  # more variables than this are counted, not named
+_SUBJECTS = {"evidence": "The evidence", "likelihood": "The likelihood"}
 _COUNTS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
 
 
@@ -113,16 +122,12 @@ def identity(move: Move) -> str:
     if not isinstance(move, Integrate):
         return "the one value left" if isinstance(move, SolveFor) else "summing"
     names = []
-    for piece in (piece for pieces in move.pieces.values() for piece in pieces):
-        is_geometric = piece.identity == "negative-binomial" and piece.parameters[2] == 1
-        is_finite = (
-            piece.identity == "standing"
-            and head(move.members) == "range"
-            and INF not in move.members.children
-        )
-        names.append(
-            IDENTITIES["geometric" if is_geometric else "limits" if is_finite else piece.identity]
-        )
+    is_finite = head(move.members) == "range" and INF not in move.members.children
+    for method in (piece.method for pieces in move.pieces.values() for piece in pieces):
+        name = "limits" if method.name == "unevaluated" and is_finite else method.name
+        if name == "negative-binomial" and isinstance(method, ByIdentity):
+            name = "geometric" if method.parameters[1] == 1 else name
+        names.append(IDENTITIES[name])
     return " and ".join(list(dict.fromkeys(names))[:2]) or "an empty range"
 
 
@@ -193,13 +198,16 @@ def role(lemma: Lemma, user: Term, derivation: Derivation) -> str:
     return "likelihood" if is_data and given != TRUE and lemma not in derivation.evidence else ""
 
 
+def joins(count: int, end: str) -> list[str]:
+    """What follows each of so many things in a sentence."""
+    return [*[", "] * (count - 2), " and ", end][-count:]
+
+
 def listing(terms: list[Term]) -> list[Inline]:
-    if len(terms) > 4:
+    if len(terms) > MOST_LISTED:
         return [f"{len(terms)} variables"]
-    parts: list[Inline] = []
-    for k, term in enumerate(terms):
-        parts += [term, "" if k == len(terms) - 1 else " and " if k == len(terms) - 2 else ", "]
-    return parts[:-1]
+    pairs = zip(terms, joins(len(terms), ""), strict=False)
+    return [part for pair in pairs for part in pair][:-1]
 
 
 def opening(lemma: Lemma, role: str, network: CompiledModel) -> list[Inline]:
@@ -247,41 +255,33 @@ def _method(lemma: Lemma, role: str, network: CompiledModel) -> list[Inline]:
         return ["The weights are normalised by their total,"]
     if isinstance(rule, Marginalise):
         return _marginalising(lemma, rule, role, network)
-    subject = {"evidence": "The evidence", "likelihood": "The likelihood"}.get(role)
-    if isinstance(rule, Factorise):
-        total = after.children[0] if head(after) == "div" and head(goal) == "E" else after
-        hidden = (
-            listing([Name(name) for name, _ in total.ranges])
-            if isinstance(total, Over) and total.op == "sum"
-            else []
-        )
-        if head(goal) == "E":
-            return ["Averaging over ", *hidden, ","] if hidden else ["Nothing in it is uncertain:"]
-        if hidden:
-            return [
-                f"{subject} follows by marginalising over " if subject else "Marginalising over ",
-                *hidden,
-                ":" if subject else ",",
-            ]
-        if len(operands(after, "mul")) > 1:
-            return [f"{subject} is a product:" if subject else "By the product rule,"]
-    if isinstance(rule, Repeated):
-        if head(after) == "convolution":
-            return ["For independent draws, this is a coefficient of a generating function:"]
-        return ["The draws are independent, so"]
-    words = {
-        Bayes: "By Bayes' theorem,",
-        ProductRule: "By the product rule,",
-        Definition: "By definition,",
-        Linearity: "By linearity,",
-        Moments: "The items are independent, so their means and their variances add:",
-        Peel: "Setting one item apart from the rest,",
-        Induction: "By induction on the number of steps,",
-        Truncate: "Only so many items can count, so",
-    }
-    if type(rule) in words:
-        return [words[type(rule)]]
+    subject = _SUBJECTS.get(role)
+    if isinstance(rule, Factorise) and (words := _factorising(goal, after, subject)):
+        return words
+    if isinstance(rule, Repeated) and head(after) == "convolution":
+        return ["For independent draws, this is a coefficient of a generating function:"]
+    if type(rule) in _OPENINGS:
+        return [_OPENINGS[type(rule)]]
     return [f"{subject} is" if subject else "From the model," if head(goal) == "P" else "We have"]
+
+
+def _factorising(goal: Term, after: Term, subject: str | None) -> list[Inline]:
+    total = after.children[0] if head(after) == "div" and head(goal) == "E" else after
+    ranges = total.ranges if isinstance(total, Over) and total.op == "sum" else ()
+    hidden = listing([Name(name) for name, _ in ranges])
+    if head(goal) == "E":
+        return ["Averaging over ", *hidden, ","] if hidden else ["Nothing in it is uncertain:"]
+    if hidden:
+        return _summing_over(hidden, subject)
+    if len(operands(after, "mul")) > 1:
+        return [f"{subject} is a product:" if subject else "By the product rule,"]
+    return []
+
+
+def _summing_over(hidden: list[Inline], subject: str | None) -> list[Inline]:
+    if subject:
+        return [f"{subject} follows by marginalising over ", *hidden, ":"]
+    return ["Marginalising over ", *hidden, ","]
 
 
 def _certain(goal: Term, after: Term) -> Term | None:
@@ -307,12 +307,7 @@ def _marginalising(
         return [f"From the {law} of ", x, ","]
     count = _COUNTS.get(len(network.domain(x.variables[0]).values or ()))
     over: list[Inline] = [f"the {count} hypotheses"] if count and role == "evidence" else [x]
-    subject = {"evidence": "The evidence", "likelihood": "The likelihood"}.get(role)
-    return (
-        [f"{subject} follows by marginalising over ", *over, ":"]
-        if subject
-        else ["Marginalising over ", x, ","]
-    )
+    return _summing_over(over, _SUBJECTS.get(role))
 
 
 def resumption(lemma: Lemma, *, is_main: bool) -> list[Inline]:

@@ -10,7 +10,7 @@ from symbayes.kernel.algebra.cases import cases, guard
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.plates import observations
-from symbayes.kernel.rules.probability import PointMass
+from symbayes.kernel.rules.improper import PointMass
 from symbayes.kernel.rules.substitution import Algebra
 from symbayes.kernel.terms import FUNCTIONS, RELATIONS, Name, Num, head
 from symbayes.solvers.forms.writer import length
@@ -27,7 +27,7 @@ def simplified(chain: Chain) -> Chain:
         return chain
     short = chain.write(chain.network.written.expression(chain.term))
     is_authors = chain.scope and all(type(step.rule) is Algebra for step in chain.steps)
-    if is_authors and length(short) >= costs.SHORTER * length(chain.term):
+    if is_authors and length(short) >= costs.SHORTER_FORMULA * length(chain.term):
         return chain
     return chain.add(Algebra(), short)
 

@@ -29,13 +29,44 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.language.questions.inner import check_is_one_value
+from symbayes.tactics import costs
+from symbayes.tactics.calculation.endings import simplified
 from symbayes.tactics.record import key
-from symbayes.tactics.tactic import Chain, Scope, is_formula, is_sum, within
+from symbayes.tactics.tactic import Chain, Scope, is_formula, is_sum, tactic, within
 
 WIDE_SCOPE = 30  # the ranges of so many names are slow to assume, and no formula needs them
 MOST_NAMES = 12  # a finite sum over more names is done on tables, whatever its factors are
 FEW_NAMES = 2  # over no more, a formula in the names is as quick as a table, and says more
 FEW_FORMULAS = 4  # but not if there are more factors than this
+
+
+def _cost_of_look_ups(chain: Chain) -> int:
+    each = costs.GENERAL_LOOK_UP if chain.scope else costs.LOOK_UP
+    count = each * len(set(map(id, conditionals(chain.term))))
+    return count if 0 < count < costs.LAST_RESORT else costs.BY_NAME_ONLY
+
+
+@tactic("look-ups", ["formula"], _cost_of_look_ups)
+def after_look_ups(chain: Chain) -> Lemma | None:
+    """Each probability is first found by itself, though it be only a line of the model."""
+    if not is_formula(chain.term, chain.scope) or not chain.term.has("P"):
+        return None
+    return _calculated(_with_lemmas(chain, looks_up=True))
+
+
+@tactic("substitution", ["sum", "formula"], costs.LAST_RESORT)
+def at_once(chain: Chain) -> Lemma:
+    """The model's lines are put in where they stand."""
+    return _calculated(_with_lemmas(chain, looks_up=False))
+
+
+def _calculated(chain: Chain) -> Lemma:
+    chain = _with_model(chain)
+    used = chain.steps[-1].rule.uses if chain.steps else ()
+    is_unevaluated = any(lemma.value == chain.term for lemma in used)  # and will stay so
+    if is_sum(chain.term) and not is_unevaluated:
+        return chain.planner.proceed(chain, "integral")
+    return simplified(chain).lemma
 
 
 def instance(chain: Chain, term: Term, scope: Scope) -> tuple[Lemma, Term]:
@@ -73,7 +104,7 @@ def _generalisations(term: Term) -> Iterator[tuple[Term, Var, Term]]:
                 yield prob(*sides), variable, value
 
 
-def with_lemmas(chain: Chain, *, looks_up: bool) -> Chain:
+def _with_lemmas(chain: Chain, *, looks_up: bool) -> Chain:
     """Each question and inner sum is a subgoal. If it `looks_up`, so is each line of the model."""
 
     def is_subgoal(term: Term) -> bool:
@@ -111,7 +142,7 @@ def _put_in(chain: Chain, is_subgoal: Callable[[Term], bool]) -> Chain:
     return chain.add(Algebra(tuple(used)), after) if used else chain
 
 
-def with_model(chain: Chain) -> Chain:
+def _with_model(chain: Chain) -> Chain:
     """The model's conditionals as formulas, unless the sum is better done on their tables."""
     term = chain.term
     scope = within(chain.scope, term.ranges if isinstance(term, Over) else ())

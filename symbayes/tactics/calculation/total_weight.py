@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from symbayes.kernel.algebra.cases import may_be_infinite
 from symbayes.kernel.derivation import Lemma
-from symbayes.kernel.rules.probability import Improper
+from symbayes.kernel.rules.improper import Improper
 from symbayes.kernel.terms import Name
 from symbayes.solvers.forms.writer import length
 from symbayes.solvers.integration.definite import Divergent
 from symbayes.tactics import costs
-from symbayes.tactics.calculation.elimination import calculation
+from symbayes.tactics.calculation.substitution import at_once
 from symbayes.tactics.tactic import Chain, tactic
 
 LONGEST_TOTAL = 30  # a longer one costs the reader more, in each line that carries it, than a name
@@ -22,7 +22,7 @@ def as_a_constant(chain: Chain) -> Lemma | None:
     if name is None:
         return None
     try:
-        total = calculation.argue(chain)
+        total = at_once.argue(chain)
     except Divergent:
         total = None
     if total is None or may_be_infinite(chain.network.written.expression(total.value)):

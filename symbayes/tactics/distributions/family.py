@@ -18,13 +18,14 @@ from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.rules.distributions import Named, Recognise
 from symbayes.kernel.rules.probability import ProductRule
+from symbayes.kernel.rules.separation import is_screened
 from symbayes.kernel.terms import TRUE, Name, Term, Var, both, call, head, num, prob
 from symbayes.solvers.forms.tidy import collected, tidy
 from symbayes.solvers.forms.writer import Style, Writer
 from symbayes.solvers.integration.recognise import named_law
 from symbayes.tactics import costs
 from symbayes.tactics.distributions.masses import is_listed, masses, support
-from symbayes.tactics.separation import divided, is_upstream
+from symbayes.tactics.separation import divided
 from symbayes.tactics.tactic import Chain, tactic
 
 
@@ -63,7 +64,7 @@ def _by_kernel(chain: Chain, function: Lemma, part: Stretch, span: Span) -> Reco
         return None
     own = Name(name_of(quantity.variables[0]))
     at = call("eq", quantity, own)
-    if is_upstream(chain.network, {**fixed, quantity: own}, data):
+    if is_screened(chain.network, data, {**fixed, quantity: own}, TRUE):
         top = call("mul", prob(data, both(at, context)), prob(at, context))
     elif isinstance(function.steps[0].rule, ProductRule):
         top = prob(both(at, data), context)

@@ -12,7 +12,7 @@ from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model.domains import valued
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.plates import mentioned, statistics
-from symbayes.kernel.rules.probability import Linearity
+from symbayes.kernel.rules.expectation import Linearity
 from symbayes.kernel.terms import Over, call, head, replace, substitute, walk
 from symbayes.tactics import costs
 from symbayes.tactics.expectations.means import grounded, mean_tactic

@@ -8,13 +8,13 @@ from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.names import at_own, name_of
 from symbayes.kernel.rules.probability import Bayes
+from symbayes.kernel.rules.separation import is_screened
 from symbayes.kernel.rules.substitution import EachValue
-from symbayes.kernel.terms import Name, Term, Var, both, call, prob, substitute
+from symbayes.kernel.terms import TRUE, Name, Term, Var, both, call, prob, substitute
 from symbayes.solvers.integration.definite import Divergent
 from symbayes.tactics import costs
 from symbayes.tactics.probabilities import hypotheses
 from symbayes.tactics.probabilities.marginalisation import total_probability
-from symbayes.tactics.separation import is_upstream
 from symbayes.tactics.tactic import Chain, tactic
 
 
@@ -29,7 +29,7 @@ def bayes(chain: Chain) -> Lemma | None:
     domain, own = network.domain(cause), Name(name_of(cause))
     if not network.has_member(domain.members, value) or (domain.is_mixed and value != own):
         return None
-    if not is_upstream(network, {**fixed, cause: own}, data):
+    if not is_screened(network, data, {**fixed, cause: own}, TRUE):
         return None
     likelihood, is_summed = prob(data, both(at_own(cause), context)), True
     if hypotheses.goes_by_value(network, cause, hypotheses.hidden(network, data, fixed)):

@@ -5,12 +5,13 @@ from __future__ import annotations
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.plates import mentioned
+from symbayes.kernel.rules.separation import is_screened
 from symbayes.kernel.terms import TRUE, Name, Over, Term, Var, head, walk
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.tactics import costs
 from symbayes.tactics.calculation.endings import has_density, shrunk
 from symbayes.tactics.factorisation import plates, without
-from symbayes.tactics.separation import Values, is_upstream
+from symbayes.tactics.separation import Values
 from symbayes.tactics.tactic import Chain, within
 
 # Each hypothesis gets a derivation of its own likelihood, if there are no more of them than this:
@@ -80,7 +81,7 @@ def separator(chain: Chain) -> Var | None:
     shared = [v for v in dict.fromkeys(own) if v in theirs and not v.names]
     for cause in reversed(shared if len(shared) <= costs.FEW_HIDDEN else []):
         if cause not in taken and (name := name_of(cause)) not in chain.goal.names:
-            if is_upstream(network, {**fixed, cause: Name(name)}, event, data):
+            if is_screened(network, event, {**fixed, cause: Name(name)}, data):
                 return cause
     return None
 

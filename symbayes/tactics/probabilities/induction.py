@@ -9,7 +9,7 @@ from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.chains import COUNTING, STEPS, transitions
 from symbayes.kernel.model.plates import stated
-from symbayes.kernel.rules.repetition import Induction
+from symbayes.kernel.rules.induction import Induction
 from symbayes.kernel.terms import Var, substitute
 from symbayes.solvers.elimination.matrix_powers import matrix_power
 from symbayes.solvers.forms.tidy import tidy

@@ -8,6 +8,7 @@ import sympy
 
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.evaluation.arithmetic import as_term
+from symbayes.kernel.evaluation.quoting import quote
 from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.plates import peeled, plate, random_totals, statistics, up_to
 from symbayes.kernel.rules.repetition import Peel, Truncate
@@ -93,7 +94,7 @@ def peel(chain: Chain) -> Lemma | None:
         ends = total.ranges[0][1].children
         indices = [v.index for v in named if v.name in group.private]
         for is_first, end in zip((True, False), ends, strict=True):
-            is_named = indices and (network.terms.index(constant(end)),) in indices
+            is_named = indices and (quote(constant(end)),) in indices
             if is_named and network.is_certain(call("le", *ends)):
                 apart = replace(event, {total: peeled(total, is_first=is_first)})
                 return chain.add(Peel(total, is_first), prob(apart, given)).proceed()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.model.names import at_own, name_of
 from symbayes.kernel.rules.probability import Marginalise
+from symbayes.kernel.rules.separation import is_screened
 from symbayes.kernel.terms import TRUE, Over, Var, both, call, prob
 from symbayes.tactics import costs
 from symbayes.tactics.probabilities.hypotheses import (
@@ -14,7 +15,7 @@ from symbayes.tactics.probabilities.hypotheses import (
     hidden,
 )
 from symbayes.tactics.probabilities.items import random_size
-from symbayes.tactics.separation import is_upstream
+from symbayes.tactics.probabilities.repetition import independent_draws
 from symbayes.tactics.tactic import Chain, tactic
 
 
@@ -23,13 +24,15 @@ def total_probability(chain: Chain, hypothesis: Var | None = None) -> Lemma | No
     network, (event, context) = chain.network, chain.term.children
     if hypothesis is None and chain.conditions.data != TRUE:
         return None
+    if hypothesis is not None and (known := independent_draws.argue(chain)) is not None:
+        return known  # which is cheaper, and does without the hypothesis
     fixed = network.assignments(context)[0]
     unknown = hidden(network, event, fixed)
     hypothesis = hypothesis or random_size(network, event) or _first_cause(chain, unknown)
     if hypothesis is None or name_of(hypothesis) in chain.goal.names:
         return None
     at = at_own(hypothesis)
-    if is_upstream(network, {**fixed, hypothesis: at.children[1]}, event):
+    if is_screened(network, event, {**fixed, hypothesis: at.children[1]}, TRUE):
         body = call("mul", prob(event, both(at, context)), prob(at, context))
         if not goes_by_value(network, hypothesis, unknown):
             for_all_values(chain, hypothesis, body.children[0])

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 from sympy import S
 
@@ -14,20 +13,16 @@ from symbayes.kernel.algebra.values import holds_any, put
 from symbayes.kernel.derivation import Derivation, Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.functions import Expr, Item, symbols_in
-from symbayes.kernel.model import laws
 from symbayes.kernel.model.densities import WIDTH
-from symbayes.kernel.model.folding import folded, is_constant
+from symbayes.kernel.model.folding import is_constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Integrate
-from symbayes.kernel.rules.factorisation import Factorise
-from symbayes.kernel.rules.probability import Improper
+from symbayes.kernel.rules.elimination.pieces import Diverges
+from symbayes.kernel.rules.improper import hidden_constants, is_infinite_total
 from symbayes.kernel.terms import (
-    FALSE,
-    INF,
     QUESTIONS,
     TRUE,
-    TWIN,
     Over,
     Term,
     Var,
@@ -40,7 +35,7 @@ from symbayes.kernel.terms import (
 )
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.line_faults import needed_by
-from symbayes.language.questions.opening import conditions
+from symbayes.language.questions.needed_lines import check_needed_lines, check_thresholds
 from symbayes.language.resolution.lines import targets_of
 from symbayes.language.resolution.statements import Draw
 from symbayes.printing.text import text
@@ -62,7 +57,7 @@ def check_evidence(network: CompiledModel, lemma: Lemma, *, is_given: bool) -> N
         raise Unsupported("the posterior is not shown to be proper", "Use a proper prior.")
     if not network.assumed.nonzero(value) and equal(value, value * 0, network.assumed):
         _check_totals(network, Derivation(lemma))
-        _check_cases(network, call("P", TRUE, both(*lemma.goal.children)))
+        check_thresholds(network, call("P", TRUE, both(*lemma.goal.children)))
         if not is_given:
             raise Unsupported(f"the derivation would need to divide by {text(lemma.goal)} = 0")
         raise _impossible(network, *lemma.goal.children)
@@ -71,18 +66,16 @@ def check_evidence(network: CompiledModel, lemma: Lemma, *, is_given: bool) -> N
 def _check_totals(network: CompiledModel, derivation: Derivation) -> None:
     """An improper prior whose weight depends on other variables has a constant for each value."""
     for lemma in derivation.lemmas() if network.constants else ():
-        if isinstance(total := lemma.goal, Over) and lemma.value.has("inf"):
-            bound = total.ranges[0][0]
-            lines = network.terms.lines.get(bound.rstrip("'").partition("[")[0], ())
-            own = [line for line in lines if line in network.constants and bound.endswith("'")]
-            if own and may_be_infinite(network.written.expression(lemma.value)):
-                name = text(targets_of(own[0])[0])
-                raise InputError(
-                    f"the prior of {name} is improper and depends on other variables, so the result"
-                    " depends on an arbitrary constant for each of their values",
-                    f"Give {name} a proper prior, or a weight in {name} alone.",
-                    own[0].place,
-                )
+        if isinstance(total := lemma.goal, Over) and is_infinite_total(lemma, network):
+            lines = network.terms.lines[total.ranges[0][0].rstrip("'").partition("[")[0]]
+            line = next(line for line in lines if line in network.constants)
+            name = text(targets_of(line)[0])
+            raise InputError(
+                f"the prior of {name} is improper and depends on other variables, so the result"
+                " depends on an arbitrary constant for each of their values",
+                f"Give {name} a proper prior, or a weight in {name} alone.",
+                line.place,
+            )
 
 
 def no_mean(network: CompiledModel, goal: Term, improper: frozenset[str]) -> InputError:
@@ -122,7 +115,7 @@ def _diverges(lemma: Lemma) -> InputError:
     for step in lemma.steps:
         for move in step.rule.moves if isinstance(step.rule, Eliminate) else ():
             for pieces in move.pieces.values() if isinstance(move, Integrate) else ():
-                if ends := [p.parameters[0] for p in pieces if p.identity == "diverges"]:
+                if ends := [p.method.end for p in pieces if isinstance(p.method, Diverges)]:
                     return improper(move.name, ends)
     return improper("", [])
 
@@ -131,68 +124,6 @@ def improper(name: str, ends: Sequence[Expr]) -> InputError:
     near = f" near {name} = {text(Writer(Assumptions(), Style())(ends[0]))}" if ends else ""
     cause = f"the posterior is improper: it cannot be normalised{near}"
     return InputError(cause, "Use a proper prior, or more data.")
-
-
-def _shared_constants(network: CompiledModel, derivation: Derivation) -> set[str]:
-    """Like priors have one name for their totals, which must not cancel between different draws.
-
-    That could happen where the same event is weighed with other items, or other cases of one.
-    """
-    shared: set[str] = set()
-    weighed: dict[Hashable, frozenset[Hashable]] = {}
-    for lemma in {*derivation.lemmas(), *derivation.evidence}:
-        for before, step in lemma.links():
-            draws = defaultdict(list)
-            for part in walk(step.after) if isinstance(step.rule, Factorise) else ():
-                if head(part) == "P" and network.is_drawn(variable := part.variables[0]):
-                    node = network.node(variable).under(network.assignments(part.children[1])[0])
-                    for case in (case for case in node.cases if case.constant):
-                        name = network.constant_for(laws.normaliser(case.law, node.targets))
-                        draws[name or ""].append((variable, case.constant))
-            for name, each in draws.items():
-                event, given = before.children
-                first = weighed.setdefault(
-                    (event, frozenset(given.variables), name), frozenset(each)
-                )
-                if first != frozenset(each) or len(dict(each)) < len(set(each)):
-                    shared.add(name)
-    return shared
-
-
-def _check_deferred(network: CompiledModel, goal: Term) -> None:
-    """Make the checks of the model that were put off, on the lines that the question needs."""
-    if not network.deferred:
-        return
-    needed = {v.name for v in needed_by(network, goal)}
-    own = {name.replace(TWIN, "") for name in needed}
-    for pending in [pending for pending in network.deferred if pending[0] in own]:
-        pending[1]()
-        network.deferred.remove(pending)
-
-
-def _check_cases(network: CompiledModel, goal: Term) -> None:
-    """Cases may miss or share a point of a continuous variable, unless that point is observed."""
-    if not network.has_thresholds:
-        return
-    for given in conditions(goal):
-        if has_question(given) or not given.names <= network.symbols.keys():
-            continue
-        fixed = network.assignments(given)[0]
-        for variable in filter(network.is_drawn, needed_by(network, goal)):
-            node = network.node(variable)
-            tested = [v for v in node.parents if v in fixed and network.domain(v).is_continuous]
-            if not tested or node.cases[0].event == TRUE:
-                continue
-            events = [folded(case.event, fixed) for case in node.cases if not case.is_otherwise]
-            is_missed = len(events) == len(node.cases) and set(events) == {FALSE}
-            if is_missed or events.count(TRUE) > 1:
-                at = text(both(*(call("eq", v, fixed[v]) for v in tested)))
-                count = "no" if is_missed else "more than one"
-                raise InputError(
-                    f"{count} case of {text(variable)} covers {at}",
-                    "Put that value in exactly one case.",
-                    node.cases[-1].place,
-                )
 
 
 def _check_infinities(network: CompiledModel, derivation: Derivation) -> None:
@@ -214,32 +145,25 @@ def _check_infinities(network: CompiledModel, derivation: Derivation) -> None:
                     raise doubt("whether this is 0 times infinity depends on the symbols", size)
 
 
-def check_result(network: CompiledModel, derivation: Derivation, improper: frozenset[str]) -> None:
-    """An infinite value hides a constant that the evidence does not cancel."""
-    main, arbitrary = derivation.main, set(derivation.main.value.names)
-    _check_deferred(network, main.goal)
-    _check_cases(network, main.goal)
+def arbitrary_constants(network: CompiledModel, derivation: Derivation) -> set[str]:
+    """The names of priors' totals on which the result depends, openly or not."""
+    if not network.constants:
+        return set()
+    return hidden_constants(derivation, network) | (
+        derivation.main.value.names & network.normalisers
+    )
+
+
+def check_result(network: CompiledModel, derivation: Derivation) -> None:
+    """Say in the user's terms why the kernel would not pass it."""
+    goal, value = derivation.main.goal, derivation.main.value
+    check_needed_lines(network, goal)
     _check_totals(network, derivation)
     _check_infinities(network, derivation)
-    if INF in walk(main.value):
-        rules = (
-            s.after
-            for lemma in derivation.lemmas()
-            for s in lemma.steps
-            if isinstance(s.rule, Improper)
-        )
-        used = {name for constant in rules for name in constant.names} & improper
-        cancelled = {name for lemma in derivation.evidence for name in lemma.value.names}
-        arbitrary |= used - cancelled
-    arbitrary |= improper & _shared_constants(network, derivation) if improper else set()
+    arbitrary = arbitrary_constants(network, derivation)
     for line, name in network.constants.items():
         if name in arbitrary:
-            kinds = {head(part) for part in walk(main.goal)}
-            subject = "the Bayes factor" if "BayesFactor" in kinds else text(main.goal)
-            raise _arbitrary(subject, line)
-    if WIDTH.name in main.value.names or any(
-        head(t) in ("delta", "observed") for t in walk(main.value)
-    ):
-        raise Unsupported(
-            "the result mixes a point mass with a density", "Ask for each part by itself."
-        )
+            raise _arbitrary("the Bayes factor" if goal.has("BayesFactor") else text(goal), line)
+    if WIDTH.name in value.names or value.has("delta", "observed"):
+        cause = "the result mixes a point mass with a density"
+        raise Unsupported(cause, "Ask for each part by itself.")
