@@ -9,6 +9,7 @@ from itertools import groupby
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Integrate
+from symbayes.kernel.rules.probability import DEFINITIONS
 from symbayes.kernel.terms import ONE, ZERO, Num, Over, Table, Term, head, operands, walk
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.narration import endings
@@ -49,7 +50,8 @@ def kept(lemma: Lemma, lines: list[Line], *, is_full: bool, has_result: bool) ->
 
 
 def is_repeated(a: Term, b: Term) -> bool:
-    """Whether they differ only in the grouping of a product, or in how a condition is spelt."""
+    """Whether they differ only in the grouping of a product, or the spelling of a question."""
+    a, b = _as_printed(a), _as_printed(b)
     if head(a) == head(b) == "P":
         return key(a) == key(b)
     if isinstance(a, Over) and isinstance(b, Over):
@@ -58,6 +60,11 @@ def is_repeated(a: Term, b: Term) -> bool:
         return a == b
     left, right = (operands(t, "mul") if head(t) == "mul" else t.children for t in (a, b))
     return len(left) == len(right) and all(map(is_repeated, left, right))
+
+
+def _as_printed(term: Term) -> Term:
+    is_ratio = head(term) in ("Odds", "BayesFactor")
+    return DEFINITIONS[head(term)](*term.children) if is_ratio else term
 
 
 def has_huge_number(term: Term) -> bool:
