@@ -8,7 +8,7 @@ from symbayes.kernel.balls.signs import sign
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model import laws
-from symbayes.kernel.replay import Report, check_step
+from symbayes.kernel.replay import Report, verdict
 from symbayes.kernel.rules.distributions import Recognise
 from symbayes.kernel.rules.substitution import Algebra
 from symbayes.kernel.terms import (
@@ -101,14 +101,14 @@ def _outermost_roots(value: Term) -> list[Over]:
 
 
 def _equation(root: Over, network: CompiledModel) -> Term:
-    """With its one constant term on the right. The page makes that line, so it has it checked."""
+    """With its one constant term on the right. The page makes that line, so it is checked."""
     terms = operands(root.body, "add")
     levels = [term for term in terms if not term.names]
     if len(levels) != 1:
         return call("eq", root.body, ZERO)
     left, right = plus(*(term for term in terms if term.names)), -levels[0]
-    check_step(root.body, Step(Algebra(), left - right), network, root.ranges)
-    return call("eq", left, right)
+    holds = verdict(root.body, Step(Algebra(), left - right), network, root.ranges).holds
+    return call("eq", left, right) if holds else call("eq", root.body, ZERO)
 
 
 def with_named_roots(lemma: Lemma, network: CompiledModel) -> tuple[Term, list[Inline]]:

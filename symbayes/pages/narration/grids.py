@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from symbayes.kernel.derivation import Step, Summary
-from symbayes.kernel.evaluation.arithmetic import Value, is_known, lift
+from symbayes.kernel.evaluation.arithmetic import is_known, lift
 from symbayes.kernel.model.folding import constant
-from symbayes.kernel.replay import check_step
+from symbayes.kernel.replay import verdict
 from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Convolve, Introduce, Move, SumOut
@@ -160,7 +160,7 @@ def eliminations(rule: Eliminate, network: CompiledModel, *, is_full: bool) -> I
     yield Paragraph((lead or "Eliminating one variable at a time,",))
     yield Equations(tuple(map(_move, moves)))
     if is_full or sum(len(table.cells) for table in tables) <= 2 * SMALL_TABLE:
-        yield from (_cells(table, network) for table in tables)
+        yield from filter(None, (_cells(table, network) for table in tables))
 
 
 def _summary(moves: Sequence[Move], tables: Sequence[Table]) -> Paragraph:
@@ -189,19 +189,17 @@ def _move(move: Move) -> Line:
     return Line(left, right, reason=phrases.identity(move), rule="integrals")
 
 
-def _cells(table: Table, network: CompiledModel) -> Grid:
-    """Only the cells that are printed are written as terms, and each of those is checked."""
-    write, cells = Writer(network.assumed, network.style), list(table.cells.items())
-
-    def term(value: Value) -> Cell:
-        if isinstance(value, str):
-            return (Label(value),)
-        shown = write(lift(value))
-        check_step(Table("", (), {(): value}, table.free), Step(Algebra(), shown), network)
-        return (shown,)
-
-    rows = tuple(
-        None if k is None else (*map(term, cells[k][0]), term(cells[k][1]))
-        for k in _shortened(range(len(cells)))
-    )
-    return Grid((*((Name(name),) for name in table.scope), (table,)), rows, rule="sum-out")
+def _cells(table: Table, network: CompiledModel) -> Grid | None:
+    """Only the cells that are printed are written as terms. None unless the kernel passes each."""
+    write, rows = Writer(network.assumed, network.style), list[tuple[Cell, ...] | None]()
+    for row in _shortened(list(table.cells.items())):
+        if row is None:
+            rows.append(None)
+            continue
+        key, cell = row
+        terms = [Label(x) if isinstance(x, str) else write(lift(x)) for x in (*key, cell)]
+        alone = Table("", (), {(): cell}, table.free)
+        if not verdict(alone, Step(Algebra(), terms[-1]), network).holds:
+            return None
+        rows.append(tuple((term,) for term in terms))
+    return Grid((*((Name(name),) for name in table.scope), (table,)), tuple(rows), rule="sum-out")

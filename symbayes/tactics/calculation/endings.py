@@ -10,9 +10,10 @@ from symbayes.kernel.algebra.cases import cases, guard
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.plates import observations
+from symbayes.kernel.operators.numeric import FUNCTIONS
 from symbayes.kernel.rules.improper import PointMass
 from symbayes.kernel.rules.substitution import Algebra
-from symbayes.kernel.terms import FUNCTIONS, RELATIONS, Name, Num, head
+from symbayes.kernel.terms import RELATIONS, Name, Num, head
 from symbayes.solvers.forms.writer import length
 from symbayes.tactics import costs
 from symbayes.tactics.tactic import Chain, is_formula

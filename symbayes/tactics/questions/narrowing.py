@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from sympy import Add, Mul, S
+from sympy import S
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.cases import cases, equal, guard, open_tests, settle
+from symbayes.kernel.algebra.cases import equal, open_tests, settle
 from symbayes.kernel.algebra.values import holds_any
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import OutOfTime, Unsupported
@@ -15,6 +15,7 @@ from symbayes.kernel.functions import Binder, Expr, Item, NonNegative, Positive,
 from symbayes.kernel.terms import COMPARISONS, Term, head
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.printing.text import text
+from symbayes.solvers.forms.support import support
 from symbayes.solvers.forms.writer import Writer
 from symbayes.tactics import costs
 from symbayes.tactics.tactic import Framing
@@ -71,14 +72,12 @@ def _has_gaps(network: CompiledModel, evidence: Term) -> bool:
     """Whether some condition on the symbols makes the evidence impossible."""
     if not evidence.names or evidence.variables:
         return False
-    possible = cases(network.written.expression(evidence), network.assumed)
-    regions = (Mul(*(guard(*each) for each in c.guards)) for c in possible if not c.is_zero)
-    return not equal(Add(*regions), S.One, network.assumed)
+    return support(network.written.expression(evidence), network.assumed) is not None
 
 
 def _vanishes(value: Expr, assumed: Assumptions) -> bool:
     try:
-        return all(case.is_zero for case in cases(value, assumed))
+        return equal(value, S.Zero, assumed)
     except OutOfTime:
         raise
     except Unsupported:

@@ -1,0 +1,30 @@
+"""The page chooses among checked lines, and has the kernel check any that it makes."""
+
+from symbayes.kernel.rules.elimination.eliminate import Eliminate
+from symbayes.kernel.terms import ONE
+from symbayes.pages.narration import endings, folding, grids
+from symbayes.pages.page import Grid
+from tests.oracles.derivations import ALARM, parse
+
+
+def test_how_many_integrals_share_a_line_is_the_pages_choice(monkeypatch):
+    model = parse("x ~ Beta(2, 1); y ~ Beta(3, 1)")
+    result = model.ask("E(x y)")
+    assert sum(isinstance(step.rule, Eliminate) for step in result.derivation.main.steps) == 2
+    assert "one variable at a time" not in result.text()
+    monkeypatch.setattr(folding, "SEPARATE_INTEGRALS", 1)
+    assert "one variable at a time" in result.text()
+
+
+def test_a_miswritten_cell_is_not_printed(monkeypatch):
+    result = parse(ALARM).ask("P(f, g)")
+    assert "sum-out" in {block.rule for block in result.page("full") if isinstance(block, Grid)}
+    monkeypatch.setattr(grids, "Writer", lambda *_: lambda value: ONE)
+    assert not any(isinstance(block, Grid) for block in result.page("full"))
+
+
+def test_a_misarranged_equation_is_not_printed(monkeypatch):
+    result = parse("x ~ Gamma(3, 1)").ask("Quantile(x, 0.9)")
+    assert "= 0 in" not in " ".join(result.text().split())
+    monkeypatch.setattr(endings, "plus", lambda *terms: terms[0] * 2)
+    assert "= 0 in" in " ".join(result.text().split())

@@ -1,0 +1,142 @@
+"""The search: costs, failure, tactics by name, and tables of one's own."""
+
+from dataclasses import replace
+
+import pytest
+
+from symbayes.api.result import Result
+from symbayes.kernel.errors import InputError, Unsupported
+from symbayes.kernel.model.names import at_own
+from symbayes.kernel.rules.elimination.eliminate import Eliminate
+from symbayes.kernel.rules.factorisation import Factorise
+from symbayes.kernel.rules.probability import Bayes, Marginalise, ProductRule
+from symbayes.kernel.rules.substitution import Expand, Tabulate
+from symbayes.kernel.terms import TRUE, Over, Var, prob
+from symbayes.language.questions.posing import check
+from symbayes.tactics import costs
+from symbayes.tactics.planner import derive, methods
+from symbayes.tactics.table import TABLE
+from symbayes.tactics.tactic import tactic
+from tests.oracles.derivations import ALARM, DOORS, resolve
+
+TEST = "ill ~ Bernoulli(0.01); T ~ Bernoulli(0.9 if ill else 0.2)"
+
+
+def solved(model, text, **options):
+    question, network = resolve(model, text)
+    derivation = derive(network, question, **options)
+    return Result(text, derivation, network, check(derivation, network, question))
+
+
+def rules(result):
+    return {type(step.rule) for lemma in result.derivation.lemmas() for step in lemma.steps}
+
+
+@tactic("through c", ["P"], costs.THEOREM)
+def through_c(chain):
+    """P(g) is the sum over c of P(g | c) P(c)."""
+    c, g = Var("c"), Var("g")
+    if chain.term != prob(g):
+        return None
+    ranges = (("c", chain.network.domain(c).members),)
+    total = Over("sum", ranges, prob(g, at_own(c)) * prob(at_own(c)))
+    return chain.add(Marginalise(c), total).finish()
+
+
+def test_a_new_tactic_wins_on_cost():
+    usual, ours = solved(ALARM, "P(g)"), solved(ALARM, "P(g)", table=(*TABLE, through_c))
+    assert isinstance(usual.derivation.main.steps[0].rule, Factorise)
+    assert ours.derivation.main.steps[0].rule == Marginalise(Var("c"))
+    assert usual.decimal(6) == ours.decimal(6) == "0.326000"  # 0.2 + 0.5 × 0.9 × (1 - 0.9 × 0.8)
+
+
+@pytest.mark.parametrize("cost", [costs.LAST_RESORT, costs.BY_NAME_ONLY, lambda chain: 100])
+def test_a_dearer_tactic_is_taken_only_by_name(cost):
+    table = (*TABLE, replace(through_c, cost=cost))
+    assert solved(ALARM, "P(g)", table=table).text() == solved(ALARM, "P(g)").text()
+    assert Marginalise in rules(solved(ALARM, "P(g)", table=table, method="through c"))
+
+
+@pytest.mark.parametrize("ending", ["refuses", "declines"])
+def test_a_tactic_that_fails_halfway_leaves_nothing_behind(ending):
+    attempts = []
+
+    @tactic("halfway", ["P"], 0)
+    def halfway(chain):
+        planner = chain.planner
+        if chain.term != planner.question:
+            return
+        planner.evidence(chain.term.children[1], TRUE, (), None)  # not as Bayes' theorem wants it
+        planner.evidence(Var("d"), TRUE, ())
+        planner.note_improper("Z")
+        attempts.append(planner.table_name())
+        if ending == "refuses":
+            raise Unsupported("stuck")
+        return
+
+    @tactic("witness", ["P"], 0)
+    def witness(chain):
+        assert not chain.planner.improper
+
+    ours = solved(ALARM, "P(a | f, g)", table=(*TABLE, halfway, witness))
+    usual = solved(ALARM, "P(a | f, g)")
+    assert len(attempts) == 1 and attempts != ["g1"]
+    assert ours.text("full") == usual.text("full") and "g₁" in ours.text("full")
+    assert [x.goal for x in ours.derivation.evidence] == [x.goal for x in usual.derivation.evidence]
+
+
+def refusing(error, cost):
+    @tactic("refusing", ["P"], cost)
+    def refuse(chain):
+        raise error
+
+    return refuse
+
+
+def test_if_all_fail_the_first_refusal_is_given():
+    others = [each for each in TABLE if "P" not in each.kinds]
+    table = [*others, refusing(Unsupported("second"), 2), refusing(Unsupported("first"), 1)]
+    with pytest.raises(Unsupported, match="first"):
+        solved(TEST, "P(T)", table=table)
+    with pytest.raises(Unsupported, match=r"no tactic applies to P\(T\)"):
+        solved(TEST, "P(T)", table=others)
+
+
+def test_a_goal_with_no_value_ends_the_search():
+    with pytest.raises(InputError, match="no value"):
+        solved(TEST, "P(T)", table=(*TABLE, refusing(InputError("no value"), 0)))
+
+
+def test_a_tactic_that_asks_for_its_own_goal_fails():
+    @tactic("circular", ["P"], 0)
+    def circular(chain):
+        return chain.planner.lemma(chain.goal, chain.scope)
+
+    assert solved(TEST, "P(T)", table=(*TABLE, circular)).text() == solved(TEST, "P(T)").text()
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "method", "taken", "spared"),
+    [
+        (TEST, "P(ill | T)", "product rule", ProductRule, Bayes),
+        (TEST, "P(ill | T)", "table", Tabulate, Expand),
+        (DOORS, "P(prize = 2 | opened = 3)", "term by term", Expand, Tabulate),
+        (DOORS, "P(prize = 2 | opened = 3)", "substitution", Eliminate, Tabulate),
+    ],
+)
+def test_a_tactic_by_name(model, question, method, taken, spared):
+    usual, ours = solved(model, question), solved(model, question, method=method)
+    assert taken in rules(ours) - rules(usual)
+    assert spared in rules(usual) - rules(ours)
+    assert ours.decimal(12) == usual.decimal(12)
+
+
+def test_the_tactics_that_succeed_are_listed():
+    question, network = resolve(TEST, "P(ill | T)")
+    names = methods(network, question)
+    assert {"bayes", "product rule", "table"} <= set(names)
+    assert {"linearity", "induction", "cases"}.isdisjoint(names)
+    assert {solved(TEST, "P(ill | T)", method=name).decimal() for name in names} == {"0.04348"}
+    with pytest.raises(InputError, match="the method induction does not apply") as caught:
+        derive(network, question, method="induction")
+    assert caught.value.mend == f"Choose from {', '.join(names)}."
