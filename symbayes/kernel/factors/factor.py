@@ -93,7 +93,7 @@ class Factors:
         if scope == factor.scope:
             return factor
         new = [name for name in scope if name not in factor.scope]
-        pick, cells = _picker([*factor.scope, *new], scope), self._extended(factor.cells, new)
+        pick, cells = _projection([*factor.scope, *new], scope), self._extended(factor.cells, new)
         return Factor(scope, {pick(key): cell for key, cell in cells.items()})
 
     def stored(self, term: Term) -> Table | None:
@@ -150,14 +150,14 @@ class Factors:
 
         if len(names) == len(scope):
             return value
-        once, pick = cache(value), _picker(scope, names)
+        once, pick = cache(value), _projection(scope, names)
         return lambda key: once(pick(key))
 
     def _joined(self, cells: Cells, scope: Sequence[str], table: Table, new: list[str]) -> Cells:
         """The cells times a table, each matched with the rows that agree with it."""
         shared = [name for name in table.scope if name not in new]
-        mine, theirs = _picker(scope, shared), _picker(table.scope, shared)
-        added, allowed = _picker(table.scope, new), [set(self.values[name]) for name in new]
+        mine, theirs = _projection(scope, shared), _projection(table.scope, shared)
+        added, allowed = _projection(table.scope, new), [set(self.values[name]) for name in new]
         rows = defaultdict(list)
         for key, cell in table.cells.items():
             if all(map(set.__contains__, allowed, more := added(key))):
@@ -235,7 +235,7 @@ def check_size(count: int) -> None:
         raise past("cells", f"a table would have more than the limit of {int(most):,} cells", mend)
 
 
-def _picker(scope: Sequence[str], names: Iterable[str]) -> Callable[[Key], Key]:
+def _projection(scope: Sequence[str], names: Iterable[str]) -> Callable[[Key], Key]:
     """From a key over the scope to one over some of its names."""
     positions = [scope.index(name) for name in names]
     return lambda key: tuple([key[k] for k in positions])

@@ -13,7 +13,7 @@ from symbayes.kernel.algebra.values import linear
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.evaluator import Evaluator
 from symbayes.kernel.functions import symbols_in
-from symbayes.kernel.model.domains import Domain, listed
+from symbayes.kernel.model.domains import MAX_COMBINATIONS, Domain, listed
 from symbayes.kernel.rules.elimination.moves import Introduce
 from symbayes.kernel.terms import REALS, Apply, Name, Term, call, head, operands, replace, walk
 from symbayes.solvers.forms.writer import Style, Writer
@@ -39,7 +39,7 @@ def running_total(
     for part, rewrite in _parts(widest if cells_of(widest, domains) > WIDE else factor, factor):
         if len(part.names) < 2 or not all(n in domains and domains[n].values for n in part.names):
             continue
-        if (size := cells_of(part, domains)) > 200_000 or part == factor:
+        if (size := cells_of(part, domains)) > MAX_COMBINATIONS or part == factor:
             continue
         each = arithmetic.assignments({n: domains[n].values or () for n in sorted(part.names)})
         found = list(dict.fromkeys(map(evaluate.compile(part), each)))

@@ -48,6 +48,7 @@ from symbayes.solvers.integration.regions import Region, Stuck, regions
 from symbayes.solvers.integration.series import known_series, logarithmic_series, telescoping
 
 MAX_PIECES = 5000  # an integrand is not multiplied out into more terms
+LOW_POLYNOMIAL = 4  # up to this degree, a sum is a polynomial factor and not a mixture
 MOST_COMPONENTS = 300  # a longer sum is not taken for a mixture
 
 # Each gives the pieces of a sum or integral that has its shape, or None. The first to do so wins.
@@ -266,7 +267,11 @@ def _sum_of_kernels(term: Expr, x: Expr) -> list[Expr] | None:
     """A mixture as its components, which are better integrated as they are written."""
     factors = sympy.Mul.make_args(term)
     sums = [f for f in factors if f.is_Add and x in symbols_in(f) and values.linear(f, x) is None]
-    if len(sums) != 1 or holds_any(sums[0], sympy.log) or values.coefficients(sums[0], x, 4):
+    if (
+        len(sums) != 1
+        or holds_any(sums[0], sympy.log)
+        or values.coefficients(sums[0], x, LOW_POLYNOMIAL)
+    ):
         return None
     is_laurent = any(
         p.exp.is_negative and x in symbols_in(p.base) for p in sums[0].atoms(sympy.Pow)

@@ -11,6 +11,7 @@ from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Rule
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.factors.factor import Factors, names_in
+from symbayes.kernel.operators.structure import INTERVALS
 from symbayes.kernel.rules.elimination.moves import Move, Surroundings
 from symbayes.kernel.terms import Over, Table, Term, operands, summed, times, walk
 
@@ -40,6 +41,7 @@ class Eliminate(Rule):
             for name, members in added:
                 is_new = name not in factors.domains and context.is_fresh(name, before)
                 require(is_new, "a new variable has a name that is taken")
+                require(members.head in ("set", "range", *INTERVALS), "a new range is not a set")
                 bound.add(name)
                 require(members.names.isdisjoint(bound), "a new range depends on a summed variable")
                 factors.declare(name, members)

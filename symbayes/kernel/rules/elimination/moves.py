@@ -26,6 +26,7 @@ from symbayes.kernel.factors.factor import Factor, Factors
 from symbayes.kernel.factors.monomials import Parametric
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.domains import of_set
+from symbayes.kernel.operators.structure import INTERVALS
 from symbayes.kernel.rules.elimination.pieces import Piece, check_pieces
 from symbayes.kernel.rules.elimination.regrouping import ungrouped
 from symbayes.kernel.terms import Name, Range, Table, Term, call, operands, plus, substitute, times
@@ -216,7 +217,7 @@ class Introduce(Move):
     meaning: Term
 
     def exchange(self) -> Exchange:
-        new, is_point = Name(self.name), of_set(self.members).is_continuous
+        new, is_point = Name(self.name), self.members.head in INTERVALS
         link = call("delta", new - self.meaning) if is_point else call("eq", new, self.meaning)
         given = (*operands(self.output, "mul"), link)
         return Exchange([], self.inputs, [(self.name, self.members)], given)

@@ -9,11 +9,11 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import choice, descend, holds_any, less, linear
 from symbayes.kernel.functions import Expr, symbols_in
 
-MOST_STEPS = 100
+MOST_STEPS = 100  # each step is a piece; with more, the floor is left as it is
 
 
 def by_steps(body: Expr, x: Expr, assumed: Assumptions) -> Expr:
-    """The same function of x, with a choice among whole numbers in place of each rounded line."""
+    """The same function of x, with a choice among integers in place of each rounded line."""
     if x not in symbols_in(body) or not holds_any(body, sympy.floor, sympy.ceiling):
         return body
     if isinstance(body, fn.Condition | fn.Binder | fn.Impulse | fn.Observed):

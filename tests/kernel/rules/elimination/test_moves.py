@@ -250,6 +250,8 @@ def test_a_new_name_for_a_total():
     for name in ("x", "a"):
         with refused("a new variable has a name that is taken"):
             eliminate(total(y, x=TWO, y=TWO), ZERO, Introduce(name, TWO, (y,), Name(name), y))
+    with refused("a new range is not a set"):
+        eliminate(total(y, y=TWO), ZERO, Introduce("u", num(2), (y,), u, y))
     with refused("a new range depends on a summed variable"):
         alone(Introduce("u", upto(y), (y,), u, y), y=TWO)
 
