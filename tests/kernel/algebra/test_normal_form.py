@@ -1,5 +1,7 @@
 """The normal form keeps values, and equality is proved of identities and of nothing else."""
 
+from contextlib import suppress
+
 import pytest
 import sympy
 from sympy import Rational, S, exp, log, sqrt
@@ -9,6 +11,8 @@ from symbayes.kernel.algebra import identities
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.polynomials import split, written_out
 from symbayes.kernel.algebra.products import factorise, is_zero, rebuild, separated, spread
+from symbayes.kernel.algebra.values import phi
+from symbayes.kernel.errors import Unsupported
 from tests.kernel.algebra.sampling import (
     BRANCHING,
     POSITIVES,
@@ -34,7 +38,7 @@ IDENTITIES = [
     lambda u, v, w: (u * log(12 * w**2), u * (2 * log(2 * w) + log(3))),
     lambda u, v, w: (u * fn.Gamma(a + 2) - w * fn.Gamma(a + 1), (u * a + u - w) * a * fn.Gamma(a)),
     lambda u, v, w: (u * fn.Choose(n + 1, k + 1) * (k + 1), u * (n + 1) * fn.Choose(n, k)),
-    lambda u, v, w: (fn.Phi(-u) + v, 1 - fn.Phi(u) + v),
+    lambda u, v, w: (phi(-u) + v, 1 - phi(u) + v),
     lambda u, v, w: (fn.Max(u, v) + fn.Min(u, v), u + v),
     lambda u, v, w: (fn.Abs(u), 2 * u * fn.Positive(u) - u),
     lambda u, v, w: (u * v * fn.Zero(x - 2), (u * v).subs(x, 2) * fn.Zero(2 - x)),
@@ -82,8 +86,9 @@ def test_what_is_proved_equal_is_equal():
     for rng in trials(120):
         expr = formula(rng, 2, SMOOTH[:15] + BRANCHING)
         other = _altered(expr, rng)
-        if is_zero(expr - other, ASSUMED) or equal(expr, other, ASSUMED):
-            proved += bool(compared(expr, other, rng))
+        with suppress(Unsupported):  # a refusal proves nothing
+            if is_zero(expr - other, ASSUMED) or equal(expr, other, ASSUMED):
+                proved += bool(compared(expr, other, rng))
     assert proved > 30
 
 
