@@ -19,12 +19,14 @@ from tests.kernel.algebra.sampling import (
     SMOOTH,
     a,
     assumed,
+    close,
     compared,
     formula,
     k,
     n,
     p,
     trials,
+    value,
     x,
 )
 
@@ -60,6 +62,17 @@ def test_the_normal_form_keeps_the_value():
         count += compared(expr, rebuild(written_out(form)), rng)
         count += compared(expr, spread(expr, ASSUMED), rng)
     assert count > 4000
+
+
+def test_a_root_or_logarithm_of_negative_factors_keeps_a_value():
+    for rng in trials(30):
+        u, v = (rng.choice([x, x - p, p - 1, x**2, x - 3, 1 / x]) for _ in range(2))
+        expr = rng.choice([log(u * v), sqrt(u * v), (u * v) ** a])
+        for place in (Rational(-5, 2), Rational(1, 5), Rational(7, 2)):
+            point = {x: place, p: S.Half, a: Rational(2, 3)}
+            if (expected := value(expr, point)) is not None:
+                found = value(rebuild(factorise(expr, ASSUMED)), point)
+                assert found is not None and close(found, expected), (expr, point)
 
 
 def test_disguised_identities_are_proved_and_near_misses_are_not():

@@ -107,6 +107,10 @@ def test_signs_that_problems_need_are_found(expr, signs):
     assert ASSUMED.signs(expr) == signs
 
 
+def test_zero_to_the_power_of_zero_is_positive():
+    assert ASSUMED.given(x, [0]).signs(x**k) == {0, 1}
+
+
 def test_a_limit_may_name_the_variable_of_its_own_integral():
     assert 1 in ASSUMED.inside(fn.Integral(x, x, 2 * x, S(5))).signs(x)
 

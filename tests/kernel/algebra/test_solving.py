@@ -41,7 +41,7 @@ def _equation(rng):
     shapes = [
         *(b * a + c, a**2 + b * a + c, b * a**2 - c, b / a - c, (a - c) ** n, (a - c) ** 3),
         *(b * log(a) + c, b * exp(-a) - c, b * p**a + c, 2**a - c * 3**a, b * a**p - c),
-        *(a**-p - c, sqrt(a + 1) - sqrt(a) - p, sqrt(a) - b * a),
+        *(a**-p - c, a ** log(p) - c, sqrt(a + 1) - sqrt(a) - p, sqrt(a) - b * a),
     ]
     return rng.choice(shapes) * rng.choice([1, -1, a - 2, 1 / (a - p), (a - 1) ** 2])
 
