@@ -43,14 +43,13 @@ def eliminate(
     network: Network,
     free: Sequence[Range],
     table_name: Callable[[], str],
-    style: Style | None = None,
+    style: Style,
 ) -> tuple[list[Move], SumProduct]:
     """Moves that leave no range, and what they leave. `free` may be mentioned in that.
 
     Where no closed form is found, integrals are left unevaluated.
     """
     factors = Factors(network, (*free, *product.ranges.items()), "deriving")
-    style = style or network.style  # type: ignore[attr-defined]  # moved
     return _Search(Moves(factors, style, table_name)).run(product)
 
 

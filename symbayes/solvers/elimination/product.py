@@ -67,6 +67,3 @@ class SumProduct:
             for name in factor.names:
                 if name in touching:
                     touching[name] += (factor,)
-
-
-Product = SumProduct  # moved

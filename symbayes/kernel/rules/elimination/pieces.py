@@ -40,17 +40,6 @@ class Piece:
     value: Expr
     method: Method
 
-    @property
-    def identity(self) -> str:  # moved: method.name
-        old = {"unevaluated": "standing", "infinite": "endless"}
-        return old.get(self.method.name, self.method.name)
-
-    @property
-    def parameters(self) -> tuple[Expr, ...]:  # moved: method.end, method.parameters
-        if isinstance(self.method, ByIdentity):
-            return (self.method.size, *self.method.parameters)
-        return (self.method.end,) if isinstance(self.method, Diverges) else ()
-
 
 def check_pieces(
     pieces: Sequence[Piece], body: Expr, x: Expr, span: Span, assumed: Assumptions
