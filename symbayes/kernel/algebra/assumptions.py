@@ -389,4 +389,4 @@ def _row(expr: Expr) -> Inequality:
     """expr >= 0, as a linear form in its terms."""
     constant, rest = expr.as_coeff_Add(rational=True)
     terms = [t.as_coeff_Mul(rational=True) for t in sympy.Add.make_args(rest) if t is not S.Zero]
-    return Inequality({x: ratio(c) for c, x in terms}, ratio(constant))
+    return Inequality(MappingProxyType({x: ratio(c) for c, x in terms}), ratio(constant))

@@ -68,8 +68,6 @@ def derivative(expr: Expr, x: Expr) -> Expr:
 
 
 def _slope(expr: Expr, position: int) -> Expr:
-    if isinstance(expr, fn.Shortfall) and position == 1:
-        return -fn.Shortfall(expr.args[0] + 1, expr.args[1])
     record = BY_NODE.get(expr.func)
     if record is None or not record.slopes or record.slopes[position] is None:
         raise Unsupported(f"no derivative is known of {expr.func.__name__} in that argument")

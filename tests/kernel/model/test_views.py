@@ -9,7 +9,6 @@ import sympy
 
 from symbayes import Model
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.inequalities import Inequality
 from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.errors import Rejected
@@ -38,7 +37,7 @@ def containers(start, *, without=()):
     """Each dict, list and set that is held by `start`, or by our own objects that it holds."""
     found, seen, waiting = [], set(map(id, (*without, *OPERATIONS))), [start]
     while waiting:
-        if id(each := waiting.pop()) in seen or isinstance(each, Term | Inequality):
+        if id(each := waiting.pop()) in seen or isinstance(each, Term):
             continue
         seen.add(id(each))
         if isinstance(each, dict | list | set):
