@@ -218,7 +218,7 @@ class Grammar:
                 at = (("j", j), *((name, self.variables[name].of(world)) for name in bare))
                 if at not in found:
                     found[at] = [
-                        exact.outcome(lambda m=m, j=j, w=world: m.is_integer(formula, {"j": j}, w))
+                        exact.outcome(lambda m=m, j=j, w=world: m.whole(formula, {"j": j}, w))
                         for m in meanings
                     ]
         return found

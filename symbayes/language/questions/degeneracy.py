@@ -56,7 +56,11 @@ def _through_copies(network: CompiledModel, term: Term) -> Iterator[Term]:
     yield term
     for variable in filter(network.is_drawn, term.variables):
         node = network.node(variable)
-        for case in node.cases if node.may_be_certain and len(node.targets) == 1 else ():
+        for case in (
+            node.cases
+            if variable.name in network.terms.declared.point_masses and len(node.targets) == 1
+            else ()
+        ):
             if head(case.law) == "Exactly":
                 yield from _through_copies(network, replace(term, {variable: case.law.children[0]}))
 
