@@ -71,7 +71,7 @@ class Propositions:
     def __init__(self, graph: _Graph, facts: StatedFacts) -> None:
         self._graph, self.facts = graph, facts
         self.relations, self.independences = facts.relations, facts.independences
-        self.is_free, self.domain, self.node = facts.is_free, facts.domain, facts.node
+        self.is_free, self.domain = facts.is_free, facts.domain
         self._tables: dict[int, bool] = {}
 
     @property
