@@ -88,14 +88,14 @@ class Grammar:
             formula = self.quantity((), is_random=False)
             if any(part[0] in QUESTIONS for part in parts_of(formula)):
                 return formula
-        return self.asked((), may_be_bare=self.random.random() < 0.25, is_integer=True)
+        return self.asked((), may_be_bare=self.random.random() < 0.25, is_whole=True)
 
-    def asked(self, indices, *, may_be_bare, is_integer=False):
-        wholes = {"Interval": is_integer / 2, "Dist": is_integer}
+    def asked(self, indices, *, may_be_bare, is_whole=False):
+        wholes = {"Interval": is_whole / 2, "Dist": is_whole}
         kind = self.choose(ASKED | wholes | dict.fromkeys(VARYING, self.has_symbol / 2))
         if kind in VARYING:
             inner = self.random.choice([self.fixed_question] * 3 + [self.shifted_question])
-            subject = inner(indices, may_be_bare and not is_integer)
+            subject = inner(indices, may_be_bare and not is_whole)
             if kind in ("Solve", "Least", "Greatest"):
                 sign = "=" if kind == "Solve" else self.random.choice(["<", "<=", ">", ">="])
                 other = inner(indices, False) if self.grows(0.4) else number("1/2")
@@ -106,7 +106,7 @@ class Grammar:
             events = events or [self.event(indices)]
         bare = self.random.sample(list(self.variables), min(2, len(self.variables)))
         bare = bare[: self.random.choice([0, 1, 1, 1, 2]) * may_be_bare]
-        bare = [("variable", name) for name in bare if not is_integer or name.isalpha()]
+        bare = [("variable", name) for name in bare if not is_whole or name.isalpha()]
         given = (tuple(events[: 2 - len(bare)]), tuple(bare))
         count = 2 if kind in ("Odds", "BayesFactor", "Cov") else 1
         subject = self.event if kind in ("P", "Density", "Odds", "BayesFactor") else self.quantity

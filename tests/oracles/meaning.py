@@ -103,7 +103,7 @@ class Meaning:
 
     def value(self, formula, names, world):
         """A number, a label or a truth, where one is needed."""
-        found = self.is_integer(formula, names, world)
+        found = self.whole(formula, names, world)
         if isinstance(found, set) and len(found) == 1:
             (found,) = found
         if found == math.inf and not self.is_strict:
