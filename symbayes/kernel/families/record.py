@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from symbayes.kernel.terms import INF, ONE, ZERO, Term, both, call
 
@@ -64,9 +63,3 @@ class Family:
     density: Callable[..., Term]  # takes the value first
     relation: Callable[..., Term] | None = None  # a requirement on all the parameters together
     total: Callable[..., Term] | None = None  # the law of the sum of n draws; it takes n first
-
-    def __getattr__(self, word: str) -> Any:  # moved: to language.resolution.family_words.words_of
-        from symbayes.kernel.families import FAMILIES
-        from symbayes.language.resolution.family_words import words_of
-
-        return getattr(words_of(next(name for name, x in FAMILIES.items() if x is self)), word)

@@ -96,10 +96,6 @@ class Node:
         """The draw of which this is a copy in other variables, or else itself."""
         return self
 
-    @property
-    def may_be_certain(self) -> bool:  # moved: to Declared.point_masses
-        return any(case.law.head == "Exactly" for case in self.pattern.cases)
-
     def parents_under(self, values: Mapping[Term, Term]) -> tuple[Var, ...]:
         """The parents that still matter, once some have values."""
         if values.keys().isdisjoint(self.parents):

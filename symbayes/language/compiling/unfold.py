@@ -189,9 +189,6 @@ class Unfolder(ABC):
         span = members.span
         return set(members.listed) if span is None else range(span.low, span.high + 1)
 
-    def index(self, value: Value) -> Term:  # moved: it is kernel.evaluation.quoting.quote
-        return quote(value)
-
     def extent(self, name: str, prefix: tuple[Term, ...] = ()) -> Term:
         """The set over which a variable's next index runs."""
         sets = []
