@@ -207,7 +207,8 @@ def listing(terms: list[Term]) -> list[Inline]:
     if len(terms) > MOST_LISTED:
         return [f"{len(terms)} variables"]
     pairs = zip(terms, joins(len(terms), ""), strict=False)
-    return [part for pair in pairs for part in pair][:-1]
+    parts: list[Inline] = [part for pair in pairs for part in pair]
+    return parts[:-1]
 
 
 def opening(lemma: Lemma, role: str, network: CompiledModel) -> list[Inline]:

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from symbayes.kernel.algebra.cases import settle
 from symbayes.kernel.derivation import Lemma
+from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Integrate, Introduce
 from symbayes.kernel.rules.substitution import Algebra
@@ -28,7 +29,8 @@ def after_collecting(chain: Chain) -> Lemma | None:
     total = chain.term
     if not isinstance(total, Over) or len(total.ranges) > FEW_NAMES:
         return None
-    if not is_formula(total.body, scope := within(chain.scope, total.ranges)):
+    scope = within(chain.scope, total.ranges)
+    if not is_formula(total.body, scope) or any(of_set(s).values for _, s in total.ranges):
         return None
     network = chain.planner.network.within(scope)
     value = settle(network.written.expression(total.body), network.assumed)

@@ -23,7 +23,7 @@ def _hypotheses(chain: Chain) -> list[Value]:
     first, event = operands(total.body, "mul")[0], before.children[0]
     if head(first) != "P" or not set(conjuncts(event)) <= set(conjuncts(first.children[0])):
         return []
-    values = chain.network.domain(rule.variable).values
+    values = chain.network.domain(rule.variable.variables[0]).values
     if rule.dropped != TRUE or not 0 < len(values or ()) <= costs.FEW_CASES:
         return []
     return list(constant(total.ranges[0][1]).each()) if is_formula(total, chain.scope) else []
