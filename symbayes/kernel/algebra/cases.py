@@ -245,14 +245,15 @@ def equal(a: Expr, b: Expr, assumed: Assumptions, *, is_thorough: bool = False) 
     if a == b:
         return not values.is_undefined(a)
     if may_be_infinite(a) or may_be_infinite(b):
-        return all(_agree(*c.value.args, c.assumed) for c in cases(fn.Inert(a, b), assumed))
+        return all(map(_agree, cases(fn.Inert(a, b), assumed)))
     if all(case.is_zero for case in cases(a - b, assumed)):
         return True
     others = identities.rewritings(a - b, assumed) if is_thorough else ()
     return any(other != a - b and equal(other, S.Zero, here) for other, here in others)
 
 
-def _agree(a: Expr, b: Expr, assumed: Assumptions) -> bool:
+def _agree(pair: Case) -> bool:
+    a, b = pair.value.args
     if may_be_infinite(a) or may_be_infinite(b):
         return a == b and values.is_infinite(a)
-    return equal(a, b, assumed)
+    return equal(a, b, pair.assumed)

@@ -189,7 +189,7 @@ class Ring:
                 base, monomial = key
                 self.roots[key] = lcm(self.roots[key], int(exponent.q))
                 is_new = key not in self.degrees
-                self.degrees[key] = max(self.degrees.get(key, exponent), exponent)
+                self.degrees[key] = exponent if is_new else max(self.degrees[key], exponent)
                 if is_new and monomial is S.One and (base.is_Add or base.is_Mul):
                     self._open(key, base)
 

@@ -81,7 +81,7 @@ def _cancel_gammas(form: Factored, assumed: Premises) -> Factored:
     gammas = {b: e for b, e in form.powers.items() if isinstance(b, fn.Gamma) and e.is_Integer}
     tops, bottoms = ([b for b, e in gammas.items() if side * e > 0] for side in (1, -1))
     gaps = ((top.args[0] - bottom.args[0], top, bottom) for top in tops for bottom in bottoms)
-    pairs = [(int(gap), *pair) for gap, *pair in gaps if gap.is_Integer and abs(gap) <= NEAR]
+    pairs = [(int(gap), a, b) for gap, a, b in gaps if gap.is_Integer and abs(gap) <= NEAR]
     parts = [form]
     for gap, top, bottom in sorted(pairs, key=lambda pair: (abs(pair[0]), values.order(pair[1]))):
         count = min(gammas[top], -gammas[bottom])

@@ -241,7 +241,7 @@ _BUILDERS: Mapping[Any, Callable[..., Expr]] = {
 }
 
 
-def builder(kind: Any) -> Callable[..., Expr]:
+def builder(kind: Callable[..., Expr]) -> Callable[..., Expr]:
     """What makes a node of this type from its arguments."""
     return _BUILDERS.get(kind, kind)
 

@@ -25,6 +25,7 @@ from tests.kernel.algebra.sampling import (
     k,
     n,
     p,
+    q,
     trials,
     value,
     x,
@@ -120,6 +121,21 @@ def test_a_thorough_proof_knows_more_identities(left, right):
     assert compared(left, right, next(trials(1)))
     assert equal(left, right, ASSUMED, is_thorough=True)
     assert not equal(left, right * Rational(1001, 1000), ASSUMED, is_thorough=True)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "is_equal"),
+    [
+        (S.Infinity * (p - 1), -S.Infinity, True),
+        (S.Infinity * q, S.Infinity, False),
+        (S.Infinity + x, S.Infinity, True),
+        (S.Infinity - fn.Integral(1 / x, x, S(0), a), S.Infinity, False),
+        (fn.If(fn.Positive(x), S.Infinity, x), fn.If(fn.NonNegative(-x), x, S.Infinity), True),
+        (fn.If(fn.Positive(x), S.Infinity, x), fn.If(fn.Positive(-x), x, S.Infinity), False),
+    ],
+)
+def test_equality_with_infinities(left, right, is_equal):
+    assert equal(left, right, ASSUMED) is is_equal
 
 
 def test_gauss_multiplication_keeps_the_value():
