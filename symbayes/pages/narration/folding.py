@@ -10,7 +10,7 @@ from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Integrate
 from symbayes.kernel.rules.probability import DEFINITIONS
-from symbayes.kernel.terms import ONE, ZERO, Num, Over, Table, Term, head, operands, walk
+from symbayes.kernel.terms import INTERVALS, ONE, ZERO, Num, Over, Table, Term, head, operands, walk
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.narration import endings
 from symbayes.pages.page import Line
@@ -50,16 +50,21 @@ def kept(lemma: Lemma, lines: list[Line], *, is_full: bool, has_result: bool) ->
 
 
 def is_repeated(a: Term, b: Term) -> bool:
-    """Whether they differ only in the grouping of a product, or the spelling of a question."""
+    """Whether they differ only in what a page does not show, such as how a product is grouped."""
     a, b = _as_printed(a), _as_printed(b)
     if head(a) == head(b) == "P":
         return key(a) == key(b)
     if isinstance(a, Over) and isinstance(b, Over):
-        return (a.op, a.ranges) == (b.op, b.ranges) and is_repeated(a.body, b.body)
+        return (a.op, _limits(a)) == (b.op, _limits(b)) and is_repeated(a.body, b.body)
     if not head(a) or head(a) != head(b):
         return a == b
     left, right = (operands(t, "mul") if head(t) == "mul" else t.children for t in (a, b))
     return len(left) == len(right) and all(map(is_repeated, left, right))
+
+
+def _limits(total: Over) -> list[tuple[str, object]]:
+    """It is all one to an integral whether its interval has its ends."""
+    return [(name, s.children if head(s) in INTERVALS else s) for name, s in total.ranges]
 
 
 def _as_printed(term: Term) -> Term:
