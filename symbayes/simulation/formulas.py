@@ -67,7 +67,7 @@ def _namesake(name: str) -> Callable[..., Any]:
 
 
 OPERATIONS: Mapping[str, Callable[..., Any]] = {
-    **{name: _namesake(name) for name, record in NUMERIC.items() if record.sympy},
+    **{name: _namesake(name) for name in NUMERIC if hasattr(mpmath.fp, name)},
     **{name: getattr(math, name) for name in ("pow", "prod")},
     **{name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
     **{name: getattr(operator, name) for name in ("neg", "abs", "mod")},

@@ -245,8 +245,8 @@ class SympyReader:
                 return call("and", *links) if len(links) > 1 else links[0]
             case sympy.KroneckerDelta:
                 return call("eq", *args[:2])
-            case sympy.polygamma if args[0] == ZERO:  # what `simplify` makes of a digamma
-                return call("digamma", args[1])
+            case sympy.polygamma if args[0] in (ZERO, ONE):  # what SymPy makes of these two
+                return call("digamma" if args[0] == ZERO else "trigamma", args[1])
             case sympy.betainc:
                 return times(call("B", *args[:2]), SYMPY_FUNCTIONS["betainc_regularized"][1](*args))
         if type(expr).__name__ in SYMPY_FUNCTIONS and not isinstance(expr, AppliedUndef):
