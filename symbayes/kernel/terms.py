@@ -23,14 +23,6 @@ from symbayes.kernel.operators.structure import QUESTIONS as QUESTIONS
 from symbayes.kernel.operators.structure import RELATIONS as RELATIONS
 from symbayes.kernel.operators.structure import STRUCTURE
 
-FUNCTIONS: Mapping[str, tuple[int, ...]] = {  # to be deleted: use operators.numeric.FUNCTIONS
-    **dict.fromkeys(["exp", "sqrt", "abs", "floor", "ceil", "factorial", "Gamma"], (1,)),
-    **dict.fromkeys(["erf", "Phi", "sin", "cos", "atan"], (1,)),
-    **dict.fromkeys(["mod", "binomial", "B"], (2,)),
-    "log": (1, 2),
-    "BetaRegularized": (3,),  # (x, a, b): the Beta(a, b) distribution function at x
-    "GammaRegularized": (2,),  # (a, x): the upper tail of Gamma(a, 1) at x
-}
 TWIN = "\u2063"  # ends the name of a variable whose own is lent to its value. It never prints.
 
 S = TypeVar("S", bound="Term")
