@@ -78,6 +78,9 @@ _RECORDS = (
         sign=x,
         word="arctan",
     ),
+    _elementary(
+        "tanh", slopes=(1 - sympy.tanh(x) ** 2,), directions=(1,), image=(-S.One, S.One), sign=x
+    ),
     RealFunction(
         "Gamma",  # with two arguments, the name is that of a family
         sympy="gamma",
