@@ -19,6 +19,10 @@ from symbayes.kernel.terms import Term
 ARGUMENTS = x, y, z = sympy.symbols("#1 #2 #3")
 
 
+class Trigamma(fn.Inert):
+    """Trigamma(x), the derivative of Digamma(x)."""
+
+
 def _elementary(name: str, **known: Any) -> RealFunction:
     """A function of one number that SymPy, FLINT and print all call by this name."""
     usual = {"sympy": name, "node": getattr(sympy, name), "ball": ar.bounded(name), "word": name}
@@ -96,9 +100,25 @@ _RECORDS = (
         sympy="digamma",
         node=fn.Digamma,
         ball=lambda x: x.digamma(),
+        undefined=((0, "le"),),
         domain=(x,),
+        slopes=(Trigamma(x),),
+        directions=(1,),
+        image=(-oo, oo),
         is_costly=True,
         letter="psi",
+    ),
+    RealFunction(
+        "trigamma",
+        sympy="trigamma",
+        node=Trigamma,
+        ball=lambda x: type(x)(2).zeta(x) if x.real > 0 else ar.NAN,
+        undefined=((0, "le"),),
+        domain=(x,),
+        slopes=(-1 / x**2 - fn.Shortfall(2, x),),
+        directions=(-1,),
+        image=(S.Zero, oo),
+        is_costly=True,
         is_internal=True,
     ),
     RealFunction(

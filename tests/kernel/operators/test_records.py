@@ -35,6 +35,7 @@ UNLIKE_MPMATH = {  # any other is mpmath's function of the same name
     "BetaRegularized": lambda x, a, b: mpmath.betainc(a, b, 0, x, regularized=True),
     "GammaRegularized": lambda a, x: mpmath.gammainc(a, x, regularized=True),
     "shortfall": shortfall,
+    "trigamma": lambda x: mpmath.psi(1, x),
 }
 every_record = pytest.mark.parametrize("record", NUMERIC.values(), ids=NUMERIC)
 every_callable = pytest.mark.parametrize("record", [*map(NUMERIC.get, FUNCTIONS)], ids=FUNCTIONS)
