@@ -68,7 +68,7 @@ _FUNCTIONS: Mapping[str, Callable[..., Ball]] = {
     "log": lambda x, base=None: x.log() if base is None else x.log() / base.log(),
     **dict.fromkeys(["BetaRegularized", "GammaRegularized"], lambda *_: ar.UNIT),  # enough here
 }
-_POLES: Mapping[str, Callable[..., bool]] = {
+_POLES: Mapping[str, Callable[..., Any]] = {
     "log": lambda *balls: any(ball.is_zero() for ball in balls),
     "pow": lambda base, exponent: base.is_zero() and exponent < 0,
     "Gamma": _is_pole,

@@ -89,11 +89,7 @@ _REWRITTEN: Mapping[str, tuple[int | None, Builder]] = {
     "indexed": (None, lambda name, *index: call("index", _symbol(name), *index)),
     **{word: (None, _named(word)) for word in ("and", "or")},
     "not": (1, _named("not")),
-    **{
-        name: (1, _named(name))
-        for name, record in NUMERIC.items()
-        if record.is_internal and record.sympy
-    },
+    "trigamma": (1, _named("trigamma")),  # only a result can hold it
     **{relation: (2, _named(relation)) for relation in RELATIONS},
 }
 _USUAL = {
