@@ -9,7 +9,7 @@ from symbayes.facts.linear_facts import System, indicator
 from symbayes.facts.spelling import SpeltKnowledge, SpeltSpace, spelt_knowledge
 from symbayes.kernel.algebra.values import rational
 from symbayes.kernel.errors import InputError, OutOfTime, Place, Unsupported
-from symbayes.kernel.facts.independence import Separation
+from symbayes.kernel.facts.knowledge import Separation
 from symbayes.kernel.facts.propositions import Constraint, Independence
 from symbayes.kernel.facts.relations import probabilities
 from symbayes.kernel.model.names import name_of
@@ -38,7 +38,7 @@ def examine_facts(network: CompiledModel) -> None:
             continue  # it is refused when a question needs it
 
 
-def _may_rule_out(network: CompiledModel, group: list[Var]) -> bool:
+def _may_rule_out(network: CompiledModel, group: Sequence[Var]) -> bool:
     """Whether tables of propositions have a zero, so that some condition may be impossible."""
     if not all(map(network.propositions.is_free, group)):
         return False
@@ -133,8 +133,7 @@ def _confirm(solver: Solver) -> None:
 
 
 def _place(item: Item) -> Place | None:
-    line = item if isinstance(item, Constraint) else item.line
-    return line.place if line else None
+    return item.place if isinstance(item, Constraint) else item.line.place
 
 
 def _line(item: Item) -> int:
@@ -163,7 +162,7 @@ def _source(place: Place | None) -> str:
 def _name(item: Item) -> str:
     if isinstance(item, Constraint):
         return _source(item.place) or typed(item.relation)
-    if item.line is None:
+    if item.line.is_drawn:
         return "the independence of the draws"
     return f"`{_source(item.line.place) or as_line(item.line)}`"
 

@@ -15,8 +15,7 @@ from symbayes.facts.propagation import Known, lemmas_of, written
 from symbayes.facts.quotients import Field, Number, Quotient
 from symbayes.facts.simplex import IS_NEGATIVE, Programme, SignTest, Vector, Vertex, subtract
 from symbayes.kernel.derivation import Lemma, Step
-from symbayes.kernel.facts.independence import Separation
-from symbayes.kernel.facts.knowledge import Form
+from symbayes.kernel.facts.knowledge import Form, Separation
 from symbayes.kernel.facts.propositions import Constraint
 from symbayes.kernel.facts.sample_space import Quantity, cells
 from symbayes.kernel.rules.facts.combinations import Bound, Combination, Premise

@@ -13,7 +13,7 @@ from symbayes.facts.propagation import Known
 from symbayes.facts.spelling import SpeltSpace, spelt_knowledge
 from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import InputError, SymbayesError, Unsupported
-from symbayes.kernel.facts.independence import separation
+from symbayes.kernel.facts.knowledge import Separation
 from symbayes.kernel.facts.propositions import Independence
 from symbayes.kernel.facts.relations import defined, probabilities
 from symbayes.kernel.facts.sample_space import Quantity
@@ -187,7 +187,7 @@ def _missing_lines(solver: Solver, goal: Quantity) -> Iterator[Independence]:
 
 def _line_settles(solver: Solver, line: Independence, goal: Quantity) -> bool:
     knowledge = solver.knowledge
-    added = separation(solver.space, ([member] for member in line.members), line.given, line)
+    added = Separation.of(line, solver.space)
     wider = Solver(knowledge.keeping((*knowledge.constraints, *knowledge.separations, added)))
     wider.rules.spelt(*goal)
     is_settled = wider.system.solve(goal, by_bounds=False) is not None

@@ -15,8 +15,7 @@ from symbayes.facts.rewriting import Change, Search, cut
 from symbayes.facts.spelling import SpeltKnowledge, SpeltSpace, spelt_knowledge
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.errors import SymbayesError, Unsupported
-from symbayes.kernel.facts.independence import separations
-from symbayes.kernel.facts.knowledge import Knowledge
+from symbayes.kernel.facts.knowledge import Knowledge, separations
 from symbayes.kernel.facts.relations import excess, probabilities
 from symbayes.kernel.facts.sample_space import cells
 from symbayes.kernel.rules.facts.instances import Instance
@@ -73,7 +72,7 @@ def examine_claim(network: CompiledModel, claim: Term) -> tuple[Link, ...]:
 
 def _proof(network: CompiledModel, claim: Term) -> Lemma | None:
     space = SpeltSpace(network, axes_of(network, claim))
-    whole = Knowledge(space, (), tuple(separations(space)))
+    whole = Knowledge(space, (), separations(space))
     knowledge = SpeltKnowledge(space, (), whole.separations, whole=whole)
     if head(claim) == "eq":
         return _equation(knowledge, *claim.children)

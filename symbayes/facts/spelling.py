@@ -9,8 +9,7 @@ from itertools import product
 
 from symbayes.kernel import terms
 from symbayes.kernel.evaluation.arithmetic import Value, as_term
-from symbayes.kernel.facts.independence import Separation
-from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
+from symbayes.kernel.facts.knowledge import Knowledge, Separation, knowledge_of
 from symbayes.kernel.facts.propositions import Constraint
 from symbayes.kernel.facts.sample_space import Quantity, SampleSpace
 from symbayes.kernel.functions import Expr

@@ -2,58 +2,118 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from itertools import product
+from functools import cached_property, lru_cache, partial
 
 import sympy
 from sympy import S
 
 from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import InputError, Unsupported
-from symbayes.kernel.evaluation.arithmetic import as_term
-from symbayes.kernel.facts.independence import Separation, separations
-from symbayes.kernel.facts.propositions import Constraint
+from symbayes.kernel.facts.propositions import Constraint, Independence
 from symbayes.kernel.facts.relations import SIGNS, defined, excess, probabilities
 from symbayes.kernel.facts.sample_space import Quantity, SampleSpace
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.terms import Term, Var, both, call, head, prob
+from symbayes.kernel.terms import Term, Var, call, head
 
 Form = dict[int, Expr]  # a linear form: the coefficient of the probability of each event
 
 
-def knowledge_of(network: Network, *terms: Term) -> Knowledge:
-    """What bears on the probabilities in these terms."""
-    events = (e for term in terms for p in probabilities(defined(term)) for e in p.children)
-    named = (v for event in events for v in network.terms.ground(event).variables)
-    return _knowledge_over(network, network.propositions.linked(named))
+def _refinement(partitions: Iterable[Iterable[int]], whole: int) -> tuple[int, ...]:
+    """The pieces into which the partitions together cut an event."""
+    found = [whole]
+    for partition in partitions:
+        found = [a & b for a in found for b in partition if a & b]
+    return tuple(found)
 
 
-@lru_cache(maxsize=32)
-def _knowledge_over(network: Network, variables: tuple[Var, ...]) -> Knowledge:
-    space, propositions = SampleSpace(network, variables), network.propositions
-    found: list[Constraint] = []
-    for k, own in enumerate(propositions.variables_of):
-        if any(v in space.axes for v in own):
-            found += propositions.facts.constraints(k)
-    found += (row for v in variables if not propositions.is_free(v) for row in _rows(space, v))
-    return Knowledge(space, tuple(found), tuple(separations(space)))
+@dataclass(frozen=True, eq=False)
+class Separation:
+    """Within each of the `contexts`, the `blocks` are independent. A block is a partition."""
+
+    blocks: tuple[tuple[int, ...], ...]
+    contexts: tuple[int, ...]
+    line: Independence
+    _joins: dict[object, tuple[int, ...]] = field(default_factory=dict, repr=False)
+
+    def classes(self, side: Iterable[int], context: int) -> tuple[int, ...]:
+        """What some of the blocks can tell apart."""
+        key = (frozenset(side), context)
+        if key not in self._joins:
+            self._joins[key] = _refinement((self.blocks[k] for k in sorted(key[0])), context)
+        return self._joins[key]
+
+    @staticmethod
+    def of(line: Independence, space: SampleSpace) -> Separation:
+        blocks = (_partition(space, member) for member in line.members)
+        contexts = _refinement((_values(space, member) for member in line.given), space.all)
+        return Separation(tuple(block for block in blocks if len(block) > 1), contexts, line)
+
+    def others(self, *side: int) -> list[int]:
+        return [k for k in range(len(self.blocks)) if k not in side]
+
+    def _hull(self, mask: int, side: Iterable[int], context: int) -> int:
+        """The least event about these blocks that holds the given one."""
+        return sum(each for each in self.classes(side, context) if each & mask)
+
+    def separates(self, a: int, b: int, given: int) -> bool:
+        """Whether a is about some blocks, b about the rest, and the condition about each apart."""
+        context = next((c for c in self.contexts if given & c == given), None)
+        if context is None:
+            return False
+        a, b = a & given, b & given
+        count = range(len(self.blocks))
+        needed = [k for k in count if self._hull(a, self.others(k), context) & given != a]
+        for side in (needed, *([k] for k in count if not needed)):
+            rest = self.others(*side)
+            if (
+                self._hull(a, side, context) & given == a
+                and self._hull(b, rest, context) & given == b
+                and self._hull(given, side, context) & self._hull(given, rest, context) == given
+            ):
+                return True
+        return False
+
+    def holds_in(self, space: SampleSpace, table: Sequence[Expr]) -> bool:
+        """Whether P(a, b) P(c) = P(a) P(b), for a in one block, b in the later ones, within c."""
+        mass, count = partial(space.mass, table), len(self.blocks)
+        return all(
+            space.is_zero(mass(a & b) * mass(c) - mass(a) * mass(b))
+            for c in self.contexts
+            for k in range(count - 1)
+            for a in self.classes([k], c)
+            for b in self.classes(range(k + 1, count), c)
+        )
 
 
-def _rows(space: SampleSpace, variable: Var) -> Iterator[Constraint]:
-    """A draw, as P(targets | parents) for all their values."""
-    network, node = space.network, space.network.node(variable)
-    family = (*node.parents, *node.targets)
-    for values in product(*(space.axes[v] for v in family)):
-        known: dict[Term, Term] = dict(zip(family, map(as_term, values), strict=True))
-        sides = (node.targets, node.parents)
-        row = prob(*(both(*(network.takes(v, known[v]) for v in side)) for side in sides))
-        if (formula := network.formula(row)) is None:
-            raise Unsupported(f"the draw of {variable.name} is not a table")
-        place = next((case.place for case in node.under(known).cases), None)
-        yield Constraint(call("eq", row, formula), place, is_stated=False, is_drawn=True)
+def _partition(space: SampleSpace, member: Term) -> tuple[int, ...]:
+    """What the space can tell of a variable, of a list of them, or of a function of them."""
+    if head(member) == "list":
+        return _refinement((_partition(space, item) for item in member.children), space.all)
+    if isinstance(member, Var):
+        own = (masks for axis, masks in space.axes.items() if axis.variables == (member,))
+        return _refinement((masks.values() for masks in own), space.all)
+    return tuple(space.classes(member).values()) if space.determines(member) else (space.all,)
+
+
+def _values(space: SampleSpace, member: Term) -> list[int]:
+    """The events in which it has one definite value."""
+    if space.determines(member):
+        return list(space.classes(member).values())
+    return [
+        masks[1]
+        for axis, masks in space.axes.items()
+        if head(axis) == "eq" and axis.children[0] == member and not axis.children[1].variables
+    ]
+
+
+def separations(space: SampleSpace) -> tuple[Separation, ...]:
+    variables = [v for v in call("list", *space.axes).variables if not v.names]
+    lines = space.network.propositions.independences_among(variables)
+    found = (Separation.of(line, space) for line in lines)
+    return tuple(each for each in found if len(each.blocks) > 1 and each.contexts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,3 +223,16 @@ class Knowledge:
         if signs <= wanted:
             return True
         return False if signs.isdisjoint(wanted) else None
+
+
+def knowledge_of(network: Network, *terms: Term) -> Knowledge:
+    """What bears on the probabilities in these terms."""
+    events = (e for term in terms for p in probabilities(defined(term)) for e in p.children)
+    named = (v for event in events for v in network.terms.ground(event).variables)
+    return _knowledge_over(network, network.propositions.linked(named))
+
+
+@lru_cache(maxsize=32)
+def _knowledge_over(network: Network, variables: tuple[Var, ...]) -> Knowledge:
+    space, constraints = SampleSpace(network, variables), network.propositions.constraints_on
+    return Knowledge(space, tuple(constraints(variables)), separations(space))

@@ -59,8 +59,7 @@ def free_ancestors(network: Network, question: Term) -> list[Var]:
     named = network.terms.ground(call("list", *question.children)).variables
     if any(v.names for v in named) or (head(question) == "P" and all(map(is_free, named))):
         return []
-    stated = {v for line in propositions.lines for v in line}
-    if not all(map(is_free, stated.intersection(propositions.linked(named)))):
+    if any(propositions.is_named(v) for v in propositions.linked(named) if not is_free(v)):
         return []
     found = list(filter(is_free, propositions.with_causes(named)))
     return found if all(network.domain(v).values for v in found) else []

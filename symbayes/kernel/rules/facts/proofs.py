@@ -14,8 +14,7 @@ from sympy import S
 from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Lemma, Provisos, Rule
 from symbayes.kernel.errors import reject, require
-from symbayes.kernel.facts.independence import separations
-from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
+from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of, separations
 from symbayes.kernel.facts.relations import excess, opposite, probabilities
 from symbayes.kernel.facts.sample_space import SampleSpace
 from symbayes.kernel.model.network import Network
@@ -101,7 +100,7 @@ def check_proof(lemma: Lemma, network: Network, claim: Term, axes: Iterable[Term
         for x in space.quantities:
             assumed = assumed.given(x, (0, 1))
         require(assumed.nonnegative(value), "the difference of the two sides may be negative")
-    _replay(lemma, _InProof(network, knowledge=Knowledge(space, (), tuple(separations(space)))))
+    _replay(lemma, _InProof(network, knowledge=Knowledge(space, (), separations(space))))
 
 
 def _replay(lemma: Lemma, context: _InProof) -> None:
