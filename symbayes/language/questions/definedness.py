@@ -1,177 +1,319 @@
-"""The events in which a formula has no value, less those that the ranges rule out."""
+"""Where a question has no value: it divides by zero, is not real, or takes the largest of none.
+
+Algebra cancels N from k N / N without asking, so each such part is looked at beforehand. So are
+the lines of the model that the question needs, and the items that a random length may not reach.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
-from math import prod
+from dataclasses import replace
 
-from symbayes.kernel.algebra.cases import settle
+from sympy import S
+
+from symbayes.kernel.algebra.cases import equal
+from symbayes.kernel.algebra.values import Span, is_infinite, is_undefined
 from symbayes.kernel.errors import SymbayesError, Unsupported
-from symbayes.kernel.evaluation.arithmetic import assignments
-from symbayes.kernel.model.domains import knowing, valued
-from symbayes.kernel.model.folding import constant, folded, is_constant
+from symbayes.kernel.facts.relations import defined
+from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.domains import knowing, of_set, valued
+from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.nodes import as_assignment
-from symbayes.kernel.model.plates import observations, statistics
-from symbayes.kernel.operators.numeric import function_of
+from symbayes.kernel.model.nodes import DrawCase, Node
+from symbayes.kernel.model.plates import mentioned, observations
+from symbayes.kernel.operators.numeric import NUMERIC
+from symbayes.kernel.question import Undefined
 from symbayes.kernel.terms import (
-    EVENTS,
-    FALSE,
+    INF,
+    INTERVALS,
+    ONE,
     QUESTIONS,
     TRUE,
     ZERO,
-    Label,
+    Name,
     Over,
     Term,
-    as_integer,
+    Var,
     both,
     call,
     conjuncts,
     has_question,
     head,
-    kept_on_term,
     negation,
+    walk,
 )
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.degeneracy import flatness
-from symbayes.language.questions.lengths import absences, is_uncertain, observed_items
+from symbayes.language.compiling.standard import plain
+from symbayes.language.questions.equalities import flatness
+from symbayes.language.questions.partial_functions import (
+    QUOTIENTS,
+    absences,
+    absences_over,
+    faults_of,
+    is_risky,
+    is_ruled_out_by_guard,
+    is_uncertain,
+    may_fail,
+)
+from symbayes.language.resolution.lines import terms_of
+from symbayes.language.resolution.statements import Draw
+from symbayes.solvers.forms.writer import Writer
 
-QUOTIENTS = ("Odds", "BayesFactor")
-FEW_VALUES = 100  # so many combinations of values are tried, one by one
-
-
-def may_fail(network: CompiledModel, term: Term) -> bool:
-    return is_risky(term) or is_uncertain(network, term)
-
-
-@kept_on_term
-def is_risky(term: Term) -> bool:
-    """Whether some part of it is defined only for some values."""
-    if is_constant(term):
-        return False
-    return head(term) in QUOTIENTS or any(_faults(term)) or any(map(is_risky, term.children))
-
-
-def _faults(term: Term) -> list[Term]:
-    """The events in which this one operation fails."""
-    kind, args = head(term), term.children
-    if isinstance(term, Over) and term.op in ("max", "min") and head(args[0]) == "range":
-        found = [call("gt", *args[0].children)]
-    elif kind == "div":
-        found = [call("eq", args[1], ZERO)]
-    elif kind == "select":
-        keys = call("set", *(pair.children[0] for pair in args[1:]))
-        found = [call("not", call("in", args[0], keys))]
-    elif record := function_of(term):
-        found = [call(relation, args[k], ZERO) for k, relation in record.undefined]
-    elif kind == "pow" and is_constant(args[1]) and not is_constant(args[0]):
-        found = [call("eq", args[0], ZERO)] * bool(constant.expression(args[1]).is_negative)
-        is_integer = as_integer(args[1]) is not None or isinstance(constant(args[1]), int)
-        found += [] if is_integer else [call("lt", args[0], ZERO)]
-    else:
-        return []
-    return [event for event in found if not is_constant(event)]
+_PARTIAL = ("div", "pow", "index", *(name for name, each in NUMERIC.items() if each.undefined))
 
 
-def faults_of(network: CompiledModel, term: Term, guard: Term) -> Iterator[tuple[Term, Term]]:
-    """Each part that may fail where the guard holds, inner ones first, and when it does."""
-    if head(term) in QUESTIONS or not may_fail(network, term):
-        return
-    if _are_items_known_to_exist(network, term):
-        return
-    for k, child in enumerate(() if isinstance(term, Over) else term.children):
-        if may_fail(network, child):
-            yield from faults_of(network, child, both(guard, *_guards(network, term, k)))
-    for event in _faults(term):
-        if has_question(event) or not _is_ruled_out(network, event):
-            yield term, both(guard, event)
-        elif network.symbols and observations(network, event):
-            yield from ((term, flat) for flat in flatness(network, event))
-    for event in absences(network, term):
-        if not is_ruled_out_by_guard(network, both(guard, event)):
-            yield term, both(guard, event)
-
-
-def _are_items_known_to_exist(network: CompiledModel, term: Term) -> bool:
-    """Whether it is a list of data which also says that there are so many items."""
-    if head(term) != "and" or is_risky(term) or term.has(Over):
-        return False
-    known = _beside_items(network, term)
-    events = (event for v in term.variables for event in absences(network, v))
-    return all(is_ruled_out_by_guard(network, both(known, event)) for event in events)
-
-
-def _beside_items(network: CompiledModel, event: Term) -> Term:
-    """What an event says without naming an item that may not exist."""
-    return both(*(part for part in conjuncts(event) if not is_uncertain(network, part)))
-
-
-def _guards(network: CompiledModel, term: Term, k: int) -> list[Term]:
-    """What has to hold for the term's child number k to matter."""
-    kind, args = head(term), term.children
-    others = [*args[:k], *(arg for arg in args[k + 1 :] if not may_fail(network, arg))]
-    if kind == "if":
-        return [[], [args[0]], [negation(args[0])]][k]
-    if kind == "select" and k:
-        return [call("eq", args[0], args[k].children[0])]
-    if kind == "mul" and head(args[k]) == "log":  # x log x is 0 at 0
-        return [call("ne", arg, ZERO) for arg in others]
-    if kind == "mul":
-        return [arg for arg in others if head(arg) in EVENTS]
-    return others if kind == "and" else list(map(negation, others)) if kind == "or" else []
-
-
-def is_ruled_out_by_guard(network: CompiledModel, event: Term) -> bool:
-    """The same, of a fault that follows its guards: those about its own variables are used."""
-    *guards, fault = conjuncts(event)
-    own = [guard for guard in guards if set(guard.variables) <= set(fault.variables)]
-    values = dict(pair for guard in own if (pair := as_assignment(guard)))
-    if folded(fault, values) == FALSE or _is_ruled_out(network, fault, both(*own)):
-        return True
-    return bool(own) and _is_never(network, both(*own, fault))
-
-
-def _is_never(network: CompiledModel, event: Term) -> bool:
-    """Whether its variables have few values, and it holds for none."""
-    if event.names or statistics(event):
-        return False
-    values = {name_of(v): network.domain(v).values or () for v in event.variables}
-    with suppress(SymbayesError):
-        if 0 < prod(map(len, values.values())) <= FEW_VALUES:
-            truths = map(constant.truth(valued(event)), assignments(values))
-            return all(truth == 0 for truth in truths)
-    return False
-
-
-def _is_ruled_out(network: CompiledModel, event: Term, known: Term = TRUE) -> bool:
-    if _is_never(network, event):
-        return True
-    if any(not may_be_mass for _, may_be_mass in observations(network, event)):
-        return True
-    if statistics(both(event, known)) or both(event, known).has(Label):
-        return False
-    assumed = knowing(network.assumed, {name_of(v): network.domain(v) for v in event.variables})
-    try:
-        assumed = assumed.assuming(constant.expression(valued(known)))
-        return bool(settle(constant.expression(valued(event)), assumed) == 0)
-    except Unsupported:
-        return False
-
-
-def with_lengths(network: CompiledModel, given: Term) -> Term:
-    """To have observed x[2] is to know that there are at least two items."""
-    if not network.terms.of_random_length:
-        return given
-    known = _beside_items(network, network.terms.ground(given))
-    furthest: dict[Term, list[Term]] = {}
-    for item in observed_items(network, given):
-        for event in absences(network, item):
-            if not is_ruled_out_by_guard(network, both(known, event)):
-                furthest.setdefault(event.children[0], []).append(event.children[1])
-    lengths = [
-        call("ge", length, index)
-        for length, indices in furthest.items()
-        for index in ([max(indices, key=constant)] if all(map(is_constant, indices)) else indices)
+def undefined_parts(
+    network: CompiledModel, term: Term, settled: frozenset[Term] = frozenset()
+) -> list[Undefined]:
+    """Those of a question, outside its `settled` parts, that the ranges do not rule out."""
+    return [
+        replace(undefined, is_factor=may_be_swallowed(term, undefined))
+        for undefined in dict.fromkeys(_of_question(network, term, settled))
+        if call("list", undefined.event, undefined.given).names <= network.symbols.keys()
     ]
-    return both(*dict.fromkeys((*lengths, *conjuncts(given)))) if lengths else given
+
+
+def may_be_swallowed(goal: Term, undefined: Undefined) -> bool:
+    """Whether a part that is made of answers is within a product, where 0 times it would be 0."""
+    products = (part for part in walk(goal) if head(part) == "mul" and has_question(part))
+    is_factor = any(undefined.part in walk(product) for product in products)
+    return is_factor and has_question(undefined.event) and head(undefined.part) not in QUOTIENTS
+
+
+def _of_question(
+    network: CompiledModel, term: Term, settled: frozenset[Term]
+) -> Iterator[Undefined]:
+    roles = QUESTIONS.get(head(term), ())
+    if term in settled:
+        return
+    if "symbol" in roles:  # the tactic looks at the values of the symbol that it arrives at
+        for each in _of_question(network, term.children[0], settled):
+            is_apart = each.event.names.isdisjoint(term.children[1].names)
+            if each.chance or (is_apart and not has_question(each.event)):
+                yield each
+    elif "given" in roles:
+        yield from _in_its_terms(network, term)
+        yield from _in_the_model(network, term)
+        if head(term) in QUOTIENTS:
+            yield Undefined(term, call("eq", defined(term).children[1], ZERO))
+    else:
+        yield from (Undefined(*pair) for pair in faults_of(network, term, TRUE))
+        yield from _within(network, term, settled)
+
+
+def _in_its_terms(network: CompiledModel, question: Term) -> Iterator[Undefined]:
+    """In what is asked, given the condition; and in a risky condition, given the safe ones."""
+    *subjects, given = question.children
+    if head(question) == "BayesFactor":
+        pairs = [(side, c) for h in subjects for side, c in ((h, TRUE), (given, h))]
+    else:
+        fails = {c: may_fail(network, network.terms.ground(c)) for c in conjuncts(given)}
+        safe, risky = (both(*(c for c in fails if fails[c] == side)) for side in (False, True))
+        pairs = [*((subject, given) for subject in subjects), (risky, safe)]
+    for subject, condition in pairs:
+        for part, event in faults_of(network, network.terms.ground(subject), TRUE):
+            known = both(network.terms.ground(condition), event)
+            if not (is_uncertain(network, part) and is_ruled_out_by_guard(network, known)):
+                yield Undefined(part, event, condition)
+
+
+def _in_the_model(network: CompiledModel, question: Term) -> Iterator[Undefined]:
+    """In the lines that the question needs, and where a symbol robs an equality of its density."""
+    given = question.children[-1]
+    for part, event in faults_behind(network, question):
+        causes = set(network.propositions.with_causes(event.variables))
+        above = (c for c in conjuncts(given) if causes.issuperset(network.terms.variables(c)))
+        yield Undefined(part, event, both(*above) if causes else TRUE)
+    if network.symbols:
+        for side in question.children if head(question) in ("P", *QUOTIENTS) else [given]:
+            for part, _ in observations(network, side):
+                yield from (Undefined(part, event) for event in flatness(network, part))
+
+
+def _within(network: CompiledModel, term: Term, settled: frozenset[Term]) -> Iterator[Undefined]:
+    if head(term) in QUESTIONS:
+        yield from _of_question(network, term, settled)
+    elif term not in settled:
+        for child in term.children:
+            yield from _within(network, child, settled)
+
+
+def faults_behind(network: CompiledModel, question: Term) -> list[tuple[Term, Term]]:
+    """The parts of those lines that the question needs, each with the event in which it fails."""
+    risky = _risky_names(network)
+    relations = network.propositions.relations if network.symbols else []
+    if not risky and not any(is_risky(relation) for relation, _ in relations):
+        return []
+    needed = needed_by(network, question)
+    found = [
+        pair
+        for (relation, _), own in zip(relations, network.propositions.variables_of, strict=False)
+        if not set(own).isdisjoint(needed)
+        for pair in faults_of(network, network.terms.ground(relation), TRUE)
+        if not pair[1].variables and not has_question(pair[1])
+    ]
+    for variable in needed:
+        if variable.name in risky and not variable.names:
+            found += _of_draw(network, network.node(variable))
+    for name in dict.fromkeys(v.name for v in needed if v.names and v.name in risky):
+        for line in network.terms.lines[name]:
+            found += _of_plate(network, line) if isinstance(line, Draw) else []
+    return found
+
+
+def needed_by(network: CompiledModel, term: Term) -> list[Var]:
+    """The variables on which a term and its questions depend, or to which facts tie them."""
+    term = _opened(term)
+    with suppress(Unsupported):
+        if not network.propositions.groups:
+            return mentioned(network, term, {})
+    return list(network.propositions.linked(network.terms.variables(term)))
+
+
+def _opened(term: Term) -> Term:
+    """With each question as a list of what it is about, so that its definitions can be read."""
+    if not has_question(term):
+        return term
+    parts = map(_opened, term.children)
+    return term.map(_opened) if isinstance(term, Over) else call("list", *parts)
+
+
+def _risky_names(network: CompiledModel) -> frozenset[str]:
+    """The drawn names whose lines may hold a hazard, by their form alone."""
+    if "risky" not in network.notes:
+        kinds: dict[str, bool] = {}
+        for name, lines in network.terms.lines.items():
+            terms = (t for line in lines for t in terms_of(line)[1:])
+            kinds[name] = any(map(_is_partial, terms))
+        defined = {n for n, lines in network.terms.lines.items() if not isinstance(lines[0], Draw)}
+        has_formula = any(kinds[name] for name in defined) or network.terms.of_random_length
+        network.notes["risky"] = frozenset(
+            name
+            for name, lines in network.terms.lines.items()
+            if any(isinstance(line, Draw) for line in lines) and (kinds[name] or has_formula)
+        )
+    return frozenset(network.notes["risky"])
+
+
+def _is_partial(term: Term) -> bool:
+    if term.has("within", "Proportional") or (term.has(*_PARTIAL) and is_risky(term)):
+        return True
+    return any(i.variables for v in term.variables for i in v.index)
+
+
+def _of_draw(network: CompiledModel, node: Node) -> list[tuple[Term, Term]]:
+    """A condition on the symbols alone is stated whichever case arises."""
+    parents = tuple(network.propositions.domain(v).members for v in node.parents)
+    is_alike = not any(is_uncertain(network, v) for v in node.parents)
+    if is_alike and (kind := ("defined", node.pattern, parents)) in network.sound:
+        return []
+    exists = [negation(e) for target in node.targets for e in absences(network, target)]
+    own = (pair for case in node.cases for pair in _of_case(network, node, case, exists))
+    about_others = (pair for pair in own if set(node.targets).isdisjoint(pair[1].variables))
+    found = [pair for pair in about_others if not is_ruled_out_by_guard(network, pair[1])]
+    if is_alike and not found:
+        network.sound.add(kind)
+    return found
+
+
+def _of_case(
+    network: CompiledModel, node: Node, case: DrawCase, exists: list[Term]
+) -> Iterator[tuple[Term, Term]]:
+    earlier = [negation(c.event) for c in node.cases if c is not case and case.is_otherwise]
+    guard = both(*exists, case.event, *earlier)
+    yield from faults_of(network, case.event, both(*exists))
+    empty = ((case.law, event) for event in emptiness(network, case.law, node.targets))
+    for part, event in (*faults_of(network, case.law, TRUE), *empty):
+        yield part, both(guard, event) if event.variables else event
+
+
+def _of_plate(network: CompiledModel, line: Draw) -> list[tuple[Term, Term]]:
+    """Of a line for a symbolic or random number of items, those that hold for all alike."""
+    whole, indices = call("list", line.case, line.distribution), dict(line.plates).keys()
+    found = [
+        (line.targets[0], event)
+        for event in absences_over(network, line.plates, whole)
+        if not is_ruled_out_by_guard(network, event)
+    ]
+    for part in _shared(line.distribution, indices):
+        found += faults_of(network, network.terms.ground(part), TRUE)
+    if line.distribution.names.isdisjoint(indices) and line.distribution.has("within"):
+        law = plain(network.terms.ground(line.distribution))
+        found += [(law, e) for e in emptiness(network, law, line.targets[0].variables[:1])]
+    return found
+
+
+def _shared(term: Term, indices: Set[str]) -> list[Term]:
+    if term.names.isdisjoint(indices):
+        return [term]
+    if head(term) == "if" or isinstance(term, Var | Over):
+        return []
+    own = [t for t in term.children if t.names.isdisjoint(indices)]
+    quotient = (
+        [call("div", ONE, own[0])] if head(term) == "div" and own == [term.children[1]] else []
+    )
+    return [*quotient, *(part for child in term.children for part in _shared(child, indices))]
+
+
+def emptiness(network: CompiledModel, law: Term, targets: Sequence[Var]) -> list[Term]:
+    """The events in which a truncated or Proportional draw has no weight.
+
+    Either its set misses the support, or a parameter is at 0 or at an end of its range, where a
+    family's support shrinks to a point.
+    """
+    if head(law) not in ("within", "Proportional") or len(targets) > 1:
+        return []
+    spans = {Name(n): d.span for n, d in network.symbols.items() if n in law.names}
+    subjects: dict[Term, Span | None] = {**spans}  # type: ignore[dict-item]
+    for variable in law.variables:
+        if variable not in targets and not network.propositions.domain(variable).is_continuous:
+            subjects[variable] = network.propositions.domain(variable).span
+    write = Writer(network.assumed, network.style)
+    return _misses(law) + [
+        call("eq", subject, write(value))
+        for subject, span in subjects.items()
+        for value in (_edges(network, subject, span) if span else ())
+        if _has_no_weight(network, replace(law, {subject: write(value)}), targets)
+    ]
+
+
+def _misses(law: Term) -> list[Term]:
+    """The events in which the set is empty, or lies to one side of the support."""
+    region, support = law.children[1], laws.support(law)
+    if not {head(region), head(support)} <= {"range", *INTERVALS}:
+        return []
+    meets, misses = ("le", "lt") if head(support) == "range" else ("lt", "le")
+    lows, highs = zip(region.children, support.children, strict=True)
+    pairs = dict.fromkeys([(lows[0], highs[0]), (lows[0], highs[1]), (lows[1], highs[0])])
+    events = (  # one about symbols is stated by its opposite
+        call(misses, high, low) if (low - high).variables else negation(call(meets, low, high))
+        for low, high in pairs
+        if INF not in (-low, high)
+    )
+    return [event for event in events if not is_constant(event)]
+
+
+def _edges(network: CompiledModel, subject: Term, span: Span) -> list[Expr]:
+    x = constant.expression(valued(subject))
+    assumed = network.assumed if isinstance(subject, Name) else network.assumed.within(x, span)
+    ends = (end for end in (span.low, span.high, S.Zero) if not is_infinite(end))
+    return [end for end in dict.fromkeys(ends) if not assumed.nonzero(x - end)]
+
+
+def _has_no_weight(network: CompiledModel, law: Term, targets: Sequence[Var]) -> bool:
+    try:
+        total = valued(laws.normaliser(law, targets))
+        parents = {name_of(v): network.domain(v) for v in law.variables if v not in targets}
+        assumed = knowing(network.assumed, parents)
+        value = constant.expression(total)
+        if isinstance(total, Over) and symbols_in(body := constant.expression(total.body)):
+            name, members = total.ranges[0]
+            if is_constant(members) and equal(
+                body, S.Zero, knowing(assumed, {name: of_set(members)})
+            ):
+                return True
+        return not is_undefined(value) and equal(value, S.Zero, assumed)
+    except SymbayesError:
+        return False

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import sympy
+from sympy import S
 
+from symbayes.kernel.algebra.calculus import derivative
 from symbayes.kernel.algebra.values import coefficients, linear
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
@@ -22,9 +25,11 @@ from symbayes.kernel.terms import (
     both,
     call,
     conjuncts,
+    head,
     replace,
 )
 from symbayes.language.compiling.compiled import CompiledModel
+from symbayes.solvers.forms.writer import Writer
 
 _OF_EVENTS = ("P", "Density", "Odds", "BayesFactor")
 
@@ -132,3 +137,51 @@ def _rank(gaps: Sequence[Expr], unknowns: Sequence[Expr]) -> int:
     if not all(map(all, lines)) or not all(slope.is_Rational for row in slopes for slope in row):
         return len(unknowns)
     return int(sympy.Matrix(slopes).rank())
+
+
+def flatness(network: CompiledModel, equality: Term) -> list[Term]:
+    """The conditions on the symbols under which an equality has no density: c = 0, for c z = 0."""
+    found = []
+    for gap in _through_copies(network, equality.children[0] - equality.children[1]):
+        if gap.names.isdisjoint(network.symbols) or gap.has(Over):
+            continue
+        own = {v: sympy.Symbol(name_of(v)) for v in gap.variables if v.name in network.terms.lines}
+        moving = [x for v, x in own.items() if network.domain(v).is_continuous]
+        value = constant.expression(valued(gap))
+        slopes = [c for x in moving for c in _coefficients(_slope(value, x), list(own.values()))]
+        if slopes and not any(map(network.assumed.nonzero, slopes)):
+            write = Writer(network.assumed, network.style)
+            found.append(both(*dict.fromkeys(call("eq", write(c), ZERO) for c in slopes)))
+    return found
+
+
+def _through_copies(network: CompiledModel, term: Term) -> Iterator[Term]:
+    """The term, and what it is where a variable is drawn as Exactly some formula."""
+    yield term
+    for variable in filter(network.is_drawn, term.variables):
+        node = network.node(variable)
+        for case in (
+            node.cases
+            if variable.name in network.terms.declared.point_masses and len(node.targets) == 1
+            else ()
+        ):
+            if head(case.law) == "Exactly":
+                yield from _through_copies(network, replace(term, {variable: case.law.children[0]}))
+
+
+def _slope(value: Expr, x: Expr) -> Expr:
+    """The derivative; or, of a formula with a corner, the parts that vary."""
+    try:
+        return derivative(value, x)
+    except Unsupported:
+        return value.as_independent(x, as_Add=True)[1]
+
+
+def _coefficients(expr: Expr, variables: Sequence[Expr]) -> list[Expr]:
+    """The factors in the symbols alone, one for each function of the variables in a sum."""
+    found: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
+    for term in sympy.Add.make_args(sympy.expand_mul(expr)):
+        factor, core = term.as_independent(*variables, as_Add=False)
+        found[core] += factor
+    factors = (sympy.numer(sympy.together(factor)) for factor in found.values() if factor != 0)
+    return [(-f if f.could_extract_minus_sign() else f).as_content_primitive()[1] for f in factors]

@@ -24,8 +24,8 @@ from symbayes.kernel.terms import (
     head,
 )
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.definedness import with_lengths
 from symbayes.language.questions.equalities import marked
+from symbayes.language.questions.partial_functions import with_lengths
 from symbayes.printing.text import text
 
 

@@ -10,7 +10,7 @@ from symbayes.kernel.question import QuestionReader
 from symbayes.kernel.terms import Term
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.consistency import fact_conditions
-from symbayes.language.questions.hazards import undefined_parts
+from symbayes.language.questions.definedness import undefined_parts
 from symbayes.language.questions.inner import innermost
 from symbayes.language.questions.opening import opening, reopened
 from symbayes.printing.text import text
