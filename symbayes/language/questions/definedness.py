@@ -46,17 +46,18 @@ from symbayes.kernel.terms import (
 )
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.compiling.standard import plain
-from symbayes.language.questions.equalities import flatness
+from symbayes.language.questions.equalities import without_density
 from symbayes.language.questions.partial_functions import (
     QUOTIENTS,
     absences,
     absences_over,
-    faults_of,
-    is_risky,
+    is_partial,
     is_ruled_out_by_guard,
-    is_uncertain,
-    may_fail,
+    may_be_absent,
+    may_be_undefined,
+    undefined_in,
 )
+from symbayes.language.questions.partial_functions import is_partial as is_risky  # moved  # noqa: F401
 from symbayes.language.resolution.lines import terms_of
 from symbayes.language.resolution.statements import Draw
 from symbayes.solvers.forms.writer import Writer
@@ -99,37 +100,38 @@ def _of_question(
         if head(term) in QUOTIENTS:
             yield Undefined(term, call("eq", defined(term).children[1], ZERO))
     else:
-        yield from (Undefined(*pair) for pair in faults_of(network, term, TRUE))
+        yield from (Undefined(*pair) for pair in undefined_in(network, term, TRUE))
         yield from _within(network, term, settled)
 
 
 def _in_its_terms(network: CompiledModel, question: Term) -> Iterator[Undefined]:
-    """In what is asked, given the condition; and in a risky condition, given the safe ones."""
+    """In what is asked, given the condition; and in a partial condition, given the other ones."""
     *subjects, given = question.children
     if head(question) == "BayesFactor":
         pairs = [(side, c) for h in subjects for side, c in ((h, TRUE), (given, h))]
     else:
-        fails = {c: may_fail(network, network.terms.ground(c)) for c in conjuncts(given)}
-        safe, risky = (both(*(c for c in fails if fails[c] == side)) for side in (False, True))
-        pairs = [*((subject, given) for subject in subjects), (risky, safe)]
+        parts = dict.fromkeys(conjuncts(given))
+        partial = [c for c in parts if may_be_undefined(network, network.terms.ground(c))]
+        others = both(*(c for c in parts if c not in partial))
+        pairs = [*((subject, given) for subject in subjects), (both(*partial), others)]
     for subject, condition in pairs:
-        for part, event in faults_of(network, network.terms.ground(subject), TRUE):
+        for part, event in undefined_in(network, network.terms.ground(subject), TRUE):
             known = both(network.terms.ground(condition), event)
-            if not (is_uncertain(network, part) and is_ruled_out_by_guard(network, known)):
+            if not (may_be_absent(network, part) and is_ruled_out_by_guard(network, known)):
                 yield Undefined(part, event, condition)
 
 
 def _in_the_model(network: CompiledModel, question: Term) -> Iterator[Undefined]:
     """In the lines that the question needs, and where a symbol robs an equality of its density."""
     given = question.children[-1]
-    for part, event in faults_behind(network, question):
+    for part, event in _in_lines(network, question):
         causes = set(network.propositions.with_causes(event.variables))
         above = (c for c in conjuncts(given) if causes.issuperset(network.terms.variables(c)))
         yield Undefined(part, event, both(*above) if causes else TRUE)
     if network.symbols:
         for side in question.children if head(question) in ("P", *QUOTIENTS) else [given]:
             for part, _ in observations(network, side):
-                yield from (Undefined(part, event) for event in flatness(network, part))
+                yield from (Undefined(part, event) for event in without_density(network, part))
 
 
 def _within(network: CompiledModel, term: Term, settled: frozenset[Term]) -> Iterator[Undefined]:
@@ -140,24 +142,24 @@ def _within(network: CompiledModel, term: Term, settled: frozenset[Term]) -> Ite
             yield from _within(network, child, settled)
 
 
-def faults_behind(network: CompiledModel, question: Term) -> list[tuple[Term, Term]]:
-    """The parts of those lines that the question needs, each with the event in which it fails."""
-    risky = _risky_names(network)
+def _in_lines(network: CompiledModel, question: Term) -> list[tuple[Term, Term]]:
+    """The parts of the lines that the question needs, each with when it is undefined."""
+    partial = _partial_draws(network)
     relations = network.propositions.relations if network.symbols else []
-    if not risky and not any(is_risky(relation) for relation, _ in relations):
+    if not partial and not any(is_partial(relation) for relation, _ in relations):
         return []
     needed = needed_by(network, question)
     found = [
         pair
         for (relation, _), own in zip(relations, network.propositions.variables_of, strict=False)
         if not set(own).isdisjoint(needed)
-        for pair in faults_of(network, network.terms.ground(relation), TRUE)
+        for pair in undefined_in(network, network.terms.ground(relation), TRUE)
         if not pair[1].variables and not has_question(pair[1])
     ]
     for variable in needed:
-        if variable.name in risky and not variable.names:
+        if variable.name in partial and not variable.names:
             found += _of_draw(network, network.node(variable))
-    for name in dict.fromkeys(v.name for v in needed if v.names and v.name in risky):
+    for name in dict.fromkeys(v.name for v in needed if v.names and v.name in partial):
         for line in network.terms.lines[name]:
             found += _of_plate(network, line) if isinstance(line, Draw) else []
     return found
@@ -180,25 +182,19 @@ def _opened(term: Term) -> Term:
     return term.map(_opened) if isinstance(term, Over) else call("list", *parts)
 
 
-def _risky_names(network: CompiledModel) -> frozenset[str]:
-    """The drawn names whose lines may hold a hazard, by their form alone."""
-    if "risky" not in network.notes:
-        kinds: dict[str, bool] = {}
-        for name, lines in network.terms.lines.items():
-            terms = (t for line in lines for t in terms_of(line)[1:])
-            kinds[name] = any(map(_is_partial, terms))
-        defined = {n for n, lines in network.terms.lines.items() if not isinstance(lines[0], Draw)}
-        has_formula = any(kinds[name] for name in defined) or network.terms.of_random_length
-        network.notes["risky"] = frozenset(
-            name
-            for name, lines in network.terms.lines.items()
-            if any(isinstance(line, Draw) for line in lines) and (kinds[name] or has_formula)
-        )
-    return frozenset(network.notes["risky"])
+def _partial_draws(network: CompiledModel) -> frozenset[str]:
+    """The drawn names whose lines may be undefined somewhere, by their form alone."""
+    if "partial" not in network.notes:
+        lines = [(name, line) for name, own in network.terms.lines.items() for line in own]
+        drawn = {name for name, line in lines if isinstance(line, Draw)}
+        found = {name for name, line in lines if any(map(_may_be_partial, terms_of(line)[1:]))}
+        may_be_any = not found <= drawn or network.terms.of_random_length
+        network.notes["partial"] = drawn if may_be_any else found
+    return frozenset(network.notes["partial"])
 
 
-def _is_partial(term: Term) -> bool:
-    if term.has("within", "Proportional") or (term.has(*_PARTIAL) and is_risky(term)):
+def _may_be_partial(term: Term) -> bool:
+    if term.has("within", "Proportional") or (term.has(*_PARTIAL) and is_partial(term)):
         return True
     return any(i.variables for v in term.variables for i in v.index)
 
@@ -206,7 +202,7 @@ def _is_partial(term: Term) -> bool:
 def _of_draw(network: CompiledModel, node: Node) -> list[tuple[Term, Term]]:
     """A condition on the symbols alone is stated whichever case arises."""
     parents = tuple(network.propositions.domain(v).members for v in node.parents)
-    is_alike = not any(is_uncertain(network, v) for v in node.parents)
+    is_alike = not any(may_be_absent(network, v) for v in node.parents)
     if is_alike and (kind := ("defined", node.pattern, parents)) in network.sound:
         return []
     exists = [negation(e) for target in node.targets for e in absences(network, target)]
@@ -223,9 +219,9 @@ def _of_case(
 ) -> Iterator[tuple[Term, Term]]:
     earlier = [negation(c.event) for c in node.cases if c is not case and case.is_otherwise]
     guard = both(*exists, case.event, *earlier)
-    yield from faults_of(network, case.event, both(*exists))
-    empty = ((case.law, event) for event in emptiness(network, case.law, node.targets))
-    for part, event in (*faults_of(network, case.law, TRUE), *empty):
+    yield from undefined_in(network, case.event, both(*exists))
+    empty = ((case.law, event) for event in _without_weight(network, case.law, node.targets))
+    for part, event in (*undefined_in(network, case.law, TRUE), *empty):
         yield part, both(guard, event) if event.variables else event
 
 
@@ -238,10 +234,10 @@ def _of_plate(network: CompiledModel, line: Draw) -> list[tuple[Term, Term]]:
         if not is_ruled_out_by_guard(network, event)
     ]
     for part in _shared(line.distribution, indices):
-        found += faults_of(network, network.terms.ground(part), TRUE)
+        found += undefined_in(network, network.terms.ground(part), TRUE)
     if line.distribution.names.isdisjoint(indices) and line.distribution.has("within"):
         law = plain(network.terms.ground(line.distribution))
-        found += [(law, e) for e in emptiness(network, law, line.targets[0].variables[:1])]
+        found += [(law, e) for e in _without_weight(network, law, line.targets[0].variables[:1])]
     return found
 
 
@@ -257,7 +253,7 @@ def _shared(term: Term, indices: Set[str]) -> list[Term]:
     return [*quotient, *(part for child in term.children for part in _shared(child, indices))]
 
 
-def emptiness(network: CompiledModel, law: Term, targets: Sequence[Var]) -> list[Term]:
+def _without_weight(network: CompiledModel, law: Term, targets: Sequence[Var]) -> list[Term]:
     """The events in which a truncated or Proportional draw has no weight.
 
     Either its set misses the support, or a parameter is at 0 or at an end of its range, where a
@@ -265,13 +261,13 @@ def emptiness(network: CompiledModel, law: Term, targets: Sequence[Var]) -> list
     """
     if head(law) not in ("within", "Proportional") or len(targets) > 1:
         return []
-    spans = {Name(n): d.span for n, d in network.symbols.items() if n in law.names}
-    subjects: dict[Term, Span | None] = {**spans}  # type: ignore[dict-item]
+    symbols = (name for name in network.symbols if name in law.names)
+    subjects: dict[Term, Span | None] = {Name(n): network.symbols[n].span for n in symbols}
     for variable in law.variables:
         if variable not in targets and not network.propositions.domain(variable).is_continuous:
             subjects[variable] = network.propositions.domain(variable).span
     write = Writer(network.assumed, network.style)
-    return _misses(law) + [
+    return _misses_support(law) + [
         call("eq", subject, write(value))
         for subject, span in subjects.items()
         for value in (_edges(network, subject, span) if span else ())
@@ -279,7 +275,7 @@ def emptiness(network: CompiledModel, law: Term, targets: Sequence[Var]) -> list
     ]
 
 
-def _misses(law: Term) -> list[Term]:
+def _misses_support(law: Term) -> list[Term]:
     """The events in which the set is empty, or lies to one side of the support."""
     region, support = law.children[1], laws.support(law)
     if not {head(region), head(support)} <= {"range", *INTERVALS}:
@@ -310,9 +306,8 @@ def _has_no_weight(network: CompiledModel, law: Term, targets: Sequence[Var]) ->
         value = constant.expression(total)
         if isinstance(total, Over) and symbols_in(body := constant.expression(total.body)):
             name, members = total.ranges[0]
-            if is_constant(members) and equal(
-                body, S.Zero, knowing(assumed, {name: of_set(members)})
-            ):
+            index = {name: of_set(members)} if is_constant(members) else {}
+            if index and equal(body, S.Zero, knowing(assumed, index)):
                 return True
         return not is_undefined(value) and equal(value, S.Zero, assumed)
     except SymbayesError:

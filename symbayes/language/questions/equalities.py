@@ -75,12 +75,10 @@ def _with_masses(network: CompiledModel, event: Term) -> Term:
             continue
         idle: dict[Term, Term] = {t: ZERO if t.op == "sum" else ONE for t in totals}
         left, right = replace(network.terms.ground(part), idle).children
-        gap = constant.expression(valued(left - right))
+        gap, of_none = constant.expression(valued(left - right)), call("eq", left, right)
         if gap == 0:
             parts[k] = call("holds", part)
-        elif not network.assumed.nonzero(gap) and not observations(
-            network, call("eq", left, right)
-        ):
+        elif not network.assumed.nonzero(gap) and not observations(network, of_none):
             cause = "the observed total may be that of no items, which is a point mass"
             raise Unsupported(cause, "Give the number of items, or a value for the total.")
     return both(*parts)
@@ -139,7 +137,7 @@ def _rank(gaps: Sequence[Expr], unknowns: Sequence[Expr]) -> int:
     return int(sympy.Matrix(slopes).rank())
 
 
-def flatness(network: CompiledModel, equality: Term) -> list[Term]:
+def without_density(network: CompiledModel, equality: Term) -> list[Term]:
     """The conditions on the symbols under which an equality has no density: c = 0, for c z = 0."""
     found = []
     for gap in _through_copies(network, equality.children[0] - equality.children[1]):
@@ -160,13 +158,9 @@ def _through_copies(network: CompiledModel, term: Term) -> Iterator[Term]:
     yield term
     for variable in filter(network.is_drawn, term.variables):
         node = network.node(variable)
-        for case in (
-            node.cases
-            if variable.name in network.terms.declared.point_masses and len(node.targets) == 1
-            else ()
-        ):
-            if head(case.law) == "Exactly":
-                yield from _through_copies(network, replace(term, {variable: case.law.children[0]}))
+        for law in (case.law for case in node.cases if head(case.law) == "Exactly"):
+            if variable.name in network.terms.declared.point_masses and len(node.targets) == 1:
+                yield from _through_copies(network, replace(term, {variable: law.children[0]}))
 
 
 def _slope(value: Expr, x: Expr) -> Expr:

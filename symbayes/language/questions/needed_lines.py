@@ -1,4 +1,4 @@
-"""The faults of a model that show only once it is known which lines a question needs."""
+"""The mistakes in a model that show only once it is known which lines a question needs."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from symbayes.kernel.model.folding import folded
 from symbayes.kernel.question import conditions
 from symbayes.kernel.terms import FALSE, TRUE, TWIN, Term, both, call, has_question
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.line_faults import needed_by
+from symbayes.language.questions.definedness import needed_by
 from symbayes.printing.text import text
 
 

@@ -1,4 +1,7 @@
-"""The events in which a formula has no value, less those that the ranges rule out."""
+"""The events in which a formula has no value, less those that the ranges rule out.
+
+Division, log and the like are partial functions. So is x[i], if the length of x is random.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +31,6 @@ from symbayes.kernel.terms import (
     Range,
     Term,
     Var,
-    as_integer,
     both,
     call,
     conjuncts,
@@ -39,26 +41,28 @@ from symbayes.kernel.terms import (
     substitute,
 )
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.equalities import flatness
+from symbayes.language.questions.equalities import without_density
 
 QUOTIENTS = ("Odds", "BayesFactor")
 FEW_VALUES = 100  # so many combinations of values are tried, one by one
 
 
-def may_fail(network: CompiledModel, term: Term) -> bool:
-    return is_risky(term) or is_uncertain(network, term)
+def may_be_undefined(network: CompiledModel, term: Term) -> bool:
+    return is_partial(term) or may_be_absent(network, term)
 
 
 @kept_on_term
-def is_risky(term: Term) -> bool:
+def is_partial(term: Term) -> bool:
     """Whether some part of it is defined only for some values."""
     if is_constant(term):
         return False
-    return head(term) in QUOTIENTS or any(_faults(term)) or any(map(is_risky, term.children))
+    return (
+        head(term) in QUOTIENTS or any(_outside_domain(term)) or any(map(is_partial, term.children))
+    )
 
 
-def _faults(term: Term) -> list[Term]:
-    """The events in which this one operation fails."""
+def _outside_domain(term: Term) -> list[Term]:
+    """The events in which this one operation is not defined."""
     kind, args = head(term), term.children
     if isinstance(term, Over) and term.op in ("max", "min") and head(args[0]) == "range":
         found = [call("gt", *args[0].children)]
@@ -70,28 +74,27 @@ def _faults(term: Term) -> list[Term]:
     elif record := function_of(term):
         found = [call(relation, args[k], ZERO) for k, relation in record.undefined]
     elif kind == "pow" and is_constant(args[1]) and not is_constant(args[0]):
-        found = [call("eq", args[0], ZERO)] * bool(constant.expression(args[1]).is_negative)
-        is_integer = as_integer(args[1]) is not None or isinstance(constant(args[1]), int)
-        found += [] if is_integer else [call("lt", args[0], ZERO)]
+        power = constant.expression(args[1])
+        found = [call("eq", args[0], ZERO)] if power.is_negative else []
+        found += [] if power.is_Integer else [call("lt", args[0], ZERO)]
     else:
         return []
     return [event for event in found if not is_constant(event)]
 
 
-def faults_of(network: CompiledModel, term: Term, guard: Term) -> Iterator[tuple[Term, Term]]:
-    """Each part that may fail where the guard holds, inner ones first, and when it does."""
-    if head(term) in QUESTIONS or not may_fail(network, term):
-        return
-    if _are_items_known_to_exist(network, term):
+def undefined_in(network: CompiledModel, term: Term, guard: Term) -> Iterator[tuple[Term, Term]]:
+    """Each part that may be undefined where the guard holds, inner ones first, and when it is."""
+    is_defined = head(term) in QUESTIONS or not may_be_undefined(network, term)
+    if is_defined or _are_items_known_to_exist(network, term):
         return
     for k, child in enumerate(() if isinstance(term, Over) else term.children):
-        if may_fail(network, child):
-            yield from faults_of(network, child, both(guard, *_guards(network, term, k)))
-    for event in _faults(term):
+        if may_be_undefined(network, child):
+            yield from undefined_in(network, child, both(guard, *_guards(network, term, k)))
+    for event in _outside_domain(term):
         if has_question(event) or not _is_ruled_out(network, event):
             yield term, both(guard, event)
         elif network.symbols and observations(network, event):
-            yield from ((term, flat) for flat in flatness(network, event))
+            yield from ((term, each) for each in without_density(network, event))
     for event in absences(network, term):
         if not is_ruled_out_by_guard(network, both(guard, event)):
             yield term, both(guard, event)
@@ -99,7 +102,7 @@ def faults_of(network: CompiledModel, term: Term, guard: Term) -> Iterator[tuple
 
 def _are_items_known_to_exist(network: CompiledModel, term: Term) -> bool:
     """Whether it is a list of data which also says that there are so many items."""
-    if head(term) != "and" or is_risky(term) or term.has(Over):
+    if head(term) != "and" or is_partial(term) or term.has(Over):
         return False
     known = _beside_items(network, term)
     events = (event for v in term.variables for event in absences(network, v))
@@ -108,32 +111,34 @@ def _are_items_known_to_exist(network: CompiledModel, term: Term) -> bool:
 
 def _beside_items(network: CompiledModel, event: Term) -> Term:
     """What an event says without naming an item that may not exist."""
-    return both(*(part for part in conjuncts(event) if not is_uncertain(network, part)))
+    return both(*(part for part in conjuncts(event) if not may_be_absent(network, part)))
 
 
 def _guards(network: CompiledModel, term: Term, k: int) -> list[Term]:
     """What has to hold for the term's child number k to matter."""
     kind, args = head(term), term.children
-    others = [*args[:k], *(arg for arg in args[k + 1 :] if not may_fail(network, arg))]
+    others = [*args[:k], *(arg for arg in args[k + 1 :] if not may_be_undefined(network, arg))]
     if kind == "if":
-        return [[], [args[0]], [negation(args[0])]][k]
+        return [] if k == 0 else [args[0] if k == 1 else negation(args[0])]
     if kind == "select" and k:
         return [call("eq", args[0], args[k].children[0])]
     if kind == "mul" and head(args[k]) == "log":  # x log x is 0 at 0
         return [call("ne", arg, ZERO) for arg in others]
     if kind == "mul":
         return [arg for arg in others if head(arg) in EVENTS]
-    return others if kind == "and" else list(map(negation, others)) if kind == "or" else []
+    if kind == "or":
+        return list(map(negation, others))
+    return others if kind == "and" else []
 
 
 def is_ruled_out_by_guard(network: CompiledModel, event: Term) -> bool:
-    """The same, of a fault that follows its guards: those about its own variables are used."""
-    *guards, fault = conjuncts(event)
-    own = [guard for guard in guards if set(guard.variables) <= set(fault.variables)]
+    """Whether the last part of an event cannot hold, given those before it on its own variables."""
+    *guards, undefined = conjuncts(event)
+    own = [guard for guard in guards if set(guard.variables) <= set(undefined.variables)]
     values = dict(pair for guard in own if (pair := as_assignment(guard)))
-    if folded(fault, values) == FALSE or _is_ruled_out(network, fault, both(*own)):
+    if folded(undefined, values) == FALSE or _is_ruled_out(network, undefined, both(*own)):
         return True
-    return bool(own) and _is_never(network, both(*own, fault))
+    return bool(own) and _is_never(network, both(*own, undefined))
 
 
 def _is_never(network: CompiledModel, event: Term) -> bool:
@@ -181,7 +186,7 @@ def with_lengths(network: CompiledModel, given: Term) -> Term:
     return both(*dict.fromkeys((*lengths, *conjuncts(given)))) if lengths else given
 
 
-def is_uncertain(network: CompiledModel, term: Term) -> bool:
+def may_be_absent(network: CompiledModel, term: Term) -> bool:
     """Whether it names an item of a variable whose length is random."""
     names = network.terms.of_random_length
     return bool(names) and any(v.name in names for v in term.variables)
@@ -197,14 +202,14 @@ def lengths_of(network: CompiledModel, term: Term) -> set[Var]:
 
 def absences(network: CompiledModel, term: Term) -> list[Term]:
     """The events in which this item is missing, or one of those that this statistic runs over."""
-    if not is_uncertain(network, term):
+    if not may_be_absent(network, term):
         return []
     if isinstance(term, Over):
         return absences_over(network, term.ranges, term.body)
     if not isinstance(term, Var) or term.name not in network.terms.of_random_length:
         return []
     found: list[Term] = []
-    for line, binding in network.terms.instances(term, network.assumed):
+    for line, binding in network.terms.instances(term):
         for name, members in line.plates:
             members = network.terms.ground(substitute(members, binding))
             if members.variables and head(members) == "range":
