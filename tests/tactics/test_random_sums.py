@@ -8,7 +8,7 @@ from scipy import stats
 
 from symbayes import Model, Unsupported
 from symbayes.kernel.derivation import Step
-from symbayes.kernel.model.totals import moments
+from symbayes.kernel.rules.expectation import moments
 from symbayes.kernel.rules.expectation import Moments
 from symbayes.kernel.rules.probability import Marginalise
 from symbayes.kernel.rules.repetition import Repeated

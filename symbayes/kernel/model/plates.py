@@ -10,10 +10,9 @@ from symbayes.kernel import families
 from symbayes.kernel.errors import Rejected, Unsupported, reject, require
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.densities import is_observation, is_tame, may_have_mass
-from symbayes.kernel.model.domains import Domain, knowing, of_set, valued
+from symbayes.kernel.model.densities import is_observation, may_have_mass
+from symbayes.kernel.model.domains import Domain, of_set
 from symbayes.kernel.model.folding import constant, is_constant
-from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.nodes import Node, as_assignment, value_given
 from symbayes.kernel.terms import (
@@ -31,9 +30,7 @@ from symbayes.kernel.terms import (
     head,
     kept_on_term,
     negation,
-    num,
     replace,
-    substitute,
 )
 
 WIDEST_ITEM = 100  # the total of items that span more integers is not found by convolution
@@ -262,57 +259,3 @@ def random_totals(network: Network, event: Term) -> list[Over]:
             if is_observation(inner, call("eq", inner.terms.ground(total.body), ZERO)):
                 found.append(total)
     return found
-
-
-def is_tame_total(network: Network, quantity: Term, given: Term) -> bool:
-    """Whether it is a square, or adds up items that have one sign, or are bounded and few."""
-    total = network.terms.unfold(quantity)
-    if head(total) == "pow" and total.children[1] == num(2):
-        return True
-    if not isinstance(total, Over) or total.op != "sum":
-        return False
-    inner = network.within((i, call("range", s.children[0], INF)) for i, s in total.ranges)
-    if statistics(item := inner.terms.ground(total.body)) or not is_tame(inner, item):
-        return False
-    assumed = knowing(inner.assumed, {name_of(v): inner.domain(v) for v in item.variables})
-    sizes = [v for _, members in total.ranges for v in members.variables]
-    if not assumed.signs(constant.expression(valued(item))) >= {-1, 1}:
-        return True
-    # An observed density could make their number's mean infinite. An event cannot.
-    return all(_has_mean(network, size) for size in sizes) and not observations(network, given)
-
-
-def _has_mean(network: Network, count: Var) -> bool:
-    """Every named family of counts has one, and so has a mixture of finitely many of them."""
-    node = network.node(count)
-    is_named = all(laws.is_named(case.law) for case in node.cases)
-    is_few = all(network.domain(v).values for v in node.parents)
-    return bool(network.domain(count).values) or (is_named and is_few)
-
-
-def peeled(statistic: Over, *, is_first: bool) -> Term:
-    """A total or a conjunction, as one end item and the others."""
-    (i, extent), (low, high) = statistic.ranges[0], statistic.ranges[0][1].children
-    item = substitute(statistic.body, {i: low if is_first else high})
-    others = Over(
-        statistic.op,
-        ((i, call(head(extent), *((low + 1, high) if is_first else (low, high - 1)))),),
-        statistic.body,
-    )
-    return call("add" if statistic.op == "sum" else "and", item, others)
-
-
-def up_to(term: Term, size: Var, last: Term, *, is_exact: bool) -> Term:
-    """Statistics of a random number of items, written for `last` items: exactly, or at most."""
-    if not term.variables:
-        return term
-    if not isinstance(term, Over) or term.ranges[0][1].children[1:] != (size,):
-        return term.map(lambda child: up_to(child, size, last, is_exact=is_exact))
-    (i, extent), body = term.ranges[0], term.body
-    first = substitute(body, {i: extent.children[0]})
-    if term.op in ("max", "min") and is_constant(gap := last - extent.children[0]):
-        if constant(gap) < 0:  # no items: the question has been shown not to depend on this case
-            return first
-    idle = {"sum": ZERO, "prod": ONE, "all": call("true")}.get(term.op, first)
-    body = body if is_exact else call("if", call("le", Name(i), size), body, idle)
-    return Over(term.op, ((i, call("range", extent.children[0], last)), *term.ranges[1:]), body)

@@ -7,15 +7,36 @@ from dataclasses import dataclass
 import sympy
 
 from symbayes.kernel.algebra.cases import equal, is_finite
-from symbayes.kernel.algebra.values import linear
+from symbayes.kernel.algebra.values import coefficients, linear
 from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Lemma, Rule
 from symbayes.kernel.errors import reject, require
-from symbayes.kernel.functions import symbols_in
-from symbayes.kernel.model.domains import valued
-from symbayes.kernel.model.totals import moments, quadratic
+from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.model import laws
+from symbayes.kernel.model.densities import is_tame
+from symbayes.kernel.model.domains import knowing, valued
+from symbayes.kernel.model.folding import constant, folded
+from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.model.plates import observations, plate, statistics
 from symbayes.kernel.spelling import parts
-from symbayes.kernel.terms import ONE, Name, Over, Term, call, has_question, replace, walk
+from symbayes.kernel.terms import (
+    INF,
+    ONE,
+    ZERO,
+    Name,
+    Over,
+    Term,
+    Var,
+    call,
+    has_question,
+    head,
+    num,
+    replace,
+    walk,
+)
+
+TOTAL = Name("#total")
 
 
 class Interchange(Rule):
@@ -96,3 +117,66 @@ class Moments(Rule):
         wanted = sympy.Add(*(factor * power for factor, power in powers))
         is_right = equal(context.network.written.expression(claimed), wanted, context.assumed)
         require(is_right, "the moments are put together wrongly")
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """`factors` are those of 1, the `total` and its square, as far as they go.
+
+    The items are independent once the `unknown` variables have values too.
+    """
+
+    total: Over
+    factors: list[Expr]
+    unknown: list[Var]
+
+
+def quadratic(network: Network, quantity: Term, given: Term) -> Quadratic | None:
+    """None unless what is given is a list of values that tell nothing but the items' parameters."""
+    lifted, (fixed, rest) = network.terms.unfold(quantity), network.assignments(given)
+    totals = statistics(lifted)
+    if rest or len(totals) != 1 or (total := totals[0]).op != "sum":
+        return None
+    items = plate(network, Over("all", total.ranges, call("le", total.body, ZERO)), fixed)
+    upstream = network.ancestors(v for v in fixed if isinstance(v, Var))
+    if items is None or any(v.name in items.private for v in upstream):
+        return None
+    outer = folded(network.terms.ground(replace(lifted, {total: TOTAL})), dict(fixed))
+    if outer.variables:
+        return None
+    factors = coefficients(network.written.expression(outer), sympy.Symbol(TOTAL.name), 2)
+    if factors is None:
+        return None
+    return Quadratic(total, factors, [v for v in items.shared if v not in fixed])
+
+
+def moments(total: Over, given: Term) -> tuple[Term, Term]:
+    """The mean and the variance of a total of independent items."""
+    mean, variance = (Over("sum", total.ranges, call(k, total.body, given)) for k in ("E", "Var"))
+    return mean, variance
+
+
+def is_tame_total(network: Network, quantity: Term, given: Term) -> bool:
+    """Whether it is a square, or adds up items that have one sign, or are bounded and few."""
+    total = network.terms.unfold(quantity)
+    if head(total) == "pow" and total.children[1] == num(2):
+        return True
+    if not isinstance(total, Over) or total.op != "sum":
+        return False
+    inner = network.within((i, call("range", s.children[0], INF)) for i, s in total.ranges)
+    if statistics(item := inner.terms.ground(total.body)) or not is_tame(inner, item):
+        return False
+    assumed = knowing(inner.assumed, {name_of(v): inner.domain(v) for v in item.variables})
+    sizes = [v for _, members in total.ranges for v in members.variables]
+    if not assumed.signs(constant.expression(valued(item))) >= {-1, 1}:
+        return True
+    # An observed density could make their number's mean infinite. An event cannot.
+    return all(_has_mean(network, size) for size in sizes) and not observations(network, given)
+
+
+def _has_mean(network: Network, count: Var) -> bool:
+    """Every named family of counts has one, and so has a mixture of finitely many of them."""
+    node = network.node(count)
+    is_named = all(laws.is_named(case.law) for case in node.cases)
+    is_few = all(network.domain(v).values for v in node.parents)
+    return bool(network.domain(count).values) or (is_named and is_few)

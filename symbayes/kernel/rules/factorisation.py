@@ -14,7 +14,6 @@ from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import Plate, observations, statistics, with_stand_ins
 from symbayes.kernel.rules.expectation import Interchange
-from symbayes.kernel.rules.measure import is_null as is_null  # moved
 from symbayes.kernel.rules.measure import same_weights
 from symbayes.kernel.rules.repetition import plate_given
 from symbayes.kernel.rules.separation import behind, may_coincide

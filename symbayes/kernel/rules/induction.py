@@ -7,23 +7,27 @@ from dataclasses import dataclass
 from itertools import product
 
 import sympy
+from sympy import S
 
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.products import factorise
-from symbayes.kernel.algebra.values import order, put
+from symbayes.kernel.algebra.values import Span, order, put
 from symbayes.kernel.context import Context, same_value
 from symbayes.kernel.derivation import Provisos, Rule
-from symbayes.kernel.errors import reject, require
-from symbayes.kernel.evaluation.arithmetic import assignments
+from symbayes.kernel.errors import Unsupported, reject, require
+from symbayes.kernel.evaluation.arithmetic import Value, as_term, assignments
 from symbayes.kernel.evaluation.quoting import quote
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.model.chains import COUNTING, STEPS, transitions
+from symbayes.kernel.model import laws
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.nodes import Node
 from symbayes.kernel.spelling import values_of
 from symbayes.kernel.terms import ZERO, Term, Var, call
 
+STEPS = "#n"
+COUNTING = Span(S.One, is_integer=True)
+MOST_STATES = 8
 Matrix = Sequence[Sequence[Expr]]
 
 
@@ -87,3 +91,26 @@ def _nonzero_divisors(power: Matrix, context: Context) -> list[Term]:
     return [
         call("ne", quote(base, list(network.symbols)), ZERO) for base in sorted(doubtful, key=order)
     ]
+
+
+def transitions(
+    network: Network, node: Node, known: Mapping[Term, Term]
+) -> tuple[list[Value], list[list[Expr]]]:
+    """The states, and the probability of going from each to each in one step."""
+    assert node.step is not None
+    (target,), start = node.targets, node.parents[0]
+    domains = [network.domain(variable).values for variable in (start, target)]
+    states = list(dict.fromkeys(x for values in domains for x in values or ()))
+    if None in domains or len(states) > MOST_STATES:
+        raise Unsupported(f"a chain of symbolic length may have up to {MOST_STATES} states")
+    previous = next(v for v in node.step.parents if v.name == target.name)
+
+    def entry(before: Value, after: Value) -> Expr:
+        assert node.step is not None
+        cases = node.step.under({**known, previous: as_term(before)}).cases
+        masses = [
+            (c.event, laws.mass(c.law, [target], [as_term(after)], laws.contains)) for c in cases
+        ]
+        return network.numbers.expression(laws.by_cases(masses))
+
+    return states, [[entry(u, v) for v in states] for u in states]

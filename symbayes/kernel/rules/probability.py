@@ -12,11 +12,7 @@ from symbayes.kernel.errors import reject, require
 from symbayes.kernel.model.densities import weight
 from symbayes.kernel.model.folding import folded
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.model.plates import is_tame_total
-from symbayes.kernel.rules.expectation import Interchange
-from symbayes.kernel.rules.expectation import Linearity as Linearity  # moved
-from symbayes.kernel.rules.improper import Improper as Improper  # moved
-from symbayes.kernel.rules.improper import PointMass as PointMass  # moved
+from symbayes.kernel.rules.expectation import Interchange, is_tame_total
 from symbayes.kernel.rules.measure import same_weights
 from symbayes.kernel.rules.separation import is_screened
 from symbayes.kernel.spelling import is_probability, is_spelt_as, parts

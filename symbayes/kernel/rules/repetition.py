@@ -12,18 +12,24 @@ from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.families import FAMILIES
 from symbayes.kernel.model.folding import constant, folded, is_constant
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.plates import Plate, independent_items, peeled, random_totals, up_to
-from symbayes.kernel.rules.expectation import Moments as Moments  # moved
-from symbayes.kernel.rules.induction import Induction as Induction  # moved
+from symbayes.kernel.model.plates import (
+    Plate,
+    independent_items,
+    random_totals,
+)
 from symbayes.kernel.spelling import is_spelt_as, parts, plain, values_of
 from symbayes.kernel.terms import (
     INF,
+    ONE,
+    ZERO,
+    Name,
     Over,
     Term,
     Var,
     both,
     call,
     conjuncts,
+    head,
     prob,
     replace,
     substitute,
@@ -147,3 +153,31 @@ class Peel(Rule):
         apart = {self.statistic: peeled(total, is_first=self.is_first)}
         wanted = prob(replace(context.network.terms.unfold(event), apart), given)
         require(is_spelt_as(after, wanted), "that is not the event with one item set apart")
+
+
+def up_to(term: Term, size: Var, last: Term, *, is_exact: bool) -> Term:
+    """Statistics of a random number of items, written for `last` items: exactly, or at most."""
+    if not term.variables:
+        return term
+    if not isinstance(term, Over) or term.ranges[0][1].children[1:] != (size,):
+        return term.map(lambda child: up_to(child, size, last, is_exact=is_exact))
+    (i, extent), body = term.ranges[0], term.body
+    first = substitute(body, {i: extent.children[0]})
+    if term.op in ("max", "min") and is_constant(gap := last - extent.children[0]):
+        if constant(gap) < 0:  # no items: the question has been shown not to depend on this case
+            return first
+    idle = {"sum": ZERO, "prod": ONE, "all": call("true")}.get(term.op, first)
+    body = body if is_exact else call("if", call("le", Name(i), size), body, idle)
+    return Over(term.op, ((i, call("range", extent.children[0], last)), *term.ranges[1:]), body)
+
+
+def peeled(statistic: Over, *, is_first: bool) -> Term:
+    """A total or a conjunction, as one end item and the others."""
+    (i, extent), (low, high) = statistic.ranges[0], statistic.ranges[0][1].children
+    item = substitute(statistic.body, {i: low if is_first else high})
+    others = Over(
+        statistic.op,
+        ((i, call(head(extent), *((low + 1, high) if is_first else (low, high - 1)))),),
+        statistic.body,
+    )
+    return call("add" if statistic.op == "sum" else "and", item, others)

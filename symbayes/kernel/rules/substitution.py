@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from symbayes.kernel.algebra.cases import may_be_infinite
-from symbayes.kernel.context import Context, same_value
+import sympy
+
+from symbayes.kernel.algebra.cases import equal, is_difference_defined, may_be_infinite
+from symbayes.kernel.algebra.divisors import vanishing_factors
+from symbayes.kernel.algebra.values import is_undefined, linear
+from symbayes.kernel.context import Context, is_formula, same_value
 from symbayes.kernel.derivation import Lemma, Provisos, Rule
 from symbayes.kernel.errors import reject, require
-from symbayes.kernel.evaluation.arithmetic import as_term, assignments, lift, product, total
-from symbayes.kernel.functions import symbols_in
+from symbayes.kernel.evaluation.arithmetic import as_term, assignments, lift, lower, product, total
+from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.model.folding import chosen, constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.plates import stated
-from symbayes.kernel.rules.definedness import check_infinities, check_poles
 from symbayes.kernel.spelling import is_spelt_as, parts, plain
 from symbayes.kernel.terms import (
     EVENTS,
@@ -23,13 +26,16 @@ from symbayes.kernel.terms import (
     QUESTIONS,
     ZERO,
     Name,
+    Num,
     Over,
     Term,
     call,
     conjuncts,
+    has_question,
     operands,
     plus,
     substitute,
+    walk,
 )
 
 
@@ -56,12 +62,12 @@ class Algebra(Rule):
                 is_open = symbols_in(top) and not same_value(top, 0, context.assumed)
                 require(is_open and not context.listed(before), "zero is divided by zero")
                 return [call("gt", before.children[0], ZERO)]
-        check_infinities(before, lambda part: with_lemmas(part, self.lemmas, context), context)
+        _check_infinities(before, lambda part: with_lemmas(part, self.lemmas, context), context)
         changed = _questions(left) ^ _questions(right)
         is_kept = all(context.network.formula(question) is not None for question in changed)
         require(is_kept, "what is not worked out, and may be 0 or infinite, is cancelled or put in")
         require(context.same(left, right), "the two sides are not equal")
-        check_poles(left, right, context)
+        _check_poles(left, right, context)
         return None
 
 
@@ -186,7 +192,59 @@ def _is_in_range(lemma: Lemma, binding: dict[str, Term], context: Context) -> bo
     return True
 
 
-def check_algebra(
-    rule: Algebra, before: Term, after: Term, context: Context
-) -> list[Term]:  # moved
-    return list(rule.check(before, after, context) or ())
+def _check_infinities(term: Term, valued: Callable[[Term], Term], context: Context) -> None:
+    """Neither inf - inf nor 0 inf is formed of answers. `valued` puts the answers in."""
+    if term.head == "add" and any(part.head == "neg" for part in term.children):
+        halves = [valued(part) for part in walk(term) if part.head == "E" and _is_one_sided(part)]
+        is_defined = is_difference_defined(_sizes(halves, context))
+        require(is_defined, "both parts of a mean may be infinite")
+    if "given" not in QUESTIONS.get(context.goal.head, ()):  # within one answer, 0 inf is 0
+        for part in walk(term):
+            if part.head == "mul" and has_question(part):
+                _check_product(
+                    [x for x in map(valued, part.children) if not has_question(x)], context
+                )
+
+
+def _check_product(factors: list[Term], context: Context) -> None:
+    is_number = all(factor.head not in ("set", "[]", "table") for factor in factors)
+    require(is_number, "an answer that is not one number is multiplied")
+    sizes = _sizes(factors, context) if any(factor.has("inf") for factor in factors) else []
+    finite = [size for size in sizes if not may_be_infinite(size)]
+    is_defined = finite == sizes or all(map(context.assumed.nonzero, finite))
+    require(is_defined, "what may be zero is multiplied by infinity")
+
+
+def _sizes(values: list[Term], context: Context) -> list[Expr]:
+    return [context.network.written.expression(x) for x in values if not context.listed(x)]
+
+
+def _is_one_sided(mean: Term) -> bool:
+    """Whether it is the mean of a positive or a negative part."""
+    return mean.children[0].head == "max" and mean.children[0].children[1:] == (ZERO,)
+
+
+def _check_poles(before: Term, after: Term, context: Context) -> None:
+    """Where `after` brings in a divisor that a count makes zero, it has the value of `before`."""
+    if isinstance(before, Over) and isinstance(after, Over) and before.ranges == after.ranges:
+        _check_poles(before.body, after.body, context.within(before.ranges))
+    elif context.ranges and is_formula(before) and is_formula(after):
+        evaluate = context.network.written.expression
+        for x, root in set(_poles(after, context)):
+            old, new = (evaluate(term, {x.name: lower(root)}) for term in (before, after))
+            is_kept = is_undefined(old) or equal(old, new, context.assumed.given(x - root, [0]))
+            require(is_kept, "it divides by a count that may be zero")
+
+
+def _poles(term: Term, context: Context) -> Iterator[tuple[Expr, Expr]]:
+    """Each count, with a value of it at which a divisor or the base of a power is zero."""
+    assumed, evaluate = context.assumed, context.network.written.expression
+    counts = {name for name, _ in context.ranges if sympy.Symbol(name) not in assumed.varying}
+    for part in walk(term) if not counts.isdisjoint(term.names) else ():
+        is_base = part.head == "pow" and not isinstance(part.children[1], Num)
+        divisor = part.children[0] if is_base else part.children[1] if part.head == "div" else ZERO
+        if not counts.isdisjoint(divisor.names):
+            for factor in vanishing_factors(evaluate(divisor), assumed):
+                x, *others = symbols_in(factor)
+                if not others and x.name in counts and (line := linear(factor, x)) is not None:
+                    yield x, -line[1] / line[0]

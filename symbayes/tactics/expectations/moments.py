@@ -6,8 +6,7 @@ from symbayes.kernel.algebra.cases import is_finite
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.model.plates import statistics
-from symbayes.kernel.model.totals import moments, quadratic
-from symbayes.kernel.rules.expectation import Moments
+from symbayes.kernel.rules.expectation import Moments, moments, quadratic
 from symbayes.kernel.terms import ONE, call, plus, times
 from symbayes.printing.text import text
 from symbayes.tactics import costs

@@ -5,7 +5,7 @@ from __future__ import annotations
 from symbayes.kernel.algebra.cases import is_finite
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.model.names import at_own, name_of
-from symbayes.kernel.model.plates import is_tame_total
+from symbayes.kernel.rules.expectation import is_tame_total
 from symbayes.kernel.rules.probability import Marginalise
 from symbayes.kernel.terms import Over, Var, both, call, prob
 from symbayes.tactics import costs

@@ -7,9 +7,8 @@ import sympy
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.chains import COUNTING, STEPS, transitions
 from symbayes.kernel.model.plates import stated
-from symbayes.kernel.rules.induction import Induction
+from symbayes.kernel.rules.induction import COUNTING, STEPS, Induction, transitions
 from symbayes.kernel.terms import Var, substitute
 from symbayes.solvers.elimination.matrix_powers import matrix_power
 from symbayes.solvers.forms.tidy import tidy

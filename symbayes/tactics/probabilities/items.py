@@ -10,8 +10,8 @@ from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.evaluation.quoting import quote
 from symbayes.kernel.model.folding import constant, is_constant
-from symbayes.kernel.model.plates import peeled, plate, random_totals, statistics, up_to
-from symbayes.kernel.rules.repetition import Peel, Truncate
+from symbayes.kernel.model.plates import plate, random_totals, statistics
+from symbayes.kernel.rules.repetition import Peel, Truncate, peeled, up_to
 from symbayes.kernel.terms import (
     TRUE,
     Name,
