@@ -36,8 +36,21 @@ _NOMINAL = arb(2.375)  # stands in for a value that is not known here
 At = tuple[tuple[str, Exact], ...]
 
 
-def _is_pole(x: Ball) -> bool:
-    return bool(x.is_integer() and x <= 0)
+def _log(x: Ball, base: Ball = None) -> Ball:
+    return x.log() if base is None else x.log() / base.log()
+
+
+def _is_pole(kind: str, balls: Sequence[Ball]) -> bool:
+    match kind:
+        case "log":
+            return any(ball.is_zero() for ball in balls)
+        case "pow":
+            return bool(balls[0].is_zero() and balls[1] < 0)
+        case "BetaRegularized":
+            return any(ball <= 0 for ball in balls[1:])
+        case "factorial":
+            return _is_pole("Gamma", [balls[0] + 1])
+    return kind in ("Gamma", "B") and any(ball.is_integer() and ball <= 0 for ball in balls)
 
 
 _RELATIONS: Mapping[str, Callable[[Ball], Ball]] = {
@@ -65,16 +78,8 @@ _PLAIN: Mapping[str, Callable[..., Ball]] = {
 _FUNCTIONS: Mapping[str, Callable[..., Ball]] = {
     **{name: record.ball for name, record in NUMERIC.items()},
     "pow": ar.power,
-    "log": lambda x, base=None: x.log() if base is None else x.log() / base.log(),
+    "log": _log,
     **dict.fromkeys(["BetaRegularized", "GammaRegularized"], lambda *_: ar.UNIT),  # enough here
-}
-_POLES: Mapping[str, Callable[..., Any]] = {
-    "log": lambda *balls: any(ball.is_zero() for ball in balls),
-    "pow": lambda base, exponent: base.is_zero() and exponent < 0,
-    "Gamma": _is_pole,
-    "B": lambda a, b: _is_pole(a) or _is_pole(b),
-    "BetaRegularized": lambda x, a, b: a <= 0 or b <= 0,
-    "factorial": lambda n: _is_pole(n + 1),
 }
 _BRANCHING = (*_RELATIONS, "abs", "min", "max")
 _GAMMAS = ("Gamma", "factorial", "binomial", "B", "BetaRegularized", "GammaRegularized")
@@ -274,7 +279,7 @@ class _Gauge:
         is_root = kind == "sqrt" or (kind == "pow" and not last.contains_integer())
         if (is_root and first < 0) or (kind == "log" and any(ball < 0 for ball in balls)):
             self.fault = "unreal"
-        elif kind in _POLES and _POLES[kind](*balls):
+        elif _is_pole(kind, balls):
             self.fault = self.fault or "pole"
 
     def choice(self, children: Sequence[Term], known: Mapping[str, _Part]) -> _Part:

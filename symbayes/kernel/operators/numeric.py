@@ -198,7 +198,7 @@ _RECORDS = (
         sign=S.One,
     ),
 )
-NUMERIC = {record.name: record for record in _RECORDS}
+NUMERIC: dict[str, RealFunction] = {record.name: record for record in _RECORDS}
 BY_NODE = {record.node: record for record in _RECORDS if record.node is not None}
 # Those that a model can call, each with the numbers of arguments that it takes.
 FUNCTIONS = {r.name: (len(r.arguments),) for r in _RECORDS if not r.is_internal} | {"log": (1, 2)}

@@ -13,7 +13,7 @@ from symbayes.kernel.errors import Place
 _LINE_END = re.compile(r"\r\n|[\n\r\u2028\u2029]")
 
 
-class Document:
+class SourceFile:
     """A named text, which turns offsets into lines and columns."""
 
     def __init__(self, file: str, text: str) -> None:
@@ -40,7 +40,7 @@ class Origin:
     """
 
     file: str
-    document: Document | None = field(default=None, repr=False)
+    document: SourceFile | None = field(default=None, repr=False)
     offsets: Sequence[int] = field(default=(), repr=False)
 
 
@@ -49,7 +49,7 @@ class Source:
 
     def __init__(self, text: str, origin: Origin) -> None:
         self.text = text
-        self._document = origin.document or Document(origin.file, text)
+        self._document = origin.document or SourceFile(origin.file, text)
         self._offsets = origin.offsets or range(len(text) + 1)
         self._count = len(self._offsets)
 

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from symbayes.kernel.errors import InputError, did_you_mean
-from symbayes.language.notation.source import Document
+from symbayes.language.notation.source import SourceFile
 from symbayes.runtime import limits
 
 MB = 10**6
@@ -41,7 +41,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        readable = Document(name, error.object.decode(error.encoding, "replace"))
+        readable = SourceFile(name, error.object.decode(error.encoding, "replace"))
         place = readable.place(len(error.object[: error.start].decode(error.encoding)))
         shown = place if place.text.expandtabs().isprintable() else None
         mend = "Save it as plain text, with the encoding UTF-8."

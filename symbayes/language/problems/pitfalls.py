@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from symbayes.kernel.errors import InputError, Place
-from symbayes.language.notation.source import Document
+from symbayes.language.notation.source import SourceFile
 
 SINGLE_QUOTES = "In double quotes a backslash begins an escape. Use single quotes: '$\\beta$'."
 
@@ -31,7 +31,7 @@ def lost_backslashes(text: str) -> Iterator[int]:
         yield from (found.start() for found in _LOST_IN_MATHS.finditer(text, *maths.span()))
 
 
-def not_toml(message: str, document: Document) -> InputError:
+def not_toml(message: str, document: SourceFile) -> InputError:
     """The error for what `tomllib` says of the document."""
     if document.text.startswith("{\\rtf") or "\0" in document.text:
         return InputError(f"{document.file} is not plain text", "Save it as plain text.")

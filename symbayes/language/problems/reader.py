@@ -14,7 +14,7 @@ from typing import Any
 from symbayes.kernel.errors import InputError, Place, Unsupported
 from symbayes.kernel.terms import BLANK, Term
 from symbayes.language.notation.parse import parse_expression
-from symbayes.language.notation.source import Document, Origin
+from symbayes.language.notation.source import Origin, SourceFile
 from symbayes.language.problems.keys import K, validate
 from symbayes.language.problems.pitfalls import SINGLE_QUOTES, lost_backslashes, not_toml
 from symbayes.language.problems.positions import Path, Positions
@@ -48,7 +48,7 @@ class Setting(Entry):
 class Reader:
     def __init__(self, text: str, file: str) -> None:
         text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
-        self.document = document = Document(file, text)
+        self.document = document = SourceFile(file, text)
         try:
             self.table = tomllib.loads(document.text, parse_float=Decimal)
             self.positions = Positions(document.text)
