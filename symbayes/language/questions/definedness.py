@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
-from dataclasses import replace
 
 from sympy import S
 
@@ -42,6 +41,7 @@ from symbayes.kernel.terms import (
     has_question,
     head,
     negation,
+    replace,
     walk,
 )
 from symbayes.language.compiling.compiled import CompiledModel
@@ -70,9 +70,9 @@ def undefined_parts(
 ) -> list[Undefined]:
     """Those of a question, outside its `settled` parts, that the ranges do not rule out."""
     return [
-        replace(undefined, is_factor=may_be_swallowed(term, undefined))
-        for undefined in dict.fromkeys(_of_question(network, term, settled))
-        if call("list", undefined.event, undefined.given).names <= network.symbols.keys()
+        Undefined(each.part, each.event, each.given, may_be_swallowed(term, each))
+        for each in dict.fromkeys(_of_question(network, term, settled))
+        if call("list", each.event, each.given).names <= network.symbols.keys()
     ]
 
 
