@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import sympy
 from flint import fmpq
@@ -194,6 +195,7 @@ def _is_rational_form(factor: Expr) -> bool:
     return bool(base.is_Rational or is_counted)
 
 
+@lru_cache(maxsize=4096)
 def _argument(expr: Expr, assumed: Assumptions) -> Expr:
     if expr.is_Atom or holds_any(expr, fn.Condition, fn.If):
         return expr

@@ -10,13 +10,14 @@ from flint import fmpq
 from sympy import S
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.polynomials import Factored, by_powers
+from symbayes.kernel.algebra.polynomials import Factored
 from symbayes.kernel.algebra.products import factorise, rebuild, separated, simplify
 from symbayes.kernel.algebra.values import coefficients, exp, linear, power, put
 from symbayes.kernel.errors import Rejected
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Extent
 from symbayes.kernel.rules.elimination.pieces import ByIdentity, Method, Piece
+from symbayes.solvers.forms.powers import by_powers
 
 
 @dataclass(frozen=True)
