@@ -13,8 +13,7 @@ from symbayes.kernel.facts.knowledge import Separation
 from symbayes.kernel.facts.propositions import Constraint, Independence
 from symbayes.kernel.facts.relations import probabilities
 from symbayes.kernel.model.names import name_of
-from symbayes.kernel.rules.facts.combinations import share
-from symbayes.kernel.rules.facts.verdicts import check_bound, check_rootless
+from symbayes.kernel.rules.facts.combinations import check_bound, check_rootless, share
 from symbayes.kernel.terms import Label, Term, Var, head, prob, replace
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.printing.text import text

@@ -19,8 +19,14 @@ from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.facts.relations import probabilities
 from symbayes.kernel.facts.sample_space import Quantity
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.rules.facts.deductions import Put
-from symbayes.kernel.rules.facts.roots import ByRoots, at_root, broken, is_out_of_range, numerator
+from symbayes.kernel.rules.facts.deductions import (
+    ByRoots,
+    Put,
+    at_root,
+    broken,
+    is_out_of_range,
+    numerator,
+)
 from symbayes.kernel.terms import ONE, ZERO, Term, head
 
 BUDGETS = (40, 400)  # the rules are written out round so many probabilities

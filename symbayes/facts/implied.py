@@ -22,8 +22,8 @@ from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.facts.sample_space import cells
 from symbayes.kernel.functions import Expr, NonNegative, Positive, Zero
 from symbayes.kernel.model.folding import fold
-from symbayes.kernel.rules.facts.roots import at_root
-from symbayes.kernel.rules.facts.verdicts import Exclusion, Feasibility
+from symbayes.kernel.rules.facts.combinations import Exclusion, Feasibility
+from symbayes.kernel.rules.facts.deductions import at_root
 from symbayes.kernel.terms import TRUE, Term, call, prob
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.consistency import Witnessed

@@ -18,9 +18,8 @@ from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.facts.knowledge import Form, Separation
 from symbayes.kernel.facts.propositions import Constraint
 from symbayes.kernel.facts.sample_space import Quantity, cells
-from symbayes.kernel.rules.facts.combinations import Bound, Combination, Premise
+from symbayes.kernel.rules.facts.combinations import Bound, Combination, Exclusion, Premise
 from symbayes.kernel.rules.facts.instances import Instance
-from symbayes.kernel.rules.facts.verdicts import Exclusion
 from symbayes.kernel.terms import Term, call, head
 
 SMALL = 32  # in a table of up to so many cells, bounds are tried on every probability of interest

@@ -18,7 +18,7 @@ from symbayes.kernel.facts.propositions import Independence
 from symbayes.kernel.facts.relations import defined, probabilities
 from symbayes.kernel.facts.sample_space import Quantity
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.rules.facts.verdicts import check_open
+from symbayes.kernel.rules.facts.combinations import check_open
 from symbayes.kernel.terms import Term, Var, call, head, substitute
 from symbayes.printing.text import text
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from symbayes.kernel.errors import OutOfTime, Rejected, Unsupported
 from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model.folding import constant
-from symbayes.kernel.rules.facts.verdicts import Feasibility
+from symbayes.kernel.rules.facts.combinations import Feasibility
 from symbayes.kernel.terms import (
     QUESTIONS,
     TRUE,

@@ -11,9 +11,8 @@ from symbayes.facts.spelling import SpeltKnowledge, spelt_knowledge
 from symbayes.kernel.derivation import Derivation, Lemma, Step
 from symbayes.kernel.facts.relations import probabilities
 from symbayes.kernel.rules.facts.combinations import Combination, Premise
-from symbayes.kernel.rules.facts.deductions import Put, Rearranged
+from symbayes.kernel.rules.facts.deductions import ByRoots, Put, Rearranged
 from symbayes.kernel.rules.facts.priors import AsDraws
-from symbayes.kernel.rules.facts.roots import ByRoots
 from symbayes.kernel.terms import (
     ONE,
     TRUE,

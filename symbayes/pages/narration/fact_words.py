@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from symbayes.kernel.derivation import Rule
 from symbayes.kernel.rules.facts.combinations import Combination
-from symbayes.kernel.rules.facts.deductions import Rearranged
+from symbayes.kernel.rules.facts.deductions import ByRoots, Rearranged
 from symbayes.kernel.rules.facts.instances import Kind
 from symbayes.kernel.rules.facts.priors import AsDraws
 from symbayes.kernel.rules.facts.proofs import Rewrite
-from symbayes.kernel.rules.facts.roots import ByRoots
 
 
 class RuleWords(NamedTuple):

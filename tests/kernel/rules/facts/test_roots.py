@@ -7,7 +7,7 @@ from sympy import Rational, Symbol, sqrt
 
 from symbayes.kernel.derivation import Step
 from symbayes.kernel.replay import check_step
-from symbayes.kernel.rules.facts.roots import ByRoots
+from symbayes.kernel.rules.facts.deductions import ByRoots
 from symbayes.kernel.terms import ONE, Var, call, prob
 from tests.kernel.forging import refused
 from tests.kernel.rules.facts.forging import TWO_ROOTS, Facts, steps_of

@@ -9,15 +9,17 @@ from symbayes.facts.deduce import Solver
 from symbayes.facts.spelling import spelt_knowledge
 from symbayes.kernel.facts.knowledge import knowledge_of
 from symbayes.kernel.functions import NonNegative, Positive
-from symbayes.kernel.rules.facts.combinations import Bound, Premise, share
-from symbayes.kernel.rules.facts.roots import ByRoots
-from symbayes.kernel.rules.facts.verdicts import (
+from symbayes.kernel.rules.facts.combinations import (
+    Bound,
     Exclusion,
     Feasibility,
+    Premise,
     check_bound,
     check_open,
     check_rootless,
+    share,
 )
+from symbayes.kernel.rules.facts.deductions import ByRoots
 from symbayes.kernel.terms import Var, both, negation, prob
 from tests.kernel.forging import refused
 from tests.kernel.rules.facts.forging import Facts
