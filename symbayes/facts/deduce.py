@@ -23,7 +23,7 @@ from symbayes.kernel.rules.facts.deductions import (
     ByRoots,
     Put,
     at_root,
-    broken,
+    is_broken,
     is_out_of_range,
     numerator,
 )
@@ -96,7 +96,7 @@ class Solved:
         knowledge, x = self.run.rules.knowledge, self.run.field.generators[0]
         varying = (q for q, known in self.run.known.items() if has_unknown(known.value))
         for q in islice((q for q in varying if knowledge.is_possible(q.given)), MOST_GUARDS):
-            if is_out_of_range(knowledge, q, at_root(self._formula(q), x, root)):
+            if is_out_of_range(knowledge, q, self._formula(q), x, root):
                 self._guards.append(q)
                 return True
         return False
@@ -108,7 +108,7 @@ class Solved:
         for limit in (relation for relation in stated if head(relation) != "eq"):
             named = [q for q in map(rules.read, probabilities(limit)) if q in self.run.known]
             values = {rules.space.symbol(rules.term(q)): self._formula(q) for q in named}
-            if broken(rules.knowledge, [limit], values, x, root):
+            if is_broken(rules.knowledge, limit, values, x, root):
                 self._guards += named
                 self._limits.append(limit)
                 return True

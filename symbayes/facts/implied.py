@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 import sympy
 from flint import fmpq
@@ -15,14 +16,14 @@ from symbayes.facts.linear_facts import System
 from symbayes.facts.projection import MOST_CASES, Condition, Projection, SignNeeded, is_negative
 from symbayes.facts.propagation import Known
 from symbayes.facts.spelling import SpeltKnowledge, spelt_knowledge
-from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.assumptions import Assumptions, Signs
 from symbayes.kernel.algebra.cases import guard
 from symbayes.kernel.algebra.inequalities import ANY_SIGN
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.facts.sample_space import cells
 from symbayes.kernel.functions import Expr, NonNegative, Positive, Zero
 from symbayes.kernel.model.folding import fold
-from symbayes.kernel.rules.facts.combinations import Exclusion, Feasibility
+from symbayes.kernel.rules.facts.combinations import BySign, Exclusion, Feasibility
 from symbayes.kernel.rules.facts.deductions import at_root
 from symbayes.kernel.terms import TRUE, Term, call, prob
 from symbayes.language.compiling.compiled import CompiledModel
@@ -49,7 +50,8 @@ def implications(network: CompiledModel) -> Iterator[Implied]:
             if all(fact.is_drawn for fact in knowledge.constraints):
                 continue
             place = next(f.place for f in reversed(knowledge.constraints) if not f.is_drawn)
-            line = Witnessed(TRUE, tuple(group), CONSISTENT, place=place, witness=_feasibility)
+            witness = partial(_feasibility, [])
+            line = Witnessed(TRUE, tuple(group), CONSISTENT, place=place, witness=witness)
             solver = Solver(knowledge)
             if not all(is_numerical(knowledge, fact) for fact in knowledge.constraints):
                 yield _implied(solver, line)
@@ -61,7 +63,7 @@ def implications(network: CompiledModel) -> Iterator[Implied]:
             continue  # it is refused when a question needs it
 
 
-def _implied(solver: Solver, line: Implied) -> Implied:
+def _implied(solver: Solver, line: Witnessed) -> Implied:
     """The line, with as much as is found of where facts in symbols can hold."""
     network = solver.space.network
     try:
@@ -76,7 +78,8 @@ def _implied(solver: Solver, line: Implied) -> Implied:
                 _never(solver.knowledge), "Check the facts and the ranges.", line.place
             )
         conditions = _common(regions, network.assumed)
-        line = replace(line, relation=_written(conditions, network))
+        witness = partial(_feasibility, conditions)
+        line = replace(line, relation=_written(conditions, network), witness=witness)
         return replace(line, further=_further(solver, _given(network.assumed, conditions)))
     except OutOfTime:
         raise
@@ -96,29 +99,28 @@ def _further(solver: Solver, assumed: Assumptions) -> Term:
     return fold(call("or", *options))
 
 
-def _feasibility(network: CompiledModel, about: Term) -> Feasibility:
+def _feasibility(conditions: list[Condition], network: CompiledModel, about: Term) -> Feasibility:
     """A table or an exclusion for each case, by the simplex method in the symbols."""
-    solver = Solver(spelt_knowledge(network, about))
+    solver, cases = Solver(spelt_knowledge(network, about)), count()
     solver.saturate()
-    tables: list[tuple[Expr, tuple[Expr, ...]]] = []
-    exclusions: list[tuple[Expr, Exclusion]] = []
-    waiting = [(sympy.S.One, network.assumed)]
-    for _ in range(MOST_CASES):
-        if not waiting:
-            return Feasibility(tuple(tables), tuple(exclusions))
-        case, assumed = waiting.pop()
+
+    def witness(assumed: Assumptions) -> Feasibility:
+        if next(cases) > MOST_CASES:
+            raise Unsupported("the facts have too many cases")
+        if all(assumed.signs(expr) & signs for expr, signs in conditions):
+            for expr, signs in conditions:
+                if not assumed.signs(expr) <= signs:
+                    return by_sign(expr, signs, assumed)
         try:
-            found = _decided(solver.system, assumed)
+            return _decided(solver.system, assumed)
         except SignNeeded as needed:
-            for signs in needed.branches:
-                truth = guard(needed.factor, signs)
-                waiting.append((case * truth, assumed.assuming(truth)))
-            continue
-        if isinstance(found, Exclusion):
-            exclusions.append((case, found))
-        else:
-            tables.append((case, found))
-    raise Unsupported("the facts have too many cases")
+            return by_sign(needed.factor, needed.branches[0], assumed)
+
+    def by_sign(expr: Expr, signs: Signs, assumed: Assumptions) -> BySign:
+        cases = (assumed.assuming(guard(expr, case)) for case in (signs, ANY_SIGN - signs))
+        return BySign(expr, signs, *map(witness, cases))
+
+    return witness(network.assumed)
 
 
 def _decided(system: System, assumed: Assumptions) -> Exclusion | tuple[Expr, ...]:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from symbayes.kernel.errors import OutOfTime, Rejected, Unsupported
 from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model.folding import constant
-from symbayes.kernel.rules.facts.combinations import Feasibility
+from symbayes.kernel.rules.facts.combinations import Feasibility, check_range
 from symbayes.kernel.terms import (
     QUESTIONS,
     TRUE,
@@ -88,7 +88,7 @@ def _is_exact(lines: tuple[Statement, ...], line: Witnessed) -> bool:
     network, about = CompiledModel.of(lines), call("list", *map(prob, line.about))
     try:
         condition = constant.expression(network.terms.ground(line.relation))
-        line.witness(network, about).check(condition, network.for_kernel(), about)
+        check_range(condition, line.witness(network, about), network.for_kernel(), about)
     except OutOfTime:
         raise
     except (Rejected, Unsupported):

@@ -12,7 +12,9 @@ from dataclasses import dataclass
 import sympy
 from sympy import S
 
-from symbayes.kernel.algebra.cases import equal
+from symbayes.kernel.algebra.assumptions import Signs
+from symbayes.kernel.algebra.cases import equal, guard
+from symbayes.kernel.algebra.inequalities import ANY_SIGN
 from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Lemma, Provisos
@@ -50,12 +52,13 @@ class Premise:
         known = {space.quantities[x]: v for x, v in lemma_values(self.lemmas, space).items()}
         require(not any(map(space.unknowns, known.values())), "a premise has an unknown in it")
         found = None
-        if self.instance is not None:
-            self.instance.check(knowledge)
+        within = space.all if self.instance is None else self.instance.check(knowledge)
         match self.instance, self.lemmas:
             case None, [lemma]:
                 found = share(space.quantity(lemma.goal), space.read(lemma.value))
             case Instance("fact", relation), _:
+                is_defined = knowledge.is_possible(within) or not known
+                require(is_defined, "values are put in a row whose condition may be impossible")
                 found = knowledge.linear(knowledge.polynomial(relation), known)
             case Instance("independence", relation), [lemma] if relation.children[1] == lemma.goal:
                 found = share(space.quantity(relation.children[0]), space.read(lemma.value))
@@ -165,22 +168,32 @@ class Exclusion:
 
 
 @dataclass(frozen=True)
-class Feasibility:
-    """Facts can hold just where a condition on their symbols does, if that is shown by cases.
+class BySign:
+    """A witness for where a formula in the symbols has one of the signs, and one for elsewhere."""
 
-    Each case is a product of conditions: with a table in the symbols, or with an exclusion.
+    formula: Expr
+    signs: Signs
+    there: Feasibility
+    elsewhere: Feasibility
+
+
+Feasibility = tuple[Expr, ...] | Exclusion | BySign  # the first is a joint table, in the symbols
+
+
+def check_range(condition: Expr, witness: Feasibility, network: Network, about: Term) -> None:
+    """The facts that bear on `about` can hold just where a condition on their symbols does.
+
+    That is shown by cases: with a table where it holds, and an exclusion where it fails.
     """
-
-    tables: tuple[tuple[Expr, tuple[Expr, ...]], ...]
-    exclusions: tuple[tuple[Expr, Exclusion], ...]
-
-    def check(self, condition: Expr, network: Network, about: Term) -> None:
-        """The facts are those that bear on the probability `about`."""
-        for case, table in self.tables:
-            knowledge = knowledge_of(network.assuming(case), about)
-            require(knowledge.allows(table), "the facts may fail for some values in the range")
-        for case, exclusion in self.exclusions:
-            exclusion.check(knowledge_of(network.assuming(case), about))
-        for cases, whole in ((self.tables, condition), (self.exclusions, 1 - condition)):
-            is_covered = equal(sympy.Add(*(case for case, _ in cases)), whole, network.assumed)
-            require(is_covered, "the cases do not make up the range of the symbols")
+    assumed = network.assumed
+    if isinstance(witness, BySign):
+        formula, signs = witness.formula, witness.signs
+        require(assumed.nonzero(formula.as_numer_denom()[1]), "the cases leave out a pole")
+        for case, part in ((signs, witness.there), (ANY_SIGN - signs, witness.elsewhere)):
+            check_range(condition, part, network.assuming(guard(formula, case)), about)
+    elif isinstance(witness, Exclusion):
+        witness.check(knowledge_of(network, about))
+        require(equal(condition, S.Zero, assumed), "the range is wider than the facts allow")
+    else:
+        require(knowledge_of(network, about).allows(witness), "the facts may fail in that table")
+        require(equal(condition, S.One, assumed), "the range is narrower than the facts allow")

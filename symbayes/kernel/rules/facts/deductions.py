@@ -200,9 +200,9 @@ class ByRoots(Deduction):
         space = knowledge.space
         x, values = space.symbol(self.unknown), lemma_values(self.uses, space)
         known = [(self.unknown, x), *((y.goal, space.read(y.value)) for y in self.uses)]
-        at = ((space.quantity(term), at_root(value, x, root)) for term, value in known)
-        is_outside = any(is_out_of_range(knowledge, quantity, value) for quantity, value in at)
-        return is_outside or broken(knowledge, self.limits, values, x, root) is not None
+        if any(is_out_of_range(knowledge, space.quantity(p), f, x, root) for p, f in known):
+            return True
+        return any(is_broken(knowledge, limit, values, x, root) for limit in self.limits)
 
 
 def numerator(formula: Expr) -> Expr:
@@ -233,24 +233,25 @@ def at_root(formula: Expr, x: Expr, root: Expr) -> Expr:
     return sympy.cancel(value) if value.free_symbols else sympy.expand(sympy.radsimp(value))
 
 
-def is_out_of_range(knowledge: Knowledge, quantity: Quantity, value: Expr) -> bool:
-    """Whether a probability is shown to be unable to have this value."""
-    if not knowledge.is_possible(quantity.given):
+def is_out_of_range(knowledge: Knowledge, q: Quantity, formula: Expr, x: Expr, root: Expr) -> bool:
+    """Whether a probability is shown to be unable to have the formula's value at the root."""
+    if not knowledge.is_possible(q.given):
         return False
-    return is_undefined(value) or any(
-        knowledge.space.assumed.signs(part) <= ({-1, 0} if knowledge.is_possible(mask) else {-1})
-        for part, mask in ((value, quantity.joint), (1 - value, quantity.given ^ quantity.joint))
+    assumed, value = knowledge.space.assumed, at_root(formula, x, root)
+    if is_undefined(value):  # a pole rules the root out, but 0/0 says nothing
+        top, bottom = (at_root(part, x, root) for part in formula.as_numer_denom())
+        return bottom == 0 and assumed.nonzero(top)
+    return any(
+        assumed.signs(part) <= ({-1, 0} if knowledge.is_possible(mask) else {-1})
+        for part, mask in ((value, q.joint), (1 - value, q.given ^ q.joint))
     )
 
 
-def broken(
-    knowledge: Knowledge, limits: Iterable[Term], values: Mapping[Expr, Expr], x: Expr, root: Expr
-) -> Term | None:
-    """An inequality that fails at the root. The values are those of probabilities, in x."""
-    for limit in limits:
-        gap = at_root(knowledge.polynomial(limit).xreplace(values), x, root)
-        if not is_undefined(gap) and knowledge.space.assumed.signs(gap).isdisjoint(
-            SIGNS[head(limit)]
-        ):
-            return limit
-    return None
+def is_broken(
+    knowledge: Knowledge, limit: Term, values: Mapping[Expr, Expr], x: Expr, root: Expr
+) -> bool:
+    """Whether an inequality fails at the root. The values are those of probabilities, in x."""
+    gap = at_root(knowledge.polynomial(limit).xreplace(values), x, root)
+    return not is_undefined(gap) and knowledge.space.assumed.signs(gap).isdisjoint(
+        SIGNS[head(limit)]
+    )

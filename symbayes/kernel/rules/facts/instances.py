@@ -5,11 +5,12 @@ Each check gives the event that must be possible for the relation to hold betwee
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
-from operator import and_, or_
-from typing import Literal
+from itertools import pairwise
+from operator import and_
+from typing import Literal, get_args
 
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.facts.knowledge import Knowledge
@@ -37,24 +38,39 @@ class Instance:
     relation: Term
 
     def check(self, knowledge: Knowledge) -> int:
-        space, sides = knowledge.space, self.relation.children
         match self.kind, head(self.relation):
             case "fact", _:
                 return _fact(self.relation, knowledge)
-            case "sum" | "marginalisation" | "inclusion-exclusion", "eq":
-                return _sum_rule(sides[0], sides[1], space)
-            case "product" | "bayes", "eq":
-                sizes = [len(operands(side, "mul")) for side in sides]
-                require(sizes == [1 + (self.kind == "bayes"), 2], "the rule has other factors")
-                left, right = (_product(side, space) for side in sides)
-                require(left == right, "the two products are of different events")
-                return left.given
-            case "total", "eq":
-                return _total_probability(_quantity(sides[0], space), sides[1], space)
             case "independence", "eq":
-                return _independence(_quantity(sides[0], space), sides[1], knowledge)
+                left, right = self.relation.children
+                return _independence(_quantity(left, knowledge.space), right, knowledge)
+            case kind, "eq" if kind in get_args(Kind):
+                return self._identity(knowledge.space)
             case _:
                 return reject("that is not an equation of a rule of probability")
+
+    def _identity(self, space: SampleSpace) -> int:
+        """Each term is the probability of one event, and the sides count each cell equally often.
+
+        The rules differ only in how many factors their terms have.
+        """
+        left, right = sides = [list(_terms(side)) for side in self.relation.children]
+        shapes = {"product": [[1], [2]], "bayes": [[2], [2]], "total": [[1], [2] * len(right)]}
+        shape = shapes.get(self.kind, [[1] * len(left), [1] * len(right)])
+        require(
+            [[len(t) for _, t in side] for side in sides] == shape, "the rule has other factors"
+        )
+        signed = [*left, *((-sign, factors) for sign, factors in right)]
+        parts = [(sign, _product(factors, space)) for sign, factors in signed if factors != (ONE,)]
+        conditions = {part.given for _, part in parts}
+        require(len(conditions) == 1, "the terms of the rule have different conditions")
+        given, ones = conditions.pop(), sum(sign for sign, factors in signed if factors == (ONE,))
+        counts = dict.fromkeys(cells(given), ones)
+        for sign, part in parts:
+            for cell in cells(part.joint):
+                counts[cell] += sign
+        require(not any(counts.values()), "an outcome is counted more often on one side")
+        return given
 
 
 def _fact(relation: Term, knowledge: Knowledge) -> int:
@@ -74,35 +90,19 @@ def _quantity(term: Term, space: SampleSpace) -> Quantity:
     return space.quantity(term)
 
 
-def _product(term: Term, space: SampleSpace) -> Quantity:
-    """P(A, B | C), from P(A | B, C) P(B | C) in either order."""
-    factors = [_quantity(factor, space) for factor in operands(term, "mul")]
-    first, *rest = sorted(factors, key=lambda q: (q.given, q.joint))
-    is_linked = len(rest) <= 1 and all(first.given == q.joint for q in rest)
+def _terms(side: Term) -> Iterator[tuple[int, tuple[Term, ...]]]:
+    """The sign and the factors of each."""
+    for term in operands(side, "add"):
+        sign, size = (-1, -term) if head(term) == "neg" else (1, term)
+        yield sign, tuple(operands(size, "mul"))
+
+
+def _product(factors: Iterable[Term], space: SampleSpace) -> Quantity:
+    """P(A, B | C), from itself or from P(A | B, C) P(B | C) in either order."""
+    chain = sorted((_quantity(p, space) for p in factors), key=lambda q: (q.given, q.joint))
+    is_linked = all(inner.given == outer.joint for inner, outer in pairwise(chain))
     require(is_linked, "one factor's condition is not the other factor's event")
-    return Quantity(first.joint, (rest or [first])[0].given)
-
-
-def _sum_rule(left: Term, right: Term, space: SampleSpace) -> int:
-    """Under one condition, the two sides count each cell equally often."""
-    conditions = {space.quantity(p).given for side in (left, right) for p in probabilities(side)}
-    require(len(conditions) == 1, "the sum rule keeps to one condition")
-    given, counts = conditions.pop(), Counter[int]()
-    for side, sign in ((left, 1), (right, -1)):
-        for term in operands(side, "add"):
-            size, term = (-sign, -term) if head(term) == "neg" else (sign, term)
-            for cell in cells(given if term == ONE else _quantity(term, space).joint):
-                counts[cell] += size
-    require(not any(counts.values()), "an outcome is counted more often on one side of the sum")
-    return given
-
-
-def _total_probability(whole: Quantity, right: Term, space: SampleSpace) -> int:
-    parts = [_product(term, space) for term in operands(right, "add")]
-    joints = [part.joint for part in parts]
-    require(all(p.given == whole.given for p in parts), "a term of the total has another condition")
-    require(sum(joints) == reduce(or_, joints) == whole.joint, "the terms do not split the event")
-    return whole.given
+    return Quantity(chain[0].joint, chain[-1].given)
 
 
 def _independence(whole: Quantity, right: Term, knowledge: Knowledge) -> int:

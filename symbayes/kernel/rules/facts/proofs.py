@@ -6,7 +6,7 @@ In a proof every condition is taken to be possible, and every divisor not to be 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import sympy
 from sympy import S
@@ -36,11 +36,6 @@ from symbayes.kernel.terms import (
 
 
 @dataclass(frozen=True)
-class _InProof(Context):
-    knowledge: Knowledge = field(kw_only=True)
-
-
-@dataclass(frozen=True)
 class Rewrite(Rule):
     """A formula keeps its value if each subject is replaced by what its equation gives for it.
 
@@ -51,22 +46,24 @@ class Rewrite(Rule):
     changes: tuple[tuple[Term, Instance], ...] = ()
 
     def check(self, before: Term, after: Term, context: Context) -> Provisos:
-        if not isinstance(context, _InProof):
-            reject("only the proof of an identity takes every condition to be possible")
-        space, values = context.knowledge.space, {}
+        reject("only the proof of an identity takes every condition to be possible")
+
+    def check_in_proof(self, before: Term, after: Term, knowledge: Knowledge) -> None:
+        space, values = knowledge.space, {}
         for lemma in self.lemmas:
-            _replay(lemma, context)
+            _replay(lemma, knowledge)
         terms = call("list", before, after, *(each.relation for _, each in self.changes))
         is_sound = all(is_meaningful(space.network, p) for p in probabilities(terms))
         require(is_sound, "a density is taken for a probability in the proof")
         for subject, instance in self.changes:
-            require(self._may_use(instance, context.knowledge), "that is not one of the two rules")
+            require(self._may_use(instance, knowledge), "that is not one of the two rules")
+            conditions = (space.quantity(p).given for p in probabilities(instance.relation))
+            require(all(conditions), "a rule is used under a condition that contradicts itself")
             x = space.read(subject)
             divisor, dividend = isolated(space.read(excess(instance.relation)), x)
             values[x] = dividend / divisor
         gap = space.read(before, values) - space.read(after, values)
         require(space.is_zero(gap), "the rules do not turn the one line into the other")
-        return None
 
     def _may_use(self, instance: Instance, knowledge: Knowledge) -> bool:
         space = knowledge.space
@@ -100,13 +97,14 @@ def check_proof(lemma: Lemma, network: Network, claim: Term, axes: Iterable[Term
         for x in space.quantities:
             assumed = assumed.given(x, (0, 1))
         require(assumed.nonnegative(value), "the difference of the two sides may be negative")
-    _replay(lemma, _InProof(network, knowledge=Knowledge(space, (), separations(space))))
+    _replay(lemma, Knowledge(space, (), separations(space)))
 
 
-def _replay(lemma: Lemma, context: _InProof) -> None:
+def _replay(lemma: Lemma, knowledge: Knowledge) -> None:
     for before, step in lemma.links():
-        require(type(step.rule) is Rewrite, "a step of the proof is not by the two rules")
-        step.rule.check(before, step.after, context)
+        if type(step.rule) is not Rewrite:
+            reject("a step of the proof is not by the two rules")
+        step.rule.check_in_proof(before, step.after, knowledge)
 
 
 def sums_to_one(network: Network, total: Over) -> bool:

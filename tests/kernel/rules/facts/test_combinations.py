@@ -6,8 +6,10 @@ import pytest
 from sympy import S
 
 from symbayes.kernel.derivation import Lemma, Step
+from symbayes.kernel.facts.knowledge import knowledge_of
 from symbayes.kernel.replay import check_step
 from symbayes.kernel.rules.facts.combinations import Bound, Combination, Premise
+from symbayes.kernel.rules.facts.instances import Instance
 from symbayes.kernel.terms import ONE
 from tests.kernel.forging import refused
 from tests.kernel.rules.facts.forging import Facts, steps_of
@@ -72,3 +74,15 @@ def test_the_premises_and_the_claim_are_linear():
     ):
         with refused(reason):
             facts.check(before, exactly(premise), after)
+
+
+def test_no_value_is_put_in_a_row_that_says_nothing():
+    """As H = 1 is impossible, P(D | H = 1) is both 1/4 and 1/2, and that is no contradiction."""
+    facts = Facts("H in {1..3}; P(H = 1) = 0; P(D | H) = H/4")
+    never = Bound((Premise(facts.instance("fact", "P(H = 1) = 0")),), (-S.One,))
+    half = Lemma(facts.term("P(D | H = 1)"), (Step(Combination(never, never), ONE / 2),))
+    check_step(half.goal, half.steps[0], facts.network)
+    row = knowledge_of(facts.network, half.goal).constraints[1].relation
+    absurd = Bound((Premise(Instance("fact", row), (half,)),), (S(-4),))
+    with refused("values are put in a row whose condition may be impossible"):
+        facts.check("P(D)", Combination(absurd, absurd), "1")

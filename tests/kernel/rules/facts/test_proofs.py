@@ -93,6 +93,15 @@ def test_the_two_rules():
     by_one_rule("sum", "sum(P(K = k | A) for k in {1..M}) = 1")
 
 
+def test_no_rule_is_used_under_a_contradiction():
+    facts = Facts("independent A, B")
+    claim, rule = facts.term("P(A) = 0"), facts.instance("independence", "P(A | B, not B) = P(A)")
+    left = claim.children[0]
+    lemma = Lemma(left, (Step(Rewrite((), ((left, rule),)), ZERO),))
+    with refused("a rule is used under a condition that contradicts itself"):
+        check_proof(lemma, facts.network, claim, [Var("A"), Var("B")])
+
+
 def test_a_density_has_no_complement():
     rule = MODEL.term("P(theta = 0) + P(theta != 0) = 1")
     point, rest = rule.children[0].children

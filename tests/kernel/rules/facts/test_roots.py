@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from sympy import Rational, Symbol, sqrt
 
-from symbayes.kernel.derivation import Step
+from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.replay import check_step
-from symbayes.kernel.rules.facts.deductions import ByRoots
+from symbayes.kernel.rules.facts.deductions import ByRoots, Put, Rearranged
 from symbayes.kernel.terms import ONE, Var, call, prob
 from tests.kernel.forging import refused
 from tests.kernel.rules.facts.forging import TWO_ROOTS, Facts, steps_of
@@ -63,3 +63,21 @@ def test_the_equation_is_in_one_unknown_probability():
         solve("P(A) P(B) = 1/4", [HALF], "1/2")
     with refused("a condition in the equation may be impossible"):
         solve("P(A | B) + P(not A | B) = 1", [HALF], "1/2", "P(A | B)", "sum", "P(A or B) = 1")
+
+
+def test_zero_over_zero_rules_out_no_root():
+    facts = Facts(fact := "P(A) (5 - 6 P(A)) = 1")
+    unknown, padded = facts.term("P(A)"), facts.term("(2 P(A)^2 - P(A)) / (2 P(A) - 1)")
+    guard = Lemma(unknown, (Step(Put(()), padded),))
+    rule = ByRoots((), unknown, facts.instance("fact", fact), (HALF, THIRD), (guard,))
+    with refused("another root of the equation is possible, and gives another value"):
+        facts.check("P(A)", rule, "1/3")
+
+
+def test_a_pole_rules_out_a_root():
+    first, second = "P(A) (5 - 6 P(A)) = 1", "P(B) (1 - 2 P(A)) = 1/10"
+    facts = Facts(f"{first}; {second}")
+    equation, other = facts.instance("fact", first), facts.instance("fact", second)
+    value = facts.term("1 / (10 - 20 P(A))")
+    guard = Lemma(facts.term("P(B)"), (Step(Rearranged((), other), value),))
+    facts.check("P(A)", ByRoots((), facts.term("P(A)"), equation, (HALF, THIRD), (guard,)), "1/3")

@@ -8,14 +8,15 @@ from sympy import Rational, S, Symbol, sqrt
 from symbayes.facts.deduce import Solver
 from symbayes.facts.spelling import spelt_knowledge
 from symbayes.kernel.facts.knowledge import knowledge_of
-from symbayes.kernel.functions import NonNegative, Positive
+from symbayes.kernel.functions import NonNegative
 from symbayes.kernel.rules.facts.combinations import (
     Bound,
+    BySign,
     Exclusion,
-    Feasibility,
     Premise,
     check_bound,
     check_open,
+    check_range,
     check_rootless,
     share,
 )
@@ -126,16 +127,19 @@ def test_the_range_in_which_facts_can_hold():
     least = Rational(7, 10)
     table, exclusion = (least, S.Zero, Q - least, 1 - Q), Exclusion(((0b1111, least - Q),), bound)
 
-    def check(claimed, shown):
-        cases = ((NonNegative(Q - shown), table),), ((Positive(shown - Q), exclusion),)
-        Feasibility(*cases).check(NonNegative(Q - claimed), facts.network, BOTH)
+    def check(claimed, shown, formula=None):
+        witness = BySign(formula or Q - shown, frozenset({0, 1}), table, exclusion)
+        check_range(NonNegative(Q - claimed), witness, facts.network, BOTH)
 
     check(least, least)
     wider, narrower = Rational(6, 10), Rational(8, 10)
-    with refused("the facts may fail for some values in the range"):
-        check(wider, wider)
-    with refused("an event has a negative weight"):
-        check(narrower, narrower)
-    for claimed in (wider, narrower):
-        with refused("the cases do not make up the range of the symbols"):
-            check(claimed, least)
+    for claimed, shown, reason in (
+        (wider, wider, "the facts may fail in that table"),
+        (narrower, narrower, "an event has a negative weight"),
+        (wider, least, "the range is wider than the facts allow"),
+        (narrower, least, "the range is narrower than the facts allow"),
+    ):
+        with refused(reason):
+            check(claimed, shown)
+    with refused("the cases leave out a pole"):
+        check(least, least, 1 / (Q - least))
