@@ -13,7 +13,7 @@ from flint import fmpq
 from symbayes.facts.instances import Instances
 from symbayes.facts.propagation import Known, lemmas_of, written
 from symbayes.facts.quotients import Field, Number, Quotient
-from symbayes.facts.simplex import IS_NEGATIVE, Programme, SignTest, Vector, Vertex, subtract
+from symbayes.facts.simplex import Programme, SignTest, Vector, Vertex, subtract
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.facts.knowledge import Form, Separation
 from symbayes.kernel.facts.propositions import Constraint
@@ -253,9 +253,7 @@ class System:
         if given not in self._programmes:
             rows, width = self._with_slack()
             totals = [0] * len(rows) + [1]
-            self._programmes[given] = Programme(
-                [*rows, indicator(given)], totals, width, IS_NEGATIVE
-            )
+            self._programmes[given] = Programme([*rows, indicator(given)], totals, width, None)
         return self._programmes[given]
 
     def extremes(self, quantity: Quantity) -> tuple[Vertex, Vertex] | None:
@@ -270,7 +268,9 @@ class System:
         ends = self.extremes(quantity)
         return None if ends is None else (ends[0].value, -ends[1].value)
 
-    def _strictly(self, possible: Sequence[int], test: SignTest) -> tuple[Programme, list[int]]:
+    def _strictly(
+        self, possible: Sequence[int], test: SignTest | None
+    ) -> tuple[Programme, list[int]]:
         """The rows, strict where they must be; and the events that have a row to be possible."""
         rows, width = self._with_slack()
         totals = [int(row.kind == "gt") for row in self.rows]
@@ -279,14 +279,14 @@ class System:
         rows += [{**indicator(mask), width + k: fmpq(-1)} for k, mask in enumerate(masks)]
         return Programme(rows, totals + [1] * len(masks), width + len(masks), test), masks
 
-    def inside(self, *possible: int, test: SignTest = IS_NEGATIVE) -> Vector | None:
+    def inside(self, *possible: int, test: SignTest | None = None) -> Vector | None:
         """Weights that satisfy the rows and allow these events."""
         programme, _ = self._strictly(possible, test)
         if not programme.is_feasible:
             return None
         return {k: x for k, x in programme.point.items() if k < self.space.size}
 
-    def exclusion(self, *possible: int, test: SignTest = IS_NEGATIVE) -> Exclusion | None:
+    def exclusion(self, *possible: int, test: SignTest | None = None) -> Exclusion | None:
         """Why there are no such weights, if there are none."""
         programme, masks = self._strictly(possible, test)
         if programme.is_feasible:

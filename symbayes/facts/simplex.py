@@ -1,15 +1,14 @@
-"""Exact linear programming: the simplex method in two phases, with Bland's rule."""
+"""Exact linear programming: the simplex method with Bland's rule, and the criss-cross method."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from flint import fmpq
 
 Vector = dict[int, fmpq]  # an absent entry is zero
 SignTest = Callable[[fmpq], bool]
-IS_NEGATIVE: SignTest = fmpq(0).__gt__
 
 
 @dataclass(frozen=True)
@@ -32,26 +31,52 @@ def subtract(row: Vector, factor: fmpq, other: Mapping[int, fmpq]) -> None:
 class Programme:
     """The points x >= 0 at which each row gives its total. No total is negative.
 
-    The entries may be formulas in symbols, if `is_negative` can tell their signs.
+    If there is none, the rows times `obstacle` have no positive entry, but a positive total. The
+    entries may be formulas in symbols, if a `test` tells which are negative.
     """
 
     def __init__(
-        self, rows: Sequence[Vector], totals: Sequence[int], width: int, is_negative: SignTest
+        self, rows: Sequence[Vector], totals: Sequence[int], width: int, test: SignTest | None
     ) -> None:
-        self._is_negative = is_negative
         self._width, self._total = width, width + len(rows)
         self._basis = list(range(width, self._total))
         self._rows = [
             {**row, k: fmpq(1), **({self._total: fmpq(total)} if total else {})}
             for k, row, total in zip(self._basis, rows, totals, strict=True)
         ]
+        self.obstacle = self._criss_cross(test) if test else self._first_phase()
+        self.is_feasible, self.point = not self.obstacle, self._point()
+
+    def _first_phase(self) -> list[fmpq]:
         shortfall = self.minimise(dict.fromkeys(self._basis, fmpq(1)))
-        self.is_feasible, self.point = not is_negative(-shortfall.value), shortfall.point
-        # If there is no point: the rows times these have no positive entry, but a positive total.
-        self.obstacle = [1 + price for price in shortfall.prices]
-        for k, row in enumerate(self._rows if self.is_feasible else ()):
-            if self._basis[k] >= width and (column := min(row)) < width:
+        if shortfall.value > 0:
+            return [1 + price for price in shortfall.prices]
+        for k, row in enumerate(self._rows):
+            if self._basis[k] >= self._width and (column := min(row)) < self._width:
                 self._pivot(k, column, {})
+        return []
+
+    def _criss_cross(self, is_negative: SignTest) -> list[fmpq]:
+        """It compares no ratios, so it has far fewer cases of the symbols to tell apart."""
+        while found := next(self._faults(is_negative), None):
+            k, side = found
+            row = self._rows[k]
+            columns = (j for j in sorted(row) if j < self._width and is_negative(side * row[j]))
+            if (column := next(columns, None)) is None:
+                return [-side * row.get(j, fmpq(0)) for j in range(self._width, self._total)]
+            self._pivot(k, column, {})
+        return []
+
+    def _faults(self, is_negative: SignTest) -> Iterator[tuple[int, int]]:
+        """Each row whose total is negative, or is positive with no column to take it up."""
+        for column, k in sorted((column, k) for k, column in enumerate(self._basis)):
+            for side in (1,) if column < self._width else (1, -1):
+                if is_negative(side * self._rows[k].get(self._total, fmpq(0))):
+                    yield k, side
+
+    def _point(self) -> Vector:
+        pairs = zip(self._basis, self._rows, strict=True)
+        return {j: row[self._total] for j, row in pairs if self._total in row}
 
     def _pivot(self, k: int, column: int, cost: Vector) -> None:
         scale = self._rows[k][column]
@@ -61,21 +86,11 @@ class Programme:
                 subtract(other, other[column], row)
         self._basis[k] = column
 
-    def _entering(self, cost: Vector) -> int | None:
-        return next(
-            (j for j in sorted(cost) if j < self._width and self._is_negative(cost[j])), None
-        )
-
     def _leaving(self, column: int) -> int:
         """The row that first bounds the column."""
-        best, least = -1, None
-        for k in sorted(range(len(self._rows)), key=self._basis.__getitem__):
-            row = self._rows[k]
-            if column in row and self._is_negative(-row[column]):
-                ratio = row.get(self._total, fmpq(0)) / row[column]
-                if least is None or self._is_negative(ratio - least):
-                    best, least = k, ratio
-        return best
+        bounding = ((k, row) for k, row in enumerate(self._rows) if row.get(column, 0) > 0)
+        ratios = {k: row.get(self._total, 0) / row[column] for k, row in bounding}
+        return min(ratios, key=lambda k: (ratios[k], self._basis[k]))
 
     def minimise(self, objective: Mapping[int, fmpq]) -> Vertex:
         """The objective must be bounded below."""
@@ -83,12 +98,7 @@ class Programme:
         for j, row in zip(self._basis, self._rows, strict=True):
             if j in cost:
                 subtract(cost, cost[j], row)
-        while (column := self._entering(cost)) is not None:
-            self._pivot(self._leaving(column), column, cost)
-        point = {
-            j: row[self._total]
-            for j, row in zip(self._basis, self._rows, strict=True)
-            if self._total in row
-        }
+        while entering := [j for j in cost if j < self._width and cost[j] < 0]:
+            self._pivot(self._leaving(min(entering)), min(entering), cost)
         prices = [-cost.get(j, zero) for j in range(self._width, self._total)]
-        return Vertex(-cost.get(self._total, zero), point, prices)
+        return Vertex(-cost.get(self._total, zero), self._point(), prices)
