@@ -11,7 +11,7 @@ from symbayes.pages.display import in_line
 from symbayes.pages.page import Grid, Line, Marked, Spans
 from symbayes.pages.prose.blocks import unstyled
 from symbayes.printing.breaks import chunks, syllables
-from symbayes.printing.maths.typed_maths import Typed
+from symbayes.printing.maths.typed import Typed
 from symbayes.printing.measure import text_width, width
 
 SHORT_TABLE = 12  # rows that are kept on one page

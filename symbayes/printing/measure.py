@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from symbayes.printing.breaks import unmarked
-from symbayes.printing.maths.typed_maths import TOKEN
+from symbayes.printing.maths.typed import TOKEN
 
 _RELATIONS = {"=", "<", ">"} | {
     f"\\{name}" for name in ("ne", "le", "ge", "in", "notin", "sim", "approx", "propto", "to")

@@ -19,7 +19,7 @@ from matplotlib.transforms import Transform
 
 from symbayes.kernel.errors import Unsupported
 from symbayes.printing.escape import escape
-from symbayes.printing.maths.typed_maths import settable, vetted
+from symbayes.printing.maths.typed import settable, vetted
 
 _DPI = 72
 _COMMANDS = {Path.MOVETO: "moveto", Path.LINETO: "lineto", Path.CURVE4: "curveto"}

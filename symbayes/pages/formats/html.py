@@ -12,7 +12,7 @@ from symbayes.pages.formats.writer import MathsWriter
 from symbayes.pages.page import Decimal, Equations, Grid, Line, Spans
 from symbayes.pages.tables import stacked
 from symbayes.printing.breaks import unmarked
-from symbayes.printing.maths.typed_maths import Typed
+from symbayes.printing.maths.typed import Typed
 from symbayes.printing.text import printable
 
 

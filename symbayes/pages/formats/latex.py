@@ -13,7 +13,7 @@ from symbayes.pages.page import Block, Decimal, Equations, Grid, Line, Spans
 from symbayes.pages.tables import CELL, LONG_FORMULA, SHORT_TABLE, fitted
 from symbayes.printing.breaks import breakable, syllables, unmarked
 from symbayes.printing.escape import escape
-from symbayes.printing.maths.typed_maths import Typed, settable
+from symbayes.printing.maths.typed import Typed, settable
 from symbayes.printing.measure import width
 
 _LAST_RESORT = r"\penalty900\relax "  # a break that TeX likes less than one after a +

@@ -20,8 +20,8 @@ from symbayes.pages.page import Decimal, Equations, Grid, Inline, Line, Marked
 from symbayes.pages.tables import SHORT_TABLE, stacked
 from symbayes.printing.breaks import unmarked
 from symbayes.printing.escape import MATHS, escape_in_maths
-from symbayes.printing.maths.markdown_maths import portable, without_percentages
-from symbayes.printing.maths.typed_maths import Typed
+from symbayes.printing.maths.markdown import portable, without_percentages
+from symbayes.printing.maths.typed import Typed
 from symbayes.printing.text import printable
 
 _ROOM, _PRINTED_ROOM = 42.0, 32.0  # ems, on GitHub and on the page that pandoc makes

@@ -24,8 +24,8 @@ from symbayes.pages.prose.blocks import (
 from symbayes.pages.prose.scan import closing_brace, scan, split
 from symbayes.pages.prose.tables import table
 from symbayes.printing.maths.respelling import DISPLAYS
-from symbayes.printing.maths.typed_maths import COMMANDS, ENVIRONMENTS
-from symbayes.printing.maths.typst_maths import checked
+from symbayes.printing.maths.typed import COMMANDS, ENVIRONMENTS
+from symbayes.printing.maths.typst import checked
 
 SAFE_LINK = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
 

@@ -8,8 +8,8 @@ import pytest
 
 from symbayes import InputError
 from symbayes.classroom.sheets.sheet import Sheet
-from symbayes.printing.maths.typed_maths import ACCENTS, READ_AS
-from symbayes.printing.maths.typst_maths import typst_maths
+from symbayes.printing.maths.typed import ACCENTS, READ_AS
+from symbayes.printing.maths.typst import typst_maths
 
 TYPED = r"5% & a_b <i> #read $ [x] {y} \ ~ @r // é"
 AWKWARD = rf"""title = '{TYPED}'

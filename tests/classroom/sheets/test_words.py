@@ -13,7 +13,7 @@ from symbayes.cli.main import main
 from symbayes.pages.formats.html import HtmlWriter
 from symbayes.pages.formats.writers import as_markdown, as_text
 from symbayes.pages.page import Prose
-from symbayes.printing.maths.typed_maths import ACCENTS, READ_AS
+from symbayes.printing.maths.typed import ACCENTS, READ_AS
 from tests.github import unset_on_github
 from tests.paths import DATA
 

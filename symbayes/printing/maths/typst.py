@@ -10,7 +10,7 @@ import re
 from functools import lru_cache
 
 from symbayes.kernel.errors import InputError
-from symbayes.printing.maths.typed_maths import ACCENTS, READ_AS, TOKEN, vetted
+from symbayes.printing.maths.typed import ACCENTS, READ_AS, TOKEN, vetted
 
 _TIGHT = "/**/"  # parts two atoms, where a space would be printed beside a word
 _SYMBOLS = {
