@@ -12,8 +12,7 @@ from symbayes.printing.arithmetic import Room
 from symbayes.printing.breaks import AT_RELATION, break_lines, unmarked
 from symbayes.printing.escape import escape_in_maths
 from symbayes.printing.latex import Latex
-from symbayes.printing.maths.typed import Typed
-from symbayes.printing.maths.typed_breaks import with_breaks
+from symbayes.printing.maths.typed import Typed, with_breaks
 from symbayes.printing.measure import text_width, width
 from symbayes.printing.text import printable
 

@@ -9,7 +9,8 @@ from symbayes.language.problems.exhibits import Exhibit
 from symbayes.pages.formats.writer import PageWriter
 from symbayes.pages.page import Cell, separated
 from symbayes.pages.prose.read import as_cell, as_spans
-from symbayes.printing.maths.typed import Typed, as_plain_text
+from symbayes.printing.maths.text import as_plain_text
+from symbayes.printing.maths.typed import Typed
 from symbayes.printing.text import text
 
 _MOST_NAMED = 3  # questions

@@ -15,7 +15,7 @@ from symbayes.pages.display import in_line
 from symbayes.pages.page import Cell, Inline
 from symbayes.printing.breaks import unmarked
 from symbayes.printing.escape import character_name
-from symbayes.printing.maths.typed import as_plain_text
+from symbayes.printing.maths.text import as_plain_text
 from symbayes.printing.names import split_label
 from symbayes.printing.text import printable
 

@@ -19,7 +19,7 @@ from symbayes.pages.formats.html import HtmlWriter
 from symbayes.pages.page import Equations
 from symbayes.printing.breaks import unmarked
 from symbayes.printing.escape import escape_in_maths
-from symbayes.printing.maths.typed import TOKEN
+from symbayes.printing.maths.tokens import TOKEN
 from symbayes.runtime.output import zipped
 
 _UNREAD = re.compile(r"Could not convert TeX math (.*?), rendering as TeX", re.DOTALL)

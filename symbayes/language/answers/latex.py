@@ -9,32 +9,27 @@ from symbayes.kernel.errors import InputError
 from symbayes.kernel.operators.numeric import NUMERIC
 from symbayes.language.answers.context import MAX_NESTING, too_nested
 from symbayes.language.notation.signs import RAISED, SIGNS, UNSEEN, VULGAR
+from symbayes.printing.maths.commands import COMMANDS
+from symbayes.printing.maths.tokens import Tokens
 from symbayes.printing.names import GREEK
 
 TIGHT_COMMA = "‚"  # LaTeX's {,}, which stands inside a numeral and never between arguments
 
-_PIECE = re.compile(r"\\(?:begin|end)\s*\{[a-z*]+\}|\\[A-Za-z]+|\\.|\{,\}|.", re.DOTALL)
 _DROPPED = (
     "left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr displaystyle "
     "textstyle scriptstyle limits nolimits rm bf it ! ( ) [ ] allowbreak"
 )
+_AS_IN_TEXT = """
+    le leq leqslant ge geq geqslant ne neq lt gt in dots ldots lfloor rfloor lceil rceil int infty
+    pm propto colon varphi varepsilon lbrace rbrace cap cup wedge vee neg lnot ast mid vert lvert
+    rvert quad qquad , ; : { } % _
+"""
 _COMMANDS = {
-    **GREEK,
+    **{name: COMMANDS[name].text for name in (*GREEK, *_AS_IN_TEXT.split(), " ")},
     **dict.fromkeys(_DROPPED.split(), ""),
-    **dict.fromkeys([",", ";", ":", " ", "quad", "qquad", "thinspace"], " "),
-    **dict.fromkeys(["cdot", "times", "ast"], "*"),
-    **dict.fromkeys(["mid", "vert", "lvert", "rvert"], "|"),
     **dict.fromkeys(["approx", "simeq", "approxeq", "doteq", "cong"], "≈"),
-    **dict.fromkeys(["le", "leq", "leqslant"], "≤"),
-    **dict.fromkeys(["ge", "geq", "geqslant"], "≥"),
-    **dict.fromkeys(["ne", "neq"], "≠"),
-    **dict.fromkeys(["dots", "ldots", "cdots"], "…"),
-    **dict(zip(["lfloor", "rfloor", "lceil", "rceil"], "⌊⌋⌈⌉", strict=True)),
-    **dict(zip(["sum", "prod", "int", "infty", "pm", "propto"], "∑∏∫∞±∝", strict=True)),
-    **dict(zip(["div", "sim", "colon", "lt", "gt", "in"], "/~:<>∈", strict=True)),
-    **dict(zip(["vartheta", "varphi", "varepsilon", "lbrace", "rbrace"], "θφε{}", strict=True)),
-    **dict(zip(["cap", "cup", "wedge", "vee", "neg", "lnot"], "∩∪∧∨¬¬", strict=True)),
-    **{sign: sign for sign in "{}%_"},
+    **{"cdot": "*", "times": "*", "div": "/", "sim": "~", "sum": "∑", "prod": "∏"},
+    **{"cdots": "…", "vartheta": "θ", "thinspace": " "},
     **{name: f" {name}" for name in ("ln", "exp", "tan", "Pr", "min", "max")},
     **{record.word: f" {record.word}" for record in NUMERIC.values() if record.word},
 }
@@ -71,6 +66,7 @@ _UNICODE = str.maketrans(
 
 def plain(text: str) -> str:
     if "\\" in text or "{" in text or "$" in text:
+        text = re.sub(r"(\\.)|\{,\}", lambda found: found[1] or TIGHT_COMMA, text)
         text = _Latex(text).group("", 0)
     if not text.isascii():
         text = _RECURRING.sub(_recurring, text.replace("ȳ", "y" + _BAR))
@@ -94,22 +90,14 @@ def _vulgar(found: re.Match[str]) -> str:
     return f"({found[1]}+{found[2]})" if found[1] else f"({found[2]})"
 
 
-class _Latex:
-    def __init__(self, text: str) -> None:
-        self.pieces = _PIECE.findall(text)[::-1]
-
-    def peek(self) -> str:
-        while self.pieces and self.pieces[-1].isspace():
-            self.pieces.pop()
-        return self.pieces[-1] if self.pieces else ""
-
+class _Latex(Tokens):
     def group(self, closer: str, depth: int) -> str:
         """The text up to `closer`, or to the end."""
         if depth > MAX_NESTING:
             raise too_nested()
         out = ""
-        while self.pieces:
-            piece = self.pieces.pop()
+        while self.rest:
+            piece = self.pop()
             if piece == closer:
                 return out
             if piece in ("\\over", "\\choose"):
@@ -123,13 +111,13 @@ class _Latex:
     def argument(self, command: str, depth: int) -> str:
         if self.peek() in ("", "}"):
             raise InputError(f"{command} lacks an argument")
-        piece = self.pieces.pop()
+        piece = self.pop()
         return self.group("}", depth) if piece == "{" else self.one(piece, "", depth + 1)
 
     def last_argument(self, command: str, depth: int) -> str:
         is_digit = self.peek().isdigit()
         found = self.argument(command, depth)
-        if is_digit and self.pieces and self.pieces[-1].isdigit():
+        if is_digit and self.rest and self.rest[-1].isdigit():
             raise InputError(f"{command} takes one digit for an argument", "Put it in braces.")
         return found
 
@@ -143,18 +131,19 @@ class _Latex:
             script = self.argument(piece, depth).strip()
             is_suffix = piece == "_" and script.isalnum()
             return f"_{script} " if is_suffix else f"{piece}({script})"
+        if piece[0] == "\\":
+            return self.command(piece, before, depth)
+        return "" if piece == "$" else piece
+
+    def command(self, piece: str, before: str, depth: int) -> str:
         if piece in _FRACTIONS:
-            top, bottom = self.argument(piece, depth), self.last_argument(piece, depth)
-            if (top + bottom).isdigit() and (whole := _WHOLE_BEFORE.search(before[-40:])):
-                cause = f"{whole[0].strip()} before {top}/{bottom} may be a sum or a product"
-                raise InputError(cause, "Put + or * between them.")
-            return f"(({top})/({bottom}))"
+            return self.fraction(piece, before, depth)
         if piece in _BINOMIALS:
             return f" binomial({self.argument(piece, depth)}; {self.last_argument(piece, depth)})"
         if piece == "\\sqrt":
             if self.peek() != "[":
                 return f" sqrt({self.last_argument(piece, depth)})"
-            self.pieces.pop()
+            self.pop()
             degree = self.group("]", depth)
             return f"(({self.last_argument(piece, depth)})^(1/({degree})))"
         if piece in _BARS:
@@ -163,21 +152,29 @@ class _Latex:
                 return "".join(letter + _BAR for letter in inside)
             return f"{piece} ({inside})"
         if piece in _FRAMES:
-            inside = self.argument(piece, depth)
-            is_alone = not before.strip() or before.rstrip()[-1] in "=≈~:" or "is" in before[-4:]
-            is_last = self.peek() in ("", "$", ".", "\\)", "\\]", "\\approx", "=", "\\%")
-            return inside if is_alone and is_last else f"({inside})"
+            return self.framed(self.argument(piece, depth), before)
         if _WORDS.fullmatch(piece):
             gap = " " if before[-1:].isalpha() else ""
             return gap + self.argument(piece, depth)
         if piece.startswith("\\begin") and "cases" in piece:
             return self.cases(self.group(piece.replace("begin", "end"), depth))
         if piece.startswith(("\\begin", "\\end")) and re.search("align|equation|math", piece):
-            self.pieces = [" " if p in ("&", "\\\\") else p for p in self.pieces]
+            self.rest = [" " if p in ("&", "\\\\") else p for p in self.rest]
             return ""
-        if piece[0] == "\\":
-            return _COMMANDS.get(piece[1:], piece + " ")
-        return {"$": "", "{,}": TIGHT_COMMA}.get(piece, piece)
+        return _COMMANDS.get(piece[1:], piece + " ")
+
+    def fraction(self, piece: str, before: str, depth: int) -> str:
+        top, bottom = self.argument(piece, depth), self.last_argument(piece, depth)
+        if (top + bottom).isdigit() and (whole := _WHOLE_BEFORE.search(before[-40:])):
+            cause = f"{whole[0].strip()} before {top}/{bottom} may be a sum or a product"
+            raise InputError(cause, "Put + or * between them.")
+        return f"(({top})/({bottom}))"
+
+    def framed(self, inside: str, before: str) -> str:
+        """A frame round a whole side adds nothing, and any other is a bracket."""
+        is_alone = not before.strip() or before.rstrip()[-1] in "=≈~:" or "is" in before[-4:]
+        is_last = self.peek() in ("", "$", ".", "\\)", "\\]", "\\approx", "=", "\\%")
+        return inside if is_alone and is_last else f"({inside})"
 
     @staticmethod
     def cases(body: str) -> str:

@@ -13,7 +13,8 @@ from symbayes.pages.columns import fit, squared
 from symbayes.pages.formats.writer import PageWriter, hanging
 from symbayes.pages.page import Decimal, Equations, Grid, Inline, Line
 from symbayes.printing.breaks import AT_RELATION, break_lines, chunks, deeper
-from symbayes.printing.maths.typed import Typed, as_plain_text
+from symbayes.printing.maths.text import as_plain_text
+from symbayes.printing.maths.typed import Typed
 from symbayes.printing.text import Text, columns, printable
 
 _MARGIN, _GAP, _RESULT = 4, 3, "◀ result"

@@ -11,7 +11,7 @@ from symbayes.pages.formats.writer import MathsWriter
 from symbayes.pages.page import Block, Decimal, Equations, Grid, Line
 from symbayes.pages.tables import CELL, SHORT_TABLE, fitted
 from symbayes.printing.breaks import syllables, unmarked
-from symbayes.printing.maths.typed_breaks import in_rows
+from symbayes.printing.maths.typed import in_rows
 from symbayes.printing.maths.typst import string, typst_maths
 from symbayes.printing.text import printable
 

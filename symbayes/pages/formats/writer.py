@@ -31,7 +31,7 @@ from symbayes.pages.prose.blocks import (
     unstyled,
 )
 from symbayes.pages.prose.read import read
-from symbayes.printing.maths.typed_breaks import in_rows
+from symbayes.printing.maths.typed import in_rows
 from symbayes.printing.names import split_label
 
 

@@ -23,9 +23,9 @@ from symbayes.pages.prose.blocks import (
 )
 from symbayes.pages.prose.scan import closing_brace, scan, split
 from symbayes.pages.prose.tables import table
+from symbayes.printing.maths.commands import COMMANDS, ENVIRONMENTS
 from symbayes.printing.maths.respelling import DISPLAYS
-from symbayes.printing.maths.typed import COMMANDS, ENVIRONMENTS
-from symbayes.printing.maths.typst import checked
+from symbayes.printing.maths.typed import checked
 
 SAFE_LINK = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
 

@@ -29,8 +29,7 @@ from symbayes.pages.prose.blocks import (
 from symbayes.pages.prose.scan import Found, scan
 from symbayes.pages.prose.tables import table
 from symbayes.printing.breaks import unmarked
-from symbayes.printing.maths.typed import Typed
-from symbayes.printing.maths.typst import checked
+from symbayes.printing.maths.typed import Typed, checked
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from symbayes.pages.page import Grid, Spans
 from symbayes.pages.prose.blocks import unstyled
-from symbayes.printing.maths.typed import Typed, as_plain_text
+from symbayes.printing.maths.text import as_plain_text
+from symbayes.printing.maths.typed import Typed
 
 _NUMBER = re.compile(r"(?<![^\W\d_])(?<![_^\d])(?<![_^]\()\d")  # not the 1 of x_1 or H1
 

@@ -1,1 +1,4 @@
-"""LaTeX maths as a string: what an author may type, and how each format spells it."""
+"""LaTeX maths as a string: what an author may type, and how each format spells it.
+
+Every reader takes its input from `tokens`, and the meaning of a command from `commands`.
+"""

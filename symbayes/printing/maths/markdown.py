@@ -12,7 +12,7 @@ from decimal import Decimal
 
 from symbayes.printing.breaks import unmarked
 from symbayes.printing.escape import MATHS, escape_in_maths
-from symbayes.printing.maths.respelling import TOKEN
+from symbayes.printing.maths.tokens import TOKEN
 
 _PORTABLE = {
     **MATHS,

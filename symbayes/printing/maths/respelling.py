@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
+from symbayes.printing.maths.tokens import TOKEN, nesting
+
 DISPLAYS = {  # what each of LaTeX's displays is, inside a display
     **dict.fromkeys(["equation", "displaymath", "math"], ""),
     **dict.fromkeys(["align", "alignat", "flalign", "eqnarray", "split"], "aligned"),
@@ -97,7 +98,7 @@ def _outermost(source: str) -> list[str]:
     """The tokens that are in no group or environment."""
     depth, found = 0, []
     for token in TOKEN.findall(source):
-        depth += token == "{" or token.startswith(r"\begin")
-        found += [token] if depth == 0 else []
-        depth -= token == "}" or token.startswith(r"\end")
+        depth += nesting(token)
+        if depth == 0:
+            found.append(token)
     return found

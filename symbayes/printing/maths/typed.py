@@ -1,62 +1,26 @@
-"""The maths that an author types: what is allowed, and how it reads as text."""
+"""The maths that an author types: whether it is allowed, and where it can be cut to fit a page."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symbayes.kernel.errors import InputError, did_you_mean
 from symbayes.kernel.terms import Term
+from symbayes.printing.breaks import AT_SUM, break_lines, chunks
 from symbayes.printing.escape import MATHS, escape
-from symbayes.printing.maths.respelling import TOKEN as TOKEN
+from symbayes.printing.maths.commands import COMMANDS, ENVIRONMENTS
 from symbayes.printing.maths.respelling import respelt
-from symbayes.printing.names import GREEK
+from symbayes.printing.maths.tokens import TOKEN, environment_of, nesting
+from symbayes.printing.maths.typst import typst_maths
+from symbayes.printing.measure import width
 from symbayes.printing.text import printable
 
-_SIGNS = """
-    leq≤ geq≥ neq≠ lt< gt> ll≪ gg≫ leqslant≤ geqslant≥ simeq≃ cong≅ dots… ldots… vdots⋮ ddots⋱
-    dotsc… dotsb⋯ sumΣ prodΠ int∫ iint∬ bigcup∪ bigcap∩ rightarrow→ mapsto↦ implies⇒ iff⇔ Leftarrow⇐
-    lnot¬ land∧ lor∨ supset⊃ supseteq⊇ varnothing∅ vert| lvert| rvert| Vert‖ lVert‖ rVert‖ mid|
-    lbrace{ rbrace} langle⟨ rangle⟩ lfloor⌊ rfloor⌋ lceil⌈ rceil⌉ prime′ circ∘ ast* star⋆ bullet•
-    nabla∇ top⊤ bot⊥ colon: backslash\\ varphiφ varrhoρ varpiϖ oplus⊕ otimes⊗ nmid∤ not¬ muμ
-    Longrightarrow⟹ Longleftarrow⟸ Longleftrightarrow⟺ longrightarrow⟶ longleftarrow⟵ uparrow↑
-    downarrow↓ triangleq≜ doteq≐ lesssim≲ gtrsim≳ succ≻ prec≺ succeq⪰ preceq⪯ subsetneq⊊ ni∋
-    complement∁ parallel∥ nsim≁ therefore∴ because∵ dagger† triangle△ square□ odot⊙ diamond⋄
-"""
-READ_AS = {
-    **{command[1:]: sign for sign, command in MATHS.items() if command[1:].isalpha()},
-    **GREEK,
-    **{entry[:-1]: entry[-1] for entry in _SIGNS.split()},
-    **{name: name for name in re.findall(r"\w+", "log ln exp sin cos tan arctan arcsin arccos")},
-    **{name: name for name in re.findall(r"\w+", "sinh cosh tanh min max sup inf lim arg det Pr")},
-    **{name: name for name in re.findall(r"\w+", "gcd cot sec csc lg dim deg limsup liminf")},
-    "bmod": " mod ",
-    "pmod": " mod ",
-    "quad": " ",
-    "qquad": " ",
-    "\\": "; ",
-    **dict.fromkeys(",;: ", " "),
-    **{c: c for c in "%&_#${}"},
-    "|": "‖",
-    "!": "",
-}
-_SILENT = """
-    left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr limits nolimits
-    displaystyle textstyle text textrm textbf textit texttt mathrm mathbf mathit mathsf mathtt
-    mathcal mathbb boldsymbol operatorname boxed underline underbrace overbrace substack hline
-    mathbin mathrel mathop mathfrak
-"""
-READ_AS |= dict.fromkeys(_SILENT.split(), "")
-ACCENTS = {"bar": "\u0304", "overline": "\u0305", "hat": "\u0302", "widehat": "\u0302"}
-ACCENTS |= {"tilde": "\u0303", "widetilde": "\u0303", "vec": "\u20d7", "dot": "\u0307"}
-ACCENTS |= {"ddot": "\u0308", "check": "\u030c"}
-_FRACTIONS, _BINOMIALS = ("frac", "tfrac", "dfrac"), ("binom", "tbinom", "dbinom")
-COMMANDS = {*READ_AS, *ACCENTS, *_FRACTIONS, *_BINOMIALS, "sqrt", "overset", "underset"}
-_WORD = "\0"  # round the name of a function, which must not run into a letter
 _MATHJAX_ONLY = {r"\lt": "<", r"\gt": ">"}
-ENVIRONMENTS = ("aligned", "gathered", "cases", "array", "matrix", "pmatrix", "bmatrix", "vmatrix")
+_SIGNS = {"+", "-", "=", r"\approx", r"\propto", r"\le", r"\ge", r"\times", r"\cdot"}
+_THOUSANDS = re.compile(r"\d,000(?!\d)")
+_FIXED = {r"\left": r"\bigl", r"\middle": r"\big", r"\right": r"\bigr"}
+_GAPS = {r"\quad", r"\qquad", r"\;", "\\ ", "~"}
 _IN_TEXT = re.compile(r"\\(?:text(?:rm|bf|it|tt)?)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 
 
@@ -67,41 +31,57 @@ class Typed(Term):
     source: str
 
 
+def checked(source: str, *, is_display: bool = False) -> str:
+    """An author's maths, if it is safe and well formed. Translating it is what parses it."""
+    try:
+        maths = vetted(source, is_display=is_display)
+    except RecursionError:
+        raise _refusal(source, "is nested too deeply", "Check its braces and arguments.") from None
+    typst_maths(maths)
+    return maths
+
+
 def vetted(source: str, *, is_display: bool = False) -> str:
     """The maths on one line, if it is balanced and uses only commands that print something."""
     source = re.sub(" +", " ", printable(source)).strip()
-
-    def refuse(cause: str, mend: str) -> InputError:
-        return InputError(f"The maths ${source}$ {cause}.", mend)
-
     if "^^" in source:
-        raise refuse("contains ^^, which is not allowed", "Write a power as x^{2}.")
-    tokens: list[str] = []
-    opened: list[str] = []
+        raise _refusal(source, "contains ^^, which is not allowed", "Write a power as x^{2}.")
     plain = respelt(source, is_display=is_display)
     for words in _IN_TEXT.findall(plain):
-        if command := re.search(r"\\(?!q?quad\b|l?dots\b)[a-zA-Z]+", words):
-            raise refuse(f"has {command[0]} inside \\text", "Close the \\text{...} before it.")
+        if found := re.search(r"\\(?!q?quad\b|l?dots\b)[a-zA-Z]+", words):
+            mend = "Close the \\text{...} before it."
+            raise _refusal(source, f"has {found[0]} inside \\text", mend)
+    tokens: list[str] = []
+    opened: list[str | None] = []  # the name of each environment; None for a brace
     for token in TOKEN.findall(plain):
-        environment = re.fullmatch(r"\\(begin|end)\s*\{(.*)\}", token)
-        if environment and environment[2] not in ENVIRONMENTS:
-            raise refuse(f"uses {token}, which is not allowed", f"Use {', '.join(ENVIRONMENTS)}.")
-        if token == "{" or (environment and environment[1] == "begin"):
-            opened.append(environment[2] if environment else "")
-        elif token == "}" or environment:
-            if not opened or opened.pop() != (environment[2] if environment else ""):
-                raise refuse(f"has a {token} that closes nothing", "Balance its braces.")
-        elif token == "`" or (token[0] == "\\" and token[1:] not in COMMANDS):
-            near = did_you_mean(token, sorted(f"\\{x}" for x in COMMANDS)) if token[4:] else ""
-            name = f"For a name in upright letters, write \\operatorname{{{token[1:]}}}."
-            raise refuse(f"uses {token}, which is not allowed", f"{near} {name}".strip())
+        if mend := _instead_of(token):
+            raise _refusal(source, f"uses {token}, which is not allowed", mend)
+        if nesting(token) > 0:
+            opened.append(environment_of(token))
+        elif nesting(token) < 0 and (not opened or opened.pop() != environment_of(token)):
+            raise _refusal(source, f"has a {token} that closes nothing", "Balance its braces.")
         elif token == "\\\\" and not opened:
-            raise refuse("uses \\\\ outside an environment", "Put it in \\begin{aligned}.")
-        literal = token in ("%", "#", "$") or (token == "&" and not any(opened))
-        tokens.append("\\" + token if literal else token)
+            mend = "Put it in \\begin{aligned}."
+            raise _refusal(source, "uses \\\\ outside an environment", mend)
+        is_literal = token in ("%", "#", "$") or (token == "&" and not any(opened))
+        tokens.append("\\" + token if is_literal else token)
     if opened:
-        raise refuse("leaves a brace or an environment open", "Balance its braces.")
+        raise _refusal(source, "leaves a brace or an environment open", "Balance its braces.")
     return "".join(tokens)
+
+
+def _refusal(source: str, cause: str, mend: str) -> InputError:
+    return InputError(f"The maths ${source}$ {cause}.", mend)
+
+
+def _instead_of(token: str) -> str | None:
+    """What to write in place of a token that is not allowed. None for one that is."""
+    if (name := environment_of(token)) is not None:
+        return None if name in ENVIRONMENTS else f"Use {', '.join(ENVIRONMENTS)}."
+    if token != "`" and (token[0] != "\\" or token[1:] in COMMANDS):
+        return None
+    near = did_you_mean(token, sorted(f"\\{x}" for x in COMMANDS)) if token[4:] else ""
+    return f"{near} For a name in upright letters, write \\operatorname{{{token[1:]}}}.".strip()
 
 
 def settable(maths: str) -> str:
@@ -117,76 +97,35 @@ def settable(maths: str) -> str:
     return re.sub(r"[^\x00-\x7f]", spelt, maths)
 
 
-def as_plain_text(source: str) -> str:
-    """Vetted maths, as it reads in a terminal."""
-    text = _group(iter(TOKEN.findall(source)))
-    text = re.sub(rf"(?<=\w){_WORD}+(?=\w)", " ", text).replace(_WORD, "")
-    return re.sub(" +(?=[ ;])", "", text).strip()
+def with_breaks(maths: str, room: float) -> str:
+    """With break marks. Brackets that would grow round more than a line are given a fixed size."""
+    tokens = TOKEN.findall(maths)
+    marked = _marked(tokens)
+    if max(map(width, chunks(marked))) > room:
+        return _marked([_FIXED.get(token, token) for token in tokens])
+    return marked
 
 
-def _group(tokens: Iterator[str], end: str = "}") -> str:
-    text = ""
-    for token in tokens:
-        if token == end or token.startswith(r"\end"):
-            break
-        text += _read(token, tokens)
-    return text
+def _marked(tokens: list[str]) -> str:
+    """A mark goes before each sign, and after each comma or gap, that is inside no group."""
+    shown, depth, last = "", 0, ""
+    for k, token in enumerate(tokens):
+        in_numeral = _THOUSANDS.match("".join(tokens[max(k - 2, 0) : k + 4]))
+        follows_value = last.isalnum() or last in (")", "]", "}", "!")
+        is_place = (token in _SIGNS and follows_value) or (last in (",", *_GAPS) and not in_numeral)
+        if depth == 0 and is_place and token not in (" ", "^", "_", *_GAPS):
+            shown += AT_SUM
+        shown += token
+        depth += nesting(token) + (token == r"\left") - (token == r"\right")
+        last = last if token == " " else token
+    return shown
 
 
-def _argument(tokens: Iterator[str]) -> str:
-    return _read(next((token for token in tokens if token != " "), " "), tokens).strip()
-
-
-def _tight(text: str) -> str:
-    text = text.strip(_WORD)
-    return text if re.fullmatch(r"[0-9.]+|[^\W\d]+|.", text) else f"({text})"
-
-
-def _read(token: str, tokens: Iterator[str]) -> str:
-    if token == "{":
-        return _group(tokens)
-    if token in ("^", "_"):
-        return token + _tight(_argument(tokens))
-    if token[0] != "\\":
-        return " " if token in ("&", "~") else token
-    name = token[1:]
-    if name.startswith("begin"):
-        return _environment(name[name.index("{") + 1 : -1], tokens)
-    if name in ("left", "right"):
-        return _argument(tokens).replace(".", "")
-    if name == "operatorname":
-        word = _argument(tokens)
-        return _WORD + (_argument(tokens) if word == "*" else word) + _WORD
-    if name.startswith(("text", "math")) and name != "textstyle":
-        return _read(next((token for token in tokens if token != " "), " "), tokens)
-    if name == "not":
-        return unicodedata.normalize("NFC", _argument(tokens) + "\u0338")
-    if name == "pmod":
-        return f" (mod {_argument(tokens)})"
-    if name in ("overset", "underset"):
-        script = _tight(_argument(tokens))
-        return _argument(tokens) + ("^" if name == "overset" else "_") + script
-    if name in _FRACTIONS:
-        return f"({_tight(_argument(tokens))}/{_tight(_argument(tokens))})"
-    if name in _BINOMIALS:
-        return f"C({_argument(tokens)}, {_argument(tokens)})"
-    if name in ACCENTS:
-        return "".join(letter + ACCENTS[name] for letter in _argument(tokens))
-    if name == "sqrt":
-        if (first := _argument(tokens)) != "[":
-            return "√" + _tight(first)
-        degree = _tight(_group(tokens, "]"))
-        return f"{_tight(_argument(tokens))}^(1/{degree})"
-    sign = READ_AS.get(name, "")
-    return _WORD + sign + _WORD if len(sign) > 1 and sign.isalpha() else sign
-
-
-def _environment(name: str, tokens: Iterator[str]) -> str:
-    """Its rows are parted by semicolons, and but for those of an alignment, its cells by commas."""
-    if name == "array":
-        _argument(tokens)
-    if name in ("aligned", "gathered"):
-        return _group(tokens).strip("; ")
-    cells = _group(("," if token == "&" else token) for token in tokens).strip("; ")
-    ends = {"cases": "{}", "bmatrix": "[]", "vmatrix": "||"}.get(name, "()")
-    return ends[0] + re.sub(" *, *", ", ", cells) + ends[1]
+def in_rows(maths: str, room: float) -> str:
+    """A display, on several rows if it is wider than `room` ems and can be cut."""
+    if width(maths) <= room:
+        return maths
+    rows = break_lines(with_breaks(maths, room), width, room, room, "")
+    if len(rows) == 1:
+        return maths
+    return "\\begin{gathered} {}" + " \\\\ {}".join(rows) + " \\end{gathered}"

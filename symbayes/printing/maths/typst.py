@@ -10,63 +10,16 @@ import re
 from functools import lru_cache
 
 from symbayes.kernel.errors import InputError
-from symbayes.printing.maths.typed import ACCENTS, READ_AS, TOKEN, vetted
+from symbayes.printing.maths.commands import command
+from symbayes.printing.maths.tokens import Tokens, environment_of
 
 _TIGHT = "/**/"  # parts two atoms, where a space would be printed beside a word
-_SYMBOLS = {
+_CHARACTERS = {
     **{c: f'class("normal", \\{c})' for c in "|/."},
-    **dict.fromkeys([r"\vert", r"\lvert", r"\rvert"], r'class("normal", \|)'),
-    **dict.fromkeys([r"\|", r"\Vert", r"\lVert", r"\rVert"], 'class("normal", ‖)'),
-    **dict.fromkeys(["~", "\\ ", "\\\n"], "space.nobreak"),
-    **dict.fromkeys(["*", r"\ast"], "∗"),
-    **dict.fromkeys([r"\hline", " ", "\n"], ""),
-    **{f"\\{name}": name for name in ("sum", "quad", "min", "max", "sup", "inf", "lim", "det")},
+    **dict.fromkeys(["~", "\\\n"], "space.nobreak"),
+    "*": "∗",
     "-": "-",
-    r"\,": "thin",
-    r"\:": "med",
-    r"\;": "thick",
-    r"\!": "#h(-0.17em);",
-    r"\qquad": "wide",
-    r"\prod": "product",
-    r"\bigcup": "⋃",
-    r"\bigcap": "⋂",
-    r"\implies": "⟹",
-    r"\iff": "⟺",
-    r"\cdot": "⋅",
-    r"\epsilon": "ϵ",
-    r"\phi": "ϕ",
-    r"\mid": 'class("relation", ∣)',
-    r"\colon": rf'class("punctuation", \:){_TIGHT}thin',
-    r"\bmod": 'class("binary", "mod")',
-    r"\backslash": r'class("normal", \\)',
 }
-_WRAPPERS = {
-    **{name: f"accent({{}}, \\u{{{{{ord(mark):x}}}}})" for name, mark in ACCENTS.items()},
-    **{name: f"{name}({{}})" for name in ("overline", "underline")},
-    **{name: f"limits({name}({{}}))" for name in ("underbrace", "overbrace")},
-    "boxed": "boxed({})",
-    "mathrm": "upright({})",
-    "mathbf": "bold(upright({}))",
-    "mathit": "italic({})",
-    "mathsf": "sans(upright({}))",
-    "mathtt": "mono({})",
-    "mathcal": "cal({})",
-    "mathbb": "bb({})",
-    "mathfrak": "frak({})",
-    "boldsymbol": "bold({})",
-    "mathbin": 'class("binary", {})',
-    "mathrel": 'class("relation", {})',
-    "mathop": "op({})",
-    "pmod": 'quad \\("mod" {}\\)',
-    "frac": "frac({}, {})",
-    "tfrac": "inline(frac({}, {}))",
-    "dfrac": "display(frac({}, {}))",
-    "binom": "binom({}, {})",
-    "tbinom": "inline(binom({}, {}))",
-    "dbinom": "display(binom({}, {}))",
-}
-_TEXT = {"text": "{}", "textrm": "{}", "textbf": "bold({})", "textit": "italic({})"}
-_TEXT |= {"texttt": "mono({})", "operatorname": "op({})"}
 _SIZES = {"big": 1.2, "Big": 1.8, "bigg": 2.4, "Bigg": 3.0}
 _FENCES = {"pmatrix": '"("', "bmatrix": '"["', "vmatrix": '"|"'}
 _INDENTS = (r"\quad", r"\qquad")
@@ -93,16 +46,6 @@ def typst_maths(source: str) -> str:
     return found or "zws"
 
 
-def checked(source: str, *, is_display: bool = False) -> str:
-    """An author's maths, if it is safe and well formed. Translating it is what parses it."""
-    try:
-        maths = vetted(source, is_display=is_display)
-    except RecursionError:
-        raise _Reader(source).fault("is nested too deeply") from None
-    typst_maths(maths)
-    return maths
-
-
 def string(text: str) -> str:
     return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
 
@@ -113,21 +56,9 @@ def _character(c: str) -> str:
     return f"\\u{{{ord(c):x}}}"
 
 
-class _Reader:
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self.tokens: list[str] = TOKEN.findall(source)[::-1]
-
+class _Reader(Tokens):
     def fault(self, cause: str) -> InputError:
         return InputError(f"The maths ${self.source}$ {cause}.", "Check its braces and arguments.")
-
-    def peek(self) -> str:
-        while self.tokens and self.tokens[-1].isspace():
-            self.tokens.pop()
-        return self.tokens[-1] if self.tokens else ""
-
-    def take(self) -> str:
-        return self.tokens.pop() if self.peek() else ""
 
     def at_end(self) -> bool:
         return self.peek() in _ENDS or self.peek().startswith(r"\end")
@@ -151,15 +82,19 @@ class _Reader:
         token = self.take()
         return (self.group() if token == "{" else self.atom(token)) or "zws"
 
-    def scripted(self) -> str:
-        token = "" if self.peek() in ("^", "_", "'") else self.take()
-        while token[-1:].isdigit() and token.isascii() and self.tokens:
-            if self.tokens[-1] in "0123456789":
-                token += self.tokens.pop()
-            elif "." not in token and re.fullmatch(r"[0-9]\.", "".join(self.tokens[-2:])):
-                token += self.tokens.pop() + self.tokens.pop()
+    def numeral(self, token: str) -> str:
+        """The token, with the rest of the numeral if it begins one."""
+        while token[-1:].isdigit() and token.isascii() and self.rest:
+            if self.rest[-1] in "0123456789":
+                token += self.pop()
+            elif "." not in token and re.fullmatch(r"[0-9]\.", "".join(self.rest[-2:])):
+                token += self.pop() + self.pop()
             else:
                 break
+        return token
+
+    def scripted(self) -> str:
+        token = "" if self.peek() in ("^", "_", "'") else self.numeral(self.take())
         base = self.atom(token) if token else ""
         if self.peek() in (r"\limits", r"\nolimits"):
             base = f"{'scripts' if 'no' in self.take() else 'limits'}({base or 'zws'})"
@@ -174,9 +109,7 @@ class _Reader:
             else:
                 scripts[place] = self.argument(mark)
         if primes:
-            scripts["tr"] = f"primes(#{primes})" + (
-                f" {scripts.pop('t')}" if "t" in scripts else ""
-            )
+            scripts["tr"] = f"primes(#{primes}) {scripts.pop('t', '')}".strip()
         if not scripts:
             return base
         return f"attach({base or 'zws'}, {', '.join(f'{k}: {x}' for k, x in scripts.items())})"
@@ -184,25 +117,23 @@ class _Reader:
     def atom(self, token: str) -> str:
         name = token[1:]
         if token == "{":
-            is_sign = len(self.tokens) > 1 and self.tokens[-2] == "}" and not self.peek().isalnum()
+            is_sign = len(self.rest) > 1 and self.rest[-2] == "}" and not self.peek().isalnum()
             return f'class("normal", {self.group()})' if is_sign else self.group()
-        if token in _SYMBOLS:
-            return _SYMBOLS[token]
+        if token in _CHARACTERS:
+            return _CHARACTERS[token]
         if token[0] != "\\":
             return token if len(token) > 1 else _character(token)
-        if name.startswith("begin"):
-            return self.environment(name[name.index("{") + 1 : -1])
-        if name in _WRAPPERS:
-            form = _WRAPPERS[name]
-            return form.format(*[self.argument(token) for _ in range(form.count("{}"))])
-        if name in _TEXT:
+        if token.startswith(r"\begin") and (environment := environment_of(token)):
+            return self.environment(environment)
+        if name in ("text", "textrm", "textbf", "textit", "texttt", "operatorname"):
             return self.words(token)
         if (size := _SIZES.get(name.rstrip("lr"))) is not None:
             side = {"l": "opening", "r": "closing"}.get(name[-1], "normal")
             return f'class("{side}", stretch({self.fence(token) or "zws"}, size: #{size}em))'
-        return self.command(token)
+        return self.construct(token)
 
-    def command(self, token: str) -> str:
+    def construct(self, token: str) -> str:
+        """A command with a grammar of its own, or else one that the table spells."""
         match token[1:]:
             case "left":
                 inside = self.fence(token) or "zws", self.sequence()
@@ -213,35 +144,32 @@ class _Reader:
             case "middle":
                 return f"mid({self.fence(token) or 'zws'})"
             case "displaystyle" | "textstyle":
-                return (
-                    f"{'display' if 'display' in token else 'inline'}({self.sequence() or 'zws'})"
-                )
+                style = "display" if "display" in token else "inline"
+                return f"{style}({self.sequence() or 'zws'})"
             case "sqrt" if self.peek() == "[":
                 self.take()
                 index = self.sequence("]") or "zws"
                 self.take()
                 return f"root({index}, {self.argument(token)})"
-            case "sqrt":
-                return f"sqrt({self.argument(token)})"
-            case "overset" | "underset":
-                script, base = self.argument(token), self.argument(token)
-                return f"attach(limits({base}), {'t' if 'over' in token else 'b'}: {script})"
             case "substack" if self.take() == "{":
                 return " \\ ".join(" ".join(row) for row in self.rows())
             case "not":
                 denied = {"=": "≠", r"\in": "∉", r"\subset": "⊄", r"\mid": "∤"}.get(self.peek())
                 struck = self.argument(token)
                 return denied or f'class("relation", cancel({struck}))'
-        sign = READ_AS.get(token[1:])
-        if not sign:
+        return self.tabled(token)
+
+    def tabled(self, token: str) -> str:
+        record = command(token)
+        if record.typst is not None:
+            return record.typst.format(*[self.argument(token) for _ in range(record.arguments)])
+        if not record.sign:
             raise self.fault(f"has a {token} out of place")
-        return f"op({string(sign)})" if len(sign) > 1 else _character(sign)
+        return f"op({string(record.sign)})" if len(record.sign) > 1 else _character(record.sign)
 
     def fence(self, owner: str) -> str:
         token = self.take()
-        sign = {"<": "⟨", ">": "⟩"}.get(token) or (
-            token if len(token) == 1 else READ_AS.get(token[1:])
-        )
+        sign = command(token).sign if len(token) > 1 else {"<": "⟨", ">": "⟩"}.get(token, token)
         if not sign or token in ("{", "}") or sign not in "()[]{}|‖⟨⟩⌊⌋⌈⌉/\\.":
             raise self.fault(f"has no bracket after {owner}")
         return "" if sign == "." else _character(sign)
@@ -251,20 +179,19 @@ class _Reader:
         if self.at_end():
             raise self.fault(f"gives {owner} too few arguments")
         text, depth = "", 0
-        while self.tokens and (depth or not text):
-            token = self.tokens.pop()
+        while self.rest and (depth or not text):
+            token = self.pop()
             depth += (token == "{") - (token == "}")
             if token in ("^", "_") and owner != r"\operatorname":
                 raise self.fault(f"has a {token} inside {owner}; write \\_ for an underscore")
             if token == "}" and not depth:
                 break
             if token not in ("{", "}"):
-                text += READ_AS.get(token[1:], "") if len(token) > 1 else token.replace("~", " ")
+                text += command(token).sign if len(token) > 1 else token.replace("~", " ")
         if has_limits:
             return f"op({string(text)}, limits: #true)"
-        return _TEXT[owner[1:]].format(
-            f"upright({string(text)})" if len(text) == 1 else string(text)
-        )
+        shown = f"upright({string(text)})" if len(text) == 1 else string(text)
+        return str(command(owner).typst).format(shown)
 
     def rows(self, rules: set[int] | None = None) -> list[list[str]]:
         """The cells up to the end of an environment or a group.
@@ -279,7 +206,7 @@ class _Reader:
             rows += [[]] * (token != "&")
             lead = []
             while self.peek() in _INDENTS:
-                lead += [_SYMBOLS[self.take()], _NOTHING]
+                lead += [self.tabled(self.take()), _NOTHING]
             rows[-1].append(_TIGHT.join([*lead, self.sequence() or "zws"]))
         if token == r"\right":
             raise self.fault(r"has a \right with no \left")

@@ -8,7 +8,7 @@ import pytest
 
 from symbayes import InputError
 from symbayes.classroom.sheets.sheet import Sheet
-from symbayes.printing.maths.typed import ACCENTS, READ_AS
+from symbayes.printing.maths.commands import COMMANDS
 from symbayes.printing.maths.typst import typst_maths
 
 TYPED = r"5% & a_b <i> #read $ [x] {y} \ ~ @r // é"
@@ -118,7 +118,7 @@ def test_typst_keeps_the_grouping_of_fractions():
 def test_typst_sets_every_command_that_an_author_may_type(write, sheet, needs):
     needs("typst")
     brackets = ("left", "right", "middle", "big", "Big", "limits", "nolimits", "\\")
-    names = [n for n in (*READ_AS, *ACCENTS, "sqrt", "binom") if not n.startswith(brackets)]
+    names = [n for n in COMMANDS if not n.startswith(brackets)]
     formulas = [rf"\{name}{{a}}{{b}}" for name in names]
     formulas += [r"\left. a \middle| \bigl( b \Bigr\} \sum\limits_1 \bigcup \right\rangle"]
     for name in (

@@ -13,7 +13,7 @@ from symbayes.cli.main import main
 from symbayes.pages.formats.html import HtmlWriter
 from symbayes.pages.formats.writers import as_markdown, as_text
 from symbayes.pages.page import Prose
-from symbayes.printing.maths.typed import ACCENTS, READ_AS
+from symbayes.printing.maths.commands import COMMANDS
 from tests.github import unset_on_github
 from tests.paths import DATA
 
@@ -139,7 +139,7 @@ def test_a_lecturers_words_in_every_format(write, printed, suffix):
 @pytest.mark.parametrize("suffix", [".tex", ".md", ".docx"])
 def test_every_command_that_an_author_may_type_is_set(write, printed, suffix):
     alone = ("left", "right", "middle", "big", "Big", "limits", "nolimits", "\\", "hline")
-    names = [n for n in (*READ_AS, *ACCENTS, "overset", "underset") if not n.startswith(alone)]
+    names = [n for n in COMMANDS if not n.startswith(alone)]
     statement = " ".join(rf"$\{name}{{A}}{{b}}$" for name in names)
     assert "Find" in printed(write(problem(statement)), suffix, "--show", "questions")
 
