@@ -7,13 +7,12 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from symbayes.api.paper import paper_of, tasks_of
 from symbayes.api.problem import Problem
 from symbayes.api.selection import Selection, select
 from symbayes.classroom.marking import reports
 from symbayes.classroom.marking.columns import Layout, Wanted, find_layout
 from symbayes.classroom.marking.marks import Marks, Progress, Responses, mark_rows
-from symbayes.classroom.marking.paper import Paper
+from symbayes.classroom.marking.paper import Paper, tasks_of
 from symbayes.classroom.marking.responses import read_responses
 from symbayes.classroom.marking.tables import openpyxl, read_rows
 from symbayes.kernel.errors import Failed, InputError, SymbayesError
@@ -63,7 +62,7 @@ def mark(
         layout, seed = replace(layout, variant=None), None
     else:
         seed = _seed(seed, count, found, layout, notes)
-    paper = paper_of(found, seed, count)
+    paper = Paper(found, seed, count)
     ordered = tasks if len(layout.slots) == len(tasks) else askable if layout.slots else []
     given = read_responses(layout, ordered, paper)
     if not layout.slots and (absent := [task.name for task in tasks if task not in given[0]]):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from symbayes.kernel.terms import Term
 from symbayes.pages import layout as chains
-from symbayes.pages.page import Decimal, Equations, Line
+from symbayes.pages.page import Decimal, Equations, Inline, Line
 from symbayes.printing.arithmetic import Room
 from symbayes.printing.breaks import AT_RELATION, break_lines, unmarked
 from symbayes.printing.escape import escape_in_maths
@@ -17,6 +17,7 @@ from symbayes.printing.measure import text_width, width
 from symbayes.printing.text import printable
 
 _STEP, _FRAME, _GAP = 2.0, 1.0, 2.5  # in ems: an indent, a box, and the space before a reason
+UNLIMITED = 1000  # room in which nothing is cut
 _SHORT = 14.0  # a formula in running text that is never cut
 SHORT_CHAIN = 5  # rows that are kept on one page
 _RELATION = 5.0  # what a row needs beside one unbreakable formula
@@ -36,6 +37,11 @@ def in_line(part: Term | Decimal | Line, limit: float) -> str:
                 link = replace(link, right=_boxed([unmarked(link.right)]))
             return chains.run_in(link, printer)
     return printer.whole(part)
+
+
+def as_maths(part: Inline) -> str:
+    """On one line, however long."""
+    return escape_in_maths(part) if isinstance(part, str) else unmarked(in_line(part, UNLIMITED))
 
 
 def in_stretches(part: Term | Decimal | Line, room: float) -> list[str]:

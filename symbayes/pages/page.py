@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from symbayes.kernel.terms import Term, head
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,9 @@ Spans = tuple[Inline | Marked, ...]
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Plain text, with terms and short equations set in the line."""
+    """Words, with terms and short equations set in the line."""
 
-    parts: tuple[Inline, ...]
+    parts: Spans
 
 
 @dataclass(frozen=True)
@@ -122,14 +124,17 @@ def lines_of(block: Block) -> Iterator[Line]:
             yield from (part for cell in cells for part in cell if isinstance(part, Line))
 
 
-def changed_terms(page: Page, change: Callable[[Term], Term]) -> Page:
-    def visit(part: Any) -> Any:
-        if isinstance(part, Term):
-            return change(part)
-        if isinstance(part, tuple):
-            return tuple(map(visit, part))
-        if is_dataclass(part) and not isinstance(part, type):
-            return replace(part, **{f.name: visit(getattr(part, f.name)) for f in fields(part)})
-        return part
+def changed(whole: Any, kind: type[T], change: Callable[[T], T]) -> Any:
+    """The same tuples and dataclasses, with each `kind` in them changed."""
+    if isinstance(whole, kind):
+        return change(whole)
+    if isinstance(whole, tuple):
+        return tuple(changed(part, kind, change) for part in whole)
+    if is_dataclass(whole) and not isinstance(whole, type):
+        parts = {x.name: changed(getattr(whole, x.name), kind, change) for x in fields(whole)}
+        return replace(whole, **parts)
+    return whole
 
-    return tuple(map(visit, page))
+
+def changed_terms(page: Page, change: Callable[[Term], Term]) -> Page:
+    return tuple(changed(page, Term, change))

@@ -8,18 +8,15 @@ from dataclasses import replace
 
 from symbayes.kernel.terms import Term
 from symbayes.pages import layout as chains
-from symbayes.pages.columns import squared
-from symbayes.pages.display import in_line
+from symbayes.pages.display import UNLIMITED, as_maths
 from symbayes.pages.formats.text import TextWriter
-from symbayes.pages.page import Grid, Line, Page, Spans, lines_of
+from symbayes.pages.page import Grid, Line, Page, lines_of
 from symbayes.pages.prose.blocks import unstyled
+from symbayes.pages.tables import squared
 from symbayes.printing.breaks import unmarked
-from symbayes.printing.escape import escape_in_maths
 from symbayes.printing.latex import Latex
 from symbayes.printing.printer import Printer
 from symbayes.printing.text import Text
-
-_UNLIMITED = 1000
 
 
 def as_steps(page: Page) -> list[dict[str, str]]:
@@ -29,7 +26,7 @@ def as_steps(page: Page) -> list[dict[str, str]]:
         if not step.rule:
             continue
         if isinstance(step, Grid):
-            text, latex = textwrap.dedent(TextWriter(_UNLIMITED).grid(step)), _array(step)
+            text, latex = textwrap.dedent(TextWriter(UNLIMITED).grid(step)), _array(step)
         else:
             text, latex = _flat(step, Text()), _flat(step, Latex())
         steps.append({"rule": step.rule, "text": text, "latex": latex, "check": step.check})
@@ -56,17 +53,11 @@ def _flat(line: Line, printer: Printer) -> str:
     return unmarked(chains.run_in(chains.link(line, printer), printer))
 
 
-def _cell(cell: Spans) -> str:
-    parts = (
-        escape_in_maths(p) if isinstance(p, str) else in_line(p, _UNLIMITED) for p in unstyled(cell)
-    )
-    return unmarked(" ".join(parts))
-
-
 def _array(grid: Grid) -> str:
     rows, footer = squared(grid, ("⋯",))
     lines = [
-        (r"\hline " if at in (1, footer) else "{}") + " & ".join(map(_cell, row))
+        (r"\hline " if at in (1, footer) else "{}")
+        + " & ".join(" ".join(map(as_maths, unstyled(cell))) for cell in row)
         for at, row in enumerate(rows)
     ]
     body = r" \\ ".join(lines)

@@ -8,10 +8,8 @@ from symbayes.kernel.terms import Name, Term, call, head
 from symbayes.language.problems.exhibits import Exhibit
 from symbayes.pages.formats.writer import PageWriter
 from symbayes.pages.page import Cell, separated
+from symbayes.pages.prose.blocks import in_plain_words
 from symbayes.pages.prose.read import as_cell, as_spans
-from symbayes.printing.maths.text import as_plain_text
-from symbayes.printing.maths.typed import Typed
-from symbayes.printing.text import text
 
 _MOST_NAMED = 3  # questions
 
@@ -20,13 +18,7 @@ def caption(model: Model, exhibit: Exhibit, writer: PageWriter) -> tuple[str, st
     """As it is set, and in plain words for those who cannot see a figure."""
     words = as_cell(exhibit.caption) or _usual(model, exhibit)
     shown = writer.run(as_spans(exhibit.caption) or words)
-    return shown, writer.words("".join(map(_plain, words)))
-
-
-def _plain(part: object) -> str:
-    if isinstance(part, Typed):
-        return as_plain_text(part.source)
-    return text(part) if isinstance(part, Term) else str(part)
+    return shown, writer.words(in_plain_words(words))
 
 
 def _usual(model: Model, exhibit: Exhibit) -> Cell:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 from typing import Any
 
@@ -40,6 +40,7 @@ STYLE: dict[str, Any] = {
     "text.usetex": False,
 }
 _LINES = ("solid", "dashed", "dashdot", "dotted")  # so that a page printed in grey still reads
+_BOX = {"boxstyle": "round,pad=0.4", "facecolor": "#eef3f8", "edgecolor": "C0", "lw": 0.6}
 _MOST_BARS, _PANELS_ACROSS = 90, 3
 
 
@@ -78,24 +79,33 @@ def _panel(axes: Axes, plot: Plot, traces: Sequence[Trace]) -> None:
     places = sorted({x for trace in traces for x in trace.xs})
     has_bars = all(trace.is_mass for trace in traces) and len(places) * len(traces) <= _MOST_BARS
     gap = min((b - a for a, b in pairwise(places)), default=1.0)
-    has_styles = any(trace.line for trace in traces)
-    colours = count()
-    for k, trace in enumerate(traces):
-        is_aside = has_styles and trace.line in ("dashed", "dotted")
-        colour = (FAINT if plot.is_distribution else "C0") if is_aside else f"C{next(colours)}"
+    for k, (trace, (colour, line)) in enumerate(zip(traces, _pens(plot, traces), strict=True)):
         style: dict[str, Any] = {"color": colour, "label": lettered(trace.label)}
         if has_bars:
             thickness = 0.8 * gap / len(traces)
             shifted = [x + (k - (len(traces) - 1) / 2) * thickness for x in trace.xs]
             axes.bar(shifted, trace.ys, thickness, linewidth=0, **style)
         else:
-            line = trace.line or ("solid" if has_styles else _LINES[k % len(_LINES)])
             steps = "steps-mid" if trace.is_mass and len(places) <= _MOST_BARS else "default"
             axes.plot(trace.xs, trace.ys, linestyle=line, drawstyle=steps, **style)
     if plot.band is not None:
         _shade(axes, plot, traces[-1], gap / 2 * has_bars)
     for mark in plot.marks:
         axes.axvline(mark, color="black", linewidth=0.7, linestyle="dotted")
+    _frame(axes, plot, places, has_bars=has_bars)
+
+
+def _pens(plot: Plot, traces: Sequence[Trace]) -> Iterator[tuple[str, str]]:
+    """The colour and the line of each trace. One that its author has dashed stands back."""
+    has_styles, colours = any(trace.line for trace in traces), count()
+    for k, trace in enumerate(traces):
+        if trace.line in ("dashed", "dotted"):
+            yield FAINT if plot.is_distribution else "C0", trace.line
+        else:
+            yield f"C{next(colours)}", "solid" if has_styles else _LINES[k % len(_LINES)]
+
+
+def _frame(axes: Axes, plot: Plot, places: Sequence[float], *, has_bars: bool) -> None:
     if plot.categories:
         axes.set_xticks(range(len(plot.categories)), list(map(lettered, plot.categories)))
     elif has_bars and len(places) <= 12:
@@ -161,13 +171,7 @@ def _tree(root: Branch, width: float) -> Figure:
                 plain = {"facecolor": "white", "edgecolor": "none", "pad": 1}
                 write((x + x1) / 2, (y + y1) / 2, each.chance, color="C0", size=9, bbox=plain)
         if level or has_counts:
-            frame = {
-                "boxstyle": "round,pad=0.4",
-                "facecolor": "#eef3f8",
-                "edgecolor": "C0",
-                "lw": 0.6,
-            }
-            write(x, y, branch.total * has_counts, branch.label, size=9, bbox=frame)
+            write(x, y, branch.total * has_counts, branch.label, size=9, bbox=_BOX)
         if not below and not has_counts:
             write(size[0] - 0.05, y, branch.total, ha="right", size=9)
         return x, y

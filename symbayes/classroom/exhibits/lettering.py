@@ -10,16 +10,12 @@ from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 
 from symbayes.kernel.errors import InputError
-from symbayes.kernel.terms import Label
-from symbayes.pages.display import in_line
+from symbayes.pages.display import as_maths
+from symbayes.pages.formats.writer import as_words
 from symbayes.pages.page import Cell, Inline
-from symbayes.printing.breaks import unmarked
 from symbayes.printing.escape import character_name
 from symbayes.printing.maths.text import as_plain_text
-from symbayes.printing.names import split_label
 from symbayes.printing.text import printable
-
-_UNLIMITED = 1000
 
 
 def lettered(cell: Cell) -> str:
@@ -29,14 +25,13 @@ def lettered(cell: Cell) -> str:
 
 
 def _piece(part: Inline) -> str:
-    if isinstance(part, Label) and not split_label(part.text)[1]:
-        part = part.text
-    if not isinstance(part, str):
-        maths = unmarked(in_line(part, _UNLIMITED)).strip()
+    words = as_words(part)
+    if not isinstance(words, str):
+        maths = as_maths(part).strip()
         if maths.isascii() and _is_drawable(maths):
             return f"${maths}$"
-        part = as_plain_text(maths)
-    return printable(part).replace("$", r"\$")
+        words = as_plain_text(maths)
+    return printable(words).replace("$", r"\$")
 
 
 @cache

@@ -23,6 +23,7 @@ from symbayes.printing.text import text
 
 _LEVEL, _TAIL = Fraction(95, 100), Fraction(2, 1000)
 _MOST_MASSES = 400
+_DENSITY = ("probability density",)
 
 
 @dataclass(frozen=True)
@@ -78,11 +79,9 @@ def plot(model: Model, exhibit: Exhibit) -> Plot:
     )
 
 
-def answer(model: Model, series: Series, question: Term | None = None) -> Result:
-    """The series' own question, or another under the same settings."""
-    shown = series.ask.text if question is None else None
-    settings = as_settings(series.settings)
-    return model.answer(question or series.ask.term, settings, shown, series.ask.place)
+def _about(model: Model, series: Series, question: Term) -> Result:
+    """Another question, under the settings of the series."""
+    return model.answer(question, as_settings(series.settings), None, series.ask.place)
 
 
 def _number(model: Model, exhibit: Exhibit, entry: Entry) -> Fraction:
@@ -186,9 +185,8 @@ def _extent(model: Model, series: Series, result: Result) -> tuple[Fraction, Fra
         value = None if end is None else sampling.height(end)
         if value is None:
             try:
-                value = answer(
-                    model, series, call("Quantile", quantity, numeral(level), given)
-                ).evalf(6)
+                quantile = call("Quantile", quantity, numeral(level), given)
+                value = _about(model, series, quantile).evalf(6)
             except SymbayesError as error:
                 error.mend = "Give the figure a range, such as range = [0, 10]."
                 raise
@@ -200,37 +198,35 @@ def _distributions(model: Model, exhibit: Exhibit, framed: Sequence[Series] = ()
     """The axis takes in the `framed` series, or else all of them."""
     for series in exhibit.series:
         _subject(series)
-    results = [answer(model, series) for series in exhibit.series]
+    results = [sampling.answer_at(model, series, {}) for series in exhibit.series]
     pairs = list(zip(exhibit.series, results, strict=True))
-    names = [label(model, series, exhibit.series) for series in exhibit.series]
     xlabel = (question(model, exhibit.series[0]).children[0].children[0],)
+    frame = Plot((), xlabel, ("probability",), is_distribution=True)
     keys = [pair.children[0] for r in results if r.support is None for pair in r.value.children]
     if any(isinstance(key, Label) for key in keys):
-        order = list(dict.fromkeys(keys))
-        traces = [
-            _trace(series, name, {Fraction(order.index(k)): y for k, y in _masses(r).items()}, True)
-            for (series, r), name in zip(pairs, names, strict=True)
-        ]
-        categories = tuple((key,) for key in order)
-        return Plot(
-            tuple(traces), xlabel, ("probability",), categories=categories, is_distribution=True
-        )
-    if exhibit.range:
-        low, high = _range(model, exhibit)
+        order = {key: Fraction(k) for k, key in enumerate(dict.fromkeys(keys))}
+        values = [({order[key]: y for key, y in _masses(r).items()}, True) for r in results]
+        frame = replace(frame, categories=tuple((key,) for key in order))
     else:
-        extents = [_extent(model, s, r) for s, r in pairs if s in (framed or exhibit.series)]
-        low, high = min(x for x, _ in extents), max(x for _, x in extents)
-        if "x" in exhibit.log and low <= 0:
-            raise InputError("a log axis needs a range above 0", "Give the figure a range.")
-    traces = [
-        _trace(series, name, *_values(result, low, high, exhibit.log))
-        for (series, result), name in zip(pairs, names, strict=True)
-    ]
-    is_mass = all(trace.is_mass for trace in traces)
-    ylabel = ("probability" if is_mass else "probability density",)
-    return Plot(
-        tuple(traces), xlabel, ylabel, limits=(float(low), float(high)), is_distribution=True
+        shown = [(s, r) for s, r in pairs if s in (framed or exhibit.series)]
+        low, high = _range(model, exhibit) if exhibit.range else _span(model, shown, exhibit.log)
+        values = [_values(result, low, high, exhibit.log) for result in results]
+        frame = replace(frame, limits=(float(low), float(high)))
+    traces = tuple(
+        _trace(series, label(model, series, exhibit.series), *each)
+        for series, each in zip(exhibit.series, values, strict=True)
     )
+    is_mass = all(trace.is_mass for trace in traces)
+    return replace(frame, traces=traces, ylabel=frame.ylabel if is_mass else _DENSITY)
+
+
+def _span(
+    model: Model, shown: Sequence[tuple[Series, Result]], log: str
+) -> tuple[Fraction, Fraction]:
+    lows, highs = zip(*(_extent(model, series, result) for series, result in shown), strict=True)
+    if "x" in log and min(lows) <= 0:
+        raise InputError("a log axis needs a range above 0", "Give the figure a range.")
+    return min(lows), max(highs)
 
 
 def _values(
@@ -259,7 +255,7 @@ def _posterior(model: Model, exhibit: Exhibit) -> Plot:
             ask = Entry(term, "the prior", posterior.ask.place)
         shown.insert(0, replace(posterior, ask=ask, label="prior", line="dashed"))
         try:
-            answer(model, shown[0])
+            sampling.answer_at(model, shown[0], {})
         except SymbayesError as error:
             error.cause = f"the prior cannot be drawn: {error.cause}"
             error.mend = 'Name it, as in prior = "Dist(p | H = biased)", or write prior = false.'
@@ -269,7 +265,7 @@ def _posterior(model: Model, exhibit: Exhibit) -> Plot:
         return found
     level = _LEVEL if exhibit.interval is True else _number(model, exhibit, exhibit.interval)
     kind, words = ("HDI", "highest-density") if exhibit.hdi else ("Interval", "central")
-    interval = answer(model, posterior, call(kind, quantity, numeral(level), given))
+    interval = _about(model, posterior, call(kind, quantity, numeral(level), given))
     low, high = map(float, interval.evalf(6))
     first, last = (
         end if as_integer(end) is not None else Decimal(digits)

@@ -31,7 +31,7 @@ from symbayes.solvers.quadrature.digits import NearZero, evalf
 from symbayes.solvers.quadrature.scope import FastScope
 
 _DIGITS, _BITS = 6, 128
-_GRID, _SLOW_GRID, _ROUNDS = 48, 24, 16
+_EFFORT, _SLOW_EFFORT = (48, 16), (24, 2)  # the gaps of the grid, and the rounds of halving them
 _MOST_POINTS = 400
 _BEND = 0.0015  # of the height: how far a point may stand off the chord of its neighbours
 
@@ -168,10 +168,15 @@ def _by_formula(
     return at
 
 
+def answer_at(model: Model, series: Series, point: Settings) -> Result:
+    """The series' question, with some more names set."""
+    settings = {**as_settings(series.settings), **point}
+    return model.answer(series.ask.term, settings, series.ask.text, series.ask.place)
+
+
 def _one_by_one(model: Model, series: Series, over: str) -> Callable[[Fraction], Any]:
     def at(x: Fraction) -> Any:
-        settings = {**as_settings(series.settings), over: (numeral(x), None)}
-        result = model.answer(series.ask.term, settings, series.ask.text, series.ask.place)
+        result = answer_at(model, series, {over: (numeral(x), None)})
         _require_number(result)
         return height(expression(result, ()))
 
@@ -207,10 +212,10 @@ def sample(
                     errors.append(error)
 
     found: dict[Fraction, Any] = {}
-    count = _SLOW_GRID if function.is_slow else _GRID
+    count, rounds = _SLOW_EFFORT if function.is_slow else _EFFORT
     ends = (math.ceil(low), math.floor(high)) if function.is_integer else (low, high)
     add([*map(Fraction, ends), *(point(position(high) * k / count) for k in range(1, count))])
-    for _ in range(2 if function.is_slow else _ROUNDS):
+    for _ in range(rounds):
         xs = sorted(found)
         ys = [_scaled(found[x], log) for x in xs]
         rough = _rough([position(x) for x in xs], ys, to_edges=to_edges)

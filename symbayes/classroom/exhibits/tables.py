@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from symbayes.api.constants import as_settings, options
+from symbayes.api.constants import options
 from symbayes.api.model import Model
 from symbayes.api.result import Result
-from symbayes.classroom.exhibits.plots import answer, label, question
+from symbayes.classroom.exhibits.plots import label, question
+from symbayes.classroom.exhibits.sampling import answer_at
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.terms import Name, Term, as_integer, head
 from symbayes.language.problems.exhibits import Exhibit, Series
@@ -19,7 +20,7 @@ def table(model: Model, exhibit: Exhibit, digits: int) -> Grid:
     digits, columns = exhibit.digits or digits, exhibit.series
     names = [label(model, x, columns) or (question(model, x),) for x in columns]
     if exhibit.over is None or exhibit.values is None:
-        results = [answer(model, series) for series in columns]
+        results = [answer_at(model, series, {}) for series in columns]
         if len(results) == 1 and head(results[0].value) == "table":
             return grids.distribution(results[0].derivation.main.goal, results[0].value)
         entries = (_entry(result, digits, exhibit.exact) for result in results)
@@ -31,8 +32,7 @@ def table(model: Model, exhibit: Exhibit, digits: int) -> Grid:
         raise Unsupported(f"a table can have at most {MOST_ENTRIES:,} entries")
 
     def entry(series: Series, value: Term) -> Cell:
-        settings = {**as_settings(series.settings), over: (value, exhibit.place)}
-        result = model.answer(series.ask.term, settings, series.ask.text, series.ask.place)
+        result = answer_at(model, series, {over: (value, exhibit.place)})
         return _entry(result, digits, exhibit.exact)
 
     rows = (

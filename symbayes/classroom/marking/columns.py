@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from statistics import median_high
 
 from symbayes.classroom.marking.exports import Column, Export, recognised
-from symbayes.classroom.marking.tables import Row
+from symbayes.classroom.marking.tables import Cell, Row
 from symbayes.kernel.errors import InputError, did_you_mean
 from symbayes.printing.text import printable
 
@@ -71,52 +71,72 @@ def find_layout(rows: Sequence[Row], counts: Sequence[int], wanted: Wanted) -> L
     headings, body = _headings(header), tuple(row for row in rows if row.number > header.number)
     export = recognised(header, body)
     students = [_column(name, header, "--student") for name in wanted.students]
-    answers = [
-        None if name == SKIP else _column(name, header, "--answer") for name in wanted.answers
-    ]
-    if wanted.variant is not None:
-        variant: int | None = _column(wanted.variant, header, "--variant")
-    else:
-        variant = next((k for k, h in enumerate(headings) if _VARIANT.fullmatch(h)), None)
+    answers = [None if x == SKIP else _column(x, header, "--answer") for x in wanted.answers]
+    variant = _variant(header, wanted)
     free = [k for k in range(len(headings)) if k not in (*students, *answers, variant)]
-    named = [k for k in free if headings[k] and _STUDENT.fullmatch(headings[k])]
-    known = {column.answer: column for column in export.columns} if export else {}
-    if export:
-        named = [k for k in named if k not in export.counters]
-        if not set(export.students[:2]) <= set(named):  # it is in another language
-            named = sorted({*named, *export.students} & set(free))
+    named = _students(headings, free, export)
+    students = students or named
     if not answers:
         rest = [k for k in free if k not in named]
-        answers += [k for k in known if k in rest] or _answers(
-            headings, rest, counts, bool(students or named)
-        )
-    slots: list[Column | None] = []
-    for k in answers:
-        column = None if k is None else known.get(k, Column(k))
-        boxes = column.boxes if column and answers.count(k) == 1 else None
-        slots += [column] * (boxes or 1)
+        answers += _answers(headings, rest, counts, export, has_student=bool(students))
+    slots = _slots(answers, export)
     columns = tuple(dict.fromkeys(filter(None, slots)))
     is_ordered = len(slots) in counts
     if export and not wanted.answers and (export.has_groups or (export.is_ours and not is_ordered)):
         slots = []
     elif not is_ordered:
         raise _miscounted(len(slots), max(counts), header, export, wanted)
-    if any(_A_VALUE.fullmatch(_plain(header[column.answer].text)) for column in columns):
-        raise InputError(
-            f"row {header.number} holds answers where the header should be",
-            "Add a first row that names the columns.",
-        )
+    _require_header(header, body, columns)
+    students = students or _unheaded_student(header, body, sorted({*free} - {*answers}), wanted)
+    return Layout(header, body, tuple(students), columns, tuple(slots), variant, export)
+
+
+def _variant(header: Row, wanted: Wanted) -> int | None:
+    if wanted.variant is not None:
+        return _column(wanted.variant, header, "--variant")
+    return next((k for k, h in enumerate(_headings(header)) if _VARIANT.fullmatch(h)), None)
+
+
+def _students(headings: Sequence[str], free: Sequence[int], export: Export | None) -> list[int]:
+    named = [k for k in free if headings[k] and _STUDENT.fullmatch(headings[k])]
+    if export:
+        named = [k for k in named if k not in export.counters]
+        if not set(export.students[:2]) <= set(named):  # it is in another language
+            return sorted({*named, *export.students} & set(free))
+    return named
+
+
+def _unheaded_student(
+    header: Row, body: Sequence[Row], spare: list[int], wanted: Wanted
+) -> list[int]:
+    """Where no heading names the students, the first column that is spare does."""
+    if spare and not wanted.answers and 2 * sum(_is_value(x[spare[0]]) for x in body) > len(body):
+        cause = f"column {spare[0] + 1} holds answers where the students' names should be"
+        raise InputError(cause, f"Give --student COLUMN. {_listing(header)}")
+    return spare[:1]
+
+
+def _slots(answers: list[int | None], export: Export | None) -> list[Column | None]:
+    """A Cloze question stands once for each of its boxes."""
+    known = {column.answer: column for column in export.columns} if export else {}
+    slots: list[Column | None] = []
+    for k in answers:
+        column = None if k is None else known.get(k, Column(k))
+        boxes = column.boxes if column and answers.count(k) == 1 else None
+        slots += [column] * (boxes or 1)
+    return slots
+
+
+def _is_value(cell: Cell) -> bool:
+    return bool(_A_VALUE.fullmatch(_plain(cell.text)))
+
+
+def _require_header(header: Row, body: Sequence[Row], columns: Sequence[Column]) -> None:
+    if any(_is_value(header[column.answer]) for column in columns):
+        cause = f"row {header.number} holds answers where the header should be"
+        raise InputError(cause, "Add a first row that names the columns.")
     if not body:
         raise InputError(f"there are no responses below the header in row {header.number}")
-    if not (students := students or named):
-        students = [k for k in free if k not in answers][:1]
-        for k in students if not wanted.answers else ():
-            if 2 * sum(bool(_A_VALUE.fullmatch(_plain(row[k].text))) for row in body) > len(body):
-                raise InputError(
-                    f"column {k + 1} holds answers where the students' names should be",
-                    f"Give --student COLUMN. {_listing(header)}",
-                )
-    return Layout(header, body, tuple(students), columns, tuple(slots), variant, export)
 
 
 def _miscounted(
@@ -149,17 +169,22 @@ def _header(rows: Sequence[Row], parts: int, wanted: Wanted) -> Row:
 
     before: list[Row] = []  # the header cannot come after a row of answers
     for row in top:
-        if before and sum(bool(_A_VALUE.fullmatch(h)) for h in _headings(row)) * 2 > parts > score(
-            row
-        ):
+        if before and 2 * sum(map(_is_value, row.cells)) > parts > score(row):
             break
         before.append(row)
     return max(before, key=lambda row: (score(row), len(row.cells) >= median_high(widths)))
 
 
 def _answers(
-    headings: Sequence[str], free: Sequence[int], counts: Sequence[int], has_student: bool
+    headings: Sequence[str],
+    free: Sequence[int],
+    counts: Sequence[int],
+    export: Export | None,
+    *,
+    has_student: bool,
 ) -> list[int]:
+    if export and (known := [x.answer for x in export.columns if x.answer in free]):
+        return known
     keys = {k: _order(match) for k in free if (match := _ANSWER.fullmatch(headings[k]))}
     if keys and len(keys) in counts:
         is_numbered = len(set(keys.values())) == len(keys)

@@ -108,22 +108,19 @@ def boxes(response: str) -> list[str] | None:
 
 def _moodle(headings: Sequence[str], body: Sequence[Row]) -> Export | None:
     """After the grade, each question has one to three columns that bear its number."""
-    grade = next((k for k, heading in enumerate(headings) if _OUT_OF.fullmatch(heading)), None)
-    if body and grade is not None and any(map(_GRADE_OF_QUESTION.fullmatch, headings)):
+    grades = [k for k, heading in enumerate(headings) if _OUT_OF.fullmatch(heading)]
+    grade = min(grades, default=0)
+    if body and grades and any(map(_GRADE_OF_QUESTION.fullmatch, headings)):
         cause = "this is Moodle's Grades report, which holds marks and no answers"
         raise InputError(cause, "Download the Responses report, with its question text.")
-    labelled: dict[str, dict[int, int]] = {}  # the column of each label, by the question's number
-    for k, heading in enumerate(headings):
-        found = _NUMBERED.fullmatch(heading) or _NUMBER_FIRST.fullmatch(heading)
-        if found:
-            labelled.setdefault((found[1] + found[3]).casefold(), {})[int(found[2])] = k
-    after = {word: ks for word, ks in labelled.items() if min(ks.values()) > (grade or 0)}
+    labelled = _labelled(headings)
+    after = {word: ks for word, ks in labelled.items() if min(ks.values()) > grade}
     if "response" in labelled:
         roles = [labelled.get(label, {}) for label in ("question", "response", "right answer")]
     elif body and "right answer" in labelled:
         cause = "this report of Moodle's has the right answers, but not the students' responses"
         raise InputError(cause, "Download it again, with its question text and response.")
-    elif (grade or 0) > _TIMES and 0 < len(after) <= 3 and _are_words(after):
+    elif grade > _TIMES and 0 < len(after) <= 3 and _are_words(after):
         roles = _roles(after, body)
     else:
         return None
@@ -133,7 +130,17 @@ def _moodle(headings: Sequence[str], body: Sequence[Row]) -> Export | None:
         for n, k in sorted(responses.items())
     )
     first = min(k for each in roles for k in each.values())
-    return Export("Moodle", tuple(columns), tuple(range(min((grade or 0) - _TIMES, first))))
+    return Export("Moodle", tuple(columns), tuple(range(min(grade - _TIMES, first))))
+
+
+def _labelled(headings: Sequence[str]) -> dict[str, dict[int, int]]:
+    """The column of each label, such as Response, by the question's number."""
+    labelled: dict[str, dict[int, int]] = {}
+    for k, heading in enumerate(headings):
+        found = _NUMBERED.fullmatch(heading) or _NUMBER_FIRST.fullmatch(heading)
+        if found:
+            labelled.setdefault((found[1] + found[3]).casefold(), {})[int(found[2])] = k
+    return labelled
 
 
 def _are_words(labelled: dict[str, dict[int, int]]) -> bool:

@@ -2,18 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from fractions import Fraction
+from functools import cache, cached_property
 
-from symbayes.classroom.marking.quiz_text import Numerals, fingerprint, numerals
+from symbayes.api.checking import judge_of, solved
+from symbayes.api.model import placed
+from symbayes.api.problem import Problem
+from symbayes.api.proof import Proof
+from symbayes.api.result import Result
+from symbayes.api.selection import Selection
+from symbayes.api.variants import variant as variant_of
+from symbayes.api.wording import prompt, statement
+from symbayes.classroom.marking.quiz_text import (
+    Numerals,
+    fingerprint,
+    fingerprint_of_html,
+    numerals,
+)
+from symbayes.classroom.marking.targets import Ungradable
 from symbayes.grading.judge import Judge
+from symbayes.kernel.errors import SymbayesError, naming
 from symbayes.kernel.functions import Expr
+from symbayes.kernel.terms import Label, Num, head, walk
+from symbayes.pages.formats.html import HtmlWriter
+from symbayes.runtime.watch import piece
 
 Variant = int | None  # its number, or None for a problem's own numbers
 SEARCHED = 100  # variants, where it is not known how many there were
 _REWORDED = 0.85  # the share of a question's letters that must be as they were exported
+NOT_NUMBERS = {"set": "its answer is several values", "[]": "its answer is an interval"}
+_IN_NUMERALS = ("neg", "div", "set", "list")  # terms that are written with no word
+_ROOM = 38.5  # ems, as in a quiz
 
 
 @dataclass(frozen=True)
@@ -37,21 +60,110 @@ class Asked:
     is_told_by_numerals: bool  # nothing but numerals sets it apart from the other variants
 
 
-@dataclass(frozen=True)
-class Paper:
-    """`seed` and `count` are None where they were not given; a `count` of 0 is no variants."""
+def quiz_number(result: Result | Proof) -> Expr:
+    """The result as the one number that a quiz can ask for."""
+    if isinstance(result, Proof):
+        raise Ungradable("it is a proof")
+    value = result.value
+    if head(result.derivation.main.goal) == "Dist":
+        raise Ungradable("its answer is a distribution")
+    if isinstance(value, Label) or head(value) in NOT_NUMBERS:
+        raise Ungradable(NOT_NUMBERS.get(head(value), "its answer is a word"))
+    if result.decimal(1) is None:
+        free = ", ".join(sorted(value.names))
+        raise Ungradable(
+            f"its answer is a formula in {free}" if free else "its answer is no number"
+        )
+    return result.network.numbers.expression(value)
 
-    tasks: tuple[Task, ...]
-    seed: int | None
-    count: int | None
-    judge: Callable[[Task, Variant], Judge]  # raises where the part has no result
-    number: Callable[[Task, Variant], Expr | None]  # the result, if a quiz could ask for it
-    questions: Callable[[], Mapping[Numerals, Sequence[Asked]]]
+
+def quiz_title(problem: Problem, writer: HtmlWriter) -> str:
+    """Students do not see a question's name, so a title that shows a constant goes in its text."""
+    if problem.file.title == problem.written.title:
+        return ""
+    return writer.paragraph(writer.emphasis(writer.words(problem.file.title), strong=True))
+
+
+def tasks_of(found: Selection) -> list[Task]:
+    """The chosen parts, numbered as the sheet shows them."""
+    tasks: list[Task] = []
+    for number, item in enumerate(found.items, found.settings.get("start", 1)):
+        for shown, part in enumerate((item.problem.parts[k - 1] for k in item.parts), 1):
+            name = f"part {shown}" if len(found.items) == 1 else f"part {number}.{shown}"
+            worth = Fraction(1) if part.marks is None else part.marks
+            ask = part.ask.text if part.ask else ""
+            tasks.append(Task(name, ask, worth, len(tasks), item.problem.has_variants))
+    return tasks
+
+
+class Paper:
+    """Each part of each variant is solved once, or fails once, and only when it is needed.
+
+    `seed` and `count` are None where they were not given; a `count` of 0 is no variants.
+    """
+
+    def __init__(self, found: Selection, seed: int | None, count: int | None) -> None:
+        self.tasks, self.seed, self.count = tasks_of(found), seed, count
+        self._found = found
+        self._places = [(p, k - 1) for p, item in enumerate(found.items) for k in item.parts]
+        self._version, self._outcome = cache(self._drawn), cache(self._solved)
+        self.number = cache(self._number)
+
+    def _drawn(self, p: int, variant: Variant) -> Problem:
+        problem = self._found.items[p].problem
+        return problem if variant is None else variant_of(problem, self.seed or 0, variant)
+
+    def _solved(self, task: Task, variant: Variant) -> tuple[Result, Judge] | SymbayesError:
+        p, k = self._places[task.position]
+        written = self._found.items[p].problem
+        try:
+            with placed(written.parts[k].place), piece((p, k, variant)):
+                problem = self._version(p, variant)
+                result = solved(problem, problem.parts[k])
+                return result, judge_of(result)
+        except Exception as error:
+            return naming(written.file.path, error)
+
+    def judge(self, task: Task, variant: Variant) -> Judge:
+        """It raises where the part has no result."""
+        if isinstance(known := self._outcome(task, variant), SymbayesError):
+            raise known.with_traceback(None)
+        return known[1]
+
+    def _number(self, task: Task, variant: Variant) -> Expr | None:
+        """The result, if a quiz could ask for it."""
+        if not isinstance(known := self._outcome(task, variant), SymbayesError):
+            with suppress(Ungradable, SymbayesError):
+                return quiz_number(known[0])
+        return None
+
+    def candidates(self, *, varies: bool) -> list[Variant]:
+        """The variants that a question of a quiz may have been."""
+        count = SEARCHED if self.count is None else self.count
+        return [*range(1, count + 1), None] if varies else [None]
+
+    @cached_property
+    def _questions(self) -> dict[Numerals, list[Asked]]:
+        by_numerals: dict[Numerals, list[Asked]] = {}
+        for p, item in enumerate(self._found.items):
+            own = {task: k for task, (q, k) in zip(self.tasks, self._places, strict=True) if q == p}
+            background = item.listed.background
+            if background is None:
+                background = self._found.settings.get("background", "")
+            seen = []
+            for variant in self.candidates(varies=item.problem.has_variants):
+                with suppress(SymbayesError), piece((p, variant)):  # it cannot have been exported
+                    if (problem := self._version(p, variant)).values in seen:
+                        continue
+                    seen.append(problem.values)
+                    for asked in _asked(problem, variant, own, background):
+                        by_numerals.setdefault(numerals(asked.fingerprint), []).append(asked)
+        return by_numerals
 
     def asked(self, text: str) -> list[Asked]:
         """The questions with this text; or the nearest with its numerals, if it was reworded."""
         own = fingerprint(text)
-        alike = self.questions().get(numerals(own), ())
+        alike = self._questions.get(numerals(own), ())
         if same := [each for each in alike if each.fingerprint == own]:
             return same
         likeness = {
@@ -63,6 +175,23 @@ class Paper:
         return [each for each in likeness if likeness[each] >= least]
 
 
-def candidates(count: int | None, *, varies: bool) -> list[Variant]:
-    """The variants that a question of a quiz may have been."""
-    return [*range(1, (SEARCHED if count is None else count) + 1), None] if varies else [None]
+def _asked(
+    problem: Problem, variant: Variant, parts: Mapping[Task, int], background: str
+) -> Iterator[Asked]:
+    """A question holds the statement, and the prompts of the parts up to its last."""
+    writer, variation = HtmlWriter(_ROOM), problem.file.variation
+    text = fingerprint_of_html(statement(problem, writer))
+    titles = {"", fingerprint_of_html(quiz_title(problem, writer))}
+    choices = variation.choices.values() if variation else ()
+    listed = [entry.term for each in choices for entry in each.listed]
+    listed += [each.members.term for each in choices if each.members]
+    is_numeric = all(
+        isinstance(x, Num) or head(x) in _IN_NUMERALS or head(term) == "range"
+        for term in listed
+        for x in walk(term)
+    )
+    for size, k in enumerate(parts.values(), 1):
+        with placed(problem.parts[k].place):
+            text += fingerprint_of_html(writer.page(prompt(problem, problem.parts[k], background)))
+        for title in titles:
+            yield Asked(title + text, tuple(parts)[:size], variant, is_numeric)

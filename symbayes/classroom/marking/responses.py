@@ -17,7 +17,7 @@ from functools import cache
 from symbayes.classroom.marking import targets
 from symbayes.classroom.marking.columns import Layout
 from symbayes.classroom.marking.exports import Column, boxes, is_blank
-from symbayes.classroom.marking.paper import SEARCHED, Paper, Task, Variant, candidates
+from symbayes.classroom.marking.paper import SEARCHED, Paper, Task, Variant
 from symbayes.classroom.marking.quiz_text import instructions
 from symbayes.classroom.marking.tables import Cell, Row
 
@@ -139,7 +139,7 @@ class _Reader:
         for each in [tasks] if tasks else singles:
             variants = tuple(
                 variant
-                for variant in candidates(self._paper.count, varies=each[0].varies)
+                for variant in self._paper.candidates(varies=each[0].varies)
                 if len(each) == len(values)
                 and all(self._fits(x, task, variant) for x, task in zip(values, each, strict=True))
             )

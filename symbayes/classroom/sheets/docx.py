@@ -99,11 +99,7 @@ def _plainer(maths: str) -> str:
     return _OPENING.sub(lambda found: found[0] + _NOTHING, maths)
 
 
-def require_tools() -> None:
-    _pandoc()
-
-
-def _pandoc() -> Path:
+def pandoc() -> Path:
     """It is called by its path, since another version may come first on PATH."""
     name = "pandoc.exe" if sys.platform == "win32" else "pandoc"
     path = extras.require("pypandoc", "pdf", "Word documents") / "files" / name
@@ -114,7 +110,7 @@ def _pandoc() -> Path:
 
 def _convert(html: str, *options: str) -> bytes:
     """In its sandbox, pandoc reads no file that the document names."""
-    command = [str(_pandoc()), "--sandbox", "--from=html", "--to=docx", "--output=-", *options]
+    command = [str(pandoc()), "--sandbox", "--from=html", "--to=docx", "--output=-", *options]
     run = subprocess.run(command, input=html.encode(), capture_output=True, check=False)
     messages = run.stderr.decode(errors="replace")
     if unread := _UNREAD.search(messages):

@@ -6,7 +6,7 @@ import re
 from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote
@@ -20,6 +20,7 @@ from symbayes.pages.formats.latex import LatexWriter
 from symbayes.pages.formats.markdown import MarkdownWriter
 from symbayes.pages.formats.typst import TypstWriter
 from symbayes.pages.formats.writer import PageWriter
+from symbayes.pages.page import changed
 from symbayes.printing.escape import require_settable
 
 Files = dict[Path, bytes]
@@ -39,19 +40,11 @@ class Format:
 
 def _with_figures(document: Document, body: Callable[[Exhibit, int | None], str]) -> Document:
     """The document, with a body for each figure, from the figure and the number of its variant."""
-    copies = []
-    for copy in document.copies:
-        problems = []
-        for problem in copy.problems:
-            parts = []
-            for part in problem.parts:
-                placed = (
-                    replace(each, body=body(each, copy.variant)) if each.is_figure else each
-                    for each in part.exhibits
-                )
-                parts.append(replace(part, exhibits=tuple(placed)))
-            problems.append(replace(problem, parts=tuple(parts)))
-        copies.append(replace(copy, problems=tuple(problems)))
+
+    def placed(variant: int | None, each: Exhibit) -> Exhibit:
+        return replace(each, body=body(each, variant)) if each.is_figure else each
+
+    copies = (changed(copy, Exhibit, partial(placed, copy.variant)) for copy in document.copies)
     return replace(document, copies=tuple(copies))
 
 
@@ -133,5 +126,5 @@ FORMATS = {
     ".tex": Format(LatexWriter, _latex, ("pgf",)),
     ".html": Format(lambda room: HtmlWriter(room, PHONE), _html, ("svg",), folds=True),
     ".md": Format(lambda _: MarkdownWriter(), _markdown, ("svg",)),
-    ".docx": Format(docx.WordWriter, _docx, ("svg", "png"), require=docx.require_tools),
+    ".docx": Format(docx.WordWriter, _docx, ("svg", "png"), require=docx.pandoc),
 }

@@ -48,19 +48,15 @@ def _problem(text: str, path: str) -> Problem:
 
 def do(job: Job) -> Any:
     with limits(**job.limits._asdict()), piece((job.layout.number, job.picks)):
-        return _do(job)
-
-
-def _do(job: Job) -> Any:
-    problem = _problem(job.text, job.path)
-    try:
-        problem = problem if job.picks is None else with_picks(problem, job.picks)
-        return job.task(problem, job.layout)
-    except SymbayesError as error:
-        if job.picks:
-            numbers = f", with {describe(problem.values)}" if problem.values else ""
-            error.cause = f"in variant {job.variant}{numbers}: {error.cause}"
-        raise
+        problem = _problem(job.text, job.path)
+        try:
+            problem = problem if job.picks is None else with_picks(problem, job.picks)
+            return job.task(problem, job.layout)
+        except SymbayesError as error:
+            if job.picks:
+                numbers = f", with {describe(problem.values)}" if problem.values else ""
+                error.cause = f"in variant {job.variant}{numbers}: {error.cause}"
+            raise
 
 
 def run(

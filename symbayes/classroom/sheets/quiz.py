@@ -14,10 +14,10 @@ from math import lcm
 from symbayes.api.constants import numeral
 from symbayes.api.model import placed
 from symbayes.api.pages import DIGITS
-from symbayes.api.paper import NOT_NUMBERS, quiz_number, quiz_title
 from symbayes.api.problem import Problem
 from symbayes.api.result import Result
 from symbayes.api.wording import prompt, statement
+from symbayes.classroom.marking.paper import NOT_NUMBERS, quiz_number, quiz_title
 from symbayes.classroom.marking.quiz_text import EARLIER_PARTS, NO_BOX, OWN_NUMBERS, part_heading
 from symbayes.classroom.marking.targets import QUIZ_DIGITS, Target, Ungradable, target
 from symbayes.classroom.sheets import content
@@ -68,6 +68,7 @@ class Questions:
 
 
 Group = list[tuple[int | None, Question]]  # by variant: the questions of which a student draws one
+_Kept = tuple[dict[int | None, Questions], list[int]]  # a problem's variants, and the parts to ask
 
 
 class _CanvasWriter(HtmlWriter):
@@ -238,14 +239,9 @@ def _reportable(group: Group) -> Group:
     ]
 
 
-def exported(
-    suffix: str,
-    copies: Mapping[int | None, Sequence[Questions]],
-    settings: SheetSettings,
-    left_out: Callable[[str], object] | None,
-) -> bytes:
-    """A part that any variant cannot grade is left out of all of them."""
-    problems: list[tuple[dict[int | None, Questions], list[int]]] = []
+def _gradable(copies: Mapping[int | None, Sequence[Questions]]) -> tuple[list[_Kept], list[str]]:
+    """A part that any variant cannot grade is left out of all of them, and the reason given."""
+    problems: list[_Kept] = []
     refusals: list[str] = []
     for each in zip(*copies.values(), strict=True):
         reasons = [
@@ -255,6 +251,16 @@ def exported(
         refusals += filter(None, reasons)
         kept = [k for k, reason in enumerate(reasons) if not reason]
         problems.append((dict(zip(copies, each, strict=True)), kept))
+    return problems, refusals
+
+
+def exported(
+    suffix: str,
+    copies: Mapping[int | None, Sequence[Questions]],
+    settings: SheetSettings,
+    left_out: Callable[[str], object] | None,
+) -> bytes:
+    problems, refusals = _gradable(copies)
     groups = [group for problem in problems for group in _groups(*problem)]
     if refusals and (left_out is None or not groups):
         cause = "\n  ".join([f"{PLATFORMS[suffix]} cannot grade these parts rightly:", *refusals])

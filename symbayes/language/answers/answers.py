@@ -14,7 +14,7 @@ from symbayes.language.answers import distributions, probabilities
 from symbayes.language.answers.collections import collection
 from symbayes.language.answers.context import Context, Shape
 from symbayes.language.answers.formulas import formula
-from symbayes.language.answers.items import items
+from symbayes.language.answers.items import items, outermost
 from symbayes.language.answers.latex import plain
 from symbayes.language.answers.probabilities import QUESTION
 from symbayes.language.answers.words import HEDGE, trimmed, without_words
@@ -24,7 +24,7 @@ MAX_LENGTH = 2000
 MAX_LINKS = 12
 
 _ABOUT = re.compile(r"(?:about|approx(?:imately|\.)?|roughly|around|ca\.)(?![a-z]) ?", re.I)
-_RELATION = re.compile(r"[(\[{]|[)\]}]|\bif\b| !=|[<>]=|=[<>]|~=|=~|==|[=≈~]")
+_RELATION = r"\bif\b| !=|[<>]=|=[<>]|~=|=~|==|[=≈~]"
 _RESTATED = re.compile(r"(.*[^\s*/+^(-]) \((?:≈|~|=|about|approx\.?|i\.e\.,?) ?([^()]+)\)")
 _FRACTION, _DECIMAL = r"\d+/\d+|\(\(\d+\)/\(\d+\)\)", r"[\d.,]+ ?%?"
 _TWICE = re.compile(  # 2/3 (0.67), 0.67 (2/3) and 0.67 (67%) are not products
@@ -130,13 +130,11 @@ def _entries(text: str, context: Context) -> str | None:
 
 
 def _sides(text: str) -> Iterator[tuple[str, str]]:
-    depth, start, relation = 0, 0, "="
-    for found in _RELATION.finditer(text):
-        sign = found[0]
-        depth += (sign in "([{") - (sign in ")]}")
-        if sign == "if" and depth == 0:
+    start, relation = 0, "="
+    for found in outermost(_RELATION, text):
+        if (sign := found[0]) == "if":
             break
-        if depth == 0 and sign in ("=", "==", "≈", "~", "~=", "=~"):
+        if sign in ("=", "==", "≈", "~", "~=", "=~"):
             yield relation, text[start : found.start()].strip()
             start, relation = found.end(), "=" if sign in ("=", "==") else "≈"
     yield relation, text[start:].strip()

@@ -44,13 +44,8 @@ def _inside(parts: list[Item]) -> list[Item]:
 def _interval(text: str, context: Context) -> Term:
     """Its brackets are kept, and `a < x < b` is that event of a blank, for the ends may matter."""
     text = _LEAD.sub("", text).replace("+/-", "±").replace("+-", "±")
-    if found := _BETWEEN.fullmatch(text):
-        signs = [found[2], found[3]]
-        ends = _interval(f"{found[1]}; {found[4]}", context).children
-        if len(ends) == 2 and set(signs) <= set(_RELATIONS):
-            return _between(*ends, *(_RELATIONS[sign] for sign in signs))
-        if len(ends) == 2 and set(signs) <= set(_REVERSED):
-            return _between(*ends[::-1], *(_REVERSED[sign] for sign in signs[::-1]))
+    if (found := _BETWEEN.fullmatch(text)) and (event := _inequalities(found, context)):
+        return event
     if " if " not in text:
         text = re.sub(r" (?:to|and) ", "; ", _DASHED.sub(r"\1; \2", text))
     if shared := _ONE_PERCENT_SIGN.fullmatch(text):  # 50 to 62%
@@ -68,6 +63,15 @@ def _interval(text: str, context: Context) -> Term:
         return formula([Item("GROUP", "{}", inner=inner)], context)
     ends = formula([Item("GROUP", LIST, inner=inner)], context).children
     return call(brackets if brackets in ("()", "(]", "[)") and len(ends) == 2 else "list", *ends)
+
+
+def _inequalities(found: re.Match[str], context: Context) -> Term | None:
+    signs, ends = [found[2], found[3]], _interval(f"{found[1]}; {found[4]}", context).children
+    if len(ends) == 2 and set(signs) <= set(_RELATIONS):
+        return _between(*ends, *(_RELATIONS[sign] for sign in signs))
+    if len(ends) == 2 and set(signs) <= set(_REVERSED):
+        return _between(*ends[::-1], *(_REVERSED[sign] for sign in signs[::-1]))
+    return None
 
 
 def _between(low: Term, high: Term, below: str, above: str) -> Term:

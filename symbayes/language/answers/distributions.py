@@ -6,6 +6,7 @@ import re
 
 from symbayes.language.answers.context import Context
 from symbayes.language.answers.functions import family_called
+from symbayes.language.answers.items import outermost
 
 _IN_WORDS = re.compile(
     r"(?<![^=~ ])(?:an? )?([A-Za-z]+)(?: distribution| distributed| density)?,? "
@@ -25,7 +26,7 @@ _BRACKETED_ENDS = re.compile(r"\b(U|[Uu]nif(?:orm)?) ?(?:[(\[]([^()\[\]{}]+)[)\]
 _ELSEWHERE = re.compile(
     r"[,;]? \(?(?:and )?(?:is )?(?:0|zero),? (?:otherwise|elsewhere|else)\)?$", re.IGNORECASE
 )
-_JOINT = re.compile(r"[(\[{]|[)\]}]|[,;]? (?:for(?: all)?|where|when|with|on|if) |[,;] ?")
+_JOINT = r"[,;]? (?:for(?: all)?|where|when|with|on|if) |[,;] ?"
 _NEXT_PIECE = re.compile(r"(?:[,;] (?:and )?| and )(?=[^,;<>≤≥]+ (?:for|if|when|on) )")
 _INDICATOR = re.compile(r"(.+?)(?: ?\*? ?(?<![\w.^])[I1]_?| )[({]([^(){}]*[<>≤≥][^(){}]*)[)}]")
 _INEQUALITIES = re.compile(r"(?:[^,;<>≤≥=]+[<>≤≥]=? ?){1,3}[^,;<>≤≥=]+")
@@ -69,12 +70,9 @@ def in_pieces(text: str, context: Context, *, elsewhere: str = "0") -> str:
 
 def _case(text: str, context: Context) -> str | None:
     """One piece of a density, in the form `f if event`."""
-    depth = 0
-    for joint in _JOINT.finditer(text):
-        depth += (joint[0] in "([{") - (joint[0] in ")]}")
-        if depth == 0 and joint[0] not in ")]}":
-            if event := _event(text[joint.end() :], context):
-                return f"{text[: joint.start()]} if {event}"
+    for joint in outermost(_JOINT, text):
+        if event := _event(text[joint.end() :], context):
+            return f"{text[: joint.start()]} if {event}"
     if (found := _INDICATOR.fullmatch(text)) and (event := _event(found[2], context)):
         return f"{found[1]} if {event}"
     return None

@@ -156,16 +156,7 @@ class _Arranger:
         while _kind(parts, at) in ("_", "^") and _kind(parts, at + 1) in _ATOMS:
             ends[parts[at].kind] = parts[at + 1]
             at += 2
-        stops = ("+", "-", ",", "else", "if")
-        end = next(
-            (
-                k
-                for k in range(at + 1, len(parts))
-                if (parts[k].kind == "∂" if sign == "∫" else parts[k].kind in stops)
-                and parts[k - 1].kind != "^"
-            ),
-            len(parts),
-        )
+        end = _end_of_body(parts, at, sign)
         body, variable, low = list(parts[at:end]), parts[end + 1 : end + 2], [ends.get("_")]
         if any(p.kind == sign and _kind(body, k - 1) == "/" for k, p in enumerate(body)):
             raise InputError(f"it is not clear where {sign} ends", "Use brackets.")
@@ -195,6 +186,14 @@ class _Arranger:
         ends = [Item(","), Item("NUMBER", "1"), Item(","), Item("CALL", "len"), group(items)]
         name = {"∑": "sum", "∏": "product"}[sign]
         return [Item("FUNCTION", name), group(*body, Item(","), group(*indices[0], *ends))]
+
+
+def _end_of_body(parts: Sequence[Item], start: int, sign: str) -> int:
+    stops = ("∂",) if sign == "∫" else ("+", "-", ",", "else", "if")
+    for at in range(start + 1, len(parts)):
+        if parts[at].kind in stops and parts[at - 1].kind != "^":
+            return at
+    return len(parts)
 
 
 def _flattened(parts: Sequence[Item]) -> Iterator[Item]:

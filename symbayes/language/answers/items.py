@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from symbayes.kernel.errors import InputError, Unsupported
@@ -53,6 +54,25 @@ def scientific(mantissa: Item, exponent: str) -> Item:
     sign = [Item("-")] if exponent.startswith("-") else []
     power = [Item("NUMBER", "10"), Item("^"), *sign, Item("NUMBER", exponent.lstrip("+-"))]
     return group(mantissa, Item("*"), *power)
+
+
+def closing(text: str, start: int) -> int:
+    """Where the bracket that is open at `start` closes; the end of the text, if it never does."""
+    depth = 0
+    for at in range(start, len(text)):
+        depth += (text[at] in "([{") - (text[at] in ")]}")
+        if depth < 0:
+            return at
+    return len(text)
+
+
+def outermost(pattern: str, text: str) -> Iterator[re.Match[str]]:
+    """The matches that are inside no bracket."""
+    depth = 0
+    for found in re.finditer(rf"([(\[{{])|([)\]}}])|{pattern}", text):
+        depth += bool(found[1]) - bool(found[2])
+        if depth == 0 and not found[2]:
+            yield found
 
 
 def items(text: str, context: Context, *, is_count: bool = False) -> list[Item]:
@@ -113,11 +133,8 @@ class _Scanner:
 
     def word(self, word: str, typed: str) -> None:
         context, rest = self.context, self.text[self.at : self.at + 3]
-        is_called = rest.lstrip().startswith("(")
-        is_known = word in context.spellings
         is_value = self.last.kind in ("=", "!=") or context.shape in (Shape.SET, Shape.LABEL)
         label = context.label(typed) if is_value or rest.lstrip().startswith(":") else None
-        family = functions.family_called(word, is_discrete=context.is_discrete)
         function = functions.function_called(word)
         if label is not None:
             self.add(Item("LABEL", label))
@@ -128,19 +145,29 @@ class _Scanner:
             self.add(Item("KEYWORD", word))
         elif word in _MULTIPLES and self.last.kind == "NUMBER":
             self.add(scientific(self.open[-1].inner.pop(), _MULTIPLES[word]))
-        elif is_called and family and context.is_distribution and self.is_whole_call(is_known):
-            self.add(Item("FUNCTION", family))
-        elif is_called and word in (*OF_LISTS, *OVER_RANGES) and not is_known:
-            self.add(Item("CALL", word))
-        elif is_called and function and (not is_known or self.has_arguments(function)):
-            self.add(Item("FUNCTION", function))
-        elif word in ("x", "X") and not is_known and self.is_times(rest):
+        elif rest.lstrip().startswith("(") and (called := self.called(word, function)):
+            self.add(called)
+        elif self.is_times(word, rest):
             self.add(Item("*", word))
-        elif context.any_label and not is_known and word not in _CONSTANTS and not function:
+        elif context.any_label and not (
+            function or word in context.spellings or word in _CONSTANTS
+        ):
             self.add(Item("LABEL", typed))
         else:
             for part in self.split(word, typed):
                 self.add(part)
+
+    def called(self, word: str, function: str | None) -> Item | None:
+        """A word before a bracket, if it is a distribution or a function there."""
+        is_known = word in self.context.spellings
+        family = functions.family_called(word, is_discrete=self.context.is_discrete)
+        if family and self.context.is_distribution and self.is_whole_call(is_known):
+            return Item("FUNCTION", family)
+        if word in (*OF_LISTS, *OVER_RANGES) and not is_known:
+            return Item("CALL", word)
+        if function and (not is_known or self.has_arguments(function)):
+            return Item("FUNCTION", function)
+        return None
 
     def is_keyword(self, rest: str) -> bool:
         caller = self.open[-2].inner[-2:-1] if len(self.open) > 1 else []
@@ -149,30 +176,23 @@ class _Scanner:
 
     def call_ahead(self) -> tuple[bool, int]:
         """Whether the brackets that come next hold a comma of their own, and where they end."""
-        own, end = self.inside(self.text.index("(", self.at) + 1)
-        return "," in own or ";" in own, end
-
-    def inside(self, start: int) -> tuple[str, int]:
-        """The text of a group that is in no inner bracket, and where the group ends."""
-        depth, own = 0, ""
-        for at, letter in enumerate(self.text[start:], start):
-            depth += (letter in "([{") - (letter in ")]}")
-            if depth < 0:
-                return own, at + 1
-            own += letter * (depth == 0)
-        return own, len(self.text)
+        start = self.text.index("(", self.at) + 1
+        end = closing(self.text, start)
+        return any(outermost("[,;]", self.text[start:end])), end + 1
 
     def is_whole_call(self, is_known: bool) -> bool:
         has_comma, end = self.call_ahead()
         is_first = len(self.open) == 1 and self.last.kind in ("", "else")
-        is_last = end == len(self.text) or self.text.startswith(" if ", end)
+        is_last = end >= len(self.text) or self.text.startswith(" if ", end)
         return is_first and is_last and (has_comma or not is_known)
 
     def has_arguments(self, function: str) -> bool:
         """Whether a symbol such as beta is the function here, as in beta(alpha, beta)."""
         return function not in functions.ONE_ARGUMENT and self.call_ahead()[0]
 
-    def is_times(self, rest: str) -> bool:
+    def is_times(self, word: str, rest: str) -> bool:
+        if word not in ("x", "X") or word in self.context.spellings:
+            return False
         is_apart = self.spaced and rest.startswith(" ") and not self.context.is_distribution
         return self.last.kind in _OPERANDS and bool(is_apart or re.match(r" ?\.?[0-9]", rest))
 
@@ -191,22 +211,8 @@ class _Scanner:
         """A word as names that run together: ab, nlog, ln2. A new name is one letter."""
         if (found := self.atom(word)) is not None:
             return [found]
-        if (
-            whole := word.removesuffix("bar").rstrip("_")
-        ) != word and whole in self.context.indexed:
-            return [Item("CALL", "mean"), group(Item("NAME", whole))]
-        stem, _, below = word.partition("_")
-        if not below and (stem := word.rstrip("0123456789")) != word:
-            below = word[len(stem) :] if stem in self.context.indexed else ""
-        if stem in self.context.indexed and below:
-            index = Item("NUMBER" if below.isdecimal() else "NAME", below)
-            return [Item("NAME", stem), Item("GROUP", "[]", inner=[index])]
-        if stem == "log" and below:
-            base = self.atom(below) or Item("NUMBER" if below.isdecimal() else "NAME", below)
-            return [Item("FUNCTION", "log"), Item("_"), base]
-        if stem == "I" and (below or self.text.startswith("_", self.at)):  # I_x(a, b)
-            self.at -= len(typed) - 1 if below else 0
-            return [Item("FUNCTION", "i_")]
+        if parts := self.subscripted(word, typed):
+            return parts
         if found_number := re.fullmatch(r"(ln|sqrt|[xX])([0-9]+)", word):
             is_times = len(found_number[1]) == 1
             if not is_times or (self.last.kind in _OPERANDS and word[0] not in self.context.names):
@@ -224,6 +230,25 @@ class _Scanner:
         if len(letter) == 1 or letter in GREEK:
             return [Item("NAME", word)]
         raise InputError(f"`{typed[:_LONGEST_WORD]}` is not a symbol or a function known here")
+
+    def subscripted(self, word: str, typed: str) -> list[Item]:
+        """ybar, y_2, log_2 or I_x. Any other word gives nothing."""
+        whole = word.removesuffix("bar").rstrip("_")
+        if whole != word and whole in self.context.indexed:
+            return [Item("CALL", "mean"), group(Item("NAME", whole))]
+        stem, _, below = word.partition("_")
+        if not below and (stem := word.rstrip("0123456789")) != word:
+            below = word[len(stem) :] if stem in self.context.indexed else ""
+        if stem in self.context.indexed and below:
+            index = Item("NUMBER" if below.isdecimal() else "NAME", below)
+            return [Item("NAME", stem), Item("GROUP", "[]", inner=[index])]
+        if stem == "log" and below:
+            base = self.atom(below) or Item("NUMBER" if below.isdecimal() else "NAME", below)
+            return [Item("FUNCTION", "log"), Item("_"), base]
+        if stem == "I" and (below or self.text.startswith("_", self.at)):  # I_x(a, b)
+            self.at -= len(typed) - 1 if below else 0
+            return [Item("FUNCTION", "i_")]
+        return []
 
     def sign(self, sign: str) -> None:
         opener = self.open[-1].text
@@ -256,7 +281,7 @@ class _Scanner:
         if [item.kind for item in outer.inner[-3:-1]] == ["FUNCTION", "_"]:
             caller = outer.inner[-3]
         if caller.kind in ("FUNCTION", "CALL"):
-            is_semicolon = ";" in self.inside(self.at)[0]
+            is_semicolon = any(outermost(";", self.text[self.at : closing(self.text, self.at)]))
             separates = not functions.is_of_one_parameter(caller.text) and not is_semicolon
         elif caller.text in self.context.indexed:
             separates = True

@@ -28,8 +28,8 @@ _COMMANDS = {
     **{name: COMMANDS[name].text for name in (*GREEK, *_AS_IN_TEXT.split(), " ")},
     **dict.fromkeys(_DROPPED.split(), ""),
     **dict.fromkeys(["approx", "simeq", "approxeq", "doteq", "cong"], "≈"),
-    **{"cdot": "*", "times": "*", "div": "/", "sim": "~", "sum": "∑", "prod": "∏"},
-    **{"cdots": "…", "vartheta": "θ", "thinspace": " "},
+    **dict(zip(["cdot", "times", "div", "sim", "sum", "prod"], "**/~∑∏", strict=True)),
+    **dict(zip(["cdots", "vartheta", "thinspace"], "…θ ", strict=True)),
     **{name: f" {name}" for name in ("ln", "exp", "tan", "Pr", "min", "max")},
     **{record.word: f" {record.word}" for record in NUMERIC.values() if record.word},
 }

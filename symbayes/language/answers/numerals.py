@@ -51,7 +51,7 @@ def usual(figures: str, whole_text: str, *, is_count: bool, is_divisor: bool) ->
     if not is_grouped or (mark == "." and not (is_count and text.endswith("000"))):
         return text.replace(",", ".")
     if mark == ",":
-        has_point, has_comma = (bool(p.search(whole_text)) for p in (_SURELY_POINT, _SURELY_COMMA))
+        has_point, has_comma = _SURELY_POINT.search(whole_text), _SURELY_COMMA.search(whole_text)
         if has_comma and not has_point:
             return text.replace(",", ".")
         if not has_comma and (has_point or is_count or (is_divisor and text.endswith("000"))):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from symbayes.kernel.errors import InputError, SymbayesError
 from symbayes.kernel.terms import ONE, TRUE, Name, Term, call, head, minus, substitute
 from symbayes.language.answers.context import Context, Shape
+from symbayes.language.answers.items import closing, outermost
 from symbayes.language.notation.parse import parse_expression
 
 QUESTION = re.compile(r"(?<![A-Za-z])(P|Pr|Prob|E|Var|SD|Odds|p(?=\([^()]*\|)) ?[(\[]")
@@ -25,21 +26,13 @@ def step(text: str, context: Context, read: Reader) -> Term:
     """The formula, with its questions as they are typed: their names are not yet resolved."""
     found: dict[str, Term] = {}
     while opened := _ANY_QUESTION.search(text):
-        end = _closing(text, opened.end())
+        if (end := closing(text, opened.end())) == len(text):
+            raise InputError("the bracket ( is never closed")
         name = _STAND_IN.format(len(found))
         found[name] = _question(opened[1], text[opened.end() : end].strip(), context, read)
         text = f"{text[: opened.start()]}({name}){text[end + 1 :]}"
     around = replace(context, shape=Shape.NUMBER, names=context.names | set(found))
     return substitute(read(text, around), found)
-
-
-def _closing(text: str, start: int) -> int:
-    depth = 0
-    for at in range(start, len(text)):
-        depth += (text[at] in "([{") - (text[at] in ")]}")
-        if depth < 0:
-            return at
-    raise InputError("the bracket ( is never closed")
 
 
 def _question(word: str, inside: str, context: Context, read: Reader) -> Term:
@@ -68,12 +61,10 @@ def _normal_tails(found: re.Match[str], context: Context, read: Reader) -> Term:
 
 def _split(text: str, joint: str) -> list[str]:
     """At the joints that are in no bracket."""
-    parts, depth, start = [], 0, 0
-    for found in re.finditer(rf"([(\[{{])|([)\]}}])|{joint}", text):
-        depth += bool(found[1]) - bool(found[2])
-        if depth == 0 and not found[2]:
-            parts.append(text[start : found.start()])
-            start = found.end()
+    parts, start = [], 0
+    for found in outermost(joint, text):
+        parts.append(text[start : found.start()])
+        start = found.end()
     return [part.strip() for part in (*parts, text[start:])]
 
 
@@ -81,7 +72,7 @@ def _event(text: str) -> Term:
     for connective, joint in _CONNECTIVES:
         if len(parts := _split(text, joint)) > 1:
             return call(connective, *map(_event, parts))
-    if text.startswith("(") and _closing(text, 1) == len(text) - 1:
+    if text.startswith("(") and closing(text, 1) == len(text) - 1:
         return _event(text[1:-1])
     if negated := _NEGATED.fullmatch(text):
         return call("not", _event(next(filter(None, negated.groups()))))

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from html import escape
 
 from symbayes.kernel.terms import Term
-from symbayes.pages.columns import squared
 from symbayes.pages.display import aligned, in_line, in_stretches
 from symbayes.pages.formats.writer import MathsWriter
 from symbayes.pages.page import Decimal, Equations, Grid, Line, Spans
-from symbayes.pages.tables import stacked
+from symbayes.pages.tables import squared, stacked
 from symbayes.printing.breaks import unmarked
 from symbayes.printing.maths.typed import Typed
 from symbayes.printing.text import printable

@@ -6,11 +6,10 @@ import re
 from collections.abc import Sequence
 
 from symbayes.kernel.terms import Term
-from symbayes.pages.columns import Part
 from symbayes.pages.display import SHORT_CHAIN, formula, in_line, reason_lines, set_chain
 from symbayes.pages.formats.writer import MathsWriter
 from symbayes.pages.page import Block, Decimal, Equations, Grid, Line, Spans
-from symbayes.pages.tables import CELL, LONG_FORMULA, SHORT_TABLE, fitted
+from symbayes.pages.tables import CELL, LONG_FORMULA, SHORT_TABLE, Part, fitted
 from symbayes.printing.breaks import breakable, syllables, unmarked
 from symbayes.printing.escape import escape
 from symbayes.printing.maths.typed import Typed, settable

@@ -13,11 +13,10 @@ from itertools import groupby
 from urllib.parse import quote
 
 from symbayes.kernel.terms import Term
-from symbayes.pages.columns import squared
 from symbayes.pages.display import aligned, in_line
 from symbayes.pages.formats.writer import MathsWriter, as_words, hanging
 from symbayes.pages.page import Decimal, Equations, Grid, Inline, Line, Marked
-from symbayes.pages.tables import SHORT_TABLE, stacked
+from symbayes.pages.tables import SHORT_TABLE, squared, stacked
 from symbayes.printing.breaks import unmarked
 from symbayes.printing.escape import MATHS, escape_in_maths
 from symbayes.printing.maths.markdown import portable, without_percentages

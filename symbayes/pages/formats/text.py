@@ -9,9 +9,9 @@ from itertools import zip_longest
 
 from symbayes.kernel.terms import Label
 from symbayes.pages import layout as chains
-from symbayes.pages.columns import fit, squared
 from symbayes.pages.formats.writer import PageWriter, hanging
 from symbayes.pages.page import Decimal, Equations, Grid, Inline, Line
+from symbayes.pages.tables import fit, squared
 from symbayes.printing.breaks import AT_RELATION, break_lines, chunks, deeper
 from symbayes.printing.maths.text import as_plain_text
 from symbayes.printing.maths.typed import Typed

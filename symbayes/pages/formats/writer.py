@@ -22,12 +22,10 @@ from symbayes.pages.page import (
 from symbayes.pages.prose.blocks import (
     Display,
     Items,
-    Passage,
     ProseBlock,
     Quotation,
     Title,
     Verbatim,
-    Words,
     unstyled,
 )
 from symbayes.pages.prose.read import read
@@ -88,6 +86,9 @@ class PageWriter(ABC):
         return self.display(maths)
 
     def page(self, blocks: Sequence[Block]) -> str:
+        return self._blocks(blocks)
+
+    def _blocks(self, blocks: Sequence[Block | ProseBlock]) -> str:
         return "\n\n".join(filter(None, map(self.block, blocks)))
 
     def run(self, parts: Sequence[Inline | Marked]) -> str:
@@ -102,7 +103,7 @@ class PageWriter(ABC):
             return self.link(inside, marked.address)
         return self.emphasis(inside, marked.style == "strong") if inside else ""
 
-    def block(self, block: Block) -> str:
+    def block(self, block: Block | ProseBlock) -> str:
         match block:
             case Paragraph(parts):
                 return self.paragraph(self.run(parts))
@@ -113,15 +114,7 @@ class PageWriter(ABC):
             case Heading(text, level):
                 return self.heading(self.words(text), level)
             case Prose(source, is_lenient):
-                return self._passage(read(source).passage if is_lenient else read(source).sound())
-
-    def _passage(self, passage: Passage) -> str:
-        return "\n\n".join(filter(None, map(self._prose, passage)))
-
-    def _prose(self, block: ProseBlock) -> str:
-        match block:
-            case Words(spans):
-                return self.paragraph(self.run(spans))
+                return self._blocks(read(source).passage if is_lenient else read(source).sound())
             case Title(spans, level):
                 return self.heading(self.run(spans), level + 2)
             case Display(maths):
@@ -129,11 +122,9 @@ class PageWriter(ABC):
             case Verbatim(lines):
                 return self.verbatim(lines)
             case Items(items, start):
-                return self.items([self.indented()._passage(item) for item in items], start)
+                return self.items([self.indented()._blocks(item) for item in items], start)
             case Quotation(passage):
-                return self.quote(self.indented()._passage(passage))
-            case Grid():
-                return self.grid(block)
+                return self.quote(self.indented()._blocks(passage))
 
 
 class MathsWriter(PageWriter):

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
-from symbayes.pages.page import Cell, Grid, Inline, Marked, Spans
-
-
-@dataclass(frozen=True)
-class Words:
-    spans: Spans
+from symbayes.kernel.terms import Term
+from symbayes.pages.page import Cell, Grid, Inline, Marked, Paragraph, Spans
+from symbayes.printing.maths.text import as_plain_text
+from symbayes.printing.maths.typed import Typed
+from symbayes.printing.text import text
 
 
 @dataclass(frozen=True)
 class Title:
-    spans: Spans
+    parts: Spans
     level: int
 
 
@@ -42,10 +43,11 @@ class Quotation:
     passage: Passage
 
 
-ProseBlock = Words | Title | Display | Verbatim | Items | Quotation | Grid
+ProseBlock = Paragraph | Title | Display | Verbatim | Items | Quotation | Grid
 Passage = tuple[ProseBlock, ...]
 Piece = Inline | Marked | ProseBlock  # a block among spans cuts their paragraph in two
-NEW_LINE = Words(())
+NEW_LINE = Paragraph(())
+_NUMBER = re.compile(r"(?<![^\W\d_])(?<![_^\d])(?<![_^]\()\d")  # not the 1 of x_1 or H1
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,36 @@ class Fault:
 
 def unstyled(spans: Iterable[Inline | Marked]) -> Cell:
     """The words and the maths alone."""
+    nested = (unstyled(span.spans) if isinstance(span, Marked) else [span] for span in spans)
+    return tuple(chain.from_iterable(nested))
 
-    def leaves() -> Iterator[Inline]:
-        for span in spans:
-            yield from unstyled(span.spans) if isinstance(span, Marked) else [span]
 
-    return tuple(leaves())
+def in_plain_words(spans: Spans) -> str:
+    """With the maths as it reads in a terminal."""
+    return "".join(map(_plain, unstyled(spans)))
+
+
+def _plain(part: Inline) -> str:
+    if isinstance(part, Typed):
+        return as_plain_text(part.source)
+    return text(part) if isinstance(part, Term) else str(part)
+
+
+def table(rows: Sequence[Sequence[Spans]]) -> Grid:
+    """Words beside numbers are headings. Anything else may be data, so it is shown only once."""
+    header, *body = (tuple(row) for row in rows or [[]])
+    first_column = [row[0] for row in (header, *body) if row]
+    beside = [cell for row in body for cell in row[1:]]
+    return Grid(
+        header,
+        tuple(body),
+        has_column_headings=not any(map(_has_number, header[1:] or header))
+        and any(_has_number(cell) for row in body for cell in row),
+        has_row_headings=not any(map(_has_number, first_column))
+        and all(_has_number(cell) for cell in beside if cell)
+        and any(beside),
+    )
+
+
+def _has_number(cell: Spans) -> bool:
+    return bool(_NUMBER.search(in_plain_words(cell)))

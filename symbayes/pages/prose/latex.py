@@ -9,7 +9,7 @@ from typing import Protocol
 
 from symbayes.kernel.errors import InputError, did_you_mean
 from symbayes.pages.counters import in_letters, in_roman
-from symbayes.pages.page import Marked, Spans, Style
+from symbayes.pages.page import Marked, Paragraph, Spans, Style
 from symbayes.pages.prose.blocks import (
     NEW_LINE,
     Display,
@@ -19,10 +19,9 @@ from symbayes.pages.prose.blocks import (
     Quotation,
     Title,
     Verbatim,
-    Words,
+    table,
 )
 from symbayes.pages.prose.scan import closing_brace, scan, split
-from symbayes.pages.prose.tables import table
 from symbayes.printing.maths.commands import COMMANDS, ENVIRONMENTS
 from symbayes.printing.maths.respelling import DISPLAYS
 from symbayes.printing.maths.typed import checked
@@ -113,7 +112,7 @@ def command(name: str, arguments: Sequence[str], reader: Reader) -> Sequence[Pie
         case [inside] if name in _SECTIONS:
             return [Title(reader.spans(inside), _SECTIONS.index(name) + 1)]
         case [inside] if name == "caption":
-            return [Words(reader.spans(inside))]
+            return [Paragraph(reader.spans(inside))]
         case [_] if name == "label":  # it prints nothing, and a reference to it is refused
             return []
         case [letter] if name in _ACCENTS and re.fullmatch(r"\\i|[a-zA-Z]", letter):
@@ -188,10 +187,10 @@ def _list(name: str, body: str, reader: Reader) -> Sequence[Piece]:
         else:
             mark = (label(number) if label else f"{number}." if name == "enumerate" else "•",)
         first, *rest = reader.passage(item) or [NEW_LINE]
-        if isinstance(first, Words):
-            blocks += [Words((*mark, " ", *first.spans)), *rest]
+        if isinstance(first, Paragraph):
+            blocks += [Paragraph((*mark, " ", *first.parts)), *rest]
         else:
-            blocks += [Words(mark), first, *rest]
+            blocks += [Paragraph(mark), first, *rest]
     return blocks
 
 

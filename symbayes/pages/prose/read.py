@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from symbayes.kernel.errors import InputError
-from symbayes.pages.page import Cell, Marked, Spans
+from symbayes.pages.page import Cell, Marked, Paragraph, Spans
 from symbayes.pages.prose import latex
 from symbayes.pages.prose.blocks import (
     NEW_LINE,
@@ -23,11 +23,10 @@ from symbayes.pages.prose.blocks import (
     Quotation,
     Title,
     Verbatim,
-    Words,
+    table,
     unstyled,
 )
 from symbayes.pages.prose.scan import Found, scan
-from symbayes.pages.prose.tables import table
 from symbayes.printing.breaks import unmarked
 from symbayes.printing.maths.typed import Typed, checked
 
@@ -63,17 +62,12 @@ def read(source: str) -> Reading:
 
 
 @lru_cache(maxsize=256)
-def read_phrase(source: str) -> Reading:
-    """A caption or a label, which is one line of `Words`."""
+def as_spans(source: str) -> Spans:
+    """A caption or a label, which is one line."""
     reader = _Reader()
     spans = reader.spans(" ".join(unmarked(source).split()))
-    return Reading((Words(spans),), tuple(reader.faults))
-
-
-def as_spans(source: str) -> Spans:
-    (words,) = read_phrase(source).sound()
-    assert isinstance(words, Words)
-    return words.spans
+    Reading((), tuple(reader.faults)).sound()
+    return spans
 
 
 def as_cell(source: str) -> Cell:
@@ -106,7 +100,7 @@ class _Reader:
         from markdown_it.tree import SyntaxTreeNode
 
         tree = SyntaxTreeNode(_parser().parseInline(self._masked(source)))
-        return self._in_line(self._pieces(tree.children))
+        return self._inside(tree)
 
     def _masked(self, source: str) -> str:
         masked, at = "", 0
@@ -175,7 +169,7 @@ class _Reader:
             case "paragraph":
                 return _paragraphs(self._pieces(node.children))
             case "heading":
-                return [Title(self._in_line(self._pieces(node.children)), int(node.tag[1]))]
+                return [Title(self._inside(node), int(node.tag[1]))]
             case "bullet_list" | "ordered_list":
                 start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
                 return [Items(tuple(self._blocks(item, lines) for item in node.children), start)]
@@ -200,9 +194,7 @@ class _Reader:
                 self.faults.append(Fault(self._as_typed(line), cause, mend))
                 typed = self._as_typed("\n".join(lines[slice(*node.map or (0, 0))]))
                 return Verbatim(tuple(typed.splitlines()))
-        return table(
-            [[self._in_line(self._pieces(x.children)) for x in row.children] for row in rows]
-        )
+        return table([[self._inside(x) for x in row.children] for row in rows])
 
     def _pieces(self, nodes: Sequence[SyntaxTreeNode]) -> Iterator[Piece]:
         for node in nodes:
@@ -217,22 +209,20 @@ class _Reader:
                 case "code_inline":
                     yield Marked("code", (self._as_typed(node.content),))
                 case "em" | "strong":
-                    inside = self._in_line(self._pieces(node.children))
-                    yield Marked("emphasis" if node.type == "em" else "strong", inside)
+                    yield Marked("emphasis" if node.type == "em" else "strong", self._inside(node))
                 case "link":
-                    inside = self._in_line(self._pieces(node.children))
-                    yield Marked("link", inside, str(node.attrs["href"]))
+                    yield Marked("link", self._inside(node), str(node.attrs["href"]))
                 case _:
                     yield from self._pieces(node.children)
 
-    def _in_line(self, pieces: Iterable[Piece]) -> Spans:
+    def _inside(self, node: SyntaxTreeNode) -> Spans:
         """For a cell, a heading or emphasis, where a display or a new line has no room."""
         spans: Spans = ()
-        for piece in pieces:
+        for piece in self._pieces(node.children):
             if isinstance(piece, Display):
                 spans += (Typed(piece.maths),)
-            elif isinstance(piece, Words | Title):
-                spans += (" ", *piece.spans)
+            elif isinstance(piece, Paragraph | Title):
+                spans += (" ", *piece.parts)
             elif isinstance(piece, ProseBlock):
                 typed = next((x for x, held in self._held if piece in held), "")
                 cause = "a list, a table or a quotation cannot stand in a cell, a label or a phrase"
@@ -264,7 +254,7 @@ def _paragraphs(pieces: Iterable[Piece]) -> Iterator[ProseBlock]:
             spans += (piece,) if spans or not is_blank else ()
             continue
         if spans:
-            yield Words(spans)
+            yield Paragraph(spans)
         if piece != NEW_LINE:
             yield piece
         spans = ()
