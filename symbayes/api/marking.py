@@ -10,7 +10,7 @@ from pathlib import Path
 from symbayes.api.problem import Problem
 from symbayes.api.selection import Selection, select
 from symbayes.classroom.marking import reports
-from symbayes.classroom.marking.columns import Layout, Wanted, find_layout
+from symbayes.classroom.marking.columns import Arrangement, Wanted, find_layout
 from symbayes.classroom.marking.marks import Marks, Progress, Responses, mark_rows
 from symbayes.classroom.marking.paper import Paper, tasks_of
 from symbayes.classroom.marking.responses import read_responses
@@ -99,7 +99,7 @@ def _count(given: int | None, found: Selection) -> int | None:
 
 
 def _seed(
-    given: int | None, count: int | None, found: Selection, layout: Layout, notes: list[str]
+    given: int | None, count: int | None, found: Selection, layout: Arrangement, notes: list[str]
 ) -> int | None:
     """The seed of the variants, if it is known."""
     seed, is_quiz = given, layout.export is not None and layout.export.platform != "Forms"

@@ -22,7 +22,7 @@ Source = str | os.PathLike[str] | Problem
 
 
 @dataclass(frozen=True)
-class Item:
+class Selected:
     """A problem on a sheet, with its chosen parts and its own settings."""
 
     problem: Problem
@@ -32,7 +32,7 @@ class Item:
 
 @dataclass
 class Selection:
-    items: list[Item] = field(default_factory=list)
+    items: list[Selected] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
     inputs: list[Path] = field(default_factory=list)  # the files that were read
     errors: list[SymbayesError] = field(default_factory=list)  # of the files left out
@@ -90,7 +90,7 @@ def _flat(sources: Iterable[object]) -> Iterator[Source]:
 
 def _item(
     problem: Problem, listed: ListedProblem | None = None, place: Place | None = None
-) -> Item:
+) -> Selected:
     path, count = problem.file.path, len(problem.parts)
     listed = listed or ListedProblem(file=path)
     parts = tuple(listed.parts or range(1, count + 1))
@@ -98,4 +98,4 @@ def _item(
         raise InputError(f"{path} has no part {max(parts)}", f"It has {count}.", place)
     if len(set(parts)) < len(parts):
         raise InputError("a part is listed twice", "Remove one.", place)
-    return Item(problem, parts, listed)
+    return Selected(problem, parts, listed)

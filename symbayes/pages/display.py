@@ -63,16 +63,16 @@ def _boxed(rows: Sequence[str]) -> str:
     return rf"\boxed{{\begin{{aligned}} &{body} \end{{aligned}}}}"
 
 
-def set_chain(block: Equations, room: float) -> tuple[list[chains.Row], bool]:
+def set_chain(block: Equations, room: float) -> tuple[list[chains.ChainRow], bool]:
     """The rows of a chain, and whether there is room for a column of reasons beside them."""
     printer = Latex(limit=room - _RELATION - 2 * _STEP)
-    layout = chains.Layout(printer, width, room, _STEP, _boxed, _FRAME)
+    layout = chains.ChainSetter(printer, width, room, _STEP, _boxed, _FRAME)
     rows = layout.rows(block.lines, block.punctuation)
     used = max(width(row.left) for row in rows) + max(map(layout.width_of, rows))
     return rows, used + _GAP + max(text_width(row.reason) for row in rows) <= room
 
 
-def formula(row: chains.Row, aligned: bool = True) -> str:
+def formula(row: chains.ChainRow, aligned: bool = True) -> str:
     right, end = row.right, r" \end{cases}"
     if right[:-1].endswith(end) and right[-1] in ".,;":
         right = right[: -len(end) - 1] + right[-1] + end

@@ -16,7 +16,7 @@ _DISTRIBUTIONS = ("P", "Density", "Dist")
 
 
 @dataclass(frozen=True)
-class Link:
+class PrintedLine:
     """A printed line, with break marks. `right` and `approximately` lack their relations."""
 
     left: str
@@ -28,7 +28,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Row:
+class ChainRow:
     """One row of a display. `indent` counts the steps by which `right` is set in."""
 
     left: str
@@ -52,7 +52,7 @@ def normal(line: Line) -> Line:
     return line
 
 
-def link(line: Line, printer: Printer) -> Link:
+def link(line: Line, printer: Printer) -> PrintedLine:
     line = normal(line)
     if line.left is None:
         left = ""
@@ -66,10 +66,10 @@ def link(line: Line, printer: Printer) -> Link:
     if len(line.approximately) > 1:
         ends = head(line.right) if head(line.right) in terms.INTERVALS else "{}"
         numerals = printer.fence(ends[0], numerals, ends[1])
-    return Link(left, printer.signs[line.relation], right, numerals, line.boxed, line.reason)
+    return PrintedLine(left, printer.signs[line.relation], right, numerals, line.boxed, line.reason)
 
 
-def run_in(link: Link, printer: Printer) -> str:
+def run_in(link: PrintedLine, printer: Printer) -> str:
     """The whole of a line but its reason and its box, with break marks."""
     ending = (
         f"{AT_RELATION} {printer.signs['≈']} {link.approximately}" if link.approximately else ""
@@ -79,7 +79,7 @@ def run_in(link: Link, printer: Printer) -> str:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ChainSetter:
     """Sets chains in `width`. `box` frames the rows of a result, and adds `frame` to its width."""
 
     printer: Printer
@@ -89,7 +89,7 @@ class Layout:
     box: Callable[[Sequence[str]], str] | None = None
     frame: float = 0
 
-    def rows(self, lines: Sequence[Line], punctuation: str) -> list[Row]:
+    def rows(self, lines: Sequence[Line], punctuation: str) -> list[ChainRow]:
         """Left sides go on rows of their own if they would cramp the right sides."""
         links = [link(line, self.printer) for line in lines]
         left = max((self.measure(unmarked(each.left)) for each in links), default=0)
@@ -108,9 +108,11 @@ class Layout:
             rows += [replace(row, indent=row.indent + 1) for row in right]
         return rows
 
-    def _run_on(self, links: list[Link], beside: list[list[Row]], room: float) -> list[Row]:
+    def _run_on(
+        self, links: list[PrintedLine], beside: list[list[ChainRow]], room: float
+    ) -> list[ChainRow]:
         """A short line that needs no reason goes on the row above it, as in a = b = c."""
-        found: list[Row] = []
+        found: list[ChainRow] = []
         room *= 0.5 if any(each.reason for each in links) else 0.8
         for each, rows in zip(links, beside, strict=True):
             if found and len(rows) == 1 and not (each.left or each.reason or found[-1].indent):
@@ -121,15 +123,15 @@ class Layout:
             found += [replace(rows[0], left=unmarked(each.left)), *rows[1:]]
         return found
 
-    def width_of(self, row: Row) -> float:
+    def width_of(self, row: ChainRow) -> float:
         return self.measure(row.right) + row.indent * self.step
 
-    def _broken(self, source: str, room: float) -> list[Row]:
+    def _broken(self, source: str, room: float) -> list[ChainRow]:
         times = self.printer.signs["×"] + " "
         texts = break_lines(source, self.measure, room, room - self.step, times)
-        return [Row("", text, int(at > 0)) for at, text in enumerate(texts)]
+        return [ChainRow("", text, int(at > 0)) for at, text in enumerate(texts)]
 
-    def _right(self, link: Link, ending: str, room: float) -> list[Row]:
+    def _right(self, link: PrintedLine, ending: str, room: float) -> list[ChainRow]:
         if link.boxed and self.box:
             inner = room - self.frame - self.measure(f"{link.relation} {ending}")
             link = replace(link, right=self.box([r.right for r in self._broken(link.right, inner)]))

@@ -51,7 +51,7 @@ Style = Literal["emphasis", "strong", "code", "link"]
 
 
 @dataclass(frozen=True)
-class Marked:
+class Styled:
     """Some of an author's words, in a style. A link has an `address`."""
 
     style: Style
@@ -59,7 +59,7 @@ class Marked:
     address: str = ""
 
 
-Spans = tuple[Inline | Marked, ...]
+Spans = tuple[Inline | Styled, ...]
 
 
 @dataclass(frozen=True)

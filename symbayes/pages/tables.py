@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from symbayes.kernel.terms import Label
 from symbayes.pages.display import in_line
-from symbayes.pages.page import Grid, Line, Marked, Spans
+from symbayes.pages.page import Grid, Line, Spans, Styled
 from symbayes.pages.prose.blocks import unstyled
 from symbayes.printing.breaks import chunks, syllables
 from symbayes.printing.maths.typed import Typed
@@ -16,7 +16,7 @@ from symbayes.printing.measure import text_width, width
 SHORT_TABLE = 12  # rows that are kept on one page
 _FEW_COLUMNS = 7
 LONG_FORMULA, CELL, _COLUMN_GAP = 10.0, 14.0, 1.25  # in ems
-Part = dict[int, float]  # the columns of one table, each with its width
+Widths = dict[int, float]  # the columns of one table, each with its width
 
 
 def squared(grid: Grid, dots: Spans) -> tuple[list[list[Spans]], int]:
@@ -29,7 +29,7 @@ def squared(grid: Grid, dots: Spans) -> tuple[list[list[Spans]], int]:
 
 def fit(
     grid: Grid, natural: Sequence[float], least: Sequence[float], room: float, gap: float
-) -> list[Part]:
+) -> list[Widths]:
     """Narrow the widest columns to fit, or else split the table, and repeat its rows' headings."""
 
     def fits(columns: Sequence[int]) -> bool:
@@ -56,7 +56,7 @@ def fit(
     return parts
 
 
-def fitted(block: Grid, room: float) -> tuple[list[list[Spans]], int, list[Part], list[float]]:
+def fitted(block: Grid, room: float) -> tuple[list[list[Spans]], int, list[Widths], list[float]]:
     """A table's rows, where its footer starts, the parts that fit, and its natural widths."""
     rows, footer = squared(block, (Typed(r"\vdots"),))
     sizes = [[_size(cell) for cell in column] for column in zip(*rows, strict=True)]
@@ -70,7 +70,7 @@ def stacked(block: Grid, room: float) -> list[Grid]:
     if len(block.header) <= _FEW_COLUMNS:
         return [block]
 
-    def cells(row: Sequence[Spans], part: Part) -> tuple[Spans, ...]:
+    def cells(row: Sequence[Spans], part: Widths) -> tuple[Spans, ...]:
         return tuple(row[c] if c < len(row) else () for c in part) if row else ()
 
     return [
@@ -99,5 +99,5 @@ def _size(cell: Spans) -> tuple[float, float]:
             whole_only = width(maths) <= LONG_FORMULA or isinstance(part, Label)
             pieces += [min(width(maths), CELL)] if whole_only else []
             pieces += [width(chunk) + 1.3 for chunk in chunks(maths)]
-    spare = 1.2 if any(isinstance(part, Marked) for part in cell) else 1.04  # bold is wider
+    spare = 1.2 if any(isinstance(part, Styled) for part in cell) else 1.04  # bold is wider
     return spare * whole + 0.3, spare * max(pieces) + 0.3

@@ -16,7 +16,7 @@ from click.testing import CliRunner
 
 import symbayes
 from symbayes.api.problem import Problem
-from symbayes.classroom.sheets.pool import Workers
+from symbayes.classroom.sheets.jobs import Workers
 from symbayes.cli.main import main
 from symbayes.grading.judge import Judge
 from symbayes.runtime.limits import Limits

@@ -15,7 +15,7 @@ from symbayes.classroom.exhibits import sampling
 from symbayes.kernel.errors import InputError, SymbayesError
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.terms import TRUE, Label, Name, Term, as_integer, call, head
-from symbayes.language.problems.exhibits import Exhibit, Series
+from symbayes.language.problems.exhibits import DataSeries, Exhibit
 from symbayes.language.problems.file import Entry
 from symbayes.pages.page import Cell, Decimal, separated
 from symbayes.pages.prose.read import as_cell
@@ -79,7 +79,7 @@ def plot(model: Model, exhibit: Exhibit) -> Plot:
     )
 
 
-def _about(model: Model, series: Series, question: Term) -> Result:
+def _about(model: Model, series: DataSeries, question: Term) -> Result:
     """Another question, under the settings of the series."""
     return model.answer(question, as_settings(series.settings), None, series.ask.place)
 
@@ -103,14 +103,14 @@ def _range(model: Model, exhibit: Exhibit) -> tuple[Fraction, Fraction]:
     return low, high
 
 
-def _trace(series: Series, label: Cell, values: dict[Fraction, Any], is_mass: bool) -> Trace:
+def _trace(series: DataSeries, label: Cell, values: dict[Fraction, Any], is_mass: bool) -> Trace:
     ys = tuple(math.nan if y is None else float(y) for y in values.values())
     if any(map(math.isinf, ys)):
         raise InputError(f"{series.ask.text} is too large to draw", "Draw its logarithm.")
     return Trace(label, tuple(map(float, values)), ys, is_mass, series.line, as_cell(series.panel))
 
 
-def label(model: Model, series: Series, others: Sequence[Series]) -> Cell:
+def label(model: Model, series: DataSeries, others: Sequence[DataSeries]) -> Cell:
     """The author's label, or else what tells this series from the others."""
     if series.label:
         return as_cell(series.label)
@@ -121,7 +121,7 @@ def label(model: Model, series: Series, others: Sequence[Series]) -> Cell:
     return separated(parts, ", ")
 
 
-def question(model: Model, series: Series) -> Term:
+def question(model: Model, series: DataSeries) -> Term:
     return model.resolved(series.ask.term, {}, series.ask.place)[0]
 
 
@@ -151,7 +151,7 @@ def _curves(model: Model, exhibit: Exhibit) -> Plot:
     )
 
 
-def _subject(series: Series) -> tuple[Term, Term]:
+def _subject(series: DataSeries) -> tuple[Term, Term]:
     """The quantity and the evidence of a question Dist(quantity | evidence)."""
     term = series.ask.term
     if head(term) != "Dist" or len(term.children[0].children) != 1:
@@ -173,7 +173,7 @@ def _position(key: Term) -> Fraction:
     return Fraction(float(sampling.height(constant.expression(key))))
 
 
-def _extent(model: Model, series: Series, result: Result) -> tuple[Fraction, Fraction]:
+def _extent(model: Model, series: DataSeries, result: Result) -> tuple[Fraction, Fraction]:
     """The support where it ends, and else as far as nearly all of the probability reaches."""
     quantity, given = _subject(series)
     if result.support is None:
@@ -194,7 +194,7 @@ def _extent(model: Model, series: Series, result: Result) -> tuple[Fraction, Fra
     return Fraction(str(ends[0])), Fraction(str(ends[1]))
 
 
-def _distributions(model: Model, exhibit: Exhibit, framed: Sequence[Series] = ()) -> Plot:
+def _distributions(model: Model, exhibit: Exhibit, framed: Sequence[DataSeries] = ()) -> Plot:
     """The axis takes in the `framed` series, or else all of them."""
     for series in exhibit.series:
         _subject(series)
@@ -221,7 +221,7 @@ def _distributions(model: Model, exhibit: Exhibit, framed: Sequence[Series] = ()
 
 
 def _span(
-    model: Model, shown: Sequence[tuple[Series, Result]], log: str
+    model: Model, shown: Sequence[tuple[DataSeries, Result]], log: str
 ) -> tuple[Fraction, Fraction]:
     lows, highs = zip(*(_extent(model, series, result) for series, result in shown), strict=True)
     if "x" in log and min(lows) <= 0:

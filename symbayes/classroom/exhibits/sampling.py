@@ -26,7 +26,7 @@ from symbayes.kernel.evaluation.arithmetic import lower
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.terms import Label, head
-from symbayes.language.problems.exhibits import Series
+from symbayes.language.problems.exhibits import DataSeries
 from symbayes.solvers.quadrature.digits import NearZero, evalf
 from symbayes.solvers.quadrature.scope import FastScope
 
@@ -109,7 +109,7 @@ def density(result: Result) -> Function:
     return Function(at, is_integer, not result.closed_form)
 
 
-def swept(model: Model, series: Series, over: str, *, has_integer_ends: bool) -> Function:
+def swept(model: Model, series: DataSeries, over: str, *, has_integer_ends: bool) -> Function:
     """A question as a function of a symbol or a constant.
 
     It is derived once with the symbol free where that can be done, and else at each point.
@@ -168,13 +168,13 @@ def _by_formula(
     return at
 
 
-def answer_at(model: Model, series: Series, point: Settings) -> Result:
+def answer_at(model: Model, series: DataSeries, point: Settings) -> Result:
     """The series' question, with some more names set."""
     settings = {**as_settings(series.settings), **point}
     return model.answer(series.ask.term, settings, series.ask.text, series.ask.place)
 
 
-def _one_by_one(model: Model, series: Series, over: str) -> Callable[[Fraction], Any]:
+def _one_by_one(model: Model, series: DataSeries, over: str) -> Callable[[Fraction], Any]:
     def at(x: Fraction) -> Any:
         result = answer_at(model, series, {over: (numeral(x), None)})
         _require_number(result)

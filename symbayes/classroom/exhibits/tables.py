@@ -9,7 +9,7 @@ from symbayes.classroom.exhibits.plots import label, question
 from symbayes.classroom.exhibits.sampling import answer_at
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.terms import Name, Term, as_integer, head
-from symbayes.language.problems.exhibits import Exhibit, Series
+from symbayes.language.problems.exhibits import DataSeries, Exhibit
 from symbayes.pages.narration import grids
 from symbayes.pages.page import Cell, Decimal, Grid, decimals
 
@@ -31,7 +31,7 @@ def table(model: Model, exhibit: Exhibit, digits: int) -> Grid:
     if values.count * len(columns) > MOST_ENTRIES:
         raise Unsupported(f"a table can have at most {MOST_ENTRIES:,} entries")
 
-    def entry(series: Series, value: Term) -> Cell:
+    def entry(series: DataSeries, value: Term) -> Cell:
         result = answer_at(model, series, {over: (value, exhibit.place)})
         return _entry(result, digits, exhibit.exact)
 

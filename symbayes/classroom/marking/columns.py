@@ -42,7 +42,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Arrangement:
     """`slots` has the column of each part in order, or None for a part that is not marked.
 
     It is empty where the order of the `columns` says nothing, and only their questions can.
@@ -65,7 +65,7 @@ def _headings(row: Row) -> list[str]:
     return [_plain(cell.text) for cell in row.cells]
 
 
-def find_layout(rows: Sequence[Row], counts: Sequence[int], wanted: Wanted) -> Layout:
+def find_layout(rows: Sequence[Row], counts: Sequence[int], wanted: Wanted) -> Arrangement:
     """`counts` are the numbers of answers that would fit the parts."""
     header = _header(rows, min(counts), wanted)
     headings, body = _headings(header), tuple(row for row in rows if row.number > header.number)
@@ -88,7 +88,7 @@ def find_layout(rows: Sequence[Row], counts: Sequence[int], wanted: Wanted) -> L
         raise _miscounted(len(slots), max(counts), header, export, wanted)
     _require_header(header, body, columns)
     students = students or _unheaded_student(header, body, sorted({*free} - {*answers}), wanted)
-    return Layout(header, body, tuple(students), columns, tuple(slots), variant, export)
+    return Arrangement(header, body, tuple(students), columns, tuple(slots), variant, export)
 
 
 def _variant(header: Row, wanted: Wanted) -> int | None:

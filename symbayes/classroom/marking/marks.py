@@ -10,7 +10,7 @@ from fractions import Fraction
 from unicodedata import normalize
 
 from symbayes.classroom.marking import targets
-from symbayes.classroom.marking.columns import Layout
+from symbayes.classroom.marking.columns import Arrangement
 from symbayes.classroom.marking.exports import is_blank
 from symbayes.classroom.marking.paper import Paper, Task, Variant
 from symbayes.classroom.marking.responses import Response
@@ -93,7 +93,7 @@ Responses = Mapping[Task, Response]  # of one row, for each task that is marked
 
 
 def mark_rows(
-    layout: Layout, rows: Sequence[Responses], paper: Paper, progress: Progress | None = None
+    layout: Arrangement, rows: Sequence[Responses], paper: Paper, progress: Progress | None = None
 ) -> Marks:
     """`rows` are the responses in each row of the layout's body."""
     header, tasks = layout.header, tuple(rows[0])
@@ -119,7 +119,7 @@ def mark_rows(
     )
 
 
-def _source(layout: Layout, columns: set[int | None]) -> str:
+def _source(layout: Arrangement, columns: set[int | None]) -> str:
     """The heading of a task's column; where it has several, their numbers."""
     found = sorted(k for k in columns if k is not None)
     if len(found) == 1:

@@ -15,7 +15,7 @@ from fractions import Fraction
 from functools import cache
 
 from symbayes.classroom.marking import targets
-from symbayes.classroom.marking.columns import Layout
+from symbayes.classroom.marking.columns import Arrangement
 from symbayes.classroom.marking.exports import Column, boxes, is_blank
 from symbayes.classroom.marking.paper import SEARCHED, Paper, Task, Variant
 from symbayes.classroom.marking.quiz_text import instructions
@@ -52,7 +52,7 @@ class _Question:
 
 
 def read_responses(
-    layout: Layout, ordered: Sequence[Task], paper: Paper
+    layout: Arrangement, ordered: Sequence[Task], paper: Paper
 ) -> list[dict[Task, Response]]:
     """Each row's response to each task that is marked. `ordered` are those of the layout's slots.
 
@@ -76,7 +76,7 @@ def read_responses(
 
 
 class _Reader:
-    def __init__(self, layout: Layout, ordered: Sequence[Task], paper: Paper) -> None:
+    def __init__(self, layout: Arrangement, ordered: Sequence[Task], paper: Paper) -> None:
         self._layout, self._paper = layout, paper
         self._platform = layout.export.platform if layout.export else None
         slots = list(zip(ordered, layout.slots, strict=True))

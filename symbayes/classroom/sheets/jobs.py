@@ -5,22 +5,26 @@ A job and its result hold only text and numbers, so that they can go to another 
 
 from __future__ import annotations
 
+import os
+import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from symbayes.api.problem import Problem, from_file
 from symbayes.api.variants import Picks, describe, with_picks
 from symbayes.classroom.sheets.content import Layout
-from symbayes.classroom.sheets.pool import Workers, cores
 from symbayes.kernel.errors import Failed, SymbayesError, naming
 from symbayes.language.problems.file import parse_problem
 from symbayes.runtime.limits import Limits, current, limits
 from symbayes.runtime.watch import piece
+from symbayes.runtime.worker import Worker
 
+T = TypeVar("T")
 Progress = Callable[[str, int, int], object]  # what is being done, how many are done, of how many
 _ALONE = 1.0  # seconds of work before workers are started, which takes about as long
 
@@ -124,3 +128,33 @@ def _with_helpers(
         workers.shutdown(cancel_futures=True)
     progress("Solving", len(jobs), len(jobs))
     return found
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers(ThreadPoolExecutor):
+    """Each thread hands its calls to a process of its own. Shutting down ends the processes."""
+
+    def __init__(self, count: int) -> None:
+        self._own = threading.local()
+        self._workers = [Worker() for _ in range(count)]
+        free = list(self._workers)
+        super().__init__(count, initializer=lambda: setattr(self._own, "worker", free.pop()))
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        """The call is made under the limits that hold now."""
+        return super().submit(
+            copy_context().run, lambda: self._own.worker.call(fn, *args, **kwargs)
+        )
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """With `cancel_futures`, the calls that are running are stopped too."""
+        if cancel_futures:
+            super().shutdown(wait=False, cancel_futures=True)
+            for worker in self._workers:
+                worker.cancel()
+        super().shutdown()
+        for worker in self._workers:
+            worker.close()

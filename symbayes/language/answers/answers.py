@@ -12,7 +12,7 @@ from symbayes.kernel.errors import InputError, SymbayesError, Unsupported
 from symbayes.kernel.terms import BLANK, FALSE, ONE, TRUE, Label, Term, call, prob
 from symbayes.language.answers import distributions, probabilities
 from symbayes.language.answers.collections import collection
-from symbayes.language.answers.context import Context, Shape
+from symbayes.language.answers.context import AnswerContext, Shape
 from symbayes.language.answers.formulas import formula
 from symbayes.language.answers.items import items, outermost
 from symbayes.language.answers.latex import plain
@@ -68,7 +68,7 @@ def spelt(typed: str) -> str:
     return trimmed(text[2:-2] if text.startswith("**") and text.endswith("**") else text)
 
 
-def read_answer(typed: str, context: Context) -> tuple[Link, ...]:
+def read_answer(typed: str, context: AnswerContext) -> tuple[Link, ...]:
     """What an answer equates, less a heading such as `mean =`. The last link is a value."""
     if context.shape is Shape.LABEL and (label := context.label(typed.strip())):
         return (Link("=", Label(label)),)
@@ -82,15 +82,15 @@ def may_be_answer(typed: str) -> bool:
         texts = dict.fromkeys([whole, without_words(whole)[0]])
         words = frozenset(re.findall(r"[^\W\d]\w*", whole))
         stems = frozenset(word.partition("_")[0] for word in words)
-        contexts = [Context(variable="x", names=names) for names in (frozenset[str](), words)]
-        contexts.append(Context(variable="x", names=stems, indexed=stems))
+        contexts = [AnswerContext(variable="x", names=names) for names in (frozenset[str](), words)]
+        contexts.append(AnswerContext(variable="x", names=stems, indexed=stems))
         for text, shape, context in product(texts, Shape, contexts):
             with suppress(SymbayesError):
                 return bool(read_plain(text, replace(context, shape=shape)))
     return False
 
 
-def read_plain(text: str, context: Context) -> tuple[Link, ...]:
+def read_plain(text: str, context: AnswerContext) -> tuple[Link, ...]:
     """As `read_answer`, of what `spelt` gives."""
     if text in ("", "-"):
         raise InputError("there is no answer")
@@ -120,7 +120,7 @@ def read_plain(text: str, context: Context) -> tuple[Link, ...]:
     return (*links, _link(*last, context))
 
 
-def _entries(text: str, context: Context) -> str | None:
+def _entries(text: str, context: AnswerContext) -> str | None:
     """`P(a) = 1/3 and P(b) = 2/3`, or `a = 1/3, b = 2/3`, with a colon after each value."""
     for entry in (_ENTRY, _LABELLED):
         keys = entry.findall(text)
@@ -147,7 +147,7 @@ def _outside_brackets(side: str) -> str:
     return side
 
 
-def _in_probabilities(side: str, context: Context) -> Term:
+def _in_probabilities(side: str, context: AnswerContext) -> Term:
     """A step that cannot be read, but is no hedge and no second statement, is P of a blank."""
     outside = _outside_brackets(side)
     if HEDGE.search(outside) or re.search("[,:]", outside):
@@ -160,7 +160,7 @@ def _in_probabilities(side: str, context: Context) -> Term:
         return prob(BLANK)
 
 
-def _is_heading(side: str, context: Context) -> bool:
+def _is_heading(side: str, context: AnswerContext) -> bool:
     """Whether it only names the quantity."""
     outside = _outside_brackets(side)
     if HEDGE.search(outside) or not _QUANTITY.fullmatch(outside):
@@ -178,7 +178,7 @@ def _is_name(side: str, term: Term) -> bool:
     return side == "E" or (len(side) == 1 and bool(term.names))
 
 
-def _link(relation: str, side: str, context: Context) -> Link:
+def _link(relation: str, side: str, context: AnswerContext) -> Link:
     if about := _ABOUT.match(side):
         relation, side = "≈", side[about.end() :]
     if not side:
@@ -188,7 +188,7 @@ def _link(relation: str, side: str, context: Context) -> Link:
     return Link(relation, _value(side, context))
 
 
-def _value(text: str, context: Context) -> Term:
+def _value(text: str, context: AnswerContext) -> Term:
     if context.shape is Shape.LABEL:
         words = text.rstrip("!").strip("\"'")
         if (label := context.label(words)) is not None:
@@ -216,7 +216,7 @@ def _binomial(found: re.Match[str]) -> str:
     return " binomial({}; {})".format(*filter(None, found.groups()))
 
 
-def _count(text: str, context: Context) -> Term:
+def _count(text: str, context: AnswerContext) -> Term:
     """One side of "1 in 203" or "3 to 1"."""
     text = re.sub(r"^an? (?=thousand|[mb]illion)", "1 ", text.strip())
     text = re.sub(r"^[A-Za-z]+\b", lambda word: _figure(word[0]), text)
@@ -230,7 +230,7 @@ def _figure(word: str) -> str:
     return str(_SMALL.index(word.lower())) if word.lower() in _SMALL else word
 
 
-def _odds(found: re.Match[str], context: Context) -> Term:
+def _odds(found: re.Match[str], context: AnswerContext) -> Term:
     top, bottom = (_count(side, context) for side in found.groups()[:2])
     if context.shape is not Shape.ODDS:
         raise InputError(

@@ -28,7 +28,7 @@ class Unfinished(str):
 
 
 @dataclass(frozen=True)
-class Context:
+class AnswerContext:
     """`indexed` are the symbols that take an index. With `any_label`, every new word is a label.
 
     `declared` are all the names of the model. Of a distribution, `variable` is the name of

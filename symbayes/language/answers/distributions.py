@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from symbayes.language.answers.context import Context
+from symbayes.language.answers.context import AnswerContext
 from symbayes.language.answers.functions import family_called
 from symbayes.language.answers.items import outermost
 
@@ -55,7 +55,7 @@ def _argument(words: str) -> str:
     return f"{found[1]} = {found[2]}" if found and found[1] else words
 
 
-def in_pieces(text: str, context: Context, *, elsewhere: str = "0") -> str:
+def in_pieces(text: str, context: AnswerContext, *, elsewhere: str = "0") -> str:
     """`f for x > 2` and its kin, as `f if x > 2 else 0`. It is `elsewhere` that goes unsaid."""
     stated = _ELSEWHERE.sub("", text)
     if " else " in stated:
@@ -68,7 +68,7 @@ def in_pieces(text: str, context: Context, *, elsewhere: str = "0") -> str:
     return text if None in cases else " else ".join([*filter(None, cases), last])
 
 
-def _case(text: str, context: Context) -> str | None:
+def _case(text: str, context: AnswerContext) -> str | None:
     """One piece of a density, in the form `f if event`."""
     for joint in outermost(_JOINT, text):
         if event := _event(text[joint.end() :], context):
@@ -78,7 +78,7 @@ def _case(text: str, context: Context) -> str | None:
     return None
 
 
-def _event(clause: str, context: Context) -> str | None:
+def _event(clause: str, context: AnswerContext) -> str | None:
     clause = clause.replace("…", "...").strip()
     if all(map(_INEQUALITIES.fullmatch, parts := re.split(r",? and |, ", clause))):
         return " and ".join(parts)

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import FALSE, TRUE, Name, Term, call, head
 from symbayes.language.answers import functions
-from symbayes.language.answers.context import MAX_NESTING, Context, Shape, too_nested
-from symbayes.language.answers.items import Item, group
+from symbayes.language.answers.context import MAX_NESTING, AnswerContext, Shape, too_nested
+from symbayes.language.answers.items import Lexeme, group
 from symbayes.language.notation.parse import parse_tokens
 from symbayes.language.notation.source import Origin, Source
 from symbayes.language.notation.tokens import Token
@@ -21,7 +21,7 @@ _ATOMS = ("NUMBER", "NAME", "GROUP")
 _FUNCTION = "@"  # a function reaches the grammar as an indexed name that begins with this
 
 
-def formula(parts: Sequence[Item], context: Context) -> Term:
+def formula(parts: Sequence[Lexeme], context: AnswerContext) -> Term:
     spelt = [*_Arranger(context).sequence(parts, 0), ("END", "")]
     tokens = [Token(kind, text or kind, 0, _SOURCE) for kind, text in spelt]
     return _finished(parse_tokens(tokens))
@@ -37,9 +37,9 @@ def _finished(term: Term) -> Term:
     return call("exp", args[1]) if kind == "pow" and args[0] == functions.E else term
 
 
-def separated(parts: Sequence[Item], *kinds: str) -> list[list[Item]]:
+def separated(parts: Sequence[Lexeme], *kinds: str) -> list[list[Lexeme]]:
     """The runs of items between those of these kinds."""
-    runs: list[list[Item]] = [[]]
+    runs: list[list[Lexeme]] = [[]]
     for part in parts:
         if part.kind in kinds:
             runs.append([])
@@ -48,22 +48,22 @@ def separated(parts: Sequence[Item], *kinds: str) -> list[list[Item]]:
     return runs
 
 
-def _kind(parts: Sequence[Item], at: int) -> str:
+def _kind(parts: Sequence[Lexeme], at: int) -> str:
     return parts[at].kind if 0 <= at < len(parts) else ""
 
 
-def _as_list(item: Item, before: str) -> Item:
+def _as_list(item: Lexeme, before: str) -> Lexeme:
     is_tuple = before in ("", ",") and any(inner.kind == "," for inner in item.inner)
-    return Item("GROUP", LIST, inner=item.inner) if is_tuple else item
+    return Lexeme("GROUP", LIST, inner=item.inner) if is_tuple else item
 
 
 class _Arranger:
     """Yields the kind and the text of each token."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: AnswerContext) -> None:
         self.context = context
 
-    def sequence(self, parts: Sequence[Item], depth: int) -> Iterator[tuple[str, str]]:
+    def sequence(self, parts: Sequence[Lexeme], depth: int) -> Iterator[tuple[str, str]]:
         if depth > MAX_NESTING:
             raise too_nested()
         at = 0
@@ -96,7 +96,7 @@ class _Arranger:
                 yield part.kind, part.text
 
     def group(
-        self, part: Item, depth: int, *, is_list: bool, is_set: bool
+        self, part: Lexeme, depth: int, *, is_list: bool, is_set: bool
     ) -> Iterator[tuple[str, str]]:
         inner, opener, closer = part.inner, part.text[0], part.text[1]
         if part.text in _FENCED:
@@ -104,7 +104,7 @@ class _Arranger:
             return
         has_commas = any(item.kind == "," for item in inner)
         if part.text == "{}" and _kind(inner, len(inner) - 1) == "otherwise":
-            inner = [Item("else") if item.text == ";" else item for item in inner[:-1]]
+            inner = [Lexeme("else") if item.text == ";" else item for item in inner[:-1]]
             opener, closer = "(", ")"
         elif is_list or part.text == LIST:
             opener, closer = "[", "]"
@@ -116,7 +116,7 @@ class _Arranger:
         yield from self.sequence(inner, depth + 1)
         yield closer, ""
 
-    def call(self, name: str, inner: Sequence[Item], depth: int) -> Iterator[tuple[str, str]]:
+    def call(self, name: str, inner: Sequence[Lexeme], depth: int) -> Iterator[tuple[str, str]]:
         if name in functions.TAKE_TUPLES:
             inner = [_as_list(item, _kind(inner, at - 1)) for at, item in enumerate(inner)]
         yield "INDEX", _FUNCTION + name
@@ -124,16 +124,16 @@ class _Arranger:
         yield "]", ""
 
     @staticmethod
-    def check_exponent(parts: Sequence[Item], at: int) -> None:
+    def check_exponent(parts: Sequence[Lexeme], at: int) -> None:
         is_bare = _kind(parts, at) in ("NUMBER", "NAME")
         if is_bare and _kind(parts, at + 1) == "NAME" and not parts[at + 1].spaced:
             raise InputError("it is not clear where the power of e ends", "Bracket the exponent.")
 
-    def arguments(self, parts: Sequence[Item], at: int) -> tuple[list[Item], int]:
+    def arguments(self, parts: Sequence[Lexeme], at: int) -> tuple[list[Lexeme], int]:
         """What a function applies to, with or without brackets, and where that ends."""
         name, base = parts[at - 1].text, []
         if name in ("log", "i_") and _kind(parts, at) == "_" and _kind(parts, at + 1) in _ATOMS:
-            base, at = [Item(","), parts[at + 1]], at + 2
+            base, at = [Lexeme(","), parts[at + 1]], at + 2
         if _kind(parts, at) == "GROUP" and parts[at].text not in _FENCED:
             return [*parts[at].inner, *base], at + 1
         start = at
@@ -150,7 +150,7 @@ class _Arranger:
             raise InputError(f"it is not clear how much {name} applies to", "Use brackets.")
         return [*parts[start:at], *base], at
 
-    def binder(self, parts: Sequence[Item], at: int) -> tuple[list[Item], int]:
+    def binder(self, parts: Sequence[Lexeme], at: int) -> tuple[list[Lexeme], int]:
         """∑_(k=0)^n … up to the next + or -, or ∫_a^b … dx, in SymPy's spelling."""
         sign, ends = parts[at - 1].kind, {}
         while _kind(parts, at) in ("_", "^") and _kind(parts, at + 1) in _ATOMS:
@@ -171,24 +171,30 @@ class _Arranger:
             variable = []
         if len(ends) < 2 or not variable or low[0] is None:
             raise InputError(f"{sign} needs its variable and both its limits")
-        limits = group(*variable, Item(","), low[0], Item(","), ends["^"])
+        limits = group(*variable, Lexeme(","), low[0], Lexeme(","), ends["^"])
         name = {"∑": "sum", "∏": "product", "∫": "integral"}[sign]
-        return [Item("FUNCTION", name), group(*body, Item(","), limits)], end
+        return [Lexeme("FUNCTION", name), group(*body, Lexeme(","), limits)], end
 
     @staticmethod
-    def over_items(sign: str, body: list[Item], items: Item) -> list[Item]:
+    def over_items(sign: str, body: list[Lexeme], items: Lexeme) -> list[Lexeme]:
         """∑ y and ∑ y_i^2 run over all the items of y."""
         if body == [items]:
-            return [Item("CALL", {"∑": "sum", "∏": "prod"}[sign]), group(items)]
+            return [Lexeme("CALL", {"∑": "sum", "∏": "prod"}[sign]), group(items)]
         indices = [part.inner for part in _flattened(body) if part.text == "[]"]
         if not indices or [item.kind for item in indices[0]] != ["NAME"]:
             raise InputError(f"{sign} needs its variable and both its limits")
-        ends = [Item(","), Item("NUMBER", "1"), Item(","), Item("CALL", "len"), group(items)]
+        ends = [
+            Lexeme(","),
+            Lexeme("NUMBER", "1"),
+            Lexeme(","),
+            Lexeme("CALL", "len"),
+            group(items),
+        ]
         name = {"∑": "sum", "∏": "product"}[sign]
-        return [Item("FUNCTION", name), group(*body, Item(","), group(*indices[0], *ends))]
+        return [Lexeme("FUNCTION", name), group(*body, Lexeme(","), group(*indices[0], *ends))]
 
 
-def _end_of_body(parts: Sequence[Item], start: int, sign: str) -> int:
+def _end_of_body(parts: Sequence[Lexeme], start: int, sign: str) -> int:
     stops = ("∂",) if sign == "∫" else ("+", "-", ",", "else", "if")
     for at in range(start + 1, len(parts)):
         if parts[at].kind in stops and parts[at - 1].kind != "^":
@@ -196,7 +202,7 @@ def _end_of_body(parts: Sequence[Item], start: int, sign: str) -> int:
     return len(parts)
 
 
-def _flattened(parts: Sequence[Item]) -> Iterator[Item]:
+def _flattened(parts: Sequence[Lexeme]) -> Iterator[Lexeme]:
     for part in parts:
         yield part
         yield from _flattened(part.inner)

@@ -8,7 +8,13 @@ from dataclasses import dataclass, field
 
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.language.answers import functions
-from symbayes.language.answers.context import MAX_NESTING, Context, Shape, Unfinished, too_nested
+from symbayes.language.answers.context import (
+    MAX_NESTING,
+    AnswerContext,
+    Shape,
+    Unfinished,
+    too_nested,
+)
 from symbayes.language.answers.numerals import NUMERAL, usual
 from symbayes.language.notation.signs import SIGNS
 from symbayes.language.resolution.vocabulary import MAX_DIGITS, OF_LISTS, OVER_RANGES
@@ -36,24 +42,24 @@ _OPERANDS = ("NUMBER", "NAME", "LABEL", "GROUP", "!")
 
 
 @dataclass(slots=True)
-class Item:
+class Lexeme:
     """`kind` is a token's, or FUNCTION, or GROUP, whose `text` is its two brackets."""
 
     kind: str
     text: str = ""
     spaced: bool = False  # a space comes before it
-    inner: list[Item] = field(default_factory=list)
+    inner: list[Lexeme] = field(default_factory=list)
     separates: bool = False  # commas in this group stand between its members
 
 
-def group(*inner: Item) -> Item:
-    return Item("GROUP", "()", inner=list(inner))
+def group(*inner: Lexeme) -> Lexeme:
+    return Lexeme("GROUP", "()", inner=list(inner))
 
 
-def scientific(mantissa: Item, exponent: str) -> Item:
-    sign = [Item("-")] if exponent.startswith("-") else []
-    power = [Item("NUMBER", "10"), Item("^"), *sign, Item("NUMBER", exponent.lstrip("+-"))]
-    return group(mantissa, Item("*"), *power)
+def scientific(mantissa: Lexeme, exponent: str) -> Lexeme:
+    sign = [Lexeme("-")] if exponent.startswith("-") else []
+    power = [Lexeme("NUMBER", "10"), Lexeme("^"), *sign, Lexeme("NUMBER", exponent.lstrip("+-"))]
+    return group(mantissa, Lexeme("*"), *power)
 
 
 def closing(text: str, start: int) -> int:
@@ -75,29 +81,29 @@ def outermost(pattern: str, text: str) -> Iterator[re.Match[str]]:
             yield found
 
 
-def items(text: str, context: Context, *, is_count: bool = False) -> list[Item]:
+def items(text: str, context: AnswerContext, *, is_count: bool = False) -> list[Lexeme]:
     """With `is_count`, the text follows words such as "1 in"."""
     return _Scanner(text, context, is_count).scan()
 
 
 class _Scanner:
-    def __init__(self, text: str, context: Context, is_count: bool) -> None:
+    def __init__(self, text: str, context: AnswerContext, is_count: bool) -> None:
         self.text, self.context, self.is_count = text, context, is_count
         self.at, self.spaced = 0, False
         # In 0,5; 0,7 and in 0,5, 0,7 the commas with no space after them are decimal commas.
         has_separator = ";" in text or (", " in text and "." not in text)
         self.lists = context.is_collection and not (has_separator and re.search(r"\d,\d", text))
-        self.open = [Item("GROUP", separates=self.lists)]
+        self.open = [Lexeme("GROUP", separates=self.lists)]
 
     @property
-    def last(self) -> Item:
-        return self.open[-1].inner[-1] if self.open[-1].inner else Item("")
+    def last(self) -> Lexeme:
+        return self.open[-1].inner[-1] if self.open[-1].inner else Lexeme("")
 
-    def add(self, item: Item) -> None:
+    def add(self, item: Lexeme) -> None:
         item.spaced, self.spaced = self.spaced, False
         self.open[-1].inner.append(item)
 
-    def scan(self) -> list[Item]:
+    def scan(self) -> list[Lexeme]:
         while self.at < len(self.text):
             form = NUMERAL[not self.open[-1].separates, self.last.kind not in ("^", "_", "-")]
             if self.text[self.at] == " ":
@@ -124,12 +130,12 @@ class _Scanner:
         if len(exponent) > 20:
             raise Unsupported("an exponent is past the limit")
         if exponent and abs(int(exponent[1:])) > MAX_DIGITS:
-            self.add(scientific(Item("NUMBER", figures + percent), exponent[1:]))
+            self.add(scientific(Lexeme("NUMBER", figures + percent), exponent[1:]))
         elif dots := "." in figures and _DOTS.match(self.text, self.at):
             self.at = dots.end()
-            self.add(Item("NUMBER", Unfinished(figures + exponent + (percent or dots[1] or ""))))
+            self.add(Lexeme("NUMBER", Unfinished(figures + exponent + (percent or dots[1] or ""))))
         else:
-            self.add(Item("NUMBER", figures + exponent + percent))
+            self.add(Lexeme("NUMBER", figures + exponent + percent))
 
     def word(self, word: str, typed: str) -> None:
         context, rest = self.context, self.text[self.at : self.at + 3]
@@ -137,36 +143,36 @@ class _Scanner:
         label = context.label(typed) if is_value or rest.lstrip().startswith(":") else None
         function = functions.function_called(word)
         if label is not None:
-            self.add(Item("LABEL", label))
+            self.add(Lexeme("LABEL", label))
         elif word.lower() in _KEYWORDS and not (function and rest.startswith("(")):
-            self.add(Item(word.lower(), word))
+            self.add(Lexeme(word.lower(), word))
         elif self.is_keyword(rest):
             self.at = self.text.index("=", self.at) + 1
-            self.add(Item("KEYWORD", word))
+            self.add(Lexeme("KEYWORD", word))
         elif word in _MULTIPLES and self.last.kind == "NUMBER":
             self.add(scientific(self.open[-1].inner.pop(), _MULTIPLES[word]))
         elif rest.lstrip().startswith("(") and (called := self.called(word, function)):
             self.add(called)
         elif self.is_times(word, rest):
-            self.add(Item("*", word))
+            self.add(Lexeme("*", word))
         elif context.any_label and not (
             function or word in context.spellings or word in _CONSTANTS
         ):
-            self.add(Item("LABEL", typed))
+            self.add(Lexeme("LABEL", typed))
         else:
             for part in self.split(word, typed):
                 self.add(part)
 
-    def called(self, word: str, function: str | None) -> Item | None:
+    def called(self, word: str, function: str | None) -> Lexeme | None:
         """A word before a bracket, if it is a distribution or a function there."""
         is_known = word in self.context.spellings
         family = functions.family_called(word, is_discrete=self.context.is_discrete)
         if family and self.context.is_distribution and self.is_whole_call(is_known):
-            return Item("FUNCTION", family)
+            return Lexeme("FUNCTION", family)
         if word in (*OF_LISTS, *OVER_RANGES) and not is_known:
-            return Item("CALL", word)
+            return Lexeme("CALL", word)
         if function and (not is_known or self.has_arguments(function)):
-            return Item("FUNCTION", function)
+            return Lexeme("FUNCTION", function)
         return None
 
     def is_keyword(self, rest: str) -> bool:
@@ -196,18 +202,18 @@ class _Scanner:
         is_apart = self.spaced and rest.startswith(" ") and not self.context.is_distribution
         return self.last.kind in _OPERANDS and bool(is_apart or re.match(r" ?\.?[0-9]", rest))
 
-    def atom(self, word: str) -> Item | None:
+    def atom(self, word: str) -> Lexeme | None:
         if word in self.context.spellings:
-            return Item("NAME", self.context.spellings[word])
+            return Lexeme("NAME", self.context.spellings[word])
         if word in _CONSTANTS:
-            return Item("NAME", _CONSTANTS[word])
+            return Lexeme("NAME", _CONSTANTS[word])
         function = functions.function_called(word) if len(word) > 1 else None
         is_called = self.text[self.at :].lstrip().startswith("(")
         if function in functions.BRACKETLESS or (function and is_called):
-            return Item("FUNCTION", function or "")
+            return Lexeme("FUNCTION", function or "")
         return None
 
-    def split(self, word: str, typed: str) -> list[Item]:
+    def split(self, word: str, typed: str) -> list[Lexeme]:
         """A word as names that run together: ab, nlog, ln2. A new name is one letter."""
         if (found := self.atom(word)) is not None:
             return [found]
@@ -217,8 +223,8 @@ class _Scanner:
             is_times = len(found_number[1]) == 1
             if not is_times or (self.last.kind in _OPERANDS and word[0] not in self.context.names):
                 self.at -= len(found_number[2])
-                return [Item("*") if is_times else Item("FUNCTION", found_number[1])]
-        ways: dict[int, list[Item]] = {0: []}
+                return [Lexeme("*") if is_times else Lexeme("FUNCTION", found_number[1])]
+        ways: dict[int, list[Lexeme]] = {0: []}
         for end in range(1, min(len(word), _LONGEST_WORD) + 1):
             for start in [s for s in ways if s < end]:
                 part = self.atom(word[start:end])
@@ -228,26 +234,26 @@ class _Scanner:
             return ways[len(word)]
         letter = re.sub(r"_[^\W_]$|[0-9]+$", "", word)
         if len(letter) == 1 or letter in GREEK:
-            return [Item("NAME", word)]
+            return [Lexeme("NAME", word)]
         raise InputError(f"`{typed[:_LONGEST_WORD]}` is not a symbol or a function known here")
 
-    def subscripted(self, word: str, typed: str) -> list[Item]:
+    def subscripted(self, word: str, typed: str) -> list[Lexeme]:
         """ybar, y_2, log_2 or I_x. Any other word gives nothing."""
         whole = word.removesuffix("bar").rstrip("_")
         if whole != word and whole in self.context.indexed:
-            return [Item("CALL", "mean"), group(Item("NAME", whole))]
+            return [Lexeme("CALL", "mean"), group(Lexeme("NAME", whole))]
         stem, _, below = word.partition("_")
         if not below and (stem := word.rstrip("0123456789")) != word:
             below = word[len(stem) :] if stem in self.context.indexed else ""
         if stem in self.context.indexed and below:
-            index = Item("NUMBER" if below.isdecimal() else "NAME", below)
-            return [Item("NAME", stem), Item("GROUP", "[]", inner=[index])]
+            index = Lexeme("NUMBER" if below.isdecimal() else "NAME", below)
+            return [Lexeme("NAME", stem), Lexeme("GROUP", "[]", inner=[index])]
         if stem == "log" and below:
-            base = self.atom(below) or Item("NUMBER" if below.isdecimal() else "NAME", below)
-            return [Item("FUNCTION", "log"), Item("_"), base]
+            base = self.atom(below) or Lexeme("NUMBER" if below.isdecimal() else "NAME", below)
+            return [Lexeme("FUNCTION", "log"), Lexeme("_"), base]
         if stem == "I" and (below or self.text.startswith("_", self.at)):  # I_x(a, b)
             self.at -= len(typed) - 1 if below else 0
-            return [Item("FUNCTION", "i_")]
+            return [Lexeme("FUNCTION", "i_")]
         return []
 
     def sign(self, sign: str) -> None:
@@ -260,15 +266,15 @@ class _Scanner:
         elif sign in (")", "]", "}", "⌋", "⌉"):
             raise InputError(f"the bracket {sign} closes nothing")
         elif len(sign) > 1 and sign[0] in "\"'":
-            self.add(Item("LABEL", self.context.label(sign[1:-1]) or sign[1:-1]))
+            self.add(Lexeme("LABEL", self.context.label(sign[1:-1]) or sign[1:-1]))
         elif sign == "√":
-            self.add(Item("FUNCTION", "sqrt"))
+            self.add(Lexeme("FUNCTION", "sqrt"))
         elif sign == "∞":
-            self.add(Item("NAME", "inf"))
+            self.add(Lexeme("NAME", "inf"))
         elif sign == ";":
-            self.add(Item(",", sign))
+            self.add(Lexeme(",", sign))
         elif sign in ("∑", "∏", "∫", "∂", "_", "±") or sign in SIGNS:
-            self.add(Item(SIGNS.get(sign, sign), sign))
+            self.add(Lexeme(SIGNS.get(sign, sign), sign))
         else:
             shown = f"`{sign[:_LONGEST_WORD]}`" if sign.isprintable() else f"U+{ord(sign[0]):04X}"
             raise InputError(f"{shown} cannot be read")
@@ -288,5 +294,5 @@ class _Scanner:
         elif len(self.open) > 1 and outer.separates and caller.kind in ("", ","):
             called = self.open[-2].inner[-2:-1]
             separates |= any(item.text in functions.TAKE_TUPLES for item in called)
-        self.add(item := Item("GROUP", opener, separates=separates))
+        self.add(item := Lexeme("GROUP", opener, separates=separates))
         self.open.append(item)

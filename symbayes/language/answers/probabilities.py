@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from symbayes.kernel.errors import InputError, SymbayesError
 from symbayes.kernel.terms import ONE, TRUE, Name, Term, call, head, minus, substitute
-from symbayes.language.answers.context import Context, Shape
+from symbayes.language.answers.context import AnswerContext, Shape
 from symbayes.language.answers.items import closing, outermost
 from symbayes.language.notation.parse import parse_expression
 
@@ -19,10 +19,10 @@ _CONNECTIVES = (("or", r" or | ?[∪∨] ?"), ("and", r" and | ?[∩∧,&] ?"))
 _STANDARD_NORMAL = re.compile(r"(?:(.+?) ?([<≤>≥])=? ?)?[Zz](?: ?([<≤>≥])=? ?(.+))?")
 _STAND_IN = "question{}"
 
-Reader = Callable[[str, Context], Term]
+Reader = Callable[[str, AnswerContext], Term]
 
 
-def step(text: str, context: Context, read: Reader) -> Term:
+def step(text: str, context: AnswerContext, read: Reader) -> Term:
     """The formula, with its questions as they are typed: their names are not yet resolved."""
     found: dict[str, Term] = {}
     while opened := _ANY_QUESTION.search(text):
@@ -35,7 +35,7 @@ def step(text: str, context: Context, read: Reader) -> Term:
     return substitute(read(text, around), found)
 
 
-def _question(word: str, inside: str, context: Context, read: Reader) -> Term:
+def _question(word: str, inside: str, context: AnswerContext, read: Reader) -> Term:
     kind = "P" if word[0] in "Pp" else word
     standard = _STANDARD_NORMAL.fullmatch(inside) if kind == "P" and "|" not in inside else None
     if standard and (standard[2] or standard[3]) and not {"Z", "z"} & context.declared:
@@ -48,7 +48,7 @@ def _question(word: str, inside: str, context: Context, read: Reader) -> Term:
     return call(kind, _event(subject) if kind == "P" else _atom(subject), condition)
 
 
-def _normal_tails(found: re.Match[str], context: Context, read: Reader) -> Term:
+def _normal_tails(found: re.Match[str], context: AnswerContext, read: Reader) -> Term:
     """A Z that the model lacks is the standard normal variable of the tables."""
     low = high = None
     for end, sign, is_left in ((found[1], found[2], True), (found[4], found[3], False)):

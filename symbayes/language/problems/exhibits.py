@@ -27,7 +27,7 @@ _KEYS = {  # the keys that each kind needs, and the others that it takes
 
 
 @dataclass(frozen=True)
-class Series:
+class DataSeries:
     """One column of a table, or one line of a figure."""
 
     ask: Entry
@@ -44,7 +44,7 @@ class Exhibit:
     kind: str
     caption: str
     after: int
-    series: tuple[Series, ...]
+    series: tuple[DataSeries, ...]
     settings: Mapping[str, Setting]
     place: Place = field(compare=False, repr=False)
     over: str | None = None
@@ -99,9 +99,9 @@ def _common(reader: Reader, table: TableTable | FigureTable, path: Path, parts: 
             mend = f"Give one here, or one for the whole {path[0]}."
             raise InputError("this series has no ask", mend, reader.key_place(at))
         values = settings | reader.settings(each.set, at)
-        series.append(Series(own, values, each.label, each.line, each.panel))
+        series.append(DataSeries(own, values, each.label, each.line, each.panel))
     if not series and ask is not None:
-        series = [Series(ask, settings)]
+        series = [DataSeries(ask, settings)]
     if not series and "levels" not in needed:
         raise missing(f"this {name}", type(table), "ask", place)
     over = table.over and plain_name(table.over.strip())

@@ -9,7 +9,7 @@ from symbayes.kernel.terms import Term
 from symbayes.pages.display import SHORT_CHAIN, formula, in_line, reason_lines, set_chain
 from symbayes.pages.formats.writer import MathsWriter
 from symbayes.pages.page import Block, Decimal, Equations, Grid, Line, Spans
-from symbayes.pages.tables import CELL, LONG_FORMULA, SHORT_TABLE, Part, fitted
+from symbayes.pages.tables import CELL, LONG_FORMULA, SHORT_TABLE, Widths, fitted
 from symbayes.printing.breaks import breakable, syllables, unmarked
 from symbayes.printing.escape import escape
 from symbayes.printing.maths.typed import Typed, settable
@@ -110,7 +110,7 @@ class LatexWriter(MathsWriter):
         block: Grid,
         rows: Sequence[Sequence[Spans]],
         footer: int,
-        part: Part,
+        part: Widths,
         natural: Sequence[float],
     ) -> str:
         """A long table has fixed columns, so that one run of LaTeX aligns it."""

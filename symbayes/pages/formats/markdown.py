@@ -15,7 +15,7 @@ from urllib.parse import quote
 from symbayes.kernel.terms import Term
 from symbayes.pages.display import aligned, in_line
 from symbayes.pages.formats.writer import MathsWriter, as_words, hanging
-from symbayes.pages.page import Decimal, Equations, Grid, Inline, Line, Marked
+from symbayes.pages.page import Decimal, Equations, Grid, Inline, Line, Styled
 from symbayes.pages.tables import SHORT_TABLE, squared, stacked
 from symbayes.printing.breaks import unmarked
 from symbayes.printing.escape import MATHS, escape_in_maths
@@ -39,14 +39,14 @@ class _Leaf:
 
     text: str
     is_maths: bool = False
-    styles: tuple[Marked, ...] = ()
+    styles: tuple[Styled, ...] = ()
 
     @property
     def is_code(self) -> bool:
         return any(each.style == "code" for each in self.styles)
 
 
-def _of_words(text: str, styles: tuple[Marked, ...]) -> Iterator[_Leaf]:
+def _of_words(text: str, styles: tuple[Styled, ...]) -> Iterator[_Leaf]:
     for k, piece in enumerate(_SIGN.split(printable(text).replace("\u2009", " "))):
         if piece:
             yield _Leaf(MATHS[piece], True) if k % 2 else _Leaf(piece, False, styles)
@@ -82,7 +82,7 @@ def _apart(leaves: Sequence[_Leaf]) -> list[_Leaf]:
     return line
 
 
-def _of_maths(part: Term | Decimal | Line, styles: tuple[Marked, ...]) -> Iterator[_Leaf]:
+def _of_maths(part: Term | Decimal | Line, styles: tuple[Styled, ...]) -> Iterator[_Leaf]:
     """An author's percent sign at the end of a formula can stand outside it."""
     maths, after = unmarked(in_line(part, _ROOM)), ""
     if not isinstance(part, Typed):
@@ -119,26 +119,26 @@ class MarkdownWriter(MathsWriter):
     def formula(self, part: Term | Decimal | Line) -> str:
         return self.run([part])
 
-    def run(self, parts: Sequence[Inline | Marked]) -> str:
+    def run(self, parts: Sequence[Inline | Styled]) -> str:
         leaves = _apart(list(self._leaves(parts, ())))
         dollars = sum(2 if leaf.is_maths else leaf.text.count("$") for leaf in leaves)
         dollar = r"<span>\$</span>" if dollars > 1 else r"\$"  # or GitHub may pair it with another
         return self._styled(leaves, 0, dollar)
 
     def _leaves(
-        self, parts: Sequence[Inline | Marked], styles: tuple[Marked, ...]
+        self, parts: Sequence[Inline | Styled], styles: tuple[Styled, ...]
     ) -> Iterator[_Leaf]:
         for is_words, group in groupby(map(as_words, parts), lambda part: isinstance(part, str)):
             if is_words:
                 yield from _of_words("".join(map(str, group)), styles)
                 continue
             for part in group:
-                if isinstance(part, Marked):
+                if isinstance(part, Styled):
                     yield from self._marked_leaves(part, styles)
                 elif not isinstance(part, str):
                     yield from _of_maths(part, styles)
 
-    def _marked_leaves(self, marked: Marked, styles: tuple[Marked, ...]) -> Iterator[_Leaf]:
+    def _marked_leaves(self, marked: Styled, styles: tuple[Styled, ...]) -> Iterator[_Leaf]:
         """A link that is all maths has nothing to hold its address, which then follows it."""
         is_new = all(each.style != marked.style for each in styles)
         leaves = list(self._leaves(marked.spans, (*styles, marked) if is_new else styles))
@@ -158,7 +158,7 @@ class MarkdownWriter(MathsWriter):
                 shown += self._wrapped(self._styled(inside, depth + 1, dollar), styles[0])
         return shown
 
-    def _wrapped(self, text: str, marked: Marked) -> str:
+    def _wrapped(self, text: str, marked: Styled) -> str:
         """Spaces and stops at its ends stay outside, where they cannot spoil the marks."""
         inside = text.lstrip(" .,;:?)").rstrip(" (:")
         if not inside:
@@ -193,7 +193,7 @@ class MarkdownWriter(MathsWriter):
 
     def verbatim(self, lines: Sequence[str]) -> str:
         if any(map(_SIGN.search, lines)):  # only maths can set it, and a block of code holds none
-            return "  \n".join(self.run([Marked("code", (line,))]) for line in lines if line)
+            return "  \n".join(self.run([Styled("code", (line,))]) for line in lines if line)
         fence = _fence("\n".join(lines), 3)
         return "\n".join([fence, *map(printable, lines), fence])
 

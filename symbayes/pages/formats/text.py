@@ -101,7 +101,7 @@ class TextWriter(PageWriter):
             replace(line, reason=f"{line.reason}  {_RESULT}".strip()) if line.boxed else line
             for line in block.lines
         ]
-        rows = chains.Layout(self.printer, columns, room - 1, _MARGIN).rows(
+        rows = chains.ChainSetter(self.printer, columns, room - 1, _MARGIN).rows(
             noted, block.punctuation
         )
         left = max(columns(row.left) for row in rows)

@@ -15,9 +15,9 @@ from symbayes.pages.page import (
     Heading,
     Inline,
     Line,
-    Marked,
     Paragraph,
     Prose,
+    Styled,
 )
 from symbayes.pages.prose.blocks import (
     Display,
@@ -91,10 +91,10 @@ class PageWriter(ABC):
     def _blocks(self, blocks: Sequence[Block | ProseBlock]) -> str:
         return "\n\n".join(filter(None, map(self.block, blocks)))
 
-    def run(self, parts: Sequence[Inline | Marked]) -> str:
-        return "".join(self._marked(x) if isinstance(x, Marked) else self.inline(x) for x in parts)
+    def run(self, parts: Sequence[Inline | Styled]) -> str:
+        return "".join(self._marked(x) if isinstance(x, Styled) else self.inline(x) for x in parts)
 
-    def _marked(self, marked: Marked) -> str:
+    def _marked(self, marked: Styled) -> str:
         if marked.style == "code":
             leaves = unstyled(marked.spans)
             return "".join(self.code(x) if isinstance(x, str) else self.inline(x) for x in leaves)
@@ -147,7 +147,7 @@ class MathsWriter(PageWriter):
         return self.formula(part) + self.words(reason)
 
 
-def as_words(part: Inline | Marked) -> Inline | Marked:
+def as_words(part: Inline | Styled) -> Inline | Styled:
     """A label with no subscript needs no maths."""
     return part.text if isinstance(part, Label) and not split_label(part.text)[1] else part
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from symbayes.kernel.terms import Term
-from symbayes.pages.page import Cell, Grid, Inline, Marked, Paragraph, Spans
+from symbayes.pages.page import Cell, Grid, Inline, Paragraph, Spans, Styled
 from symbayes.printing.maths.text import as_plain_text
 from symbayes.printing.maths.typed import Typed
 from symbayes.printing.text import text
@@ -45,7 +45,7 @@ class Quotation:
 
 ProseBlock = Paragraph | Title | Display | Verbatim | Items | Quotation | Grid
 Passage = tuple[ProseBlock, ...]
-Piece = Inline | Marked | ProseBlock  # a block among spans cuts their paragraph in two
+Piece = Inline | Styled | ProseBlock  # a block among spans cuts their paragraph in two
 NEW_LINE = Paragraph(())
 _NUMBER = re.compile(r"(?<![^\W\d_])(?<![_^\d])(?<![_^]\()\d")  # not the 1 of x_1 or H1
 
@@ -60,9 +60,9 @@ class Fault:
     is_fatal: bool = True
 
 
-def unstyled(spans: Iterable[Inline | Marked]) -> Cell:
+def unstyled(spans: Iterable[Inline | Styled]) -> Cell:
     """The words and the maths alone."""
-    nested = (unstyled(span.spans) if isinstance(span, Marked) else [span] for span in spans)
+    nested = (unstyled(span.spans) if isinstance(span, Styled) else [span] for span in spans)
     return tuple(chain.from_iterable(nested))
 
 

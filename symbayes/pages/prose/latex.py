@@ -9,7 +9,7 @@ from typing import Protocol
 
 from symbayes.kernel.errors import InputError, did_you_mean
 from symbayes.pages.counters import in_letters, in_roman
-from symbayes.pages.page import Marked, Paragraph, Spans, Style
+from symbayes.pages.page import Paragraph, Spans, Style, Styled
 from symbayes.pages.prose.blocks import (
     NEW_LINE,
     Display,
@@ -86,7 +86,7 @@ _MENDS = {
 _OTHERWISE = "Write it in Markdown, or remove it. For a backslash itself, write \\\\."
 
 
-class Reader(Protocol):
+class ProseReader(Protocol):
     """What reads the words inside an argument or an environment."""
 
     def spans(self, source: str) -> Spans: ...
@@ -99,14 +99,14 @@ def joins_what_follows(name: str) -> bool:
     return name in _LETTERS
 
 
-def command(name: str, arguments: Sequence[str], reader: Reader) -> Sequence[Piece]:
+def command(name: str, arguments: Sequence[str], reader: ProseReader) -> Sequence[Piece]:
     if name in _SIGNS:
         return [_SIGNS[name], *(span for each in arguments for span in reader.spans(each))]
     if name in _BREAKS:
         return [NEW_LINE, *(span for each in arguments for span in reader.spans(each))]
     match arguments:
         case [inside] if name in _STYLES:
-            return [Marked(_STYLES[name], reader.spans(inside))]
+            return [Styled(_STYLES[name], reader.spans(inside))]
         case [inside] if name in _PLAIN:
             return reader.spans(inside)
         case [inside] if name in _SECTIONS:
@@ -119,7 +119,7 @@ def command(name: str, arguments: Sequence[str], reader: Reader) -> Sequence[Pie
             return [unicodedata.normalize("NFC", letter[-1] + _ACCENTS[name])]
         case [address] | [address, _] if name in ("url", "href") and SAFE_LINK.match(address):
             shown = reader.spans(arguments[1]) if arguments[1:] else (address,)
-            return [Marked("link", shown, address)]
+            return [Styled("link", shown, address)]
     raise _refusal(name)
 
 
@@ -157,7 +157,7 @@ def maths_spans(source: str, offset: int = 0) -> Iterator[tuple[int, int]]:
                     yield from maths_spans(body, offset + source.rindex(body, 0, found.end))
 
 
-def environment(name: str, body: str, reader: Reader) -> Sequence[Piece]:
+def environment(name: str, body: str, reader: ProseReader) -> Sequence[Piece]:
     if _is_maths(name):
         return [Display(checked(f"\\begin{{{name}}}{body}\\end{{{name}}}", is_display=True))]
     if name in ("itemize", "enumerate", "description"):
@@ -174,7 +174,7 @@ def environment(name: str, body: str, reader: Reader) -> Sequence[Piece]:
     raise InputError(f"\\begin{{{name}}} cannot be set", mend)
 
 
-def _list(name: str, body: str, reader: Reader) -> Sequence[Piece]:
+def _list(name: str, body: str, reader: ProseReader) -> Sequence[Piece]:
     """Items with labels of their own, such as (a), are paragraphs that begin with them."""
     before, *items = split(body, r"\\item(?![a-zA-Z])")
     label = _labelling(before.strip())
@@ -205,7 +205,7 @@ def _labelling(option: str) -> Callable[[int], str] | None:
     return lambda number: found[1] + _COUNTERS[found[2]](number) + found[3]
 
 
-def _rows(body: str, reader: Reader) -> list[list[Spans]]:
+def _rows(body: str, reader: ProseReader) -> list[list[Spans]]:
     """The cells of a tabular. Every table has the rules and the alignment of the sheet."""
     opening = re.match(r"\s*(?:\[\w\])?\s*(?=\{)", body)
     close = closing_brace(body, opening.end()) if opening else None

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from symbayes.kernel.errors import InputError
-from symbayes.pages.page import Cell, Marked, Paragraph, Spans
+from symbayes.pages.page import Cell, Paragraph, Spans, Styled
 from symbayes.pages.prose import latex
 from symbayes.pages.prose.blocks import (
     NEW_LINE,
@@ -120,7 +120,7 @@ class _Reader:
             pieces = self._meaning(found, typed)
         except InputError as error:
             self.faults.append(Fault(typed, error.cause, error.mend))
-            pieces = [Marked("code", (" ".join(typed.split()),))]
+            pieces = [Styled("code", (" ".join(typed.split()),))]
         self._depth -= 1
         self._held.append((typed, pieces))
         return len(self._held) - 1
@@ -130,7 +130,7 @@ class _Reader:
             case "text", (text,):
                 return [text]
             case "code", (text,):
-                return [Marked("code", (text,))]
+                return [Styled("code", (text,))]
             case "maths", (maths,):
                 return [Typed(checked(maths))] if maths.strip() else []
             case "display", (maths,):
@@ -207,11 +207,11 @@ class _Reader:
                 case "hardbreak":
                     yield NEW_LINE
                 case "code_inline":
-                    yield Marked("code", (self._as_typed(node.content),))
+                    yield Styled("code", (self._as_typed(node.content),))
                 case "em" | "strong":
-                    yield Marked("emphasis" if node.type == "em" else "strong", self._inside(node))
+                    yield Styled("emphasis" if node.type == "em" else "strong", self._inside(node))
                 case "link":
-                    yield Marked("link", self._inside(node), str(node.attrs["href"]))
+                    yield Styled("link", self._inside(node), str(node.attrs["href"]))
                 case _:
                     yield from self._pieces(node.children)
 
@@ -227,7 +227,7 @@ class _Reader:
                 typed = next((x for x, held in self._held if piece in held), "")
                 cause = "a list, a table or a quotation cannot stand in a cell, a label or a phrase"
                 self.faults.append(Fault(typed, cause, "Give it a paragraph of its own."))
-                spans += (Marked("code", (" ".join(typed.split()),)),)
+                spans += (Styled("code", (" ".join(typed.split()),)),)
             else:
                 spans += (piece,)
         return spans

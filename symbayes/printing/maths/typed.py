@@ -54,8 +54,8 @@ def vetted(source: str, *, is_display: bool = False) -> str:
     tokens: list[str] = []
     opened: list[str | None] = []  # the name of each environment; None for a brace
     for token in TOKEN.findall(plain):
-        if mend := _instead_of(token):
-            raise _refusal(source, f"uses {token}, which is not allowed", mend)
+        if advice := _instead_of(token):
+            raise _refusal(source, f"uses {token}, which is not allowed", advice)
         if nesting(token) > 0:
             opened.append(environment_of(token))
         elif nesting(token) < 0 and (not opened or opened.pop() != environment_of(token)):

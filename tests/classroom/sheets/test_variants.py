@@ -9,7 +9,7 @@ import pytest
 from symbayes import InputError, load
 from symbayes.api.variants import describe, picks, variant
 from symbayes.classroom.sheets import jobs
-from symbayes.classroom.sheets.pool import Workers
+from symbayes.classroom.sheets.jobs import Workers
 from symbayes.classroom.sheets.sheet import Sheet
 
 COIN = r"""statement = 'Of \var{n} tosses, \var{k} show heads and \var{n - k} show tails.'
