@@ -64,9 +64,9 @@ Spans = tuple[Inline | Styled, ...]
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Words, with terms and short equations set in the line."""
+    """Plain text, with terms and short equations set in the line."""
 
-    parts: Spans
+    parts: tuple[Inline, ...]
 
 
 @dataclass(frozen=True)

@@ -110,6 +110,7 @@ def _atom(token: str, tokens: Tokens, size: float) -> float:
         case "frame":
             return _argument(tokens, size) + record.width
         case "words":
-            return size * text_width("".join(tokens.until()).lstrip("*{")) + record.width
+            letters = "".join(iter(lambda: tokens.pop() or "}", "}")).lstrip("*{")
+            return size * text_width(letters) + record.width
     is_spaced = size == 1 or record.shape == "large"
     return size * record.width + record.space * is_spaced

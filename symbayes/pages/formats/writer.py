@@ -26,6 +26,7 @@ from symbayes.pages.prose.blocks import (
     Quotation,
     Title,
     Verbatim,
+    Words,
     unstyled,
 )
 from symbayes.pages.prose.read import read
@@ -105,7 +106,7 @@ class PageWriter(ABC):
 
     def block(self, block: Block | ProseBlock) -> str:
         match block:
-            case Paragraph(parts):
+            case Paragraph(parts) | Words(parts):
                 return self.paragraph(self.run(parts))
             case Equations(lines):
                 return self.equations(block) if lines else ""

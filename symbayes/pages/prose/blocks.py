@@ -8,10 +8,15 @@ from dataclasses import dataclass
 from itertools import chain
 
 from symbayes.kernel.terms import Term
-from symbayes.pages.page import Cell, Grid, Inline, Paragraph, Spans, Styled
+from symbayes.pages.page import Cell, Grid, Inline, Spans, Styled
 from symbayes.printing.maths.text import as_plain_text
 from symbayes.printing.maths.typed import Typed
 from symbayes.printing.text import text
+
+
+@dataclass(frozen=True)
+class Words:
+    parts: Spans
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,10 @@ class Quotation:
     passage: Passage
 
 
-ProseBlock = Paragraph | Title | Display | Verbatim | Items | Quotation | Grid
+ProseBlock = Words | Title | Display | Verbatim | Items | Quotation | Grid
 Passage = tuple[ProseBlock, ...]
 Piece = Inline | Styled | ProseBlock  # a block among spans cuts their paragraph in two
-NEW_LINE = Paragraph(())
+NEW_LINE = Words(())
 _NUMBER = re.compile(r"(?<![^\W\d_])(?<![_^\d])(?<![_^]\()\d")  # not the 1 of x_1 or H1
 
 

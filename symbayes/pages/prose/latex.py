@@ -9,7 +9,7 @@ from typing import Protocol
 
 from symbayes.kernel.errors import InputError, did_you_mean
 from symbayes.pages.counters import in_letters, in_roman
-from symbayes.pages.page import Paragraph, Spans, Style, Styled
+from symbayes.pages.page import Spans, Style, Styled
 from symbayes.pages.prose.blocks import (
     NEW_LINE,
     Display,
@@ -19,6 +19,7 @@ from symbayes.pages.prose.blocks import (
     Quotation,
     Title,
     Verbatim,
+    Words,
     table,
 )
 from symbayes.pages.prose.scan import closing_brace, scan, split
@@ -112,7 +113,7 @@ def command(name: str, arguments: Sequence[str], reader: ProseReader) -> Sequenc
         case [inside] if name in _SECTIONS:
             return [Title(reader.spans(inside), _SECTIONS.index(name) + 1)]
         case [inside] if name == "caption":
-            return [Paragraph(reader.spans(inside))]
+            return [Words(reader.spans(inside))]
         case [_] if name == "label":  # it prints nothing, and a reference to it is refused
             return []
         case [letter] if name in _ACCENTS and re.fullmatch(r"\\i|[a-zA-Z]", letter):
@@ -187,10 +188,10 @@ def _list(name: str, body: str, reader: ProseReader) -> Sequence[Piece]:
         else:
             mark = (label(number) if label else f"{number}." if name == "enumerate" else "•",)
         first, *rest = reader.passage(item) or [NEW_LINE]
-        if isinstance(first, Paragraph):
-            blocks += [Paragraph((*mark, " ", *first.parts)), *rest]
+        if isinstance(first, Words):
+            blocks += [Words((*mark, " ", *first.parts)), *rest]
         else:
-            blocks += [Paragraph(mark), first, *rest]
+            blocks += [Words(mark), first, *rest]
     return blocks
 
 

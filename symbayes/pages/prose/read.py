@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from symbayes.kernel.errors import InputError
-from symbayes.pages.page import Cell, Paragraph, Spans, Styled
+from symbayes.pages.page import Cell, Spans, Styled
 from symbayes.pages.prose import latex
 from symbayes.pages.prose.blocks import (
     NEW_LINE,
@@ -23,6 +23,7 @@ from symbayes.pages.prose.blocks import (
     Quotation,
     Title,
     Verbatim,
+    Words,
     table,
     unstyled,
 )
@@ -221,7 +222,7 @@ class _Reader:
         for piece in self._pieces(node.children):
             if isinstance(piece, Display):
                 spans += (Typed(piece.maths),)
-            elif isinstance(piece, Paragraph | Title):
+            elif isinstance(piece, Words | Title):
                 spans += (" ", *piece.parts)
             elif isinstance(piece, ProseBlock):
                 typed = next((x for x, held in self._held if piece in held), "")
@@ -254,7 +255,7 @@ def _paragraphs(pieces: Iterable[Piece]) -> Iterator[ProseBlock]:
             spans += (piece,) if spans or not is_blank else ()
             continue
         if spans:
-            yield Paragraph(spans)
+            yield Words(spans)
         if piece != NEW_LINE:
             yield piece
         spans = ()

@@ -42,12 +42,12 @@ ACCENTS |= {"tilde": "\u0303", "widetilde": "\u0303", "vec": "\u20d7", "dot": "\
 ACCENTS |= {"ddot": "\u0308", "check": "\u030c"}
 
 _SIGNS = """
-    leq≤ geq≥ neq≠ lt< gt> dots… ddots⋱ cong≅ dotsc… dotsb⋯ iint∬ rightarrow→ lnot¬ land∧ lor∨
-    varnothing∅ lbrace{ rbrace} lfloor⌊ rfloor⌋ lceil⌈ rceil⌉ prime′ star⋆ bullet• bot⊥ varphiφ
-    varrhoρ varpiϖ oplus⊕ otimes⊗ nmid∤ not¬ Longrightarrow⟹ Longleftarrow⟸ Longleftrightarrow⟺
-    longrightarrow⟶ longleftarrow⟵ uparrow↑ downarrow↓ triangleq≜ doteq≐ lesssim≲ gtrsim≳ succ≻
-    prec≺ succeq⪰ preceq⪯ subsetneq⊊ ni∋ complement∁ parallel∥ nsim≁ therefore∴ because∵ dagger†
-    triangle△ square□ odot⊙ diamond⋄ && ## $$ {{ }}
+    leq≤ geq≥ leqslant≤ geqslant≥ neq≠ lt< gt> dots… ddots⋱ cong≅ dotsc… dotsb⋯ iint∬ rightarrow→
+    lnot¬ land∧ lor∨ varnothing∅ lbrace{ rbrace} lfloor⌊ rfloor⌋ lceil⌈ rceil⌉ prime′ star⋆ bullet•
+    bot⊥ varphiφ varrhoρ varpiϖ oplus⊕ otimes⊗ nmid∤ not¬ Longrightarrow⟹ Longleftarrow⟸
+    Longleftrightarrow⟺ longrightarrow⟶ longleftarrow⟵ uparrow↑ downarrow↓ triangleq≜ doteq≐
+    lesssim≲ gtrsim≳ succ≻ prec≺ succeq⪰ preceq⪯ subsetneq⊊ ni∋ complement∁ parallel∥ nsim≁
+    therefore∴ because∵ dagger† triangle△ square□ odot⊙ diamond⋄ && ## $$ {{ }}
 """
 _RELATIONS = "ne≠ le≤ ge≥ in∈ notin∉ sim∼ approx≈ propto∝ to→"
 _FUNCTIONS = "ln tan arcsin arccos sinh cosh tanh arg Pr gcd cot sec csc lg dim deg limsup liminf"
