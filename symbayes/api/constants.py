@@ -11,14 +11,13 @@ from functools import lru_cache
 from symbayes.api.model import Model, Settings, placed
 from symbayes.kernel.errors import InputError, Place
 from symbayes.kernel.model.folding import constant, is_constant
-from symbayes.kernel.terms import Label, Name, Num, Term, call, head, num, walk
+from symbayes.kernel.terms import Label, Name, Num, Term, call, has_question, head, num, walk
 from symbayes.language.notation.parse import Origin, parse_expression
 from symbayes.language.problems.choices import Choices
 from symbayes.language.problems.exhibits import Exhibit
 from symbayes.language.problems.file import ProblemFile, Setting
 from symbayes.language.problems.schema import VALUES
 from symbayes.language.resolution.statements import Define
-from symbayes.language.resolution.vocabulary import has_question
 from symbayes.pages.prose.latex import maths_spans
 from symbayes.printing.latex import latex
 from symbayes.printing.numerals import digits

@@ -15,8 +15,9 @@ from symbayes.classroom.marking.marks import Marks, Progress, Responses, mark_ro
 from symbayes.classroom.marking.paper import Paper, tasks_of
 from symbayes.classroom.marking.responses import read_responses
 from symbayes.classroom.marking.tables import openpyxl, read_rows
-from symbayes.kernel.errors import Failed, InputError, SymbayesError
+from symbayes.kernel.errors import InputError, SymbayesError
 from symbayes.runtime import limits
+from symbayes.runtime.failures import Failed
 from symbayes.runtime.output import require_writable, save
 
 File = str | PathLike[str]

@@ -11,12 +11,14 @@ from typing import Any
 
 from symbayes.api.model import placed
 from symbayes.api.problem import Problem, from_file, load
-from symbayes.kernel.errors import Failed, InputError, Place, SymbayesError, naming
+from symbayes.kernel.errors import InputError, Place, SymbayesError
 from symbayes.language.problems.file import parse_problem
 from symbayes.language.problems.files import read_text
 from symbayes.language.problems.reader import Reader
 from symbayes.language.problems.sheet import ListedProblem, is_sheet, read_sheet
-from symbayes.runtime.watch import bounded, piece
+from symbayes.runtime.failures import Failed, naming
+from symbayes.runtime.timing import time_limit
+from symbayes.runtime.watchdog import piece
 
 Source = str | os.PathLike[str] | Problem
 
@@ -61,7 +63,7 @@ def select(*sources: Source | Iterable[Source], failed: Failed | None = None) ->
             found.items.append(_item(source))
             continue
         listing: Sequence[tuple[ListedProblem, Place | None]] = ()
-        with reading(path := os.fspath(source)), piece(path), bounded():
+        with reading(path := os.fspath(source)), piece(path), time_limit():
             if is_sheet(reader := Reader(text := read_text(path), path)):
                 file = read_sheet(reader)
                 found.inputs.append(Path(path))

@@ -15,17 +15,16 @@ from threading import Lock
 from symbayes.api.constants import Options, depends_on, fixed, options
 from symbayes.api.model import Model, placed
 from symbayes.api.problem import Problem, from_file
-from symbayes.kernel.balls import sign
+from symbayes.kernel.balls.signs import sign
 from symbayes.kernel.errors import InputError, SymbayesError
 from symbayes.kernel.model.folding import constant
-from symbayes.kernel.terms import Name, Term, head
+from symbayes.kernel.terms import Name, Term, has_question, head
 from symbayes.language.problems.choices import Choices, Variation
 from symbayes.language.problems.file import Entry, Part, ProblemFile
 from symbayes.language.resolution.statements import Define, Statement
-from symbayes.language.resolution.vocabulary import has_question
 from symbayes.printing.text import text
 from symbayes.runtime import limits
-from symbayes.runtime.watch import bounded
+from symbayes.runtime.timing import time_limit
 
 _PATIENCE = 1000  # candidates passed over in a row, before earlier numbers may come again
 _SIGNS = {"eq": (0,), "ne": (-1, 1), "lt": (-1,), "le": (-1, 0), "gt": (1,), "ge": (0, 1)}
@@ -99,7 +98,7 @@ def _constants(file: ProblemFile, values: Mapping[str, Term], terms: Iterable[Te
 
 
 def _options(file: ProblemFile, choices: Choices, values: Mapping[str, Term]) -> Options:
-    with placed(choices.place), bounded():
+    with placed(choices.place), time_limit():
         return options(_constants(file, values, choices.bounds), choices, {})
 
 
@@ -152,7 +151,7 @@ def _meets(file: ProblemFile, conditions: tuple[Entry, ...], values: Mapping[str
     """Plain conditions come first, so that they can keep a question from unsound numbers."""
     for condition in sorted(conditions, key=lambda entry: has_question(entry.term)):
         try:
-            with placed(condition.place), bounded():
+            with placed(condition.place), time_limit():
                 if has_question(condition.term):
                     model = Model(*_statements(file, values))
                 else:

@@ -10,10 +10,9 @@ from symbayes.api.constants import as_settings, defined, fixed
 from symbayes.api.model import placed
 from symbayes.api.problem import Problem
 from symbayes.kernel.errors import InputError, Place
-from symbayes.kernel.terms import Apply, Name, Term, Var, call, head
+from symbayes.kernel.terms import Apply, Name, Term, Var, call, has_question, head
 from symbayes.language.problems.file import Part, ProblemFile
 from symbayes.language.resolution.scope import Scope
-from symbayes.language.resolution.vocabulary import has_question
 from symbayes.pages.background import with_background
 from symbayes.pages.formats.writer import PageWriter
 from symbayes.pages.page import Block, Equations, Line, Page, Paragraph, Prose, separated
@@ -54,7 +53,7 @@ def _is_worded(file: ProblemFile) -> bool:
     return bool(file.statement or any(part.prompt for part in file.parts))
 
 
-def statement(problem: Problem, writer: PageWriter, *, is_integer: bool = True) -> str:
+def statement(problem: Problem, writer: PageWriter, *, is_whole: bool = True) -> str:
     """The problem in words; with none, its model, less the comments that may hold answers."""
     file = problem.file
     with placed(file.place):
@@ -63,7 +62,7 @@ def statement(problem: Problem, writer: PageWriter, *, is_integer: bool = True) 
             return writer.page([Prose(file.statement)])
         lines = _COMMENT.sub(lambda found: found[1] or "", file.model).splitlines()
         lines = [line for line in lines if line.strip()]
-        if len(lines) > LONG_MODEL and not is_integer:
+        if len(lines) > LONG_MODEL and not is_whole:
             lines[6:-4] = [f"... {len(lines) - 10:,} more lines ..."]
         return writer.verbatim(lines)
 

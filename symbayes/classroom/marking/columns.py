@@ -9,8 +9,9 @@ from statistics import median_high
 
 from symbayes.classroom.marking.exports import Column, Export, recognised
 from symbayes.classroom.marking.tables import Cell, Row
-from symbayes.kernel.errors import InputError, did_you_mean
+from symbayes.kernel.errors import InputError
 from symbayes.printing.text import printable
+from symbayes.runtime.failures import did_you_mean
 
 SKIP = "-"
 _TOP = 30  # rows, among which the header is

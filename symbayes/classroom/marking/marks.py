@@ -15,7 +15,8 @@ from symbayes.classroom.marking.exports import is_blank
 from symbayes.classroom.marking.paper import Paper, Task, Variant
 from symbayes.classroom.marking.responses import Response
 from symbayes.grading.judge import Judge
-from symbayes.kernel.errors import SymbayesError, explained
+from symbayes.kernel.errors import SymbayesError
+from symbayes.runtime.failures import explained
 
 BLANK = "blank"
 _MONTH = (

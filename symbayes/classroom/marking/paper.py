@@ -25,11 +25,12 @@ from symbayes.classroom.marking.quiz_text import (
 )
 from symbayes.classroom.marking.targets import Ungradable
 from symbayes.grading.judge import Judge
-from symbayes.kernel.errors import SymbayesError, naming
+from symbayes.kernel.errors import SymbayesError
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.terms import Label, Num, head, walk
 from symbayes.pages.formats.html import HtmlWriter
-from symbayes.runtime.watch import piece
+from symbayes.runtime.failures import naming
+from symbayes.runtime.watchdog import piece
 
 Variant = int | None  # its number, or None for a problem's own numbers
 SEARCHED = 100  # variants, where it is not known how many there were

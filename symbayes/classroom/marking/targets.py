@@ -12,8 +12,9 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import sympy
 
-from symbayes.kernel.balls import decimal, sign
+from symbayes.kernel.balls.signs import sign
 from symbayes.kernel.functions import Expr
+from symbayes.solvers.quadrature.digits import decimal
 
 QUIZ_DIGITS = 3
 # Reports of quizzes are read by these sentences, so their wording is a stored format.

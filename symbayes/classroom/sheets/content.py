@@ -123,7 +123,7 @@ def shown_exhibits(problem: api.Problem, parts: Sequence[int]) -> list[Exhibit]:
 
 def _exhibit(
     problem: api.Problem, exhibit: Exhibit, layout: Layout, writer: PageWriter
-) -> document.Exhibit:
+) -> document.WrittenExhibit:
     digits, is_figure = layout.digits or DIGITS, exhibit.kind != "table"
     alike = [x for x in shown_exhibits(problem, layout.parts) if (x.kind != "table") == is_figure]
     number = 1 + next(k for k, each in enumerate(alike) if each is exhibit)
@@ -132,14 +132,14 @@ def _exhibit(
         if not is_figure:
             body = writer.page([table(problem.model, exhibit, digits)])
             number += layout.tables_before
-            return document.Exhibit(False, number, shown, body=body)
+            return document.WrittenExhibit(False, number, shown, body=body)
         with figures.styled(layout.style):
             width = min(figures.WIDTH, layout.room * 11 / 72.27)
             drawn = figures.figure(problem.model, exhibit, digits, width)
             if layout.restyle is not None:
                 layout.restyle(drawn)
             images = {form: figures.saved(drawn, form) for form in FORMATS[layout.suffix].images}
-        return document.Exhibit(
+        return document.WrittenExhibit(
             True,
             number + layout.figures_before,
             shown,
@@ -153,7 +153,7 @@ def written(problem: api.Problem, layout: Layout) -> document.Exercise:
     """Every part is solved, even for a question sheet, but only what is to be shown is returned."""
     form, digits = FORMATS[layout.suffix], layout.digits or DIGITS
     writer, show = form.writer(layout.room), layout.show
-    parts: list[document.Part] = []
+    parts: list[document.WrittenPart] = []
     earlier: list[tuple[str, Result]] = []
     for position, number in enumerate(layout.parts, 1):
         part, label = problem.parts[number - 1], layout.label(position)
@@ -174,13 +174,15 @@ def written(problem: api.Problem, layout: Layout) -> document.Exercise:
         after = shown_exhibits(problem, [number]) if show == "solutions" else []
         exhibits = tuple(_exhibit(problem, each, layout, writer) for each in after)
         space = points(part.space or layout.space) if show == "questions" else 0
-        parts.append(document.Part(writer.words(label), asked, part.marks, space, steps, exhibits))
+        parts.append(
+            document.WrittenPart(writer.words(label), asked, part.marks, space, steps, exhibits)
+        )
     numbers = (call("eq", Name(name), value) for name, value in problem.values.items())
     return document.Exercise(
         layout.number,
         writer.words(problem.file.title),
         writer.words(problem.file.source) if show == "solutions" else "",
-        "" if show == "answers" else statement(problem, writer, is_integer=show == "questions"),
+        "" if show == "answers" else statement(problem, writer, is_whole=show == "questions"),
         writer.run(separated(numbers, ", ")) if show == "answers" else "",
         tuple(parts),
     )

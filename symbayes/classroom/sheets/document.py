@@ -15,7 +15,7 @@ SHOWS = ("questions", "answers", "solutions")
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class WrittenExhibit:
     """A table has a `body`. A figure has `images` by form, and `body` is its code or address."""
 
     is_figure: bool
@@ -28,7 +28,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
-class Part:
+class WrittenPart:
     """`steps` are the worked solution or the answer; a question sheet has none."""
 
     label: str
@@ -36,7 +36,7 @@ class Part:
     marks: Fraction | None
     space: float  # points
     steps: tuple[str, ...] = ()
-    exhibits: tuple[Exhibit, ...] = ()
+    exhibits: tuple[WrittenExhibit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Exercise:
     source: str
     statement: str
     values: str
-    parts: tuple[Part, ...]
+    parts: tuple[WrittenPart, ...]
 
     @property
     def marks(self) -> Fraction | None:
@@ -81,7 +81,7 @@ class Document:
     copies: tuple[Copy, ...]
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[WrittenPart]:
         return [part for copy in self.copies for each in copy.problems for part in each.parts]
 
     @property

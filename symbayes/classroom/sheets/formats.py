@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from symbayes.classroom.sheets import docx, pdf
-from symbayes.classroom.sheets.document import Document, Exhibit
+from symbayes.classroom.sheets.document import Document, WrittenExhibit
 from symbayes.classroom.sheets.templating import fill
 from symbayes.language.problems.sheet import SheetSettings
 from symbayes.pages.formats.html import HtmlWriter
@@ -38,13 +38,17 @@ class Format:
     require: Callable[[], object] = lambda: None
 
 
-def _with_figures(document: Document, body: Callable[[Exhibit, int | None], str]) -> Document:
+def _with_figures(
+    document: Document, body: Callable[[WrittenExhibit, int | None], str]
+) -> Document:
     """The document, with a body for each figure, from the figure and the number of its variant."""
 
-    def placed(variant: int | None, each: Exhibit) -> Exhibit:
+    def placed(variant: int | None, each: WrittenExhibit) -> WrittenExhibit:
         return replace(each, body=body(each, variant)) if each.is_figure else each
 
-    copies = (changed(copy, Exhibit, partial(placed, copy.variant)) for copy in document.copies)
+    copies = (
+        changed(copy, WrittenExhibit, partial(placed, copy.variant)) for copy in document.copies
+    )
     return replace(document, copies=tuple(copies))
 
 
@@ -52,7 +56,7 @@ def _address(data: bytes, kind: str) -> str:
     return f"data:{kind};base64,{b64encode(data).decode()}"
 
 
-def _name(figure: Exhibit, variant: int | None) -> str:
+def _name(figure: WrittenExhibit, variant: int | None) -> str:
     return f"figure-{figure.number}{f'-variant-{variant}' if variant else ''}.svg"
 
 
@@ -68,7 +72,7 @@ def _markdown(document: Document, settings: SheetSettings, out: Path) -> Files:
     """GitHub shows no image that is inside a Markdown file, so figures go in a folder beside it."""
     folder, found = out.with_name(f"{out.stem}-figures"), {}
 
-    def linked(figure: Exhibit, variant: int | None) -> str:
+    def linked(figure: WrittenExhibit, variant: int | None) -> str:
         found[folder / _name(figure, variant)] = figure.images["svg"]
         return quote(f"{folder.name}/{_name(figure, variant)}")
 
@@ -100,7 +104,7 @@ def _html(document: Document, settings: SheetSettings, out: Path) -> Files:
 def _pdf(document: Document, settings: SheetSettings, out: Path) -> Files:
     images: dict[str, bytes] = {}
 
-    def linked(figure: Exhibit, variant: int | None) -> str:
+    def linked(figure: WrittenExhibit, variant: int | None) -> str:
         images[_name(figure, variant)] = figure.images["svg"]
         return _name(figure, variant)
 
@@ -111,7 +115,7 @@ def _pdf(document: Document, settings: SheetSettings, out: Path) -> Files:
 def _docx(document: Document, settings: SheetSettings, out: Path) -> Files:
     vectors: dict[bytes, bytes] = {}
 
-    def embedded(figure: Exhibit, _: int | None) -> str:
+    def embedded(figure: WrittenExhibit, _: int | None) -> str:
         vectors[figure.images["png"]] = figure.images["svg"]
         return _address(figure.images["png"], "image/png")
 

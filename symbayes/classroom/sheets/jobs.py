@@ -18,10 +18,11 @@ from typing import Any, TypeVar
 from symbayes.api.problem import Problem, from_file
 from symbayes.api.variants import Picks, describe, with_picks
 from symbayes.classroom.sheets.content import Layout
-from symbayes.kernel.errors import Failed, SymbayesError, naming
+from symbayes.kernel.errors import SymbayesError
 from symbayes.language.problems.file import parse_problem
+from symbayes.runtime.failures import Failed, naming
 from symbayes.runtime.limits import Limits, current, limits
-from symbayes.runtime.watch import piece
+from symbayes.runtime.watchdog import piece
 from symbayes.runtime.worker import Worker
 
 T = TypeVar("T")

@@ -20,11 +20,12 @@ from symbayes.classroom.exhibits.figures import Restyle
 from symbayes.classroom.sheets import content, jobs, quiz, templating
 from symbayes.classroom.sheets.document import SHOWS, Copy, Document, Show
 from symbayes.classroom.sheets.formats import FORMATS, Files
-from symbayes.kernel.errors import Failed, InputError
+from symbayes.kernel.errors import InputError
 from symbayes.language.problems.sheet import sheet_settings
 from symbayes.pages.page import Prose
 from symbayes.pages.prose.read import read
 from symbayes.runtime import output
+from symbayes.runtime.failures import Failed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,9 +8,10 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from symbayes.kernel.errors import InputError, did_you_mean
+from symbayes.kernel.errors import InputError
 from symbayes.language.notation.source import SourceFile
 from symbayes.runtime import limits
+from symbayes.runtime.failures import did_you_mean
 
 MB = 10**6
 

@@ -10,8 +10,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, fields
 from typing import Any, TypeVar
 
-from symbayes.kernel.errors import InputError, Place, did_you_mean
+from symbayes.kernel.errors import InputError, Place
 from symbayes.language.problems.positions import Path
+from symbayes.runtime.failures import did_you_mean
 
 K = TypeVar("K")
 Test = Callable[[Any], object]

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
-from symbayes.kernel.errors import InputError, did_you_mean
+from symbayes.kernel.errors import InputError
 from symbayes.pages.counters import in_letters, in_roman
 from symbayes.pages.page import Spans, Style, Styled
 from symbayes.pages.prose.blocks import (
@@ -26,6 +26,7 @@ from symbayes.pages.prose.scan import closing_brace, scan, split
 from symbayes.printing.maths.commands import COMMANDS, ENVIRONMENTS
 from symbayes.printing.maths.respelling import DISPLAYS
 from symbayes.printing.maths.typed import checked
+from symbayes.runtime.failures import did_you_mean
 
 SAFE_LINK = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
 

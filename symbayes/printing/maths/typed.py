@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from symbayes.kernel.errors import InputError, did_you_mean
+from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import Term
 from symbayes.printing.breaks import AT_SUM, break_lines, chunks
 from symbayes.printing.escape import MATHS, escape
@@ -15,6 +15,7 @@ from symbayes.printing.maths.tokens import TOKEN, environment_of, nesting
 from symbayes.printing.maths.typst import typst_maths
 from symbayes.printing.measure import width
 from symbayes.printing.text import printable
+from symbayes.runtime.failures import did_you_mean
 
 _MATHJAX_ONLY = {r"\lt": "<", r"\gt": ">"}
 _SIGNS = {"+", "-", "=", r"\approx", r"\propto", r"\le", r"\ge", r"\times", r"\cdot"}
