@@ -96,6 +96,7 @@ def _plainer(maths: str) -> str:
                 tokens[start], tokens[k] = "{(", ")}"
     maths = "".join(tokens).replace(r"\begin{aligned}", r"\begin{array}{ll}")
     maths = maths.replace(r"\end{aligned}", r"\end{array}").replace(r"\smallint", r"\int")
+    maths = re.sub(r"\\[td]binom", r"\\binom", maths)  # pandoc knows only the one size
     return _OPENING.sub(lambda found: found[0] + _NOTHING, maths)
 
 

@@ -1,0 +1,3 @@
+"""Typst maths."""
+
+from symbayes.printing.maths.typst import typst_maths as typst_maths  # moved
