@@ -1,20 +1,17 @@
-"""The named distributions. Each is one `Family` in `discrete` or `continuous`."""
+"""The named distributions. Each is one `Family` in `catalogue`."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
 from symbayes.kernel.errors import InputError
-from symbayes.kernel.families import continuous, discrete
+from symbayes.kernel.families import catalogue
 from symbayes.kernel.families.record import Family as Family
 from symbayes.kernel.families.record import Parameter
 from symbayes.kernel.terms import Label, Term
 
 FAMILIES: Mapping[str, Family] = {
-    name: record
-    for module in (discrete, continuous)
-    for name, record in vars(module).items()
-    if isinstance(record, Family)
+    name: record for name, record in vars(catalogue).items() if isinstance(record, Family)
 }
 
 

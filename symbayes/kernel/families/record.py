@@ -50,10 +50,6 @@ class Parameter:
     alternatives: Mapping[str, Alternative] = field(default_factory=dict)  # by keyword
 
 
-def shape_parameter(name: str = "shape") -> Parameter:
-    return Parameter(name, "shape", positive)
-
-
 @dataclass(frozen=True)
 class Family:
     """The functions take the parameters, in order, after anything else that is noted."""

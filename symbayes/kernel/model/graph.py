@@ -15,11 +15,10 @@ from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, lift
 from symbayes.kernel.functions import Expr
-from symbayes.kernel.model.ancestors import ancestors
 from symbayes.kernel.model.domains import Domain, knowing, of_set
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import at_own, name_of, value_of
-from symbayes.kernel.model.nodes import Node, as_assignment
+from symbayes.kernel.model.nodes import Node, ancestors, as_assignment
 from symbayes.kernel.model.reading import ModelReading
 from symbayes.kernel.terms import Label, Name, Num, Range, Term, Var, as_integer, call, conjuncts
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from symbayes.kernel import families
 from symbayes.kernel.evaluation.arithmetic import as_term, is_known
 from symbayes.kernel.families import FAMILIES
-from symbayes.kernel.families.formulas import dirichlet, multinomial
+from symbayes.kernel.families.catalogue import dirichlet, multinomial
 from symbayes.kernel.model.folding import constant, fold, folded, is_constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.terms import (

@@ -1,18 +1,18 @@
-"""A draw: its variables, and its distribution in each case."""
+"""A draw, with its distribution in each case; and the walk from draws to their ancestors."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 
 from symbayes.kernel.caching import remembered
-from symbayes.kernel.errors import Place
+from symbayes.kernel.errors import InputError, Place, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, is_known
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import Domain as Domain  # moved
 from symbayes.kernel.model.folding import constant, folded
-from symbayes.kernel.model.names import at_own
+from symbayes.kernel.model.names import at_own, name_of
 from symbayes.kernel.terms import (
     FALSE,
     ONE,
@@ -26,6 +26,9 @@ from symbayes.kernel.terms import (
     kept_on_term,
     prob,
 )
+
+LONGEST = 50_000  # steps of a chain that are gone through one by one
+LONGEST_SYMBOLIC = 50  # a walk from x[n] that has not ended after so many steps never will
 
 
 @dataclass(frozen=True)
@@ -156,3 +159,39 @@ def value_given(event: Term, subject: type[Term]) -> tuple[Term, Term] | None:
         if isinstance(side, subject) and side.variables and not value.variables:
             return side, value
     return None
+
+
+def ancestors(
+    node_of: Callable[[Var], Node], variables: Iterable[Var], fixed: Mapping[Term, Term]
+) -> list[Var]:
+    """Depth first, on a stack of its own, since a chain may be longer than Python's."""
+    done: dict[Var, None] = {}
+    path: dict[Var, Node] = {}
+    stack = [iter(variables)]
+    while stack:
+        for variable in stack[-1]:
+            if variable not in done and variable not in fixed:
+                _check_path(path, variable)
+                node = path[variable] = node_of(variable)
+                stack.append(iter(node.parents_under(fixed) if fixed else node.parents))
+                break
+        else:
+            stack.pop()
+            if path:
+                variable, node = path.popitem()
+                done |= dict.fromkeys((variable,) if node.is_separable else node.targets)
+    return list(done)
+
+
+def _check_path(path: Mapping[Var, Node], variable: Var) -> None:
+    if variable in path:
+        names = " and ".join(map(name_of, list(path)[list(path).index(variable) :]))
+        mend = "Let one of them be drawn first, or state the probabilities as facts."
+        raise InputError(
+            f"{names} depend on each other in a cycle", mend, path[variable].cases[0].place
+        )
+    if variable.names and len(path) > LONGEST_SYMBOLIC:
+        raise Unsupported(f"{variable.name} depends on a symbolic number of others")
+    if len(path) > LONGEST:
+        cause = f"{variable.name} is a chain of more than the limit of {LONGEST:,} steps"
+        raise Unsupported(cause, "If every step is alike, make the length a symbol.")

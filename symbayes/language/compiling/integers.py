@@ -25,8 +25,7 @@ from symbayes.kernel.terms import (
     head,
 )
 from symbayes.language.resolution.family_words import check_arguments
-from symbayes.language.resolution.lines import targets_of, value_of
-from symbayes.language.resolution.statements import Define, Statement
+from symbayes.language.resolution.statements import Define, Statement, targets_of, value_of
 
 Lines = Mapping[str, Sequence[Statement]]  # those that declare each name
 Possible = Callable[[Term], Sequence[Value] | None]  # the values of a quantity, if they are few

@@ -14,12 +14,11 @@ from symbayes.kernel.factors.cells import Weights
 from symbayes.kernel.facts.propositions import Open
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.ancestors import ancestors
 from symbayes.kernel.model.domains import Domain, knowing, of_set
 from symbayes.kernel.model.folding import is_constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Node
+from symbayes.kernel.model.nodes import Node, ancestors
 from symbayes.kernel.terms import Over, Range, Term, Var, call
 from symbayes.language.compiling import supports, symbols
 from symbayes.language.compiling.draws import Draws

@@ -20,9 +20,17 @@ from symbayes.kernel.model.laws import membership
 from symbayes.kernel.model.reading import Declared
 from symbayes.kernel.terms import FALSE, Over, Term, Var, both, conjuncts, fresh, substitute
 from symbayes.language.compiling.unfold import Unfolder
-from symbayes.language.resolution.lines import split_target, targets_of
 from symbayes.language.resolution.rewriting import rewritten
-from symbayes.language.resolution.statements import Assume, Define, Draw, Implied, Statement, Symbol
+from symbayes.language.resolution.statements import (
+    Assume,
+    Define,
+    Draw,
+    Implied,
+    Statement,
+    Symbol,
+    name_and_indices,
+    targets_of,
+)
 
 
 def normalisers(statements: Sequence[Statement], taken: Iterable[str]) -> dict[Draw, str]:
@@ -30,7 +38,7 @@ def normalisers(statements: Sequence[Statement], taken: Iterable[str]) -> dict[D
     names: dict[Draw, str] = {}
     for line in statements:
         if isinstance(line, Draw) and line.distribution.head == "Proportional":
-            name = "Z_" + split_target(line.targets[0])[0]
+            name = "Z_" + name_and_indices(line.targets[0])[0]
             names[line] = fresh(name, [*taken, *names.values()])
     return names
 
@@ -66,7 +74,7 @@ def declarations(
 def _ranges(lines: Sequence[Symbol], terms: Unfolder) -> tuple[dict[str, Domain], Assumptions]:
     symbols, assumed, items = {}, Assumptions(), {}
     for line in lines:
-        (name, index), members = split_target(line.target), terms.ground(line.domain)
+        (name, index), members = name_and_indices(line.target), terms.ground(line.domain)
         if index:
             indices = tuple(map(constant.expression, index))
             items[sympy.Symbol(name)] = indices, _span_of_items(line, members)
@@ -113,7 +121,7 @@ def with_values(statements: Sequence[Statement], values: Mapping[str, Term]) -> 
     """The lines in which some symbols or constants have these values."""
     changed: dict[int | str, Statement] = {}
     for position, line in enumerate(statements):
-        name = split_target(targets_of(line)[0])[0] if isinstance(line, Define | Symbol) else ""
+        name = name_and_indices(targets_of(line)[0])[0] if isinstance(line, Define | Symbol) else ""
         if name not in values:
             changed[position] = rewritten(line, lambda term: substitute(term, values))
         elif isinstance(line, Define):

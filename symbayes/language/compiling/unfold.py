@@ -47,8 +47,14 @@ from symbayes.kernel.terms import (
 from symbayes.language.compiling.extents import Extents
 from symbayes.language.compiling.integers import between_fixed_ends, rounded_inwards
 from symbayes.language.compiling.lists import over_whole
-from symbayes.language.resolution.lines import split_target, targets_of
-from symbayes.language.resolution.statements import Define, Draw, Statement, Symbol
+from symbayes.language.resolution.statements import (
+    Define,
+    Draw,
+    Statement,
+    Symbol,
+    name_and_indices,
+    targets_of,
+)
 
 MAX_PLATE = 50_000  # a longer indexed variable is never written out item by item
 _LITERALS = frozenset([Num, Label])
@@ -62,7 +68,7 @@ class Unfolder(ABC):
         declaring: dict[str, list[Statement]] = defaultdict(list)
         for statement in statements:
             for target in targets_of(statement):
-                declaring[split_target(target)[0]].append(statement)
+                declaring[name_and_indices(target)[0]].append(statement)
         self.lines: Final = MappingProxyType({name: tuple(x) for name, x in declaring.items()})
         self._start(Assumptions())
         self._open: list[Var] = []
@@ -113,12 +119,14 @@ class Unfolder(ABC):
         return any(is_drawn)
 
     def target(self, statement: Statement, name: str) -> tuple[Term, ...]:
-        return next(i for n, i in map(split_target, targets_of(statement)) if n == name)
+        return next(i for n, i in map(name_and_indices, targets_of(statement)) if n == name)
 
     def _patterns(self, name: str) -> list[tuple[Statement, tuple[Term, ...]]]:
         """The indices with which each line declares the name. One line may have several items."""
         lines = {id(line): line for line in self.lines.get(name, ())}.values()
-        targets = ((line, split_target(target)) for line in lines for target in targets_of(line))
+        targets = (
+            (line, name_and_indices(target)) for line in lines for target in targets_of(line)
+        )
         return [(line, index) for line, (own, index) in targets if own == name]
 
     def is_vector(self, name: str) -> bool:

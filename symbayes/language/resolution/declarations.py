@@ -9,7 +9,6 @@ from typing import Literal
 
 from symbayes.kernel.errors import InputError, Place
 from symbayes.kernel.terms import QUESTIONS, TRUE, Label, Name, Over, Term, conjuncts, head, walk
-from symbayes.language.resolution.lines import targets_of, value_of
 from symbayes.language.resolution.statements import (
     Define,
     Draw,
@@ -18,6 +17,8 @@ from symbayes.language.resolution.statements import (
     Ranged,
     Statement,
     Symbol,
+    targets_of,
+    value_of,
 )
 from symbayes.language.resolution.vocabulary import is_distribution, split_target
 from symbayes.runtime.failures import did_you_mean

@@ -17,11 +17,9 @@ from symbayes.kernel.terms import Name, Over, Term, Var, has_question, head
 from symbayes.language.resolution.calls import Calls
 from symbayes.language.resolution.declarations import Declarations
 from symbayes.language.resolution.joint import independently
-from symbayes.language.resolution.lines import targets_of, terms_of
-from symbayes.language.resolution.repeats import counted
 from symbayes.language.resolution.resolve import Resolver
 from symbayes.language.resolution.rewriting import renamed_apart, rewritten, with_indices_apart
-from symbayes.language.resolution.shorthand import written_out
+from symbayes.language.resolution.shorthand import counted, written_out
 from symbayes.language.resolution.statements import (
     Assume,
     Define,
@@ -31,6 +29,8 @@ from symbayes.language.resolution.statements import (
     Ranged,
     Statement,
     Symbol,
+    targets_of,
+    terms_of,
 )
 from symbayes.language.resolution.vocabulary import split_target
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from symbayes.kernel.errors import InputError
-from symbayes.kernel.terms import TRUE, Name, Term, Var, both, conjuncts, head, walk
+from symbayes.kernel.terms import TRUE, Name, Term, Var, both, call, conjuncts, head, num, walk
 from symbayes.language.resolution.statements import Define, Draw, Statement
 
 Definitions = dict[str, list[Term]]
@@ -107,3 +107,33 @@ def _used(laws: list[Term], definitions: Definitions) -> Iterator[Term]:
                 seen.add(node.name)
                 waiting += definitions.get(node.name, ())
                 yield Var(node.name)
+
+
+def counted(line: Statement) -> Statement:
+    """Uniform({red, red, blue}) is the table {red: 2/3, blue: 1/3}."""
+    if not isinstance(line, Draw):
+        return line
+    law = _counted(line.distribution, line)
+    return line if law is line.distribution else replace(line, distribution=law)
+
+
+def _counted(law: Term, line: Draw) -> Term:
+    kind, args = head(law), law.children
+    if kind == "within":
+        return law.map(lambda part: _counted(part, line))
+    if kind not in ("Uniform", "Proportional") or not args:
+        return law
+    members = args[-1]
+    while head(members) == "setminus":
+        members = members.children[0]
+    counts = Counter(members.children if head(members) == "set" else ())
+    if len(counts) == counts.total():
+        return law
+    if kind == "Proportional" or members is not args[-1]:
+        raise InputError(
+            "a member of this set is listed twice, and it is not clear whether it counts twice",
+            "List it once; or number the items, {1..5}, and define what each number stands for.",
+            line.place,
+        )
+    shares = (call("pair", x, num(count) / counts.total()) for x, count in counts.items())
+    return call("table", *shares)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from symbayes.kernel.errors import Place
-from symbayes.kernel.terms import TRUE, Range, Term, call
+from symbayes.kernel.terms import TRUE, Name, Range, Term, Var, call, head
 
 OTHERWISE = call("otherwise")
 CONSISTENT = call("consistent")  # that the facts can all hold, where it is not known when they do
@@ -83,3 +83,40 @@ class Ranged(Statement):
 
     target: Term
     domain: Term
+
+
+def targets_of(statement: Statement) -> tuple[Term, ...]:
+    """What the statement declares."""
+    if isinstance(statement, Draw):
+        return statement.targets
+    return (statement.target,) if isinstance(statement, Define | Symbol | Ranged) else ()
+
+
+def value_of(statement: Statement) -> Term | None:
+    """The value, range or distribution that the statement gives its targets."""
+    if isinstance(statement, Draw):
+        return statement.distribution
+    if isinstance(statement, Symbol | Ranged):
+        return statement.domain
+    return statement.value if isinstance(statement, Define) else None
+
+
+def terms_of(statement: Statement) -> tuple[Term, ...]:
+    """Every term in the statement, in a fixed order, ending with the sets of its plates."""
+    found = list(targets_of(statement))
+    if (value := value_of(statement)) is not None:
+        found.append(value)
+    if isinstance(statement, Draw):
+        found.append(statement.case)
+    elif isinstance(statement, Assume | Fact):
+        found.append(statement.relation)
+    elif isinstance(statement, Independent):
+        found += [*statement.members, *statement.given]
+    return (*found, *(domain for _, domain in statement.plates))
+
+
+def name_and_indices(target: Term) -> tuple[str, tuple[Term, ...]]:
+    """The name and the indices of a resolved variable or indexed symbol."""
+    base, *index = target.children if head(target) == "index" else (target,)
+    assert isinstance(base, Name | Var)
+    return base.name, tuple(index) or target.children

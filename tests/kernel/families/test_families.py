@@ -11,7 +11,7 @@ from scipy import stats
 from symbayes.kernel import families
 from symbayes.kernel.evaluation.arithmetic import lift
 from symbayes.kernel.families import FAMILIES
-from symbayes.kernel.families.formulas import dirichlet, multinomial
+from symbayes.kernel.families.catalogue import dirichlet, multinomial
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.terms import Label, call, num
 from symbayes.solvers.quadrature.digits import evalf
