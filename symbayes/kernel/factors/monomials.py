@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
@@ -22,7 +22,7 @@ from symbayes.kernel.evaluation.evaluator import Compiled
 from symbayes.kernel.factors.cells import Axis, Key
 from symbayes.kernel.factors.factor import Factor, Factors
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.terms import Term
+from symbayes.kernel.terms import Term, fresh
 
 Base = tuple[Expr, Expr]  # (b, m) stands for b^m
 Monomial = tuple[Value, Mapping[Base, Value]]  # a number, and the exponent of each base
@@ -58,11 +58,15 @@ class Parametric:
                 return None
             if cell[0]:
                 cells[key] = cell
-        return Parametric._of_cells(scope, cells, x, assumed)
+        return Parametric._of_cells(scope, cells, x, assumed, factors.domains)
 
     @staticmethod
     def _of_cells(
-        scope: tuple[str, ...], cells: Mapping[Key, Monomial], x: Expr, assumed: Assumptions
+        scope: tuple[str, ...],
+        cells: Mapping[Key, Monomial],
+        x: Expr,
+        assumed: Assumptions,
+        taken: Collection[str],
     ) -> Parametric:
         bases = {base for _, powers in cells.values() for base in powers}
         inside = [base for base in bases if x in symbols_in(base[0]) | symbols_in(base[1])]
@@ -72,7 +76,7 @@ class Parametric:
             found = {powers.get(base, 0) for _, powers in cells.values()}
             body[base] = min(found)
             if len(found) > 1:
-                names[base] = f"#e{len(names)}"
+                names[base] = fresh(f"#e{len(names)}", taken)
                 body[base] = sympy.Symbol(names[base])
                 is_integer = all(isinstance(exponent, int) for exponent in found)
                 between = Span(lift(min(found)), lift(max(found)), is_integer=is_integer)

@@ -92,6 +92,8 @@ def _covered(pieces: Sequence[Piece], x: Expr, span: Span, assumed: Assumptions)
         require(are_integers or not is_sum, "the limits of a sum are not integers")
         are_finite = not any(may_be_infinite(piece.value) for piece in group)
         require(are_finite or len(group) == 1, "an integrand is split into parts that diverge")
+        is_condition = are_finite or equal(truth * truth, truth, assumed)
+        require(is_condition, "the guard of an infinite piece is not 0 or 1")
         for piece in group:
             value = _total(piece.method, piece.body, Extent(x, low, high, known, is_sum))
             require(equal(value, piece.value, known), "the method gives another value")
@@ -179,7 +181,7 @@ class Antiderivative(Method):
         return self._increase(at)
 
     def _increase(self, at: Extent) -> Expr:
-        at.constant(self.size)
+        at.constant(self.size, *self.primitive.atoms(fn.Binder))  # a sum could hide a pole
         require(is_smooth(self.primitive, at.x, at.here), "the antiderivative is not smooth")
         top, bottom = (
             put(self.primitive, {at.x: end})

@@ -238,6 +238,14 @@ def test_one_integral_for_all_the_cells():
         alone(replace(move, formula=call("div", e - 1, (e - 1) * (e + 1))), k=TWO)
 
 
+def test_the_symbol_for_an_exponent_captures_no_variable():
+    e, wrong = Name("#e0"), table("k", [fmpq(1, 3), fmpq(1, 5)])
+    pieces = {(): of_power(2 * sympy.Symbol(e.name))}
+    move = IntegrateParametric("t", UNIT, (t**k, t**e), wrong, pieces, ONE / (e * 2 + 1))
+    with refused("the pieces do not add up to the integrand"):
+        alone(move, k=TWO, **{e.name: UNIT})
+
+
 def test_a_new_name_for_a_total():
     move = Introduce("u", upto(4, 2), (call("le", y + x, num(3)),), call("le", u, num(3)), x + y)
     alone(move, x=TWO, y=TWO)

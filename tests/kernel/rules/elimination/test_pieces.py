@@ -99,6 +99,15 @@ def test_parts_that_diverge_do_not_add_up():
         integral(1, 0, 1, up, down)
 
 
+def test_an_infinity_is_not_multiplied_by_what_may_be_zero():
+    def scaled(guard):
+        return integral(guard / x, 0, 1, piece(0, 1, 1 / x, oo, Diverges(0), guard))
+
+    assert scaled(fn.Positive(a)) == oo * fn.Positive(a)
+    with refused("the guard of an infinite piece is not 0 or 1"):
+        scaled(a)
+
+
 def test_a_value_does_not_divide_by_what_may_be_zero():
     method = Antiderivative(1 / a, log(1 + a * x))
     claim = (integral, 0, 1, 1 / (1 + a * x), log(1 + a) / a, method)
@@ -153,6 +162,13 @@ def test_an_antiderivative_is_finite_and_smooth():
         alone(integral, -1, 1, 1 / x**2, -2, method)
     with refused("the antiderivative is infinite at a limit"):
         alone(integral, 0, 1, 1 / x**2, -1, method)
+
+
+def test_a_pole_cannot_hide_in_a_sum():
+    j = sympy.Symbol("j")
+    method = Antiderivative(ONE, -fn.Series(1 / x, j, ONE, ONE))
+    with refused("what is taken for a constant depends on the variable"):
+        alone(integral, -1, 1, 1 / x**2, -2, method)
 
 
 def test_a_limit_that_depends_on_a_sign():
