@@ -7,11 +7,9 @@ from sympy import S
 from sympy.integrals.rationaltools import ratint
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.asymptotics import Unclear, limit
 from symbayes.kernel.algebra.calculus import derivative
-from symbayes.kernel.algebra.divisors import is_smooth
 from symbayes.kernel.algebra.products import is_zero, simplify
-from symbayes.kernel.algebra.values import exp, holds_any, is_infinite, linear, power, put
+from symbayes.kernel.algebra.values import exp, holds_any, linear, power, put
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.pieces import Antiderivative, Piece
 from symbayes.solvers.integration.integrands import Integrand, LinearFactor, shape_of
@@ -22,17 +20,7 @@ MAX_RATIONAL_DEGREE, MAX_DEGREE_IN_SYMBOLS, MAX_DEGREE_BY_PARTS = 14, 5, 60
 
 def by_antiderivative(shape: Integrand) -> list[Piece] | None:
     found = antiderivative(shape)
-    if found is None or not is_smooth(found, shape.x, shape.here):
-        return None
-    try:
-        top = limit(found, shape.x, shape.high, -1, shape.assumed)
-        bottom = limit(found, shape.x, shape.low, 1, shape.assumed)
-    except Unclear:
-        return None
-    if is_infinite(top) or is_infinite(bottom):
-        return None
-    method = Antiderivative(shape.constant, found)
-    return [shape.piece(shape.constant, shape.varying, top - bottom, method)]
+    return None if found is None else shape.by_primitive(Antiderivative, found)
 
 
 def antiderivative(shape: Integrand) -> Expr | None:
@@ -137,9 +125,9 @@ def _by_parts(shape: Integrand) -> Expr | None:
 
 
 def _indefinite(body: Expr, shape: Integrand) -> Expr | None:
-    inner = shape_of(body, shape.x, shape.low, shape.high, shape.assumed, is_integer=False)
+    inner = shape_of(body, shape)
     found = antiderivative(inner)
-    return None if found is None else inner.constant * found
+    return None if found is None else inner.size * found
 
 
 def _trigonometric(shape: Integrand) -> Expr | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy
@@ -12,7 +13,7 @@ from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, divergences, may_only_cancel
-from symbayes.kernel.algebra.calculus import derivative, doubt
+from symbayes.kernel.algebra.calculus import doubt
 from symbayes.kernel.algebra.cases import (
     cases,
     guard,
@@ -26,9 +27,10 @@ from symbayes.kernel.algebra.products import SHORT_SUM, simplify
 from symbayes.kernel.algebra.sequences import by_residue
 from symbayes.kernel.algebra.values import Span, holds_any, is_infinite, put
 from symbayes.kernel.clock import tick
-from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.errors import Rejected, Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.rules.elimination.impulses import positions, spikes
+from symbayes.kernel.rules.elimination.identities import Extent
+from symbayes.kernel.rules.elimination.impulses import spikes
 from symbayes.kernel.rules.elimination.pieces import (
     ByResidue,
     ChangeOfVariable,
@@ -38,13 +40,14 @@ from symbayes.kernel.rules.elimination.pieces import (
     Sifting,
     TermByTerm,
     Unevaluated,
+    substitution,
 )
 from symbayes.kernel.rules.elimination.staircases import by_steps
 from symbayes.solvers.forms.tidy import collected
 from symbayes.solvers.integration.antiderivatives import by_antiderivative
 from symbayes.solvers.integration.integrals import BY_IDENTITY
 from symbayes.solvers.integration.integrands import Integrand, distributed, shape_of
-from symbayes.solvers.integration.regions import Region, Stuck, regions
+from symbayes.solvers.integration.regions import Stuck, regions
 from symbayes.solvers.integration.series import known_series, logarithmic_series, telescoping
 
 MAX_PIECES = 5000  # an integrand is not multiplied out into more terms
@@ -102,12 +105,10 @@ def _smooth(body: Expr, x: Expr, span: Span, assumed: Assumptions, may_leave: bo
     except Stuck:
         if not may_leave:
             raise
-        return [
-            _unevaluated(body, x, Span(span.low, span.high, is_integer=span.is_integer), assumed)
-        ]
+        return [_unevaluated(body, Extent(x, span.low, span.high, assumed, span.is_integer))]
     pieces = []
     for region in covered:
-        for piece in _over(region, x, span.is_integer, may_leave):
+        for piece in _over(region.body, region, may_leave):
             guarded = region.guard * piece.guard
             known, value = assumed.assuming(guarded), piece.value
             if new_divisors(value, known, body, here):
@@ -152,49 +153,32 @@ def total(pieces: Sequence[Piece]) -> Expr:
 
 
 def _at_point(spike: Expr, rest: Expr, x: Expr, span: Span, assumed: Assumptions) -> Piece:
-    here = assumed.within(x, span)
-    known = here.assuming(
-        sympy.Mul(*(f for f in sympy.Mul.make_args(rest) if x not in symbols_in(f)))
-    )
-    roots = None if span.is_integer else positions(spike, x, known)
-    if roots is None:
-        raise Stuck
-    terms = []
-    for root in roots:
-        slope = simplify(put(derivative(spike.args[0], x), {x: root}), assumed)
-        inside = settle(span.contains(root), assumed)
-        if inside != 0 and (values.is_undefined(slope) or slope == 0):
-            raise Stuck
-        weight = put(rest, {x: root}) / values.absolute(slope) if inside != 0 else S.Zero
-        terms.append(values.product(inside, weight))
-    width = spike.args[1] if isinstance(spike, fn.Observed) else S.One
-    value = settle(width * sympy.Add(*terms), assumed)
+    try:
+        value = settle(Sifting.weight(spike, rest, x, span, assumed), assumed)
+    except Rejected:
+        raise Stuck from None
     return Piece(S.One, span.low, span.high, spike * rest, value, Sifting())
 
 
-def _over(region: Region, x: Expr, is_integer: bool, may_leave: bool) -> list[Piece]:
-    body, low, high, assumed = region.body, region.low, region.high, region.assumed
-    length = S.Infinity if is_infinite(low) or is_infinite(high) else simplify(high - low, assumed)
-    length = with_equalities(length, assumed) if is_integer and not is_infinite(length) else length
-    if is_integer and length.is_Integer and length < SHORT_SUM:
-        value = sympy.Add(*(settle(put(body, {x: low + k}), assumed) for k in range(length + 1)))
-        return [Piece(S.One, low, high, body, value, TermByTerm(int(length) + 1))]
+def _over(body: Expr, at: Extent, may_leave: bool) -> list[Piece]:
+    """The pieces of one formula between two limits."""
+    x, low, high, assumed = at.x, at.low, at.high, at.assumed
+    if at.is_integer and not is_infinite(low) and not is_infinite(high):
+        count = with_equalities(simplify(high - low, assumed), assumed) + 1
+        if count.is_Integer and count <= SHORT_SUM:
+            value = sympy.Add(*(settle(put(body, {x: low + k}), assumed) for k in range(count)))
+            return [Piece(S.One, low, high, body, value, TermByTerm(int(count)))]
+    with suppress(Stuck):
+        return _closed(body, at)
+    runs = {}
     try:
-        return _closed(body, x, low, high, assumed, is_integer)
-    except Stuck:
-        pass
-    try:
-        runs = divergences(body, x, Span(low, high, is_integer=is_integer), assumed)
+        runs = divergences(body, x, at.span, assumed)
     except Unclear as unclear:
-        subject, runs = unclear.subject, {}
-        if (
-            subject is not None
-            and symbols_in(subject)
-            and symbols_in(subject).isdisjoint(assumed.varying | {x})
-        ):
-            return _by_sign(subject, region, x, is_integer, may_leave)
+        names = frozenset() if unclear.subject is None else symbols_in(unclear.subject)
+        if names and names.isdisjoint(assumed.varying | {x}):
+            return _by_sign(unclear.subject, body, at, may_leave)
     except Unsupported:
-        runs = {}
+        pass
     if signs := set(runs.values()) - {0}:
         if len(signs) > 1:
             raise Divergent(x.name, list(runs), both_ways=True)
@@ -202,36 +186,32 @@ def _over(region: Region, x: Expr, is_integer: bool, may_leave: bool) -> list[Pi
         return [Piece(S.One, low, high, body, min(signs) * S.Infinity, Diverges(end))]
     if not may_leave:
         raise Stuck
-    return [_unevaluated(body, x, Span(low, high, is_integer=is_integer), assumed)]
+    return [_unevaluated(body, at)]
 
 
-def _unevaluated(body: Expr, x: Expr, span: Span, assumed: Assumptions) -> Piece:
+def _unevaluated(body: Expr, at: Extent) -> Piece:
+    x = at.x
     if holds_any(body, fn.Impulse, fn.Observed):
         raise Stuck
-    if may_only_cancel(body, x, span, assumed):
+    if may_only_cancel(body, x, at.span, at.assumed):
         raise Unsupported(f"the sum or integral over {x.name} is not shown to converge absolutely")
-    here = assumed.within(
-        x, replace(span, open_low=not span.is_integer, open_high=not span.is_integer)
-    )
-    outer, inner = collected(body, here).as_independent(x, as_Add=False)
-    value = outer * (fn.Series if span.is_integer else fn.Integral)(inner, x, span.low, span.high)
-    return Piece(S.One, span.low, span.high, body, value, Unevaluated(outer, inner))
+    outer, inner = collected(body, at.here).as_independent(x, as_Add=False)
+    value = outer * (fn.Series if at.is_integer else fn.Integral)(inner, x, at.low, at.high)
+    return Piece(S.One, at.low, at.high, body, value, Unevaluated(outer, inner))
 
 
-def _by_sign(
-    subject: Expr, region: Region, x: Expr, is_integer: bool, may_leave: bool
-) -> list[Piece]:
+def _by_sign(subject: Expr, body: Expr, at: Extent, may_leave: bool) -> list[Piece]:
     """Whether it converges depends on a symbol: take each case by itself."""
     pieces = []
     for sign in (1, 0, -1):
-        for case in cases(guard(subject, frozenset([sign])), region.assumed):
+        for case in cases(guard(subject, frozenset([sign])), at.assumed):
             truth = sympy.Mul(*(guard(*g) for g in case.guards))
             if truth is S.One:
                 raise Stuck
             try:
-                found = _over(replace(region, assumed=case.assumed), x, is_integer, may_leave)
+                found = _over(body, replace(at, assumed=case.assumed), may_leave)
             except Divergent:
-                raise _depends_on(subject, x) from None
+                raise _depends_on(subject, at.x) from None
             pieces += [replace(piece, guard=truth * piece.guard) for piece in found]
     return pieces
 
@@ -240,23 +220,21 @@ def _depends_on(subject: Expr, x: Expr) -> Unsupported:
     return doubt(f"the sum or integral over {x.name} has a value in only some cases", subject)
 
 
-def _closed(
-    body: Expr, x: Expr, low: Expr, high: Expr, assumed: Assumptions, is_integer: bool
-) -> list[Piece]:
+def _closed(body: Expr, at: Extent) -> list[Piece]:
     pieces: list[Piece] = []
     waiting = [body]
     while waiting:
         tick("integrating")
         term = waiting.pop()
-        parts = _sum_of_kernels(term, x)
+        parts = _sum_of_kernels(term, at.x)
         if parts is None:
-            shape = shape_of(term, x, low, high, assumed, is_integer=is_integer)
-            if shape.constant == 0:
+            shape = shape_of(term, at)
+            if shape.size == 0:
                 continue
-            if (found := _recognised(term, shape, is_integer)) is not None:
+            if (found := _recognised(term, shape)) is not None:
                 pieces += found
                 continue
-            parts = next(distributed(term, shape), None)
+            parts = distributed(term, shape)
         if parts is None or len(pieces) + len(waiting) > MAX_PIECES:
             raise Stuck
         waiting += reversed(parts)
@@ -281,11 +259,11 @@ def _sum_of_kernels(term: Expr, x: Expr) -> list[Expr] | None:
     return [sympy.Mul(part, *(f for f in factors if f is not sums[0])) for part in sums[0].args]
 
 
-def _recognised(term: Expr, shape: Integrand, is_integer: bool) -> list[Piece] | None:
-    for method in FOR_SUMS if is_integer else FOR_INTEGRALS:
+def _recognised(term: Expr, shape: Integrand) -> list[Piece] | None:
+    for method in FOR_SUMS if shape.is_integer else FOR_INTEGRALS:
         if (found := method(shape)) is not None:
             return found
-    return None if is_integer else _by_change(term, shape)
+    return None if shape.is_integer else _by_change(term, shape)
 
 
 def _by_change(term: Expr, shape: Integrand) -> list[Piece] | None:
@@ -293,26 +271,16 @@ def _by_change(term: Expr, shape: Integrand) -> list[Piece] | None:
     x, low, high = shape.x, shape.low, shape.high
     inside = [a for a in term.atoms(sympy.exp, sympy.log) if x in symbols_in(a)]
     if any(holds_any(a.args[0], sympy.log) for a in inside) and shape.assumed.nonnegative(low):
-        name, new, back = "exp", sympy.exp(x), sympy.log(x)
-        ends = [-S.Infinity if low == 0 else sympy.log(low), sympy.log(high)]
+        name, back = "exp", sympy.log(x)
     elif any(holds_any(b, sympy.exp) for b in (shape.exponent, *shape.others)):
-        name, new, back, ends = "log", sympy.log(x), sympy.exp(x), [sympy.exp(low), sympy.exp(high)]
+        name, back = "log", sympy.exp(x)
     elif is_infinite(low) and not is_infinite(high):
-        name, new, back, ends = "minus", -x, -x, [-high, -low]
+        name, back = "minus", -x
     else:
         return None
-    slope = S.One if name == "minus" else derivative(new, x)
-    moved = shape_of(
-        put(term, {x: new}) * slope, x, ends[0], ends[1], shape.assumed, is_integer=False
-    )
-    found = next((pieces for m in BY_IDENTITY if (pieces := m(moved))), None)
-    return found and [
-        replace(
-            p,
-            low=low,
-            high=high,
-            body=put(p.body / slope, {x: back}),
-            method=ChangeOfVariable(name, p.method),
-        )
-        for p in found
-    ]
+    new, slope, extent = substitution(name, shape)
+    moved, pieces = shape_of(put(term, {x: new}) * slope, extent), []
+    for piece in next((found for method in BY_IDENTITY if (found := method(moved))), ()):
+        body, method = put(piece.body / slope, {x: back}), ChangeOfVariable(name, piece.method)
+        pieces.append(Piece(S.One, low, high, body, piece.value, method))
+    return pieces or None

@@ -11,12 +11,7 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.products import simplify
-from symbayes.kernel.algebra.values import (
-    exp,
-    is_infinite,
-    linear,
-    power,
-)
+from symbayes.kernel.algebra.values import exp, is_infinite, linear, power
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.pieces import Piece
 from symbayes.solvers.integration.integrands import Integrand, LinearFactor, completed_square
@@ -69,7 +64,7 @@ def beta_integral(shape: Integrand) -> list[Piece] | None:
             continue
         if _is_elementary(shape, left, right, rest):
             return None
-        size = shape.constant * left.scale * power(-right.slope, right.exponent)
+        size = shape.size * left.scale * power(-right.slope, right.exponent)
         terms = ((size * c, left.root, right.root, a + k, b) for k, c in rest.items())
         return shape.by_identity("beta", terms)
     return None
@@ -98,7 +93,7 @@ def beta_prime_integral(shape: Integrand) -> list[Piece] | None:
         if not shape.assumed.positive(gap) or (near.exponent == 0 and len(shape.lines) == 1):
             continue
         rest = shape.remainder([near, far], near.root) or {}
-        size, a = shape.constant * near.scale * far.scale, near.exponent + 1
+        size, a = shape.size * near.scale * far.scale, near.exponent + 1
         terms = ((size * c, near.root, gap, a + k, -far.exponent - a - k) for k, c in rest.items())
         if shape.assumed.positive(a) and (pieces := shape.by_identity("beta-prime", terms)):
             return pieces
@@ -115,7 +110,7 @@ def gamma_integral(shape: Integrand) -> list[Piece] | None:
         return None
     for line in _sides(shape)[0] + _idle(shape, shape.low if k == 1 else S.Zero, 1):
         if (k == 1 or line.root == 0) and (rest := shape.remainder([line], line.root)):
-            size, a = shape.constant * line.scale * exp(slope * line.root), line.exponent + 1
+            size, a = shape.size * line.scale * exp(slope * line.root), line.exponent + 1
             terms = ((size * c, line.root, a + j, -slope, k) for j, c in rest.items())
             if pieces := shape.by_identity("gamma", terms):
                 return pieces
@@ -129,7 +124,7 @@ def _bell(shape: Integrand) -> tuple[Expr, Expr, Expr, dict[int, Expr]] | None:
         return None
     rest = shape.remainder([], square[1])
     variance = simplify(-1 / (2 * square[0]), shape.assumed)
-    return (square[1], variance, shape.constant * exp(square[2]), rest) if rest else None
+    return (square[1], variance, shape.size * exp(square[2]), rest) if rest else None
 
 
 def gaussian_integral(shape: Integrand) -> list[Piece] | None:
@@ -174,7 +169,7 @@ def student_integral(shape: Integrand) -> list[Piece] | None:
     curvature, mean, least = square
     if not assumed.positive(least) or (rest := shape.remainder([], mean)) is None:
         return None
-    size, v = shape.constant * power(least, count), simplify(least / curvature, assumed)
+    size, v = shape.size * power(least, count), simplify(least / curvature, assumed)
     return shape.by_identity(
         "student", ((size * c, mean, v, -count, S(k)) for k, c in rest.items())
     )
@@ -199,7 +194,7 @@ def beta_comparison(shape: Integrand) -> list[Piece] | None:
     if is_upper:  # the sum has as many terms as its last parameter says
         p, q, c, d = q, p, d, c
     flags = S(int((at == x) != is_upper)), S(int(is_upper))
-    return shape.by_identity("beta-comparison", [(shape.constant, p, q, c, d, *flags)])
+    return shape.by_identity("beta-comparison", [(shape.size, p, q, c, d, *flags)])
 
 
 # Each gives the pieces of an integral that has its shape, or None. They are tried in this order.

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import sympy
 from flint import fmpq
 from sympy import S
 
 from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.asymptotics import Unclear
 from symbayes.kernel.algebra.polynomials import Factored
 from symbayes.kernel.algebra.products import factorise, rebuild, separated, simplify
-from symbayes.kernel.algebra.values import coefficients, exp, linear, power, put
+from symbayes.kernel.algebra.values import coefficients, exp, is_undefined, linear, power, put
 from symbayes.kernel.errors import Rejected
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Extent
-from symbayes.kernel.rules.elimination.pieces import ByIdentity, Method, Piece
+from symbayes.kernel.rules.elimination.pieces import Antiderivative, ByIdentity, Piece
 from symbayes.solvers.forms.powers import by_powers
 
 
@@ -43,44 +44,50 @@ class LinearFactor:
 
 
 @dataclass(frozen=True)
-class Integrand:
-    """constant * lines * polynomials * exp(exponent) * others, for x between low and high."""
+class Integrand(Extent):
+    """size * lines * polynomials * exp(exponent) * others, for x between low and high."""
 
-    x: Expr
-    low: Expr
-    high: Expr
-    assumed: Assumptions  # they do not mention x
-    here: Assumptions  # with x between its limits
-    constant: Expr
+    size: Expr
     lines: Sequence[LinearFactor]
     polynomials: dict[Expr, Expr]
     exponent: Expr
     others: dict[Expr, Expr]
-    extent: Extent
 
     @property
     def varying(self) -> Expr:
-        """All but the constant."""
+        """All but the size."""
         powers = (power(*pair) for pair in (*self.polynomials.items(), *self.others.items()))
         return sympy.Mul(*(line.value for line in self.lines), *powers, exp(self.exponent))
 
-    def piece(self, size: Expr, body: Expr, value: Expr, method: Method) -> Piece:
-        """A multiple of a body whose total between these limits is the value."""
-        return Piece(S.One, self.low, self.high, size * body, size * value, method)
+    def by_primitive(self, kind: type[Antiderivative], found: Expr) -> list[Piece] | None:
+        """The piece with this antiderivative or antidifference; None if the kernel would refuse."""
+        method = kind(self.size, found)
+        try:
+            value = method.increase(replace(self, high=self.high + 1) if self.is_integer else self)
+        except (Rejected, Unclear):
+            return None
+        body = self.size * self.varying
+        return (
+            None
+            if is_undefined(value)
+            else [Piece(S.One, self.low, self.high, body, value, method)]
+        )
 
     def by_identity(self, name: str, terms: Iterable[Sequence[Expr]]) -> list[Piece] | None:
         """A piece for each term, which is a size and the parameters of the kernel's identity.
 
         None if the identity's conditions are not met.
         """
-        identity = (SERIES if self.extent.is_integer else INTEGRALS)[name]
-        try:
-            return [
-                self.piece(size, *identity(self.extent, *at), ByIdentity(name, size, tuple(at)))
-                for size, *at in terms
-            ]
-        except Rejected:
-            return None
+        identity = (SERIES if self.is_integer else INTEGRALS)[name]
+        pieces = []
+        for size, *parameters in terms:
+            try:
+                body, value = identity(self, *parameters)
+            except Rejected:
+                return None
+            method = ByIdentity(name, size, tuple(parameters))
+            pieces.append(Piece(S.One, self.low, self.high, size * body, size * value, method))
+        return pieces
 
     def powers_of_x(self) -> dict[Expr, Expr] | None:
         """The exponent as {k: coefficient of x^k}; None if it has other terms."""
@@ -107,11 +114,8 @@ class Integrand:
         return found and {k: rebuild(outer) * c for k, c in found.items()}
 
 
-def shape_of(
-    body: Expr, x: Expr, low: Expr, high: Expr, assumed: Assumptions, *, is_integer: bool
-) -> Integrand:
-    extent = Extent(x, low, high, assumed, is_integer)
-    here = extent.here
+def shape_of(body: Expr, at: Extent) -> Integrand:
+    x, assumed = at.x, at.assumed
     constants, varying = [], []
     for factor in sympy.Mul.make_args(body):
         if isinstance(factor, sympy.exp):
@@ -120,7 +124,7 @@ def shape_of(
             varying.append(exp(rest))
         else:
             (varying if x in symbols_in(factor) else constants).append(factor)
-    outer, inner = separated(factorise(sympy.Mul(*varying), here), x)
+    outer, inner = separated(factorise(sympy.Mul(*varying), at.here), x)
     lines, polynomials, others, exponent = [], {}, {}, S.Zero
     for base, count in inner.powers.items():
         if x not in symbols_in(base) and assumed.positive(base):
@@ -131,10 +135,8 @@ def shape_of(
             polynomials[base] = count
         else:
             others[base] = count
-    constant = sympy.Mul(*constants, rebuild(outer))
-    return Integrand(
-        x, low, high, assumed, here, constant, lines, polynomials, exponent, others, extent
-    )
+    factors = sympy.Mul(*constants, rebuild(outer)), lines, polynomials, exponent, others
+    return Integrand(x, at.low, at.high, assumed, at.is_integer, *factors)
 
 
 def _is_polynomial(base: Expr, x: Expr) -> bool:
@@ -154,8 +156,8 @@ def completed_square(
     return a, simplify(-b / (2 * a), assumed), simplify(c - b * b / (4 * a), assumed)
 
 
-def distributed(body: Expr, shape: Integrand) -> Iterator[list[Expr]]:
-    """Ways to write the body as a sum of simpler terms."""
+def distributed(body: Expr, shape: Integrand) -> list[Expr] | None:
+    """The body as a sum of simpler terms."""
     x = shape.x
     factors = sympy.Mul.make_args(body)
     for k, factor in enumerate(factors):
@@ -163,10 +165,9 @@ def distributed(body: Expr, shape: Integrand) -> Iterator[list[Expr]]:
         if base.is_Add and x in symbols_in(base) and count.is_Integer and count > 0:
             if coefficients(base, x) is None:
                 rest = sympy.Mul(*factors[:k], power(base, count - 1), *factors[k + 1 :])
-                yield [term * rest for term in base.args]
-                return
+                return [term * rest for term in base.args]
     for base, count in shape.others.items():
         if base.is_Add and count.is_Integer and count > 0:
             rest = rebuild(factorise(body / base, shape.here))
-            yield [term * rest for term in base.args]
-            return
+            return [term * rest for term in base.args]
+    return None

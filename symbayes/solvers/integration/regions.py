@@ -14,6 +14,7 @@ from symbayes.kernel.algebra.isolate import isolated
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import Span, is_infinite, less, linear
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.rules.elimination.identities import Extent
 
 
 class Stuck(Exception):
@@ -21,13 +22,10 @@ class Stuck(Exception):
 
 
 @dataclass(frozen=True)
-class Region:
+class Region(Extent):
     """Where `guard` is 1, as `assumed` has it, the integrand is `body` from low to high."""
 
     guard: Expr
-    assumed: Assumptions
-    low: Expr
-    high: Expr
     body: Expr
 
 
@@ -45,7 +43,7 @@ def regions(integrand: Expr, x: Expr, span: Span, assumed: Assumptions) -> Itera
                     order = _tightest(low, lows, 1) * _tightest(high, highs, -1)
                     for part in cases(outer * truth * order * fits, assumed):
                         held = sympy.Mul(*(guard(*g) for g in part.guards))
-                        yield Region(held, part.assumed, low, high, case.value)
+                        yield Region(x, low, high, part.assumed, span.is_integer, held, case.value)
 
 
 def _tightest(end: Expr, ends: Sequence[Expr], side: int) -> Expr:

@@ -11,17 +11,8 @@ from sympy.functions.combinatorial.numbers import stirling
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra import values
-from symbayes.kernel.algebra.asymptotics import Unclear, limit
-from symbayes.kernel.algebra.divisors import is_smooth
 from symbayes.kernel.algebra.products import is_zero, simplify
-from symbayes.kernel.algebra.values import (
-    exp,
-    gamma,
-    is_infinite,
-    linear,
-    power,
-    put,
-)
+from symbayes.kernel.algebra.values import exp, gamma, is_infinite, linear, power, put
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.identities import falling
 from symbayes.kernel.rules.elimination.pieces import Piece, Telescoping
@@ -77,7 +68,7 @@ def known_series(shape: Integrand) -> list[Piece] | None:
     z, start = term.z, 1 - term.below[0] if term.below else shape.low
     if is_infinite(shape.low) or not (rest := _by_falling_powers(shape, start)):
         return None
-    size = shape.constant * power(z, start)
+    size = shape.size * power(z, start)
     if term.falling:
         n = term.falling[0] - 1 - start
         name, size, at = "binomial", size / gamma(n + 1), [n]
@@ -99,29 +90,18 @@ def logarithmic_series(shape: Integrand) -> list[Piece] | None:
     pole, rest = poles[0], shape.remainder(poles, poles[0].root)
     if rest is None or set(rest) != {0}:
         return None
-    size = shape.constant * rest[0] * power(term.z, pole.root) / pole.slope
+    size = shape.size * rest[0] * power(term.z, pole.root) / pole.slope
     return shape.by_identity("logarithmic", [(size, pole.root, term.z)])
 
 
 def telescoping(shape: Integrand) -> list[Piece] | None:
     """An antidifference: of a polynomial directly, and otherwise by Gosper's algorithm."""
-    k, assumed = shape.x, shape.assumed
-    body = simplify(shape.varying, shape.here)
     rest = None if shape.others or shape.exponent != 0 else _by_falling_powers(shape, S.Zero)
     if rest is not None:
-        found = sympy.Add(*(c * falling(k, S(m + 1)) / (m + 1) for m, c in rest.items()))
-    elif (found := _gosper(body, shape)) is None:
+        found = sympy.Add(*(c * falling(shape.x, S(m + 1)) / (m + 1) for m, c in rest.items()))
+    elif (found := _gosper(simplify(shape.varying, shape.here), shape)) is None:
         return None
-    try:
-        top, bottom = (
-            limit(found, k, end, side, assumed) if is_infinite(end) else put(found, {k: end})
-            for end, side in ((shape.high + 1, -1), (shape.low, 1))
-        )
-    except Unclear:
-        return None
-    if is_infinite(top) or is_infinite(bottom) or values.is_undefined(top - bottom):
-        return None
-    return [shape.piece(shape.constant, body, top - bottom, Telescoping(shape.constant, found))]
+    return shape.by_primitive(Telescoping, found)
 
 
 def _gosper(body: Expr, shape: Integrand) -> Expr | None:
@@ -142,7 +122,5 @@ def _gosper(body: Expr, shape: Integrand) -> Expr | None:
     if multiple is None or multiple.has(sympy.gamma):
         return None
     found = simplify(multiple * body, shape.here)
-    wider = shape.assumed.within(k, values.Span(shape.low, shape.high + 1, is_integer=True))
     # With a symbol in the term, SymPy may give what is an antidifference for one value of it only.
-    is_right = is_zero(put(found, {k: k + 1}) - found - body, shape.here)
-    return found if is_right and is_smooth(found, k, wider) else None
+    return found if is_zero(put(found, {k: k + 1}) - found - body, shape.here) else None

@@ -10,7 +10,6 @@ from scipy import integrate, stats
 import symbayes
 from symbayes import Model
 from symbayes.kernel.families import FAMILIES
-from symbayes.solvers.integration.shapes import RECOGNISERS
 from tests.oracles.scipy_laws import SCIPY, parameters
 
 NEVER_NAMED = {"Bernoulli", "Binomial", "Hypergeometric", "BetaBinomial", "Laplace"}
@@ -22,12 +21,9 @@ def named(result):
     return SCIPY[result.family](*(float(sympy.sympify(p)) for p in result.json()["parameters"]))
 
 
-def test_every_family_says_how_it_is_recognised():
-    assert RECOGNISERS.keys() == FAMILIES.keys()
-
-
 @pytest.mark.parametrize("name", sorted(FAMILIES.keys() - NEVER_NAMED))
 def test_a_draw_is_named_as_it_was_drawn(name):
+    """A new family fails here until it is recognised, or is listed as never named."""
     random = Random(name)
     for _ in range(3):
         values = parameters(name, random)

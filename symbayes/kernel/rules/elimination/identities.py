@@ -30,6 +30,7 @@ from symbayes.kernel.algebra.values import (
     phi,
     power,
 )
+from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import require
 from symbayes.kernel.functions import Expr, Series, symbols_in
 
@@ -44,13 +45,13 @@ class Extent:
     low: Expr
     high: Expr
     assumed: Assumptions
-    is_integer: bool = False
+    is_integer: bool
 
     @property
     def span(self) -> Span:
         return Span(self.low, self.high, is_integer=self.is_integer)
 
-    @property
+    @remembered
     def here(self) -> Assumptions:
         """With x between the limits: strictly, if it is continuous."""
         is_open = not self.is_integer

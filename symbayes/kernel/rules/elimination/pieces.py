@@ -18,7 +18,7 @@ from symbayes.kernel.algebra.calculus import at_most, derivative
 from symbayes.kernel.algebra.cases import cases, equal, may_be_infinite, reaches_infinity, settle
 from symbayes.kernel.algebra.divisors import is_smooth, new_divisors
 from symbayes.kernel.algebra.isolate import isolated
-from symbayes.kernel.algebra.products import is_zero
+from symbayes.kernel.algebra.products import is_zero, simplify
 from symbayes.kernel.algebra.sequences import by_residue
 from symbayes.kernel.algebra.values import Span, is_infinite, put
 from symbayes.kernel.errors import reject, require
@@ -143,8 +143,10 @@ class Sifting(Method):
             if (inside := settle(span.contains(root), assumed)) != 0:
                 is_root = is_zero(put(subject, {x: root}), assumed.assuming(outer * inside))
                 require(is_root, "the argument of a point mass has a pole in the range")
-                slope = values.absolute(put(derivative(subject, x), {x: root}))
-                terms.append(inside * put(rest, {x: root}) / slope)
+                slope = simplify(put(derivative(subject, x), {x: root}), assumed)
+                is_simple = slope != 0 and not values.is_undefined(slope)
+                require(is_simple, "the argument of a point mass has no slope at its root")
+                terms.append(values.product(inside, put(rest, {x: root}) / values.absolute(slope)))
         width = spike.args[1] if isinstance(spike, fn.Observed) else S.One
         return width * sympy.Add(*terms)
 
@@ -178,9 +180,9 @@ class Antiderivative(Method):
 
     def total(self, body: Expr, at: Extent) -> Expr:
         at.same(self.size * derivative(self.primitive, at.x), body)
-        return self._increase(at)
+        return self.increase(at)
 
-    def _increase(self, at: Extent) -> Expr:
+    def increase(self, at: Extent) -> Expr:
         at.constant(self.size, *self.primitive.atoms(fn.Binder))  # a sum could hide a pole
         require(is_smooth(self.primitive, at.x, at.here), "the antiderivative is not smooth")
         top, bottom = (
@@ -202,7 +204,7 @@ class Telescoping(Antiderivative):
 
     def total(self, body: Expr, at: Extent) -> Expr:
         at.same(self.size * (put(self.primitive, {at.x: at.x + 1}) - self.primitive), body)
-        return self._increase(replace(at, high=at.high + 1))
+        return self.increase(replace(at, high=at.high + 1))
 
 
 @dataclass(frozen=True)
@@ -297,15 +299,18 @@ class ChangeOfVariable(Method):
         return self.then.name
 
     def total(self, body: Expr, at: Extent) -> Expr:
-        x = at.x
-        match self.function:
-            case "minus":
-                new, slope, low, high = -x, S.One, -at.high, -at.low
-            case "log":
-                new, slope, low, high = sympy.log(x), 1 / x, sympy.exp(at.low), sympy.exp(at.high)
-            case "exp" if at.assumed.nonnegative(at.low):
-                low = -S.Infinity if at.low == 0 else sympy.log(at.low)
-                new, slope, high = sympy.exp(x), sympy.exp(x), sympy.log(at.high)
-            case _:
-                reject("no such change of variable covers the range")
-        return _total(self.then, put(body, {x: new}) * slope, replace(at, low=low, high=high))
+        new, slope, moved = substitution(self.function, at)
+        return _total(self.then, put(body, {at.x: new}) * slope, moved)
+
+
+def substitution(function: str, at: Extent) -> tuple[Expr, Expr, Extent]:
+    """g(u), |g′(u)| and the range of u, which keeps the name x."""
+    x, low, high = at.x, at.low, at.high
+    if function == "minus":
+        return -x, S.One, replace(at, low=-high, high=-low)
+    if function == "log":
+        return sympy.log(x), 1 / x, replace(at, low=sympy.exp(low), high=sympy.exp(high))
+    is_covered = function == "exp" and at.assumed.nonnegative(low)
+    require(is_covered, "no such change of variable covers the range")
+    low = -S.Infinity if low == 0 else sympy.log(low)
+    return sympy.exp(x), sympy.exp(x), replace(at, low=low, high=sympy.log(high))

@@ -148,7 +148,7 @@ INSTANCES = {
 
 def instantiate(name, ends, parameters):
     return {**INTEGRALS, **SERIES}[name](
-        Extent(X, *map(S, ends), Assumptions()), *map(S, parameters)
+        Extent(X, *map(S, ends), Assumptions(), False), *map(S, parameters)
     )
 
 

@@ -290,5 +290,7 @@ def test_a_point_mass_lies_at_the_roots():
         at_point(sympy.cos(x) - x, 0)
     with refused("the argument of a point mass has a pole in the range"):
         at_point((x - 3) / (x - 1), 0)
+    with refused("the argument of a point mass has no slope at its root"):
+        at_point((x - 1) ** 3, 1)
     with refused("a point mass is summed, and not integrated"):
         at_point(2 * x - 1, ONE / 4, series)
