@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -29,28 +29,19 @@ if TYPE_CHECKING:
     "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
 )
 @limit_option
-def check(
-    answer: str,
-    against: str | None,
-    symbols: tuple[str, ...],
-    problem: str | None,
-    part: int | None,
-    variant: int | None,
-    seed: int,
-    form: str,
-) -> None:
+def check(**options: Any) -> None:
     """Judge one typed answer, and name the mistake behind a wrong one.
 
     The exit status is 0 if it is exact or correctly rounded, and 1 for any other verdict.
     """
-    if (against is None) == (problem is None):
+    problem = options["problem"]
+    if (options["against"] is None) == (problem is None):
         raise click.UsageError("Give either --against VALUE or --problem FILE.")
-    if problem is None and (part, variant) != (None, None):
+    if problem is None and (options["part"], options["variant"]) != (None, None):
         raise click.UsageError("--part and --variant go with --problem.")
-    if problem is not None and symbols:
+    if problem is not None and options["symbols"]:
         raise click.UsageError("--symbol goes with --against: a problem has its own symbols.")
-    given = answer, against, symbols, problem, part, variant, seed, form
-    finish(show(run("check:judge", *given, where=problem or "")))
+    finish(show(run("check:judge", where=problem or "", **options)))
 
 
 def judge(
@@ -59,27 +50,25 @@ def judge(
     against: str | None,
     symbols: tuple[str, ...],
     problem: str | None,
-    part: int | None,
-    variant: int | None,
-    seed: int,
     form: str,
+    **which: Any,
 ) -> None:
     import json
 
     from symbayes.api import checking
 
-    reference = against if problem is None else _result(problem, part, variant, seed)
+    reference = against if problem is None else _result(problem, **which)
     verdict = checking.check(answer, reference, symbols)
     outcome.text = (json.dumps(verdict.json()) if form == "json" else str(verdict)) + "\n"
     outcome.statuses.add(0 if verdict.is_right else 1)
 
 
-def _result(path: str, part: int | None, number: int | None, seed: int) -> Result:
+def _result(path: str, part: int | None, variant: int | None, seed: int) -> Result:
+    from symbayes.api import variants
     from symbayes.api.checking import solved
     from symbayes.api.problem import load
-    from symbayes.api.variants import variant
 
-    problem = load(path) if number is None else variant(load(path), seed, number)
+    problem = load(path) if variant is None else variants.variant(load(path), seed, variant)
     count = len(problem.parts)
     if (part is None and count > 1) or (part is not None and not 1 <= part <= count):
         asked = (each.ask or each.prove for each in problem.parts)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections import Counter
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import compress
@@ -71,7 +72,7 @@ class BallScope:
     """The place of an expression: the bound variables round it, and their present values.
 
     A subexpression is compiled in the outermost scope that has all its variables, and keeps its
-    ball until that scope's variable is set again or the precision rises.
+    ball until that scope's variable is set again or the precision rises, unless it is used once.
     """
 
     def __init__(self, symbol: Expr = None, outer: BallScope | None = None) -> None:
@@ -79,9 +80,13 @@ class BallScope:
         self.value: Ball = NAN
         self._stamp = 0  # how often the value has been set
         self._codes: dict[Expr, Code] = {}
+        self._uses: Counter[Expr] = Counter()  # of each part of the body
 
     def compile(self, expr: Expr) -> Code:
         home = self._home(expr)
+        if home is self and (expr == self.symbol or self._uses[expr] == 1):
+            del self._uses[expr]
+            return self._build(expr)
         if expr not in home._codes:
             home._codes[expr] = home._kept(home._build(expr))
         return home._codes[expr]
@@ -89,6 +94,7 @@ class BallScope:
     def function(self, body: Expr, x: Expr) -> BallFunction:
         """The body as a function of a new variable x."""
         inner = type(self)(x, self)
+        inner._uses.update(sympy.preorder_traversal(body))
         code = inner.compile(body)
 
         def call(value: Ball) -> Ball:

@@ -108,30 +108,12 @@ def _beta_tail(x: Ball, a: Ball, b: Ball) -> Ball:
     if x.is_zero() or x == 1:
         return x
 
-    def front() -> Ball:
-        logs = a * x.log() + b * (-x).log1p() + (a + b).lgamma() - (a + 1).lgamma() - b.lgamma()
-        return logs.exp()
-
     def series() -> Ball:
-        return front() * _positive_series(lambda n: x * (a + b + n) / (a + 1 + n), x)
-
-    def pfaff() -> Ball:
-        # 2F1(1 - b, 1; a + 1; -x/(1 - x)), by Taylor's theorem under Euler's integral. Once
-        # n >= b - 1 the remainder is at most the first term left out; before, the terms are
-        # positive with falling ratios.
-        z, total, term = x / (1 - x), ZERO, ONE
-        small = arb((1, -ctx.prec))
-        for n in range(200 + 2 * ctx.prec):
-            r = (b - 1 - n) * z / (a + 1 + n)
-            if abs(term) < small * abs(total) and r < 0.5:
-                return front() / (1 - x) * (total + arb(0, 2 * term.abs_upper()))
-            total += term
-            term *= r
-        return NAN
+        logs = a * x.log() + b * (-x).log1p() + (a + b).lgamma() - (a + 1).lgamma() - b.lgamma()
+        return logs.exp() * _positive_series(lambda n: x * (a + b + n) / (a + 1 + n), x)
 
     formulas = [
         lambda: x.beta_lower(a, b, regularized=1),
-        pfaff,
         lambda: 1 - (1 - x).beta_lower(b, a, regularized=1),
         series,
     ]
@@ -146,12 +128,8 @@ def _gamma_lower(a: Ball, x: Ball) -> Ball:
         front = (a * x.log() - x - (a + 1).lgamma()).exp()
         return front * _positive_series(lambda n: x / (a + 1 + n), ZERO)
 
-    formulas = [
-        series,  # flint can take seconds here when a is whole
-        lambda: 1 - x.gamma_upper(a, regularized=1),
-        lambda: x.gamma_lower(a, regularized=1),
-    ]
-    return _best(formulas, a, x)
+    # The series is first, as flint can take seconds here when a is an integer.
+    return _best([series, lambda: 1 - x.gamma_upper(a, regularized=1)], a, x)
 
 
 def _gamma_upper(a: Ball, x: Ball) -> Ball:

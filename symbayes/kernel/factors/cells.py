@@ -1,4 +1,4 @@
-"""The two layouts of a table's cells. Neither can be changed once it is made.
+"""The two layouts of a table's cells: a read-only dictionary, and `Weights`. Neither can change.
 
 Each is a mapping from a key, which has one value for each name, to a cell. An absent cell is zero.
 """
@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from itertools import chain, compress, product
 from math import lcm, prod
 from operator import itemgetter, mul
+from types import MappingProxyType
 from typing import Any
 
 from flint import fmpq
@@ -25,24 +26,8 @@ BLOCK = 1024  # cells that are picked at once; the places of so few are worth re
 
 
 def frozen(cells: Mapping[Key, Any]) -> Mapping[Key, Any]:
-    """The cells in one of our layouts. Any other mapping, even of a subclass, is read once."""
-    return cells if type(cells) in (Sparse, Weights) else Sparse(cells)
-
-
-class Sparse(Mapping[Key, Any]):
-    """Numbers or expressions, each under its key."""
-
-    def __init__(self, cells: Mapping[Key, Any]) -> None:
-        self._cells = dict(cells.items())
-
-    def __getitem__(self, key: Key) -> Any:
-        return self._cells[key]
-
-    def __iter__(self) -> Iterator[Key]:
-        return iter(self._cells)
-
-    def __len__(self) -> int:
-        return len(self._cells)
+    """Any mapping but `Weights`, even one of a subclass, is read once and copied."""
+    return cells if type(cells) is Weights else MappingProxyType(dict(cells.items()))
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,7 @@ from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.factors.factor import Factors, check_size
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.elimination.moves import Introduce, Move
-from symbayes.kernel.terms import (
-    EVENTS,
-    Range,
-    Table,
-    Term,
-    fresh,
-    head,
-    operands,
-    times,
-    walk,
-)
+from symbayes.kernel.terms import EVENTS, Range, Table, Term, fresh, head, operands, times, walk
 from symbayes.runtime import limits
 from symbayes.solvers.elimination import auxiliary, dense, order, sparse
 from symbayes.solvers.elimination.convolution import convolution

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from symbayes.kernel.rules.elimination.moves import Move
 from symbayes.kernel.terms import Over, Term, operands, summed, times
 
 
+@dataclass
 class SumProduct:
     """A sum over `ranges` of the factors, each taken `counts` times.
 
     `touching` lists the factors of each range.
     """
 
-    def __init__(
-        self,
-        ranges: dict[str, Term],
-        counts: dict[Term, int],
-        touching: dict[str, tuple[Term, ...]],
-    ) -> None:
-        self.ranges, self.counts, self.touching = ranges, counts, touching
+    ranges: dict[str, Term]
+    counts: dict[Term, int]
+    touching: dict[str, tuple[Term, ...]]
 
     @staticmethod
     def of(term: Term) -> SumProduct:

@@ -10,14 +10,7 @@ import mpmath
 from flint import arb, fmpq, fmpz
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.balls.arithmetic import (
-    Ball,
-    Exact,
-    infinite,
-    magnitude,
-    precision,
-    sign_of,
-)
+from symbayes.kernel.balls.arithmetic import Ball, Exact, infinite, magnitude, precision, sign_of
 from symbayes.kernel.balls.exact import rational
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.functions import Expr

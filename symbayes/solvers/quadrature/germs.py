@@ -17,13 +17,7 @@ from flint import arb, fmpq
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import (
-    ONE,
-    UNIT,
-    ZERO,
-    Ball,
-    Exact,
-)
+from symbayes.kernel.balls.arithmetic import ONE, UNIT, ZERO, Ball, Exact
 from symbayes.kernel.balls.compiler import is_condition, operation
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.operators import numeric

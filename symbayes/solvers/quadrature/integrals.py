@@ -11,14 +11,9 @@ from flint import arb, ctx
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import (
-    INTEGRAL_SLACK,
-    NAN,
-    ZERO,
-    Ball,
-    precision,
-)
+from symbayes.kernel.balls.arithmetic import INTEGRAL_SLACK, NAN, ZERO, Ball, precision
 from symbayes.kernel.balls.compiler import Code, is_condition
+from symbayes.kernel.balls.signs import integrals_and_series
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.solvers.quadrature import gauss, trapezoid
@@ -70,9 +65,7 @@ def integral(scope: FastScope, expr: Expr) -> Code:
 
 def _is_long(e: Expr) -> bool:
     """Whether this is found by a search or a limit, and so has no value on a wide complex ball."""
-    if e.func is fn.Series:
-        return any(limit.has(sympy.oo, -sympy.oo) for limit in e.args[2:])
-    return e.func in (fn.Integral, fn.Root)
+    return e.func is fn.Root or e in integrals_and_series(e)
 
 
 class _Integrand:

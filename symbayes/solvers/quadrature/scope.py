@@ -15,7 +15,7 @@ from symbayes.kernel.balls.arithmetic import Ball, BallFunction
 from symbayes.kernel.balls.compiler import BallScope, Code, is_condition
 from symbayes.kernel.balls.tails import SPLITS
 from symbayes.kernel.functions import Expr
-from symbayes.solvers.quadrature.shapes import as_one_fraction, completed_square, parts
+from symbayes.solvers.quadrature.shapes import as_one_fraction, completed_square
 
 _SMALL_GAMMA = 10**4  # below this, many digits of Gamma at a rational come much sooner by itself
 
@@ -24,7 +24,6 @@ class FastScope(BallScope):
     def __init__(self, symbol: Expr = None, outer: FastScope | None = None) -> None:
         super().__init__(symbol, outer)
         self.in_integrand: bool = outer is not None and outer.in_integrand
-        self._used_once: set[Expr] | None = None
 
     def integrand(self, body: Expr, x: Expr) -> BallFunction:
         """As `function`, and an integral in the body is known to be an inner one."""
@@ -33,18 +32,6 @@ class FastScope(BallScope):
             return self.function(body, x)
         finally:
             self.in_integrand = before
-
-    def compile(self, expr: Expr) -> Code:
-        """A part of the scope's body that is used only once need not keep its ball."""
-        if self.outer is None or self._home(expr) is not self:
-            return super().compile(expr)
-        if self._used_once is None:
-            once = (part for part, uses in parts(expr).items() if uses == 1)
-            self._used_once = {part for part in once if not isinstance(part, fn.Binder)}
-        if expr.is_Symbol or expr in self._used_once:
-            self._used_once.discard(expr)
-            return self._build(expr)
-        return super().compile(expr)
 
     def _build(self, expr: Expr) -> Code:
         if expr.is_Add:

@@ -15,25 +15,14 @@ from flint import arb, ctx, fmpq
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import (
-    NAN,
-    ONE,
-    ZERO,
-    Ball,
-    precision,
-    two_to,
-)
+from symbayes.kernel.balls.arithmetic import NAN, ONE, ZERO, Ball, precision, two_to
 from symbayes.kernel.balls.compiler import MAX_TERMS, Code
 from symbayes.kernel.clock import tick
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.solvers.quadrature.errors import NotConvergent, Unsettled
 from symbayes.solvers.quadrature.germs import Germ, Germs, NoBound
 from symbayes.solvers.quadrature.scope import FastScope
-from symbayes.solvers.quadrature.shapes import (
-    coefficients,
-    components,
-    shifted,
-)
+from symbayes.solvers.quadrature.shapes import coefficients, components, shifted
 
 _ACTIVITY = "summing a series"
 _EXTRAPOLATIONS = 5

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations, zip_longest
+from itertools import combinations
 
 import sympy
 
 from symbayes.kernel import functions as fn
+from symbayes.kernel.algebra import values
 from symbayes.kernel.functions import Expr, symbols_in
 
 _MAX_DEGREE = 4
@@ -41,32 +42,9 @@ def as_one_fraction(total: Expr) -> Expr | None:
     return None
 
 
-def coefficients(expr: Expr, x: Expr, origin: Expr = 0, step: int = 1) -> list[Expr] | None:
-    """The coefficients in s of expr at x = origin + step s, if it is a polynomial of low degree."""
-    if x not in symbols_in(expr):
-        return [expr]
-    if expr == x:
-        return [sympy.S.Zero + origin, sympy.Integer(step)]
-    if expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp <= _MAX_DEGREE:
-        operands = [expr.base] * int(expr.exp)
-    elif expr.is_Add or expr.is_Mul:
-        operands = expr.args
-    else:
-        return None
-    result = [sympy.S.Zero if expr.is_Add else sympy.S.One]
-    for operand in operands:
-        if (new := coefficients(operand, x, origin, step)) is None:
-            return None
-        if expr.is_Add:
-            result = [a + b for a, b in zip_longest(result, new, fillvalue=0)]
-            continue
-        old, result = result, [sympy.S.Zero] * (len(result) + len(new) - 1)
-        if len(result) > _MAX_DEGREE + 1:
-            return None
-        for i, a in enumerate(old):
-            for j, b in enumerate(new):
-                result[i + j] += a * b
-    return result
+def coefficients(expr: Expr, x: Expr) -> list[Expr] | None:
+    """Those of 1, x, x^2, ... if it is a polynomial of low degree."""
+    return values.coefficients(expr, x, _MAX_DEGREE)
 
 
 def completed_square(total: Expr, x: Expr) -> Expr | None:
@@ -91,8 +69,10 @@ def shifted(expr: Expr, x: Expr, origin: Expr, step: int, s: Expr) -> Expr:
             return e
         if e == x:
             return origin + step * s
-        if e.is_Add and (terms := coefficients(e, x, origin, step)) and terms[0] == 0:
-            return sympy.Add(*(c * s**k for k, c in enumerate(terms)))
+        if e.is_Add and (terms := coefficients(e, x)):
+            moved = sympy.Add(*(c * (origin + step * s) ** k for k, c in enumerate(terms)))
+            if (terms := coefficients(moved, s)) and terms[0] == 0:
+                return sympy.Add(*(c * s**k for k, c in enumerate(terms)))
         if isinstance(e, fn.Binder) and e.args[1] == x:
             return e.func(*e.args[:2], *map(visit, e.args[2:]))
         return e.func(*map(visit, e.args), evaluate=False)
@@ -102,8 +82,8 @@ def shifted(expr: Expr, x: Expr, origin: Expr, step: int, s: Expr) -> Expr:
 
 def zero_of(expr: Expr, x: Expr) -> Expr | None:
     """Where expr vanishes, if it is linear in x."""
-    terms = coefficients(expr, x)
-    return -terms[0] / terms[1] if terms and len(terms) == 2 and terms[1] != 0 else None
+    line = values.linear(expr, x)
+    return None if line is None else -line[1] / line[0]
 
 
 @dataclass(frozen=True)

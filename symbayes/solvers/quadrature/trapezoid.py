@@ -16,13 +16,7 @@ from typing import NamedTuple
 from flint import arb, ctx
 
 from symbayes.kernel.balls import arithmetic as ar
-from symbayes.kernel.balls.arithmetic import (
-    ZERO,
-    Ball,
-    magnitude,
-    precision,
-    two_to,
-)
+from symbayes.kernel.balls.arithmetic import ZERO, Ball, magnitude, precision, two_to
 from symbayes.kernel.clock import tick
 from symbayes.solvers.quadrature.errors import Unsettled
 from symbayes.solvers.quadrature.lines import ROUGH_BITS, MappedInterval, RoughPeak, Survey
