@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from symbayes.cli.limits import limit_option
 from symbayes.cli.outcome import Outcome
-from symbayes.cli.running import finish, run, show
+from symbayes.cli.running import finish, limit_option, run, show
 from symbayes.kernel.errors import InputError
 
 if TYPE_CHECKING:

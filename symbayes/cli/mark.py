@@ -9,9 +9,8 @@ from typing import Any
 
 import click
 
-from symbayes.cli.limits import limit_option
 from symbayes.cli.outcome import Outcome
-from symbayes.cli.running import finish, run, show
+from symbayes.cli.running import finish, limit_option, run, show
 
 
 @click.command()

@@ -9,9 +9,8 @@ from typing import Any
 
 import click
 
-from symbayes.cli.limits import limit_option
 from symbayes.cli.outcome import Outcome, outcome_of
-from symbayes.cli.running import finish, run, show
+from symbayes.cli.running import finish, limit_option, run, show
 from symbayes.kernel.errors import InputError
 
 _LIVE_PAUSE, _LOG_PAUSE = 0.1, 2  # seconds between lines, on a terminal and elsewhere

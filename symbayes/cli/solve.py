@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from symbayes.cli.limits import limit_option
-from symbayes.cli.running import finish, run, show
+from symbayes.cli.running import finish, limit_option, run, show
 
 
 @click.command()

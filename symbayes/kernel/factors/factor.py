@@ -1,21 +1,25 @@
-"""Factors: functions of names that have few values, with their product and their sum.
+"""Factors: functions of names that have few values, with their products, sums and convolutions.
 
 The search makes its tables with this arithmetic, and the kernel makes them again.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from math import lcm
+from typing import Any
+
+from flint import fmpq_poly
 
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.clock import most_cells, past, tick
 from symbayes.kernel.errors import SymbayesError, require
 from symbayes.kernel.evaluation import arithmetic
-from symbayes.kernel.evaluation.arithmetic import NUMBER, Value, is_known
+from symbayes.kernel.evaluation.arithmetic import NUMBER, Value, assignments, is_known
 from symbayes.kernel.factors.cells import Axis, Key, Weights, frozen
 from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model.domains import Domain, knowing, of_set
@@ -26,6 +30,7 @@ from symbayes.kernel.terms import Name, Range, Table, Term, Var, call, conjuncts
 FEW_VALUES = 10  # so few are gone through sooner than a support is worked out
 MANY_RANGES = 40  # among so many, assuming the ranges of listed names costs more than it shows
 Cells = dict[Key, Value]
+Steps = Mapping[str, Sequence[int]]  # what each name adds to a total, at each of its values
 
 
 @dataclass(frozen=True)
@@ -239,3 +244,45 @@ def _projection(scope: Sequence[str], names: Iterable[str]) -> Callable[[Key], K
     """From a key over the scope to one over some of its names."""
     positions = [scope.index(name) for name in names]
     return lambda key: tuple([key[k] for k in positions])
+
+
+def totals(steps: Steps) -> range:
+    return range(sum(map(min, steps.values())), sum(map(max, steps.values())) + 1)
+
+
+def convolved(
+    factors: Factors, steps: Steps, own: Mapping[str, Sequence[Term]], shared: Sequence[str]
+) -> Weights | None:
+    """A table over the `shared` names and the total; None unless the weights are rational.
+
+    The weight of a name's value is the product of its `own` terms.
+    """
+    products = {n: call("mul", *(factors.stored(term) or term for term in own[n])) for n in steps}
+    weights = {name: factors.network.numbers.compile(term) for name, term in products.items()}
+    axes, rows = {name: factors.values[name] for name in shared}, []
+    for known in assignments(axes):
+        items: Counter[tuple[Value, ...]] = Counter()
+        for name, each in steps.items():
+            tick("adding many draws")
+            least = min(each)
+            coefficients: list[Value] = [0] * (max(each) - least + 1)
+            for x, step in zip(factors.values[name], each, strict=True):
+                if not isinstance(weight := weights[name]({**known, name: x}), NUMBER):
+                    return None
+                coefficients[step - least] += weight
+            items[tuple(coefficients)] += 1
+        rows.append(_multiplied([fmpq_poly(list(item)) ** n for item, n in items.items()]))
+    last, common = tuple(totals(steps)), lcm(*(int(row.denom()) for row in rows))
+    numerators: list[int] = []
+    for row in rows:
+        numerators += map(int, (row * common).numer().coeffs())
+        numerators += [0] * (len(last) - row.length())
+    return Weights([*axes.values(), last], numerators, common)
+
+
+def _multiplied(polynomials: Sequence[Any]) -> Any:
+    """By halves, so that only the last few products are long."""
+    tick("adding many draws")
+    if not (half := len(polynomials) // 2):
+        return polynomials[0]
+    return _multiplied(polynomials[:half]) * _multiplied(polynomials[half:])

@@ -9,8 +9,7 @@ from math import prod
 
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.factors.cells import Weights
-from symbayes.kernel.factors.convolution import convolved, totals
-from symbayes.kernel.factors.factor import Factors
+from symbayes.kernel.factors.factor import Factors, convolved, totals
 from symbayes.kernel.model.domains import MAX_LISTED
 from symbayes.kernel.rules.elimination.moves import Convolve
 from symbayes.kernel.terms import RELATIONS, ZERO, Name, Table, Term, call, plus, times

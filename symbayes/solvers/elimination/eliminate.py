@@ -15,7 +15,7 @@ from symbayes.kernel.model.network import Network
 from symbayes.kernel.rules.elimination.moves import Introduce, Move
 from symbayes.kernel.terms import EVENTS, Range, Table, Term, fresh, head, operands, times, walk
 from symbayes.runtime import limits
-from symbayes.solvers.elimination import auxiliary, dense, order, sparse
+from symbayes.solvers.elimination import auxiliary, dense, order
 from symbayes.solvers.elimination.convolution import convolution
 from symbayes.solvers.elimination.moves import MAX_FORMULA_CELLS, Moves
 from symbayes.solvers.elimination.product import SumProduct
@@ -220,7 +220,7 @@ class _Search:
             return [((1 if cells <= MAX_FORMULA_CELLS else 3, is_loose), True)]
         is_cheap = order.is_cheap(len(domain.values), [len(values or ()) for values in others])
         ways = [((0 if is_cheap else 2, cells), False)]
-        is_formula = not any(isinstance(f, Table) or sparse.solved_for(f) for f in inputs)
+        is_formula = not any(isinstance(f, Table) or order.solved_for(f) for f in inputs)
         is_long = (
             domain.span
             and len(domain.values) > LONG_RANGE

@@ -31,8 +31,8 @@ from symbayes.kernel.rules.elimination.pieces import Piece
 from symbayes.kernel.terms import ZERO, Label, Table, Term, call, substitute, times
 from symbayes.runtime import limits
 from symbayes.solvers.elimination import dense
+from symbayes.solvers.elimination.order import joining_order, solved_for
 from symbayes.solvers.elimination.product import SumProduct
-from symbayes.solvers.elimination.sparse import joining_order, solved_for
 from symbayes.solvers.forms.tidy import collected
 from symbayes.solvers.forms.writer import Style, Writer
 from symbayes.solvers.integration.definite import Divergent, integrate, total

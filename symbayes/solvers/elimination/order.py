@@ -1,13 +1,15 @@
-"""The order in which finite sums are done, chosen from the factors' names before any is."""
+"""The order of the finite sums, and of the factors in a product, so that few cells are made."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from heapq import heapify, heappop, heappush
-from math import prod
+from math import inf, prod
 
 from symbayes.kernel.clock import tick
+from symbayes.kernel.factors.factor import Factors
+from symbayes.kernel.terms import EVENTS, Name, Table, Term
 from symbayes.runtime import limits
 
 Neighbours = dict[str, set[str]]  # for each name, the others that share a factor with it
@@ -17,6 +19,7 @@ WORTH_A_SEARCH = 80  # cells for each variable, beyond which a second order is t
 LEAST_WORK = 2000  # cells that are summed sooner than any order is found
 FEW_VALUES, FEW_CELLS = 6, 50  # so small a sum leaves a mixture that is still easy to integrate
 MANY_NEIGHBOURS = 8  # with more, one step of the search is long enough to look at the clock
+SHARE_TRUE = 1 / 4  # a guess at the share of the cells in which a condition holds
 Rank = tuple[int, int, int, str]  # what is to be least, the cells left, the place, and the name
 
 
@@ -121,3 +124,41 @@ def _greedy(start: Neighbours, sizes: Sizes, *, by_fill: bool) -> list[tuple[str
             if new:
                 heappush(waiting, new)
     return order
+
+
+def solved_for(term: Term) -> str | None:
+    """The name, if the term is the condition `name = formula`."""
+    if term.head == "eq":
+        name, formula = term.children
+        if isinstance(name, Name) and name.name not in formula.names:
+            return name.name
+    return None
+
+
+def joining_order(terms: Sequence[Term], factors: Factors) -> tuple[Term, ...]:
+    """Next are the terms that bring no new name, conditions first, or else the least growth."""
+    determined = set(map(solved_for, terms))
+    unseen = {term: set(factors.listed(term)) for term in terms}
+
+    def growth(term: Term) -> tuple[float, bool]:
+        new, solved = unseen[term], solved_for(term)
+        if solved not in new and not isinstance(term, Table) and not determined.isdisjoint(new):
+            return inf, True  # an equation will give that name its value
+        size = prod(float(len(factors.values[name])) for name in new if name != solved)
+        if isinstance(term, Table):
+            size = min(size, len(term.cells))
+        return (size * SHARE_TRUE, False) if term.head in EVENTS else (size, True)
+
+    order: list[Term] = []
+    waiting = list(terms)
+    while waiting:
+        if ready := [term for term in waiting if not unseen[term]]:
+            order += sorted(ready, key=growth)
+            waiting = [term for term in waiting if unseen[term]]
+            continue
+        order.append(best := min(waiting, key=growth))
+        waiting.remove(best)
+        seen = set(unseen[best])
+        for names in unseen.values():
+            names -= seen
+    return tuple(order)

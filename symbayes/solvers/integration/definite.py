@@ -30,7 +30,7 @@ from symbayes.kernel.clock import tick
 from symbayes.kernel.errors import Rejected, Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.identities import Extent
-from symbayes.kernel.rules.elimination.impulses import spikes
+from symbayes.kernel.rules.elimination.impulses import by_steps, spikes
 from symbayes.kernel.rules.elimination.pieces import (
     ByResidue,
     ChangeOfVariable,
@@ -42,7 +42,6 @@ from symbayes.kernel.rules.elimination.pieces import (
     Unevaluated,
     substitution,
 )
-from symbayes.kernel.rules.elimination.staircases import by_steps
 from symbayes.solvers.forms.tidy import collected
 from symbayes.solvers.integration.antiderivatives import by_antiderivative
 from symbayes.solvers.integration.integrals import BY_IDENTITY

@@ -12,8 +12,7 @@ from flint import fmpq
 import symbayes
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.factors.cells import Weights, frozen
-from symbayes.kernel.factors.convolution import convolved
-from symbayes.kernel.factors.factor import Factor, Factors
+from symbayes.kernel.factors.factor import Factor, Factors, convolved
 from symbayes.kernel.terms import Name, Table, Var, call, num, prob
 from tests.kernel.forging import refused
 from tests.oracles import seeds

@@ -1,4 +1,4 @@
-"""Point masses in an integrand."""
+"""The jumps of an integrand: its point masses, and the steps of a floor or a ceiling."""
 
 from __future__ import annotations
 
@@ -12,10 +12,11 @@ from symbayes.kernel.algebra.cases import BRANCHING, guard, open_tests, settle
 from symbayes.kernel.algebra.divisors import vanishing_factors
 from symbayes.kernel.algebra.isolate import zeros
 from symbayes.kernel.algebra.products import simplify
-from symbayes.kernel.algebra.values import holds_any, put
+from symbayes.kernel.algebra.values import choice, descend, holds_any, less, linear, put
 from symbayes.kernel.functions import Expr, symbols_in
 
 SPIKES = (fn.Impulse, fn.Observed)
+MOST_STEPS = 100  # each step is a piece; with more, the floor is left as it is
 
 
 def has_spike(expr: Expr, x: Expr) -> bool:
@@ -77,3 +78,23 @@ def _parts(factor: Expr, assumed: Assumptions) -> list[Expr] | None:
     if len(symbols_in(plain := simplify(subject, assumed))) < len(symbols_in(subject)):
         return [put(factor, {subject: plain})]
     return None
+
+
+def by_steps(body: Expr, x: Expr, assumed: Assumptions) -> Expr:
+    """The same function of x, with a choice among integers in place of each rounded line."""
+    if x not in symbols_in(body) or not holds_any(body, sympy.floor, sympy.ceiling):
+        return body
+    if isinstance(body, fn.Condition | fn.Binder | fn.Impulse | fn.Observed):
+        return body
+    if not isinstance(body, sympy.floor | sympy.ceiling) or not linear(body.args[0], x):
+        return descend(body, lambda part: by_steps(part, x, assumed))
+    side = 1 if isinstance(body, sympy.floor) else -1  # ceiling(u) is -floor(-u)
+    line = side * body.args[0]
+    bounds = assumed.bounds(line)
+    if bounds.low is None or bounds.high is None or bounds.high - bounds.low > MOST_STEPS:
+        return body
+    steps = [sympy.Integer(k) for k in range(int(bounds.low.floor()), int(bounds.high.floor()) + 1)]
+    found = side * steps[-1]
+    for step in reversed(steps[:-1]):
+        found = choice(less(line, step + 1, strictly=True), side * step, found)
+    return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,15 +21,25 @@ from symbayes.kernel.errors import reject, require
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.arithmetic import assignments, is_known, lift
 from symbayes.kernel.factors.cells import Key
-from symbayes.kernel.factors.convolution import convolved, totals
-from symbayes.kernel.factors.factor import Factor, Factors
+from symbayes.kernel.factors.factor import Factor, Factors, convolved, totals
 from symbayes.kernel.factors.monomials import Parametric
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.domains import of_set
 from symbayes.kernel.operators.structure import INTERVALS
 from symbayes.kernel.rules.elimination.pieces import Piece, check_pieces
-from symbayes.kernel.rules.elimination.regrouping import ungrouped
-from symbayes.kernel.terms import Name, Range, Table, Term, call, operands, plus, substitute, times
+from symbayes.kernel.terms import (
+    RELATIONS,
+    ZERO,
+    Name,
+    Range,
+    Table,
+    Term,
+    call,
+    operands,
+    plus,
+    substitute,
+    times,
+)
 
 
 @dataclass(frozen=True)
@@ -244,8 +254,8 @@ class Introduce(Move):
     def _is_regrouped(self, factors: Factors) -> bool:
         """Whether the output, with the meaning put back, is the inputs or their formulas."""
         formulas = [factors.network.formula(term) or term for term in self.inputs]
-        restored = ungrouped(self._restored)
-        return any(restored == ungrouped(times(*terms)) for terms in (self.inputs, formulas))
+        restored = _ungrouped(self._restored)
+        return any(restored == _ungrouped(times(*terms)) for terms in (self.inputs, formulas))
 
 
 @dataclass(frozen=True)
@@ -287,3 +297,33 @@ class Convolve(Introduce):
             require(len(names) == 1, "a term or a weight is not that of one summed variable")
             found[names[0]].append(part)
         return found
+
+
+def _ungrouped(term: Term) -> Hashable:
+    """Equal for terms that differ only in grouping, and in the side that a term of a sum is on."""
+    if term.head in RELATIONS:
+        return term.head, _counted(*_signed(term.children[0], 1), *_signed(term.children[1], -1))
+    if term.head in ("add", "neg"):
+        parts = list(_signed(term, 1))
+        return parts[0][1] if len(parts) == 1 and parts[0][0] == 1 else ("add", _counted(*parts))
+    if term.head in ("mul", "and", "or", "max", "min"):
+        return term.head, _counted(*map(_ungrouped, _operands(term, term.head)))
+    return (term.head, tuple(map(_ungrouped, term.children))) if term.head else term
+
+
+def _signed(term: Term, sign: int) -> Iterator[tuple[int, Hashable]]:
+    if term.head in ("add", "neg"):
+        for part in term.children:
+            yield from _signed(part, -sign if term.head == "neg" else sign)
+    elif term != ZERO:
+        yield sign, _ungrouped(term)
+
+
+def _counted(*parts: Hashable) -> Hashable:
+    return frozenset(Counter(parts).items())
+
+
+def _operands(term: Term, kind: str) -> Iterator[Term]:
+    is_list = kind in ("max", "min") and [part.head for part in term.children] == ["list"]
+    for part in term.children[0].children if is_list else term.children:
+        yield from _operands(part, kind) if part.head == kind else [part]

@@ -24,8 +24,7 @@ from symbayes.kernel.algebra.values import Span, is_infinite, put
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.rules.elimination.identities import INTEGRALS, SERIES, Extent
-from symbayes.kernel.rules.elimination.impulses import positions, spikes
-from symbayes.kernel.rules.elimination.staircases import by_steps
+from symbayes.kernel.rules.elimination.impulses import by_steps, positions, spikes
 from symbayes.kernel.rules.measure import is_null
 
 
