@@ -170,11 +170,14 @@ def _check_link(before: Term, step: Step, context: Context) -> tuple[Term, ...]:
     tick("checking")
     is_ours = type(step.rule).__module__.startswith("symbayes.kernel.rules.")
     require(is_ours, "the rule is not known")
-    require(not _repeats_an_index(step.after), "an index is used twice")
+    for binder in _binders(step.after):
+        indices = dict(binder.ranges).keys()
+        require(len(indices) == len(binder.ranges), "an index is used twice")
+        is_hidden = has_question(binder.body) and not indices.isdisjoint(context.model.symbols)
+        require(not is_hidden, "an index hides a symbol that the model's lines may use")
     return tuple(step.rule.check(before, step.after, context) or ())
 
 
-def _repeats_an_index(term: Term) -> bool:
-    if isinstance(term, Over) and len(dict(term.ranges)) < len(term.ranges):
-        return True
-    return any(_repeats_an_index(child) for child in term.children if Over in child.kinds)
+def _binders(term: Term) -> list[Over]:
+    inside = [each for child in term.children if child.has(Over) for each in _binders(child)]
+    return [term, *inside] if isinstance(term, Over) else inside

@@ -27,7 +27,6 @@ from symbayes.kernel.terms import (
     Var,
     call,
     conjuncts,
-    head,
     kept_on_term,
     negation,
     replace,
@@ -68,16 +67,6 @@ class Plate:
         is_index = isinstance(value, Name) and value.name not in network.symbols
         return is_index or not self.domain.is_mixed
 
-    def mass_of_total(self, value: Term) -> Term:
-        """By the cases of `totals`. Beside a density, the total of no items is a delta function."""
-        cases = [
-            (event, call("delta", value))
-            if self.domain.is_mixed and law.head == "Exactly"
-            else (event, laws.mass(law, (), [value], laws.contains))
-            for event, law in self.totals
-        ]
-        return laws.by_cases(cases)
-
     @property
     def extent(self) -> Term:
         return self.statistic.ranges[0][1]
@@ -104,8 +93,9 @@ def independent_items(network: Network, statistic: Term, fixed: Mapping[Term, Te
             require(not extent.variables, "the number of items is random")
         case _:
             reject("it is not a total, a conjunction or an extreme of a row of items")
-    inner = network.within(statistic.ranges)
-    item = inner.terms.ground(statistic.body)
+    is_free = all(i not in term.names for pair in fixed.items() for term in pair)
+    require(is_free, "the index of the items is in use in the condition")
+    inner, item = typical(network, statistic)
     own, shared = _ancestry(inner, item, i, fixed)
     private = frozenset(v.name for v in own)
     require(own and not statistics(item), "the items are not single draws")
@@ -145,13 +135,15 @@ def _with_total(
 def _ancestry(
     network: Network, item: Term, i: str, fixed: Mapping[Term, Term]
 ) -> tuple[list[Var], list[Var]]:
-    """The ancestors of a typical item that carry its index, and their other parents."""
+    """A typical item's ancestors that carry its index, with all that is drawn together with them;
+    and their other parents.
+    """
     found = list(item.variables)
     for variable in found:
         if i in variable.names:
-            is_own = Name(i) in variable.index and network.node(variable).step is None
-            require(is_own, "an item depends on another")
-            found += [v for v in network.node(variable).parents_under(fixed) if v not in found]
+            node = network.node(variable)
+            require(Name(i) in variable.index and node.step is None, "an item depends on another")
+            found += [v for v in (*node.targets, *node.parents_under(fixed)) if v not in found]
     return [v for v in found if i in v.names], [v for v in found if i not in v.names]
 
 
@@ -168,10 +160,8 @@ def _is_convolved(network: Network, items: Plate, variables: list[Var]) -> bool:
 
 def _totals(network: Network, items: Plate, draw: Node) -> tuple[tuple[Term, Term], ...]:
     """In each case of an item's draw, the law that its family gives to their total."""
-    size = network.written.expression(items.size)
-    require(network.assumed.nonnegative(size), "the number of items of a total may be negative")
     totals: list[tuple[Term, Term]] = []
-    if not network.assumed.positive(size):
+    if not network.assumed.positive(network.written.expression(items.size)):
         totals.append((call("eq", items.size, ZERO), call("Exactly", ZERO)))
     for case in draw.cases:
         total = families.FAMILIES[case.law.head].total if laws.is_named(case.law) else None
@@ -194,12 +184,21 @@ def mentioned(network: Network, term: Term, fixed: Mapping[Term, Term]) -> list[
         return network.ancestors(ground.variables, fixed)
     found = network.ancestors(replace(ground, dict.fromkeys(sums, ONE)).variables, fixed)
     for part in sums:
-        ranges = [
-            (i, call("range", s.children[0], INF) if s.variables else s) for i, s in part.ranges
-        ]
-        found += mentioned(network.within(ranges), part.body, fixed)
+        found += mentioned(*typical(network, part), fixed)
         found += mentioned(network, call("list", *(s for _, s in part.ranges)), fixed)
     return found
+
+
+def typical(network: Network, statistic: Over) -> tuple[Network, Term]:
+    """The model in which its indices run as far as they ever may, and its item there."""
+    ranges = dict(statistic.ranges)
+    for i, members in ranges.items():
+        if members.variables:
+            is_row = members.head == "range" and not members.children[0].variables
+            row = call("range", members.children[0], INF)
+            ranges[i] = row if is_row else network.values([members]).members
+    inner = network.within(ranges.items())
+    return inner, inner.terms.ground(statistic.body)
 
 
 def statistics(term: Term) -> list[Over]:
@@ -242,7 +241,7 @@ def observations(network: Network, event: Term) -> list[tuple[Term, bool]]:
 
 def _compared(event: Term) -> list[Var]:
     """The variables of those of its equalities that are not with a label."""
-    equalities = (part for part in conjuncts(event) if head(part) == "eq")
+    equalities = (part for part in conjuncts(event) if part.head == "eq")
     return [
         v for part in equalities if Label not in map(type, part.children) for v in part.variables
     ]
@@ -251,11 +250,10 @@ def _compared(event: Term) -> list[Var]:
 def random_totals(network: Network, event: Term) -> list[Over]:
     """The statistics of a random number of continuous items, to which the event gives values."""
     found = []
-    equalities = (part for part in conjuncts(network.terms.ground(event)) if head(part) == "eq")
+    equalities = (part for part in conjuncts(network.terms.ground(event)) if part.head == "eq")
     for total in (total for part in equalities if part.has(Over) for total in statistics(part)):
-        i, extent = total.ranges[0]
-        if extent.variables and total.op != "all":
-            inner = network.within([(i, call("range", extent.children[0], INF))])
-            if is_observation(inner, call("eq", inner.terms.ground(total.body), ZERO)):
+        if total.ranges[0][1].variables and total.op != "all":
+            inner, item = typical(network, total)
+            if is_observation(inner, call("eq", item, ZERO)):
                 found.append(total)
     return found

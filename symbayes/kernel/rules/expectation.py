@@ -18,11 +18,10 @@ from symbayes.kernel.model.domains import knowing, valued
 from symbayes.kernel.model.folding import constant, folded
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.plates import observations, plate, statistics
+from symbayes.kernel.model.plates import observations, plate, statistics, typical
 from symbayes.kernel.spelling import parts
 from symbayes.kernel.terms import (
-    INF,
-    ONE,
+    TRUE,
     ZERO,
     Name,
     Over,
@@ -30,7 +29,6 @@ from symbayes.kernel.terms import (
     Var,
     call,
     has_question,
-    head,
     num,
     replace,
     walk,
@@ -42,34 +40,39 @@ TOTAL = Name("#total")
 class Interchange(Rule):
     """Fubini's theorem: the sums and integrals of a mean may be done in any order.
 
-    That needs the quantity to have one sign or be bounded, or else the lemma `square`, which shows
-    its mean square to be finite.
+    That needs the quantity to have one sign or be bounded. Or else the lemma `bound` shows a
+    measure of its size to be finite: its mean square, unless the rule names another.
     """
 
-    square: Lemma | None
+    bound: Lemma | None
 
     @property
     def rests_on(self) -> tuple[Lemma, ...]:
-        return () if self.square is None else (self.square,)
+        return () if self.bound is None else (self.bound,)
 
     def check_square(self, mean: Term, context: Context) -> None:
-        (quantity, given), square = mean.children, self.square
-        if square is None or square.goal != call("E", call("pow", quantity, ONE + 1), given):
+        quantity, given = mean.children
+        self.check_finite(call("E", quantity**2, given), context)
+
+    def check_finite(self, size: Term, context: Context) -> None:
+        if (bound := self.bound) is None or bound.goal != size:
             reject("the mean is not shown to converge absolutely")
-        is_general = set(square.ranges) <= set(context.ranges)
+        is_general = set(bound.ranges) <= set(context.ranges)
         require(is_general, "the mean square is known only for some values")
-        size = context.network.written.expression(square.value)
-        require(
-            is_finite(size) and not has_question(square.value), "the mean square may be infinite"
-        )
+        evaluate = context.network.written.expression
+        is_small = not has_question(bound.value) and is_finite(evaluate(bound.value))
+        require(is_small, "the mean square may be infinite")
 
 
 @dataclass(frozen=True)
-class Linearity(Rule):
+class Linearity(Interchange):
     """The mean of a sum is the sum of the means, and constant factors come out.
 
-    An infinite mean less another is not defined, so the algebra that follows refuses it.
+    An infinite mean less another is not defined, so the algebra that follows refuses it. The size
+    of an infinite series is the sum of its items' absolute means.
     """
+
+    bound: Lemma | None = None
 
     def check(self, before: Term, after: Term, context: Context) -> None:
         require(before.head == "E", "linearity is a rule for means")
@@ -82,26 +85,33 @@ class Linearity(Rule):
         opened = replace(after, {mean: mean.children[0] for mean in means})
         if outline.has(Over):  # a total of symbolically many items, or their average
             total = after.children[0] if after.head == "div" else after
-            is_total = isinstance(total, Over) and total.op == "sum" and means == [total.body]
-            require(is_total, "it is not one sum of means")
+            if not isinstance(total, Over) or total.op != "sum" or means != [total.body]:
+                reject("it is not one sum of means")
             require(opened == network.terms.unfold(quantity), "that is the mean of another total")
+            require(given.names.isdisjoint(dict(total.ranges)), "the sum captures the condition")
+            items = Over("sum", total.ranges, means[0].children[0])
+            if may_diverge(network, items):
+                self.check_finite(absolute_means(items, given), context)
             return
         unknowns = {sympy.Symbol(f"#{k}") for k in range(len(means))}
         lines = (linear(network.written.expression(outline), x) for x in unknowns)
         is_linear = all(line and symbols_in(line[0]).isdisjoint(unknowns) for line in lines)
         require(is_linear, "it is not linear in the means")
-        old, new = (valued(network.terms.ground(term)) for term in (quantity, opened))
-        is_same = equal(
-            network.written.expression(old), network.written.expression(new), context.assumed
-        )
-        require(is_same, "that is the mean of another quantity")
+        pair = call("list", *map(network.terms.ground, (quantity, opened)))
+        pair = replace(pair, {each: Name(f"#{k}") for k, each in enumerate(statistics(pair))})
+        old, new = map(network.written.expression, valued(pair).children)
+        require(equal(old, new, context.assumed), "that is the mean of another quantity")
 
 
 @dataclass(frozen=True)
-class Moments(Rule):
+class Moments(Interchange):
     """Of a total S of independent items, E(S) adds their means and E(S^2) = Var(S) + E(S)^2, where
     Var(S) adds their variances. So the mean of any quadratic in S follows.
+
+    The size of an infinite series is the sum of the variances, by Kolmogorov's two-series theorem.
     """
+
+    bound: Lemma | None = None
 
     def check(self, before: Term, after: Term, context: Context) -> None:
         found = quadratic(context.network, *before.children) if before.head == "E" else None
@@ -110,6 +120,8 @@ class Moments(Rule):
         require(not found.unknown, "the items share a parent that is not given")
         names = Name("#mean"), Name("#variance")
         sums = moments(found.total, before.children[1])
+        if may_diverge(context.network, found.total):
+            self.check_finite(sums[1], context)
         claimed = replace(after, dict(zip(sums, names, strict=True)))
         require(not claimed.variables, "those are not the moments of the total")
         mean, variance = (sympy.Symbol(name.name) for name in names)
@@ -156,27 +168,43 @@ def moments(total: Over, given: Term) -> tuple[Term, Term]:
     return mean, variance
 
 
+def absolute_means(total: Over, given: Term) -> Term:
+    return Over("sum", total.ranges, call("E", call("abs", total.body), given))
+
+
+def may_diverge(network: Network, total: Over) -> bool:
+    """Whether it may add up infinitely many items, of both signs."""
+    return not _is_finite_row(total) and not is_tame_total(network, total, TRUE)
+
+
+def _is_finite_row(total: Over) -> bool:
+    return all(each.head in ("range", "set") and not each.has("inf") for _, each in total.ranges)
+
+
 def is_tame_total(network: Network, quantity: Term, given: Term) -> bool:
     """Whether it is a square, or adds up items that have one sign, or are bounded and few."""
     total = network.terms.unfold(quantity)
-    if head(total) == "pow" and total.children[1] == num(2):
+    if total.head == "pow" and total.children[1] == num(2):
         return True
     if not isinstance(total, Over) or total.op != "sum":
         return False
-    inner = network.within((i, call("range", s.children[0], INF)) for i, s in total.ranges)
-    if statistics(item := inner.terms.ground(total.body)) or not is_tame(inner, item):
+    inner, item = typical(network, total)
+    if statistics(item) or not is_tame(inner, item):
         return False
     assumed = knowing(inner.assumed, {name_of(v): inner.domain(v) for v in item.variables})
-    sizes = [v for _, members in total.ranges for v in members.variables]
     if not assumed.signs(constant.expression(valued(item))) >= {-1, 1}:
         return True
+    sizes = [v for _, members in total.ranges for v in members.variables]
+    if not _is_finite_row(total) or all(network.domain(size).values for size in sizes):
+        return _is_finite_row(total)
+    is_alike = valued(item).names.isdisjoint(dict(total.ranges))  # or the bound may grow with i
+    is_count = len(total.ranges) == 1 and total.ranges[0][1].children[1:] == tuple(sizes)
     # An observed density could make their number's mean infinite. An event cannot.
-    return all(_has_mean(network, size) for size in sizes) and not observations(network, given)
+    return is_alike and is_count and not observations(network, given) and _has_mean(network, *sizes)
 
 
 def _has_mean(network: Network, count: Var) -> bool:
     """Every named family of counts has one, and so has a mixture of finitely many of them."""
     node = network.node(count)
     is_named = all(laws.is_named(case.law) for case in node.cases)
-    is_few = all(network.domain(v).values for v in node.parents)
-    return bool(network.domain(count).values) or (is_named and is_few)
+    return is_named and all(network.domain(v).values for v in node.parents)

@@ -34,7 +34,7 @@ class Factorise(Interchange):
 
     data: Term = TRUE
     context: Term = TRUE
-    square: Lemma | None = None
+    bound: Lemma | None = None
 
     def check(self, before: Term, after: Term, context: Context) -> None:
         require(before.head in ("P", "E"), "only a probability or a mean is factorised")
@@ -59,7 +59,7 @@ def _check_sum(
 ) -> Term:
     """`total` is the mean of the quantity where the event holds. Gives the quantity, grounded."""
     network, ranges, body = context.network, {}, total
-    if isinstance(total, Over) and total.op == "sum":
+    if isinstance(total, Over) and total.op == "sum" and total.variables:
         ranges, body = dict(total.ranges), total.body
     require(all(context.is_fresh(name, goal) for name in ranges), "an index is already in use")
     conditionals = [factor for factor in operands(body, "mul") if factor.head == "P"]

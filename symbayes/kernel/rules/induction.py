@@ -97,20 +97,16 @@ def transitions(
     network: Network, node: Node, known: Mapping[Term, Term]
 ) -> tuple[list[Value], list[list[Expr]]]:
     """The states, and the probability of going from each to each in one step."""
-    assert node.step is not None
-    (target,), start = node.targets, node.parents[0]
+    (target,), start, step = node.targets, node.parents[0], node.step or node
     domains = [network.domain(variable).values for variable in (start, target)]
     states = list(dict.fromkeys(x for values in domains for x in values or ()))
     if None in domains or len(states) > MOST_STATES:
         raise Unsupported(f"a chain of symbolic length may have up to {MOST_STATES} states")
-    previous = next(v for v in node.step.parents if v.name == target.name)
+    previous = next(v for v in step.parents if v.name == target.name)
 
     def entry(before: Value, after: Value) -> Expr:
-        assert node.step is not None
-        cases = node.step.under({**known, previous: as_term(before)}).cases
-        masses = [
-            (c.event, laws.mass(c.law, [target], [as_term(after)], laws.contains)) for c in cases
-        ]
+        cases, at = step.under({**known, previous: as_term(before)}).cases, [as_term(after)]
+        masses = [(c.event, laws.mass(c.law, [target], at, laws.contains)) for c in cases]
         return network.numbers.expression(laws.by_cases(masses))
 
     return states, [[entry(u, v) for v in states] for u in states]

@@ -12,6 +12,7 @@ from symbayes.kernel.errors import reject, require
 from symbayes.kernel.model.densities import weight
 from symbayes.kernel.model.folding import folded
 from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.plates import statistics
 from symbayes.kernel.rules.expectation import Interchange, is_tame_total
 from symbayes.kernel.rules.measure import same_weights
 from symbayes.kernel.rules.separation import is_screened
@@ -119,7 +120,7 @@ class Marginalise(Interchange):
 
     variable: Term
     dropped: Term = TRUE
-    square: Lemma | None = None
+    bound: Lemma | None = None
 
     def check(self, before: Term, after: Term, context: Context) -> None:
         network, x = context.network, self.variable
@@ -167,7 +168,8 @@ def _without_weight(factors: Sequence[Term], at: Term, given: Term) -> list[Term
 def _decided(before: Term, x: Var, context: Context) -> list[Term]:
     """The event or the quantity, as factors in the value of x."""
     ground = context.network.terms.ground(before.children[0])
-    require(set(ground.variables) <= {x}, "the variable does not decide it")
+    is_decided = set(ground.variables) <= {x} and not statistics(ground)
+    require(is_decided, "the variable does not decide it")
     values: dict[Term, Term] = {x: Name(name_of(x))}
     if before.head == "P":
         return weight(context.network, ground, values)

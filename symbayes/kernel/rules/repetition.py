@@ -10,18 +10,16 @@ from symbayes.kernel.derivation import Rule
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.families import FAMILIES
+from symbayes.kernel.model import laws
 from symbayes.kernel.model.folding import constant, folded, is_constant
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.plates import (
-    Plate,
-    independent_items,
-    random_totals,
-)
+from symbayes.kernel.model.plates import Plate, independent_items, random_totals, typical
 from symbayes.kernel.spelling import is_spelt_as, parts, plain, values_of
 from symbayes.kernel.terms import (
-    INF,
     ONE,
+    TRUE,
     ZERO,
+    Apply,
     Name,
     Over,
     Term,
@@ -29,7 +27,6 @@ from symbayes.kernel.terms import (
     both,
     call,
     conjuncts,
-    head,
     prob,
     replace,
     substitute,
@@ -40,8 +37,12 @@ def plate_given(network: Network, statistic: Term, given: Mapping[Term, Term]) -
     """The items are independent given these values: the step's condition is the witness."""
     items = independent_items(network, statistic, given)
     require(set(items.shared) <= set(given), "what the items share is not given")
-    upstream = network.ancestors(v for v in given if isinstance(v, Var))
-    require(all(v.name not in items.private for v in upstream), "a condition is about the items")
+    variables = [v for v in given if isinstance(v, Var)]
+    require(len(variables) == len(given), "a statistic of other items is given")
+    is_apart = all(v.name not in items.private for v in network.ancestors(variables))
+    require(is_apart, "a condition is about the items")
+    size = network.written.expression(items.size)
+    require(network.assumed.nonnegative(size), "the number of items may be negative")
     return items
 
 
@@ -63,8 +64,6 @@ class Repeated(Rule):
         require(is_reached, "the statistic cannot take that value")
         is_observed = (items.statistic.op, plain(value)) == ("all", 1)
         require(is_observed or not items.has_density, "densities are counted as events")
-        size = network.written.expression(items.size)
-        require(context.assumed.nonnegative(size), "the number of items may be negative")
         require(items.has_law_at(value, network), "the total of no items is taken for a density")
         law = law_of_statistic(items, value, given, fixed)
         require(is_spelt_as(after, law), "that is not the law of the statistic")
@@ -77,7 +76,8 @@ def law_of_statistic(items: Plate, value: Term, given: Term, fixed: Mapping[Term
         every = Over("prod", statistic.ranges, prob(statistic.body, given))
         return FAMILIES["Bernoulli"].density(value, every)
     if items.totals:
-        return folded(items.mass_of_total(value), dict(fixed))
+        cases = [(event, _mass(law, value, items)) for event, law in items.totals]
+        return folded(laws.by_cases(cases), fixed)
     item = substitute(statistic.body, {statistic.ranges[0][0]: items.extent.children[0]})
     if items.values:
         each = map(as_term, items.values)
@@ -88,6 +88,12 @@ def law_of_statistic(items: Plate, value: Term, given: Term, fixed: Mapping[Term
     relations = ("le", "lt", "eq") if statistic.op == "max" else ("ge", "gt", "eq")
     weak, strict, same = (prob(call(relation, item, value), given) for relation in relations)
     return n * weak ** (n - 1) * same if items.domain.is_continuous else weak**n - strict**n
+
+
+def _mass(law: Term, value: Term, items: Plate) -> Term:
+    """Beside a density, the total of no items is a delta function."""
+    is_spike = items.domain.is_mixed and law.head == "Exactly"
+    return call("delta", value) if is_spike else laws.mass(law, (), [value], laws.contains)
 
 
 @dataclass(frozen=True)
@@ -111,27 +117,31 @@ class Truncate(Rule):
         wanted = [up_to(side, size, last, is_exact=is_exact) for side in sides]
         values = network.domain(size).values
         if not is_exact and not (values and is_constant(last) and max(values) <= constant(last)):
-            k = int(before.head == "E")  # the side that is known to hold
-            is_bounded = any(_bounds(network, part, size, last) for part in conjuncts(sides[k]))
+            known = sides[0] if before.head == "P" else sides[1]
+            is_bounded = any(_bounds(network, part, size, last) for part in conjuncts(known))
             require(is_bounded, "there may be more items than that")
-            wanted[k] = both(wanted[k], call("le", size, last))
+            if before.head == "P":  # the condition may hold with any number of items
+                wanted = [both(wanted[0], call("le", size, last)), sides[1]]
+            else:
+                wanted[1] = both(wanted[1], call("le", size, last))
         is_right = is_spelt_as(after, call(before.head, *wanted))
         require(is_right, "the statistics are not those of so many items")
 
 
 def _bounds(network: Network, event: Term, size: Var, last: Term) -> bool:
     """Whether one item more than `last` would already make a total too large."""
-    if event.head not in ("eq", "le", "lt") or not isinstance(total := event.children[0], Over):
+    match event:
+        case Apply("eq" | "le" | "lt", (Over("sum", ((_, Apply("range", ends)),)) as total, most)):
+            if ends[1] != size or call("list", ends[0], last, most).variables:
+                return False
+        case _:
+            return False
+    inner, item = typical(network, total)
+    span, assumed = inner.values([call("set", item)]).span, inner.assumed
+    count, limit = map(inner.written.expression, (last - ends[0] + 2, most))
+    if span is None or not assumed.is_integer(count):
         return False
-    i, extent = total.ranges[0]
-    if total.op != "sum" or extent.children[1:] != (size,) or event.children[1].variables:
-        return False
-    inner = network.within([(i, call("range", extent.children[0], INF))])
-    span = inner.values([call("set", inner.terms.ground(total.body))]).span
-    count, most = map(inner.written.expression, (last - extent.children[0] + 2, event.children[1]))
-    return span is not None and all(
-        map(inner.assumed.positive, (span.low, count * span.low - most))
-    )
+    return assumed.positive(span.low) and assumed.positive(count * span.low - limit)
 
 
 @dataclass(frozen=True)
@@ -143,13 +153,12 @@ class Peel(Rule):
 
     def check(self, before: Term, after: Term, context: Context) -> None:
         match total := self.statistic:
-            case Over("sum" | "all", ((_, extent),)) if (
-                extent.head == "range" and before.head == "P"
-            ):
+            case Over("sum" | "all", ((_, Apply("range", ends)),)) if before.head == "P":
                 event, given = before.children
             case _:
                 reject("no item can be set apart from that")
-        require(context.network.is_certain(call("le", *extent.children)), "there may be no items")
+        is_some = not any(end.variables for end in ends)
+        require(is_some and context.network.is_certain(call("le", *ends)), "there may be no items")
         apart = {self.statistic: peeled(total, is_first=self.is_first)}
         wanted = prob(replace(context.network.terms.unfold(event), apart), given)
         require(is_spelt_as(after, wanted), "that is not the event with one item set apart")
@@ -162,22 +171,23 @@ def up_to(term: Term, size: Var, last: Term, *, is_exact: bool) -> Term:
     if not isinstance(term, Over) or term.ranges[0][1].children[1:] != (size,):
         return term.map(lambda child: up_to(child, size, last, is_exact=is_exact))
     (i, extent), body = term.ranges[0], term.body
-    first = substitute(body, {i: extent.children[0]})
-    if term.op in ("max", "min") and is_constant(gap := last - extent.children[0]):
+    start, is_row = extent.children[0], extent.head == "range"
+    first = substitute(body, {i: start})
+    if is_row and term.op in ("max", "min") and is_constant(gap := last - start):
         if constant(gap) < 0:  # no items: the question has been shown not to depend on this case
             return first
-    idle = {"sum": ZERO, "prod": ONE, "all": call("true")}.get(term.op, first)
-    body = body if is_exact else call("if", call("le", Name(i), size), body, idle)
-    return Over(term.op, ((i, call("range", extent.children[0], last)), *term.ranges[1:]), body)
+    if not is_exact:
+        idle = {"sum": ZERO, "prod": ONE, "all": TRUE, "max": first, "min": first}
+        if not is_row or term.op not in idle:
+            return term
+        body = call("if", call("le", Name(i), size), body, idle[term.op])
+    return Over(term.op, ((i, call(extent.head, start, last)), *term.ranges[1:]), body)
 
 
 def peeled(statistic: Over, *, is_first: bool) -> Term:
     """A total or a conjunction, as one end item and the others."""
     (i, extent), (low, high) = statistic.ranges[0], statistic.ranges[0][1].children
     item = substitute(statistic.body, {i: low if is_first else high})
-    others = Over(
-        statistic.op,
-        ((i, call(head(extent), *((low + 1, high) if is_first else (low, high - 1)))),),
-        statistic.body,
-    )
+    rest = call(extent.head, low + 1, high) if is_first else call(extent.head, low, high - 1)
+    others = Over(statistic.op, ((i, rest),), statistic.body)
     return call("add" if statistic.op == "sum" else "and", item, others)

@@ -24,6 +24,7 @@ from symbayes.kernel.terms import (
     EVENTS,
     INF,
     QUESTIONS,
+    TRUE,
     ZERO,
     Name,
     Num,
@@ -43,7 +44,8 @@ from symbayes.kernel.terms import (
 class Algebra(Rule):
     """Equals may be put for equals: these lemmas, and the model's own lines, give one value.
 
-    A positive probability over a zero one is infinite.
+    A positive probability over a zero one is infinite. A lemma that has a condition is used only
+    forwards, since it may give any value where the condition is impossible.
     """
 
     lemmas: tuple[Lemma, ...] = ()
@@ -53,7 +55,8 @@ class Algebra(Rule):
         return self.lemmas
 
     def check(self, before: Term, after: Term, context: Context) -> Provisos:
-        left, right = (with_lemmas(term, self.lemmas, context) for term in (before, after))
+        sure = [lemma for lemma in self.lemmas if lemma.goal.children[-1:] == (TRUE,)]
+        left, right = with_lemmas(before, self.lemmas, context), with_lemmas(after, sure, context)
         if after == INF and before.head == "div" and all(p.head == "P" for p in before.children):
             top, bottom = map(context.network.written.expression, left.children)
             if same_value(bottom, 0, context.assumed) and not may_be_infinite(top):
@@ -180,7 +183,7 @@ def _binding(lemma: Lemma, term: Term, context: Context) -> dict[str, Term] | No
 def _is_in_range(lemma: Lemma, binding: dict[str, Term], context: Context) -> bool:
     network, ambient = context.network, dict(context.ranges)
     for name, members in lemma.ranges:
-        value = binding[name]
+        value, members = binding[name], substitute(members, binding)
         if value == Name(name) and ambient.get(name) == members:
             continue
         own = (v for v in lemma.goal.variables if name_of(v) == name)

@@ -38,6 +38,7 @@ from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.arguments import Abstraction, abstracted, arguments, stands_bare
 from symbayes.language.resolution.declarations import branches
 from symbayes.language.resolution.lines import split_target, terms_of
+from symbayes.language.resolution.rewriting import renamed_apart, rewritten
 from symbayes.language.resolution.statements import Assume, Statement, Symbol
 from symbayes.language.resolution.vocabulary import is_distribution
 from symbayes.printing.text import text
@@ -111,9 +112,8 @@ def _sites(
             here, needs = replace(here, indices=indices), True
         elif "given" in roles:
             given = _surely_given(network, term, k)
-            is_all = head(term) != "BayesFactor" and conjuncts(given) == conjuncts(
-                term.children[-1]
-            )
+            is_whole = conjuncts(given) == conjuncts(term.children[-1])
+            is_all = is_whole and head(term) != "BayesFactor"
             here, needs = replace(here, given=given, is_all_given=is_all), True
         else:
             needs = roles[k] == "value" if roles else is_needed
@@ -182,8 +182,9 @@ def function_at(network: CompiledModel, site: Site) -> Abstraction:
     model = network
     for name, members in site.indices:
         network = _with_index(network, name, members, site.question)
-    bare = arguments(network, site.question, is_inner=site.given is not None)
-    function = abstracted(network, site.question, bare)
+    question = renamed_apart(site.question, dict(site.indices))
+    bare = arguments(network, question, is_inner=site.given is not None)
+    function = abstracted(network, question, bare)
     for quantity in function.meanings.values() if varied else ():
         for item in model.terms.variables(quantity):
             if item.names or not _has_same_values(item, model, network, varied):
@@ -224,10 +225,10 @@ def _with_index(network: CompiledModel, name: str, members: Term, question: Term
         members = call("range", members.children[0], INF)
     if members.variables:
         raise Unsupported(f"{text(question)} is summed over a set that is random")
-    lines = list(network.statements)
-    if name in network.symbols:
-        lines = _untied(network, name, members, question)
-    return network.restated([*lines, Symbol(Name(name), members)])
+    is_new = name not in network.symbols
+    lines = network.statements if is_new else _untied(network, name, members, question)
+    apart = (rewritten(line, lambda term: renamed_apart(term, [name])) for line in lines)
+    return network.restated([*apart, Symbol(Name(name), members)])
 
 
 def _untied(network: CompiledModel, name: str, members: Term, question: Term) -> list[Statement]:

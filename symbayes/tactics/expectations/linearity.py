@@ -12,10 +12,10 @@ from symbayes.kernel.functions import symbols_in
 from symbayes.kernel.model.domains import valued
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.plates import mentioned, statistics
-from symbayes.kernel.rules.expectation import Linearity
+from symbayes.kernel.rules.expectation import Linearity, absolute_means
 from symbayes.kernel.terms import Over, call, head, replace, substitute, walk
 from symbayes.tactics import costs
-from symbayes.tactics.expectations.means import grounded, mean_tactic
+from symbayes.tactics.expectations.means import bound_on, grounded, mean_tactic
 from symbayes.tactics.tactic import Chain, within
 
 FEW_TERMS = 3  # each has a derivation of its own
@@ -58,10 +58,10 @@ def item_by_item(chain: Chain) -> Lemma | None:
         if any(v.name in items for v in mentioned(network, given, {})):
             return None
         chain.planner.lemma(mean := call("E", total.body, given), within(chain.scope, total.ranges))
+        bound = bound_on(chain, total, absolute_means(total, given))
     except OutOfTime:
         raise
     except Unsupported:  # no refusal of the question, whose items may yet be taken one by one
         return None
-    return chain.add(
-        Linearity(), replace(lifted, {total: Over("sum", total.ranges, mean)})
-    ).finish()
+    means = replace(lifted, {total: Over("sum", total.ranges, mean)})
+    return chain.add(Linearity(bound), means).finish()

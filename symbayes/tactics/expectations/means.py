@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from symbayes.kernel.algebra.calculus import doubt
-from symbayes.kernel.algebra.cases import may_be_infinite, open_tests
+from symbayes.kernel.algebra.cases import is_finite, may_be_infinite, open_tests
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
-from symbayes.kernel.terms import ONE, TRUE, Term, both, head, prob
+from symbayes.kernel.rules.expectation import may_diverge
+from symbayes.kernel.terms import ONE, TRUE, Over, Term, both, head, prob
 from symbayes.printing.text import text
 from symbayes.solvers.integration.definite import Divergent
 from symbayes.tactics import costs
@@ -45,6 +46,16 @@ def grounded(chain: Chain) -> Term:
     if chain.conditions.context != TRUE:
         chain.planner.evidence(chain.conditions.context, TRUE, chain.scope)
     return ground
+
+
+def bound_on(chain: Chain, total: Over, size: Term) -> Lemma | None:
+    """The lemma that the size of an infinite series is finite, if its signs call for one."""
+    if not may_diverge(chain.network, total):
+        return None
+    lemma = Chain(chain.planner, size, chain.scope).finish()
+    if not is_finite(chain.network.written.expression(lemma.value)):
+        raise Unsupported(f"the series {text(total)} is not shown to converge")
+    return lemma
 
 
 def is_infinite_throughout(chain: Chain, mean: Term) -> bool:

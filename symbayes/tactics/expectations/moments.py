@@ -11,7 +11,7 @@ from symbayes.kernel.terms import ONE, call, plus, times
 from symbayes.printing.text import text
 from symbayes.tactics import costs
 from symbayes.tactics.expectations.averaging import summarised
-from symbayes.tactics.expectations.means import mean_tactic
+from symbayes.tactics.expectations.means import bound_on, mean_tactic
 from symbayes.tactics.expectations.tower import iterated
 from symbayes.tactics.tactic import Chain, within
 
@@ -33,4 +33,4 @@ def of_a_total(chain: Chain) -> Lemma | None:
         raise Unsupported(f"{text(found.total.body)} is not shown to have a finite variance")
     powers = zip(found.factors, (ONE, mean, variance + mean**2), strict=False)
     terms = (times(chain.write(factor), power) for factor, power in powers if factor != 0)
-    return chain.add(Moments(), plus(*terms)).finish()
+    return chain.add(Moments(bound_on(chain, found.total, variance)), plus(*terms)).finish()

@@ -34,4 +34,4 @@ def iterated(chain: Chain, x: Var) -> Lemma | None:
     at, members = at_own(x), network.domain(x).members
     body = call("E", quantity, both(at, given)) * prob(at, given)
     tower = Over("sum", ((name_of(x), members),), body)
-    return chain.add(Marginalise(x, square=square), tower).finish()
+    return chain.add(Marginalise(x, bound=square), tower).finish()

@@ -10,7 +10,7 @@ from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.evaluation.quoting import quote
 from symbayes.kernel.model.folding import constant, is_constant
-from symbayes.kernel.model.plates import plate, random_totals, statistics
+from symbayes.kernel.model.plates import plate, random_totals, statistics, typical
 from symbayes.kernel.rules.repetition import Peel, Truncate, peeled, up_to
 from symbayes.kernel.terms import (
     TRUE,
@@ -47,7 +47,7 @@ def truncate(chain: Chain) -> Lemma | None:
     size = random_size(network, call("list", *chain.term.children))
     if size is None or (not is_mean and chain.conditions.data != TRUE):
         return None
-    first, given = map(network.terms.unfold, chain.term.children)
+    first, given = unfolded = list(map(network.terms.unfold, chain.term.children))
     fixed, bound = network.assignments(chain.term.children[1])[0].get(size), TRUE
     if (last := fixed) is None:
         if random_totals(network, first) or random_totals(network, given):
@@ -58,7 +58,9 @@ def truncate(chain: Chain) -> Lemma | None:
             bound = call("le", size, last)
         else:
             return None
-    first, given = (up_to(side, size, last, is_exact=fixed is not None) for side in (first, given))
+    first, given = (up_to(side, size, last, is_exact=fixed is not None) for side in unfolded)
+    if [first, given] == unfolded:
+        return None
     sides = (first, both(given, bound)) if is_mean else (both(first, bound), given)
     return chain.add(Truncate(size, last), call(head(chain.term), *sides)).proceed()
 
@@ -68,11 +70,10 @@ def _implied_bound(network: CompiledModel, event: Term, size: Var) -> Term | Non
     for part in conjuncts(event):
         total, most = part.children if head(part) in ("eq", "le", "lt") else (part, part)
         if isinstance(total, Over) and total.op == "sum" and is_constant(most):
-            i, extent = total.ranges[0]
-            inner = network.within([(i, call("range", extent.children[0], call("inf")))])
-            values = inner.values([call("set", inner.terms.ground(total.body))])
+            (inner, item), extent = typical(network, total), total.ranges[0][1]
+            values, is_row = inner.values([call("set", item)]), head(extent) == "range"
             least = values.span.low if values.span else sympy.S(0)
-            if extent.children[1] == size and least.is_Rational and least > 0:
+            if is_row and extent.children[1] == size and least.is_Rational and least > 0:
                 last = floor(constant.expression(most) / least) + constant(extent.children[0]) - 1
                 return num(max(last, 0)) if last <= MOST_ITEMS else None
     return None

@@ -114,9 +114,10 @@ def test_a_false_step(stage, before, after, reason):
     stage.fails(before, Factorise(), after, reason)
 
 
-def test_an_index_captures_a_symbol():
-    after = summed([("q", NET("{1, 0}"))], NET("P(a = q) q"))
-    NET.fails("E(a)", Factorise(), after, "an index is already in use")
+def test_an_index_captures_a_free_name():
+    stage = Stage(NET.model, "for j in {0, 1}")
+    after = summed(stage.ranges, stage("P(a = j) j j"))
+    stage.fails("E(a j)", Factorise(), after, "an index is already in use")
 
 
 def test_a_mean_is_divided_by_the_evidence():

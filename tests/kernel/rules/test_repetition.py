@@ -2,10 +2,13 @@
 
 import pytest
 
+from symbayes.kernel.rules.factorisation import Factorise
 from symbayes.kernel.rules.induction import Induction
-from symbayes.kernel.rules.repetition import Peel, Repeated, Truncate
-from symbayes.kernel.terms import ONE, Name, call
+from symbayes.kernel.rules.repetition import Peel, Repeated, Truncate, up_to
+from symbayes.kernel.terms import ONE, Name, Over, both, call, prob
+from symbayes.printing.text import text
 from tests.kernel.steps import Stage
+from tests.oracles.derivations import parse
 
 EACH = "for i in {1..n}"
 TOTAL, LARGEST = f"sum(x[i] {EACH})", f"max(x[i] {EACH})"
@@ -62,11 +65,8 @@ def test_true_steps():
             "an item of the total is a function of draws, not one draw",
         ),
         (row("Beta(2, 3)"), f"P({TOTAL} = 1)", "no law is known for the total of such items"),
-        (
-            row("Poisson(1)", first=-2),
-            f"P({TOTAL} = 0)",
-            "the number of items of a total may be negative",
-        ),
+        (row("Poisson(1)", first=-2), f"P({TOTAL} = 0)", "the number of items may be negative"),
+        (COINS, f"P({TOTAL} = 0 | {LARGEST} = 1)", "a statistic of other items is given"),
         (
             row("Bernoulli(1/2)", first=-2),
             f"P(all(x[i] {EACH}))",
@@ -86,6 +86,27 @@ def test_true_steps():
 )
 def test_a_statistic_that_has_no_such_law(stage, before, reason):
     stage.fails(before, Repeated(), "1/2", reason)
+
+
+def test_one_given_parent_is_not_taken_for_that_of_every_item():
+    stage = Stage(
+        f"symbol n in {{2..inf}}; p[i] ~ Beta(1, 1) {EACH}; x[i] ~ Bernoulli(p[i]) {EACH}",
+        "for j in {1..n}",
+    )
+    every = Over("all", stage.ranges, stage("x[j]"))
+    given = stage("p[j] = 1/2")
+    after = Over("prod", every.ranges, prob(every.body, given))
+    reason = "the index of the items is in use in the condition"
+    stage.fails(prob(every, given), Repeated(), after, reason)
+
+
+def test_items_that_are_drawn_together_are_not_independent():
+    pairs = "u[i], v[i] ~ Proportional(1 + 3 (u[i] = v[i]), {0, 1})"
+    stage = Stage(f"symbol n in {{1..inf}}; {pairs} {EACH}")
+    u, v = f"all(u[i] {EACH})", f"all(v[i] {EACH})"
+    stage.fails(f"P({u}, {v})", Factorise(), f"P({u}) P({v})", "two plates share their items")
+    four = parse(pairs + " for i in {1..4}")
+    assert text(four.ask("P(sum(u) = 4, sum(v) = 4)").value) == "16/625"
 
 
 DICE = Stage(f"n ~ Geometric(1/2); x[i] ~ Uniform({{1..6}}) {EACH}")
@@ -110,6 +131,34 @@ def test_a_known_number_of_items():
 )
 def test_a_number_of_items_that_is_not_bounded(stage, before, reason):
     stage.fails(before, Truncate(stage("n"), ONE + 1), f"P({TWO} = 3)", reason)
+
+
+def truncated(event, last):
+    return up_to(DICE(event), DICE("n"), last, is_exact=False)
+
+
+def test_a_bound_that_the_event_implies_does_not_hold_in_the_condition():
+    three, event, given = DICE("3"), f"{TOTAL} = 3", f"{LARGEST} = 2"
+    rule, few = Truncate(DICE("n"), three), both(truncated(event, three), DICE("n <= 3"))
+    DICE.holds(f"P({event} | {given})", rule, prob(few, DICE(given)))
+    reason = "the statistics are not those of so many items"
+    DICE.fails(f"P({event} | {given})", rule, prob(few, truncated(given, three)), reason)
+
+
+def test_a_bound_between_two_integers():
+    """Three ones add up to 3."""
+    last, event = DICE("5/2"), f"{TOTAL} = 3"
+    after = prob(both(truncated(event, last), DICE("n <= 5/2")))
+    DICE.fails(f"P({event})", Truncate(DICE("n"), last), after, "there may be more items than that")
+
+
+@pytest.mark.parametrize(
+    ("quantity", "mean"),
+    [("sum(x[i] for i in {1, n})", "1"), ("integral(t for t in (0, n))", "13/4")],
+)
+def test_a_set_or_an_interval_that_ends_at_random_is_no_row(quantity, mean):
+    model = parse("n ~ Uniform({2, 3}); x[i] ~ Bernoulli(1/2) for i in {1..3}")
+    assert text(model.ask(f"E({quantity})").value) == mean
 
 
 def test_one_item_is_set_apart():

@@ -2,8 +2,9 @@
 
 import pytest
 
+from symbayes.kernel.rules.factorisation import Factorise
 from symbayes.kernel.rules.substitution import Algebra, EachValue, Expand, Tabulate
-from symbayes.kernel.terms import INF
+from symbayes.kernel.terms import INF, summed
 from tests.kernel.steps import Stage
 from tests.oracles.derivations import parse
 
@@ -54,6 +55,29 @@ def test_a_count_that_may_be_zero_is_brought_in_as_a_divisor():
     stage = Stage(MODEL, "for k in {0..inf}")
     stage.holds("k", Algebra(), "k (k + 1) / (k + 1)")
     stage.fails("k + 1", Algebra(), "(k^2 + k) / k", "it divides by a count that may be zero")
+
+
+def test_an_index_may_not_vary_the_models_own_symbol():
+    """Written out, the sum would be 2 q."""
+    total = summed([("q", DIE("{0, 1}"))], DIE("P(Q)"))
+    DIE.fails("1", Algebra(), total, "an index hides a symbol that the model's lines may use")
+
+
+def test_a_lemma_with_a_condition_is_used_only_forwards():
+    DIE.holds("P(x = 3 | A)", shown("P(x = 3 | A)"), "2/3")
+    DIE.holds("1/2", shown("P(A)"), "P(A)")
+    reason = "what is not worked out, and may be 0 or infinite, is cancelled or put in"
+    DIE.fails("2/3", shown("P(x = 3 | A)"), "P(x = 3 | A)", reason)
+
+
+def test_the_range_of_one_name_of_a_lemma_depends_on_another():
+    """The lemma is true for k <= m, and says nothing of m = 0 and k = 1."""
+    pair, smaller = "P(x = m, y = k)", "P(x = m) / 4"
+    model = "x ~ Poisson(1); y ~ Uniform({0..3})"
+    inner = Stage(model, "for m in {0..3} for k in {0..m}")
+    lemma = inner.lemma(pair, Factorise(), "P(x = m) P(y = k)", Algebra(), smaller)
+    outer = Stage(model, "for m in {5..inf}")
+    assert not outer.verdict("P(x = 0, y = 5)", Algebra((lemma,)), "P(x = 0) / 4").holds
 
 
 def test_each_value_in_turn():
