@@ -5,17 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NoReturn
 
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.caching import remembered
-from symbayes.kernel.errors import Unsupported, require
+from symbayes.kernel.errors import Unsupported, reject, require
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, is_known, lift
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.spelling import is_probability as is_probability  # moved
 from symbayes.kernel.terms import TRUE, Label, Over, Range, Table, Term, operands
+
+
+def _without_reader(*_: object) -> NoReturn:
+    reject("a whole derivation is cited where no question is being read")
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Context:
     goal: Term = TRUE  # of the lemma that the step is in
     is_main: bool = False  # whether that lemma answers the whole question
     # Checks a whole derivation of a goal in another model, and gives the conditions that it needs.
-    replay: Callable[[Any, Network, Term], Iterable[Term]] = NotImplemented
+    replay: Callable[[Any, Network, Term], Iterable[Term]] = _without_reader
 
     @remembered
     def network(self) -> Network:

@@ -98,6 +98,11 @@ class Derivation:
                 waiting += [used for step in lemma.steps for used in step.rule.uses]
         return list(found)
 
+    def by_cases(self) -> frozenset[Term]:
+        """The terms whose cases have each shown what they take for granted."""
+        links = (link for lemma in self.lemmas() for link in lemma.links())
+        return frozenset(before for before, step in links if step.rule.is_by_cases)
+
 
 @dataclass(frozen=True)
 class Summary(Rule):

@@ -17,27 +17,24 @@ from symbayes.kernel.errors import reject, require
 from symbayes.kernel.evaluation.arithmetic import assignments
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.question import QuestionReader, Undefined, conditions
+from symbayes.kernel.question import Presuppositions
 from symbayes.kernel.rules.facts.deductions import is_evident
 from symbayes.kernel.rules.substitution import with_lemmas
 from symbayes.kernel.spelling import parts
 from symbayes.kernel.terms import INF, ZERO, Term, call, has_question, negation
 
 
-def presupposed(
-    derivation: Derivation, network: Network, reader: QuestionReader, settled: frozenset[Term]
-) -> Iterator[Term]:
-    """The provisos of the whole question, but for its `settled` parts."""
-    goal = derivation.main.goal
-    for given in conditions(goal, settled):
+def provisos_of(taken: Presuppositions, derivation: Derivation, network: Network) -> Iterator[Term]:
+    for given in taken.conditions:
         for lemma in _evidence(derivation, given):
             yield from _can_happen(lemma, network)
-    for undefined in reader.undefined(network, goal, settled):
-        if undefined.chance is not None:
-            yield from _never_happens(undefined.chance, derivation, network)
-        else:
-            yield from _is_false(undefined, derivation, network)
-    yield from reader.fact_conditions(network, goal)
+    has_symbols = network.symbols and derivation.main.value != INF
+    for term in taken.undefined:
+        if term.head == "P":
+            yield from _never_happens(term, derivation, network)
+        elif has_symbols or term in taken.of_factors:  # or else the algebra itself refuses it
+            yield from _is_false(term, derivation, network)
+    yield from taken.provisos
 
 
 def _evidence(derivation: Derivation, given: Term) -> list[Lemma]:
@@ -91,11 +88,8 @@ def _never_happens(chance: Term, derivation: Derivation, network: Network) -> It
             yield call("eq", chance, ZERO)
 
 
-def _is_false(undefined: Undefined, derivation: Derivation, network: Network) -> Iterator[Term]:
-    """Of an event about symbols and answers. Among plain numbers, the algebra itself refuses it."""
-    main, event = derivation.main, undefined.event
-    if (network.symbols and main.value != INF) or undefined.is_factor:
-        context = Context(network, main.ranges)
-        if not context.same(truth := with_lemmas(event, derivation.lemmas(), context), ZERO):
-            require(truth.names or has_question(truth), "a part of the question has no value")
-            yield call("ne", *event.children) if event.head == "eq" else negation(event)
+def _is_false(event: Term, derivation: Derivation, network: Network) -> Iterator[Term]:
+    context = Context(network, derivation.main.ranges)
+    if not context.same(truth := with_lemmas(event, derivation.lemmas(), context), ZERO):
+        require(truth.names or has_question(truth), "a part of the question has no value")
+        yield call("ne", *event.children) if event.head == "eq" else negation(event)

@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.terms import QUESTIONS, TRUE, Range, Term, call, has_question, prob
+from symbayes.kernel.terms import Range, Term
 
 Read = Any  # a Network, of the richer type that the reader made it
 
 
 @dataclass(frozen=True)
-class Undefined:
-    """`part` has no value in the `event`, which therefore must not happen when `given` does."""
+class Presuppositions:
+    """What a question takes for granted."""
 
-    part: Term
-    event: Term
-    given: Term = TRUE
-    is_factor: bool = False  # of a product of answers, where a factor of 0 would hide it
-
-    @property
-    def chance(self) -> Term | None:
-        """The event's probability; None if it is about symbols and answers alone."""
-        is_random = self.event.variables and not has_question(self.event)
-        return prob(call("holds", self.event), self.given) if is_random else None
+    conditions: tuple[Term, ...]  # the events after its bars, which have to be possible
+    # Where a part has no value: a probability that has to be 0, or an event about symbols and
+    # answers that has to be false.
+    undefined: tuple[Term, ...]
+    of_factors: frozenset[Term]  # those events, that are of factors in a product of answers
+    provisos: tuple[Term, ...]  # under which the stated facts can hold
 
 
 @dataclass(frozen=True)
@@ -54,19 +50,4 @@ class QuestionReader:
     goal: Callable[[Read, Term], Term]  # the term that a derivation of the question starts from
     question: Callable[[Term], Term]  # the question that has this goal
     innermost: Callable[[Read, Term], InnerQuestion | Term]  # or the question, if it has none
-    undefined: Callable[[Read, Term, frozenset[Term]], Iterable[Undefined]]
-    fact_conditions: Callable[[Read, Term], Iterable[Term]]  # under which the facts can hold
-    estimator: Callable[[Any, int], Any] | None = None  # of integrals that the kernel cannot bound
-
-
-def conditions(term: Term, settled: frozenset[Term] = frozenset()) -> Iterator[Term]:
-    """The events that a question takes as given, except inside the `settled` parts."""
-    if term in settled:
-        return
-    if term.head == "BayesFactor":
-        yield from term.children[:2]
-    elif "given" in QUESTIONS.get(term.head, ()):
-        yield term.children[-1]
-    else:
-        for child in term.children:
-            yield from conditions(child, settled)
+    presuppositions: Callable[[Read, Term, frozenset[Term]], Presuppositions]  # outside those parts

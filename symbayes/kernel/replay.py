@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
+from symbayes.kernel.balls.arithmetic import Ball
 from symbayes.kernel.balls.signs import Estimates, estimating
 from symbayes.kernel.clock import tick
 from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Derivation, Lemma, Step
-from symbayes.kernel.errors import Rejected, Unsupported, reject, require
+from symbayes.kernel.errors import InputError, Rejected, Unsupported, reject, require
+from symbayes.kernel.functions import Expr
 from symbayes.kernel.inner import exceptions, passed_on
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.presuppositions import presupposed
+from symbayes.kernel.presuppositions import provisos_of
 from symbayes.kernel.question import InnerQuestion, QuestionReader
 from symbayes.kernel.rules.improper import check_constants_cancel
 from symbayes.kernel.terms import COMPARISONS, Over, Range, Term, has_question
@@ -47,11 +49,15 @@ class StepVerdict:
 
 
 def check(
-    derivation: Derivation, network: Network, question: Term, reader: QuestionReader
+    derivation: Derivation,
+    network: Network,
+    question: Term,
+    reader: QuestionReader,
+    estimator: Callable[[Expr, int], Ball] | None = None,
 ) -> Report:
     """Raises Rejected unless the derivation leads from this question to its value."""
-    with estimating(reader.estimator) as estimates:
-        provisos = _check_question(reader, estimates, derivation, network, question)
+    with estimating(estimator) as estimates:
+        provisos = _Replay(reader, estimates).question(derivation, network, question)
     return Report(provisos, estimates.was_used)
 
 
@@ -63,6 +69,8 @@ def verdict(
         return StepVerdict(True, provisos=tuple(check_step(before, step, network, ranges, reader)))
     except Rejected as error:
         return StepVerdict(False, error.reason)
+    except InputError as error:
+        return StepVerdict(False, error.cause)
     except Unsupported as error:
         return StepVerdict(None, error.cause)
 
@@ -72,98 +80,89 @@ def check_step(
 ) -> list[Term]:
     """Raises Rejected unless the step holds. Gives the conditions on which it does."""
     with estimating(None) as estimates:
-        return _Replay(network, reader, estimates).lemmas([Lemma(before, (step,), ranges)])
+        context = Context(network.for_kernel())
+        if reader is not None:
+            context = replace(context, replay=_Replay(reader, estimates).in_another_model)
+        return _check_all([Lemma(before, (step,), ranges)], context, estimates)
 
 
 def check_lemmas(lemmas: Iterable[Lemma], network: Network) -> None:
     """Raises Rejected unless each holds, with no condition."""
     with estimating(None) as estimates:
-        provisos = _Replay(network, None, estimates).lemmas(lemmas := list(lemmas))
+        provisos = _check_all(lemmas := list(lemmas), Context(network.for_kernel()), estimates)
     is_plain = not provisos and not any(lemma.ranges for lemma in lemmas)
     require(is_plain, "a lemma holds only on a condition")
 
 
-def _check_question(
-    reader: QuestionReader,
-    estimates: Estimates,
-    derivation: Derivation,
-    network: Network,
-    term: Term,
-) -> list[Term]:
-    """First each inner question, whose value takes its place, and then what is left."""
-    require(derivation.asked in (None, term), "it names another question")
-    network, provisos = network.for_kernel(), list[Term]()
-    for inner in derivation.inner:
-        asked = reader.innermost(network, term)
-        if not isinstance(asked, InnerQuestion) or asked.term != inner.question:
-            reject("the question has no such inner question")
-        own = _check_question(reader, estimates, inner.derivation, asked.network, asked.question)
-        for shown, chance in exceptions(inner, asked, own, network):
-            provisos += _check_question(reader, estimates, shown, network, chance)
-        provisos += passed_on(asked, own, network)
-        value, term = asked.put(inner.derivation.main.value)
-        require(value == inner.value, "that is not the inner question's value")
-    if isinstance(plain := reader.innermost(network, term), InnerQuestion):
-        reject("an inner question is not worked out")
-    are_plain = all(each.head in COMPARISONS and not each.variables for each in derivation.assumed)
-    require(are_plain, "what is assumed is not an inequality among symbols")
-    replay = _Replay(network.meeting_all(derivation.assumed), reader, estimates, derivation.main)
-    provisos += [*derivation.assumed, *_check_answer(derivation, plain, reader, replay)]
-    return list(dict.fromkeys(provisos))
-
-
-def _check_answer(
-    derivation: Derivation, question: Term, reader: QuestionReader, replay: _Replay
-) -> list[Term]:
-    main, network = derivation.main, replay.network
-    require(main.goal == reader.goal(network, question), "it starts from another question")
-    lemmas = (main, *derivation.evidence, *derivation.safeguards)
-    declared = {(name, domain.members) for name, domain in network.symbols.items()}
-    is_general = all(declared.issuperset(lemma.ranges) for lemma in lemmas)
-    require(is_general, "it holds only for some values of a symbol")
-    provisos = replay.lemmas(lemmas)
-    require(not has_question(main.value), "it does not reach a value")
-    is_spike = WIDTH.name in main.value.names or main.value.has("delta", "observed")
-    require(not is_spike, "the value mixes a point mass with a density")
-    check_constants_cancel(derivation, network)
-    return [*provisos, *presupposed(derivation, network, reader, frozenset(replay.by_cases))]
-
-
+@dataclass(frozen=True)
 class _Replay:
-    """Checks lemmas in one model, each after those that it rests on."""
+    """Checks whole derivations. Each method gives the conditions on which one holds."""
 
-    def __init__(
-        self, network: Network, reader: Reads, estimates: Estimates, main: Lemma | None = None
-    ) -> None:
-        self.network = network.for_kernel()
-        self.by_cases: set[Term] = set()  # the terms whose cases have shown what they presuppose
-        self._reader, self._estimates, self._main = reader, estimates, main
-        self._passed = _passed.setdefault(self.network, WeakKeyDictionary())
-        self._done: set[Lemma] = set()
+    reader: QuestionReader
+    estimates: Estimates
 
-    def lemmas(self, lemmas: Iterable[Lemma]) -> list[Term]:
-        """Gives the conditions on which they hold. A lemma can only cite older ones."""
-        provisos = [p for lemma in lemmas if lemma not in self._done for p in self._lemma(lemma)]
+    def question(self, derivation: Derivation, network: Network, term: Term) -> list[Term]:
+        """First each inner question, whose value takes its place, and then what is left."""
+        require(derivation.asked in (None, term), "it names another question")
+        network, provisos = network.for_kernel(), list[Term]()
+        for inner in derivation.inner:
+            asked = self.reader.innermost(network, term)
+            if not isinstance(asked, InnerQuestion) or asked.term != inner.question:
+                reject("the question has no such inner question")
+            own = self.question(inner.derivation, asked.network, asked.question)
+            for shown, chance in exceptions(inner, asked, own, network):
+                provisos += self.question(shown, network, chance)
+            provisos += passed_on(asked, own, network)
+            value, term = asked.put(inner.derivation.main.value)
+            require(value == inner.value, "that is not the inner question's value")
+        if isinstance(plain := self.reader.innermost(network, term), InnerQuestion):
+            reject("an inner question is not worked out")
+        assumed = derivation.assumed
+        are_plain = all(each.head in COMPARISONS and not each.variables for each in assumed)
+        require(are_plain, "what is assumed is not an inequality among symbols")
+        provisos += [*assumed, *self._answer(derivation, network.meeting_all(assumed), plain)]
         return list(dict.fromkeys(provisos))
 
-    def _lemma(self, lemma: Lemma) -> Iterator[Term]:
-        is_main, passed = lemma is self._main, self._passed.setdefault(lemma, {})
-        context = Context(self.network, lemma.ranges, lemma.goal, is_main, self._in_another_model)
-        for k, (before, step) in enumerate(lemma.links()):
-            yield from self.lemmas(step.rule.rests_on)
-            if (provisos := passed.get((k, is_main))) is None:
-                provisos = _check_link(before, step, context)
-            if not self._estimates.was_used:
-                passed[k, is_main] = provisos
-            if step.rule.is_by_cases:
-                self.by_cases.add(before)
-            yield from provisos
-        self._done.add(lemma)
+    def _answer(self, derivation: Derivation, network: Network, question: Term) -> list[Term]:
+        main = derivation.main
+        require(main.goal == self.reader.goal(network, question), "it starts from another question")
+        lemmas = (main, *derivation.evidence, *derivation.safeguards)
+        declared = {(name, domain.members) for name, domain in network.symbols.items()}
+        is_general = all(declared.issuperset(lemma.ranges) for lemma in lemmas)
+        require(is_general, "it holds only for some values of a symbol")
+        context = Context(network, replay=self.in_another_model)
+        provisos = _check_all(lemmas, context, self.estimates, main)
+        require(not has_question(main.value), "it does not reach a value")
+        is_spike = WIDTH.name in main.value.names or main.value.has("delta", "observed")
+        require(not is_spike, "the value mixes a point mass with a density")
+        check_constants_cancel(derivation, network)
+        taken = self.reader.presuppositions(network, main.goal, derivation.by_cases())
+        return [*provisos, *provisos_of(taken, derivation, network)]
 
-    def _in_another_model(self, derivation: Derivation, network: Network, goal: Term) -> list[Term]:
-        if (reader := self._reader) is None:
-            reject("a whole derivation is cited where no question is being read")
-        return _check_question(reader, self._estimates, derivation, network, reader.question(goal))
+    def in_another_model(self, derivation: Derivation, network: Network, goal: Term) -> list[Term]:
+        return self.question(derivation, network, self.reader.question(goal))
+
+
+def _check_all(
+    lemmas: Iterable[Lemma], outer: Context, estimates: Estimates, main: Lemma | None = None
+) -> list[Term]:
+    """Each step, after the lemmas that it rests on. Gives the conditions on which they hold."""
+    remembered, done = _passed.setdefault(outer.model, WeakKeyDictionary()), set[Lemma]()
+
+    def replay(lemmas: Iterable[Lemma]) -> Iterator[Term]:
+        for lemma in (each for each in lemmas if each not in done):
+            done.add(lemma)  # it can only cite older ones, so never itself
+            is_main, passed = lemma is main, remembered.setdefault(lemma, {})
+            context = replace(outer, ranges=lemma.ranges, goal=lemma.goal, is_main=is_main)
+            for k, (before, step) in enumerate(lemma.links()):
+                yield from replay(step.rule.rests_on)
+                if (provisos := passed.get((k, is_main))) is None:
+                    provisos = _check_link(before, step, context)
+                if not estimates.was_used:
+                    passed[k, is_main] = provisos
+                yield from provisos
+
+    return list(dict.fromkeys(replay(lemmas)))
 
 
 def _check_link(before: Term, step: Step, context: Context) -> tuple[Term, ...]:

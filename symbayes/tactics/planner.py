@@ -10,10 +10,9 @@ from symbayes.kernel.algebra.calculus import Undecided
 from symbayes.kernel.derivation import Derivation, Lemma
 from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError, Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.question import conditions
 from symbayes.kernel.terms import QUESTIONS, TRUE, Term, both, conjuncts, head, prob
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.opening import opening
+from symbayes.language.questions.opening import conditions, opening
 from symbayes.printing.text import text
 from symbayes.runtime import limits
 from symbayes.solvers.forms.tidy import tidy
@@ -159,9 +158,7 @@ class Planner:
             nulls += safeguards(self._fresh(self.network, Framing(given=given)), goal)
         found = self.answer(goal)
         main = as_result(Chain(self, goal, found.ranges, found.steps))
-        links = (link for lemma in Derivation(main).lemmas() for link in lemma.links())
-        by_cases = frozenset(before for before, step in links if step.rule.is_by_cases)
-        for condition in conditions(goal, by_cases):
+        for condition in conditions(goal, Derivation(main).by_cases()):
             known = {key(prob(both(*lemma.goal.children))) for lemma in self._evidence}
             if key(prob(condition)) not in known:
                 self.evidence(condition, TRUE, ())

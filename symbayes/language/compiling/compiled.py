@@ -97,6 +97,9 @@ class CompiledModel(Network):
         model, known = super().meeting(condition)
         return self._owed(model), known
 
+    def for_kernel(self) -> Self:
+        return self._owed(super().for_kernel())
+
     def _owed(self, model: Self) -> Self:
         vars(model)["deferred"] = self.deferred
         return model

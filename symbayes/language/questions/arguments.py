@@ -6,8 +6,9 @@ The symbol takes the variable's own name, and the variable goes by its twin, whi
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from math import prod
 from weakref import WeakKeyDictionary
 
@@ -20,6 +21,7 @@ from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.nodes import DrawCase
 from symbayes.kernel.model.plates import mentioned
 from symbayes.kernel.model.ranges import values_of_quantity
+from symbayes.kernel.model.reading import ModelReading
 from symbayes.kernel.terms import (
     EVENTS,
     INTERVALS,
@@ -47,9 +49,9 @@ from symbayes.printing.text import text
 MOST_CASES = 1000  # lists of values that are gone through one by one
 _SWITCHES = ("if", "select", "index")
 
-_networks: WeakKeyDictionary[CompiledModel, dict[tuple[Statement, ...], CompiledModel]] = (
-    WeakKeyDictionary()
-)
+# For each model, those that have been made from it by declaring further symbols.
+_Made = dict[Hashable, CompiledModel]
+_made: WeakKeyDictionary[ModelReading, _Made] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -179,12 +181,22 @@ def abstracted(network: CompiledModel, question: Term, bare: Sequence[Term]) -> 
         return term.map(twinned) if term.variables else term
 
     declared = (*symbols.lines.values(), *symbols.ties())
-    known = _networks.setdefault(network, {})
-    if declared not in known:
-        lines = [rewritten(line, twinned) for line in network.statements]
-        known[declared] = network.restated([*lines, *declared])
+    lines = chain((rewritten(line, twinned) for line in network.statements), declared)
     asked = twinned(_with_events(question, events))
-    return Abstraction(known[declared], asked, symbols.meanings, frozenset(symbols.listed))
+    inner = restated(network, declared, lines)
+    return Abstraction(inner, asked, symbols.meanings, frozenset(symbols.listed))
+
+
+def restated(network: CompiledModel, key: Hashable, lines: Iterable[Statement]) -> CompiledModel:
+    """The model in these lines, which the key decides. The kernel takes its own view of one that
+    has been compiled, as it does of the author's model.
+    """
+    made = _made.setdefault(network.terms, {})
+    if network.is_kernels:
+        return (made.get(key) or network.restated(list(lines))).for_kernel()
+    if key not in made:
+        made[key] = network.restated(list(lines))
+    return made[key]
 
 
 def _with_events(term: Term, events: Mapping[Term, Term]) -> Term:

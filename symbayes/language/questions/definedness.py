@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
+from dataclasses import dataclass
 
 from sympy import S
 
@@ -23,7 +24,6 @@ from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.nodes import DrawCase, Node
 from symbayes.kernel.model.plates import mentioned, observations
 from symbayes.kernel.operators.numeric import NUMERIC
-from symbayes.kernel.question import Undefined
 from symbayes.kernel.terms import (
     INF,
     INTERVALS,
@@ -41,6 +41,7 @@ from symbayes.kernel.terms import (
     has_question,
     head,
     negation,
+    prob,
     replace,
     walk,
 )
@@ -65,15 +66,27 @@ from symbayes.solvers.forms.writer import Writer
 _PARTIAL = ("div", "pow", "index", *(name for name, each in NUMERIC.items() if each.undefined))
 
 
+@dataclass(frozen=True)
+class Undefined:
+    """`part` has no value in the `event`, which therefore must not happen when `given` does."""
+
+    part: Term
+    event: Term
+    given: Term = TRUE
+
+    @property
+    def chance(self) -> Term | None:
+        """The event's probability; None if it is about symbols and answers alone."""
+        is_random = self.event.variables and not has_question(self.event)
+        return prob(call("holds", self.event), self.given) if is_random else None
+
+
 def undefined_parts(
     network: CompiledModel, term: Term, settled: frozenset[Term] = frozenset()
 ) -> list[Undefined]:
     """Those of a question, outside its `settled` parts, that the ranges do not rule out."""
-    return [
-        Undefined(each.part, each.event, each.given, may_be_swallowed(term, each))
-        for each in dict.fromkeys(_of_question(network, term, settled))
-        if call("list", each.event, each.given).names <= network.symbols.keys()
-    ]
+    found = dict.fromkeys(_of_question(network, term, settled))
+    return [x for x in found if x.event.names | x.given.names <= network.symbols.keys()]
 
 
 def may_be_swallowed(goal: Term, undefined: Undefined) -> bool:

@@ -13,7 +13,7 @@ from symbayes.kernel.errors import InputError, SymbayesError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import as_term
 from symbayes.kernel.inner import failure
 from symbayes.kernel.model.folding import constant, is_constant
-from symbayes.kernel.question import InnerQuestion, conditions
+from symbayes.kernel.question import InnerQuestion
 from symbayes.kernel.terms import (
     INF,
     QUESTIONS,
@@ -35,7 +35,14 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.arguments import Abstraction, abstracted, arguments, stands_bare
+from symbayes.language.questions.arguments import (
+    Abstraction,
+    abstracted,
+    arguments,
+    restated,
+    stands_bare,
+)
+from symbayes.language.questions.opening import conditions
 from symbayes.language.resolution.declarations import branches
 from symbayes.language.resolution.lines import split_target, terms_of
 from symbayes.language.resolution.rewriting import renamed_apart, rewritten
@@ -228,7 +235,7 @@ def _with_index(network: CompiledModel, name: str, members: Term, question: Term
     is_new = name not in network.symbols
     lines = network.statements if is_new else _untied(network, name, members, question)
     apart = (rewritten(line, lambda term: renamed_apart(term, [name])) for line in lines)
-    return network.restated([*apart, Symbol(Name(name), members)])
+    return restated(network, (name, members, *lines), [*apart, Symbol(Name(name), members)])
 
 
 def _untied(network: CompiledModel, name: str, members: Term, question: Term) -> list[Statement]:

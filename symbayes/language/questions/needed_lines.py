@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.model.folding import folded
-from symbayes.kernel.question import conditions
 from symbayes.kernel.terms import FALSE, TRUE, TWIN, Term, both, call, has_question
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.definedness import needed_by
+from symbayes.language.questions.opening import conditions
 from symbayes.printing.text import text
 
 

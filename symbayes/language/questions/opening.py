@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from symbayes.kernel.algebra.values import is_undefined
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.model.folding import fold, is_constant
-from symbayes.kernel.question import conditions as conditions  # moved
 from symbayes.kernel.terms import (
     EVENTS,
     ONE,
@@ -124,3 +125,16 @@ def _check_label(network: CompiledModel, subject: Term, label: Term) -> None:
             known = ", ".join(map(str, values[:12]))
             mend = f"Its values are {known}." if known else "It is a number."
             raise InputError(f"{label.text} is not a value of {subject.name}", mend)
+
+
+def conditions(term: Term, settled: frozenset[Term] = frozenset()) -> Iterator[Term]:
+    """The events that a question takes as given, except inside the `settled` parts."""
+    if term in settled:
+        return
+    if term.head == "BayesFactor":
+        yield from term.children[:2]
+    elif "given" in QUESTIONS.get(term.head, ()):
+        yield term.children[-1]
+    else:
+        for child in term.children:
+            yield from conditions(child, settled)

@@ -6,23 +6,36 @@ from symbayes.kernel import replay
 from symbayes.kernel.derivation import Derivation
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.inner import Unmet
-from symbayes.kernel.question import QuestionReader
+from symbayes.kernel.question import Presuppositions, QuestionReader
 from symbayes.kernel.terms import Term
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.consistency import fact_conditions
-from symbayes.language.questions.definedness import undefined_parts
+from symbayes.language.questions.definedness import may_be_swallowed, undefined_parts
 from symbayes.language.questions.inner import innermost
-from symbayes.language.questions.opening import opening, reopened
+from symbayes.language.questions.needed_lines import check_needed_lines
+from symbayes.language.questions.opening import conditions, opening, reopened
 from symbayes.printing.text import text
 from symbayes.solvers.quadrature.estimates import estimate
 
-READER = QuestionReader(opening, reopened, innermost, undefined_parts, fact_conditions, estimate)
+
+def _presuppositions(model: CompiledModel, goal: Term, settled: frozenset[Term]) -> Presuppositions:
+    check_needed_lines(model, goal)
+    parts = undefined_parts(model, goal, settled)
+    return Presuppositions(
+        conditions=tuple(conditions(goal, settled)),
+        undefined=tuple(part.chance or part.event for part in parts),
+        of_factors=frozenset(part.event for part in parts if may_be_swallowed(goal, part)),
+        provisos=tuple(fact_conditions(model, goal)),
+    )
+
+
+READER = QuestionReader(opening, reopened, innermost, _presuppositions)
 
 
 def check(derivation: Derivation, network: CompiledModel, question: Term) -> replay.Report:
     """Raises Rejected unless the derivation leads from this question to its value."""
     try:
-        return replay.check(derivation, network, question, READER)
+        return replay.check(derivation, network, question, READER, estimate)
     except Unmet as unmet:
         cause = f"{text(unmet.question)} has a value only where {text(unmet.proviso)}"
         where = "and that is not shown of every value that it is needed at"
