@@ -31,7 +31,7 @@ def test_a_divisor_that_may_be_zero_is_cancelled(goal, planner):
 SYMBOLIC = "symbol q in {0..1}; x ~ Bernoulli((1 + q)/4)"
 
 
-@forged(SYMBOLIC, "P(x < 2)", "in use")
+@forged(SYMBOLIC, "P(x < 2)", "hides a symbol")
 def test_an_index_captures_a_symbol_of_the_model(goal, planner):
     q = Name("q")
     body = call("lt", q, num(2)) * prob(call("eq", X, q))
