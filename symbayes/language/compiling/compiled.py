@@ -98,7 +98,9 @@ class CompiledModel(Network):
         return self._owed(model), known
 
     def for_kernel(self) -> Self:
-        return self._owed(super().for_kernel())
+        view = super().for_kernel()
+        vars(view)["deferred"] = self.deferred if view is self else list(self.deferred)
+        return view
 
     def _owed(self, model: Self) -> Self:
         vars(model)["deferred"] = self.deferred

@@ -59,8 +59,7 @@ from symbayes.language.questions.partial_functions import (
     undefined_in,
 )
 from symbayes.language.questions.partial_functions import is_partial as is_risky  # moved  # noqa: F401
-from symbayes.language.resolution.lines import terms_of
-from symbayes.language.resolution.statements import Draw
+from symbayes.language.resolution.statements import Draw, terms_of
 from symbayes.solvers.forms.writer import Writer
 
 _PARTIAL = ("div", "pow", "index", *(name for name, each in NUMERIC.items() if each.undefined))

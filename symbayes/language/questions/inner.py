@@ -44,9 +44,14 @@ from symbayes.language.questions.arguments import (
 )
 from symbayes.language.questions.opening import conditions
 from symbayes.language.resolution.declarations import branches
-from symbayes.language.resolution.lines import split_target, terms_of
 from symbayes.language.resolution.rewriting import renamed_apart, rewritten
-from symbayes.language.resolution.statements import Assume, Statement, Symbol
+from symbayes.language.resolution.statements import (
+    Assume,
+    Statement,
+    Symbol,
+    name_and_indices,
+    terms_of,
+)
 from symbayes.language.resolution.vocabulary import is_distribution
 from symbayes.printing.text import text
 
@@ -252,7 +257,7 @@ def _untied(network: CompiledModel, name: str, members: Term, question: Term) ->
         if not isinstance(line, Symbol | Assume) or name not in names:
             kept.append(line)
             continue
-        declared = split_target(line.target)[0] if isinstance(line, Symbol) else None
+        declared = name_and_indices(line.target)[0] if isinstance(line, Symbol) else None
         if declared not in (None, name, *used):
             continue
         claim = line.relation if isinstance(line, Assume) else call("in", line.target, line.domain)
