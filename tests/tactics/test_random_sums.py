@@ -8,8 +8,7 @@ from scipy import stats
 
 from symbayes import Model, Unsupported
 from symbayes.kernel.derivation import Step
-from symbayes.kernel.rules.expectation import moments
-from symbayes.kernel.rules.expectation import Moments
+from symbayes.kernel.rules.expectation import Moments, moments
 from symbayes.kernel.rules.probability import Marginalise
 from symbayes.kernel.rules.repetition import Repeated
 from symbayes.kernel.terms import Name, Over, Var, call, prob
