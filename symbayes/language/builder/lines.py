@@ -38,7 +38,6 @@ from symbayes.language.builder.forms import (
 )
 from symbayes.language.builder.reading import SympyReader
 from symbayes.language.resolution.declarations import Declarations
-from symbayes.language.resolution.lines import terms_of
 from symbayes.language.resolution.statements import (
     Assume,
     Define,
@@ -48,6 +47,7 @@ from symbayes.language.resolution.statements import (
     Ranged,
     Statement,
     Symbol,
+    terms_of,
 )
 from symbayes.language.resolution.vocabulary import is_distribution, split_target
 

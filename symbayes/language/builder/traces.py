@@ -22,8 +22,16 @@ from symbayes.language.builder.forms import Expr
 from symbayes.language.builder.questions import no_variable
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.compiling.standard import plain
-from symbayes.language.resolution.lines import split_target, targets_of, terms_of
-from symbayes.language.resolution.statements import Define, Draw, Ranged, Statement, Symbol
+from symbayes.language.resolution.statements import (
+    Define,
+    Draw,
+    Ranged,
+    Statement,
+    Symbol,
+    name_and_indices,
+    targets_of,
+    terms_of,
+)
 from symbayes.printing.text import text
 
 _PLAINEST = (  # the assumptions that a message names first
@@ -53,7 +61,7 @@ def check_assumptions(
         return
     for line in network.statements:
         for target in targets_of(line):
-            if (name := split_target(target)[0]) in assumed:
+            if (name := name_and_indices(target)[0]) in assumed:
                 bounds = _bounds(_inside(network, line.plates), line, target)
                 _check(name, assumed[name], bounds, line.place)
         for term in terms_of(line):

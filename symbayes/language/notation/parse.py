@@ -11,8 +11,7 @@ from symbayes.language.notation.grammar import Parser
 from symbayes.language.notation.phrases import joined
 from symbayes.language.notation.source import Origin, Source
 from symbayes.language.notation.tokens import Token
-from symbayes.language.resolution.lines import terms_of
-from symbayes.language.resolution.statements import Statement
+from symbayes.language.resolution.statements import Statement, terms_of
 from symbayes.language.resolution.vocabulary import MAX_DEPTH, check_depth, too_deep
 
 __all__ = ["Origin", "parse_expression", "parse_model", "parse_tokens"]

@@ -11,9 +11,8 @@ from collections.abc import Iterable, Set
 
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import Apply, Name, Over, Term, both, call, head, walk
-from symbayes.language.resolution.lines import terms_of
 from symbayes.language.resolution.rewriting import rewritten
-from symbayes.language.resolution.statements import Statement
+from symbayes.language.resolution.statements import Statement, terms_of
 from symbayes.language.resolution.vocabulary import CALLABLE, is_function
 
 RUN = "run of signs"

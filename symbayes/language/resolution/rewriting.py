@@ -7,8 +7,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from symbayes.kernel.terms import Name, Over, Term, call, rebound, substitute
-from symbayes.language.resolution.lines import terms_of
-from symbayes.language.resolution.statements import Statement
+from symbayes.language.resolution.statements import Statement, terms_of
 
 
 def rewritten(line: Statement, change: Callable[[Term], Term]) -> Statement:

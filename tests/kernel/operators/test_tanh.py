@@ -6,7 +6,7 @@ import sympy
 
 import symbayes
 from symbayes import InputError, Model, check
-from symbayes.printing.maths.typst_maths import typst_maths
+from symbayes.printing.maths.typst import typst_maths
 
 DIE = "k ~ Uniform({1..3})\n"
 COIN = Model.parse("symbol a in (0, inf)\nb ~ Bernoulli(tanh(a))")
