@@ -12,11 +12,11 @@ from symbayes.api.expect import UNDECIDED, with_expect
 from symbayes.api.model import Model, Settings, placed
 from symbayes.api.proof import Proof
 from symbayes.api.result import Result
-from symbayes.kernel.errors import ExpectFails, InputError
+from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import Term
 from symbayes.language.problems.file import Part, ProblemFile, read_problem
 from symbayes.printing.text import text
-from symbayes.runtime.failures import did_you_mean
+from symbayes.runtime.failures import ExpectFails, did_you_mean
 from symbayes.runtime.timing import time_limit
 
 

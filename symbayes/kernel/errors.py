@@ -40,12 +40,6 @@ class SymbayesError(Exception):
         return "\n".join([*lines, self.mend] if self.mend else lines)
 
 
-class ExpectFails(SymbayesError):
-    """The author's own answer is not the result, or an identity is false."""
-
-    exit_status = 1
-
-
 class InputError(SymbayesError):
     """The model, the question or the file is at fault."""
 
@@ -77,8 +71,3 @@ def reject(reason: str) -> NoReturn:
     error = Rejected(f"the checker rejected a step: {reason}", mend)
     error.reason = reason
     raise error
-
-
-# fmt: off
-# ruff: noqa: E402, E501, I001
-from symbayes.runtime.failures import Failed as Failed, did_you_mean as did_you_mean, explained as explained, naming as naming  # moved

@@ -11,6 +11,12 @@ ASK_FOR_LESS = "Ask for less: a smaller model, values for the symbols, or fewer 
 Failed = Callable[[Exception], object]  # told of each failure, so that the rest can go on
 
 
+class ExpectFails(SymbayesError):
+    """The author's own answer is not the result, or an identity is false."""
+
+    exit_status = 1
+
+
 def explained(error: Exception) -> SymbayesError:
     """Any exception as one of ours. One that nothing foresaw says where it arose."""
     if isinstance(error, SymbayesError):

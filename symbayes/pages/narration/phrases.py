@@ -8,9 +8,9 @@ from symbayes.kernel.derivation import Derivation, Lemma, Step
 from symbayes.kernel.model import laws
 from symbayes.kernel.rules.by_cases import ByCases
 from symbayes.kernel.rules.distributions import Named, Recognise
+from symbayes.kernel.rules.elimination import pieces
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
 from symbayes.kernel.rules.elimination.moves import Integrate, Move, SolveFor
-from symbayes.kernel.rules.elimination.pieces import ByIdentity
 from symbayes.kernel.rules.expectation import Linearity, Moments
 from symbayes.kernel.rules.factorisation import Factorise
 from symbayes.kernel.rules.facts.deductions import Deduction
@@ -54,18 +54,19 @@ IDENTITIES = {
     "exponential": "exponential series",
     "binomial": "binomial theorem",
     "negative-binomial": "negative binomial series",
-    "geometric": "geometric series",
     "logarithmic": "logarithmic series",
-    "telescoping": "telescoping sum",
-    "residues": "summing each residue",
-    "limits": "the range of the sum",
-    "terms": "term by term",
-    "antiderivative": "antiderivative",
-    "point": "point mass",
-    "diverges": "it diverges",
-    "infinite": "it diverges",
-    "unevaluated": "no closed form",
 }
+_METHODS: dict[type, str] = {
+    pieces.Telescoping: "telescoping sum",
+    pieces.ByResidue: "summing each residue",
+    pieces.TermByTerm: "term by term",
+    pieces.Antiderivative: "antiderivative",
+    pieces.Sifting: "point mass",
+    pieces.Diverges: "it diverges",
+    pieces.Infinite: "it diverges",
+    pieces.Unevaluated: "no closed form",
+}
+_GEOMETRIC, _FINITE_SUM = "geometric series", "the range of the sum"
 _RULES: dict[type, tuple[str, str]] = {
     Definition: ("definition", "definition"),
     Bayes: ("bayes", "Bayes' theorem"),
@@ -109,7 +110,7 @@ def _slug(words: str) -> str:
 
 
 NAMED = {
-    *map(_slug, IDENTITIES.values()),
+    *map(_slug, [*IDENTITIES.values(), *_METHODS.values(), _GEOMETRIC, _FINITE_SUM]),
     "dirichlet-integral",
     "integrals",
 }  # reasons worth a column
@@ -121,14 +122,22 @@ _COUNTS = {2: "two", 3: "three", 4: "four", 5: "five", 6: "six"}
 def identity(move: Move) -> str:
     if not isinstance(move, Integrate):
         return "the one value left" if isinstance(move, SolveFor) else "summing"
-    names = []
     is_finite = head(move.members) == "range" and INF not in move.members.children
-    for method in (piece.method for pieces in move.pieces.values() for piece in pieces):
-        name = "limits" if method.name == "unevaluated" and is_finite else method.name
-        if name == "negative-binomial" and isinstance(method, ByIdentity):
-            name = "geometric" if method.parameters[1] == 1 else name
-        names.append(IDENTITIES[name])
+    names = [_method(piece.method, is_finite) for each in move.pieces.values() for piece in each]
     return " and ".join(list(dict.fromkeys(names))[:2]) or "an empty range"
+
+
+def _method(method: pieces.Method, is_finite: bool) -> str:
+    match method:
+        case pieces.ChangeOfVariable(then=then):
+            return _method(then, is_finite)
+        case pieces.ByIdentity("negative-binomial", parameters=(_, 1, *_)):
+            return _GEOMETRIC
+        case pieces.ByIdentity(name):
+            return IDENTITIES[name]
+        case pieces.Unevaluated() if is_finite:
+            return _FINITE_SUM
+    return _METHODS[type(method)]
 
 
 def is_dirichlet(rule: Eliminate) -> bool:

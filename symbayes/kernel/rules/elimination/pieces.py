@@ -117,7 +117,6 @@ class Method:
     is_for_sums: ClassVar[bool] = True
     is_for_integrals: ClassVar[bool] = True
     is_for_the_whole: ClassVar[bool] = False  # if so, the range is not cut up first
-    name: str
 
     def total(self, body: Expr, at: Extent) -> Expr:
         """Raises Rejected unless the theorem applies. The limits are known to be in order."""
@@ -127,8 +126,6 @@ class Method:
 @dataclass(frozen=True)
 class Sifting(Method):
     """∫ δ(g) f = Σ f(r) / |g′(r)| over the roots r of g in the range, for the next point mass."""
-
-    name = "point"
 
     @staticmethod
     def weight(spike: Expr, rest: Expr, x: Expr, span: Span, assumed: Assumptions) -> Expr:
@@ -175,7 +172,7 @@ class Antiderivative(Method):
     size: Expr
     primitive: Expr
 
-    name, is_for_sums = "antiderivative", False
+    is_for_sums = False
 
     def total(self, body: Expr, at: Extent) -> Expr:
         at.same(self.size * derivative(self.primitive, at.x), body)
@@ -199,7 +196,7 @@ class Antiderivative(Method):
 class Telescoping(Antiderivative):
     """Σ c (F(k + 1) − F(k)) from a to b is c (F(b + 1) − F(a)), if F is finite throughout."""
 
-    name, is_for_sums, is_for_integrals = "telescoping", True, False
+    is_for_sums, is_for_integrals = True, False
 
     def total(self, body: Expr, at: Extent) -> Expr:
         at.same(self.size * (put(self.primitive, {at.x: at.x + 1}) - self.primitive), body)
@@ -212,7 +209,7 @@ class TermByTerm(Method):
 
     count: int
 
-    name, is_for_integrals = "terms", False
+    is_for_integrals = False
 
     def total(self, body: Expr, at: Extent) -> Expr:
         is_count = equal(at.high - at.low + 1, S(self.count), at.assumed)
@@ -226,8 +223,6 @@ class Unevaluated(Method):
 
     size: Expr
     integrand: Expr
-
-    name = "unevaluated"
 
     def total(self, body: Expr, at: Extent) -> Expr:
         at.constant(self.size)
@@ -247,8 +242,6 @@ class Diverges(Method):
 
     end: Expr
 
-    name = "diverges"
-
     def total(self, body: Expr, at: Extent) -> Expr:
         at.not_empty()
         require(is_smooth(body, at.x, at.here), "what diverges is not smooth between its limits")
@@ -261,7 +254,7 @@ class Diverges(Method):
 class Infinite(Method):
     """The total of ∞ over a range that is not empty is ∞."""
 
-    name, is_for_the_whole = "infinite", True
+    is_for_the_whole = True
 
     def total(self, body: Expr, at: Extent) -> Expr:
         require(body is S.Infinity, "the integrand is not infinite throughout")
@@ -275,7 +268,7 @@ class ByResidue(Method):
 
     parts: tuple[tuple[Piece, ...], ...]
 
-    name, is_for_integrals, is_for_the_whole = "residues", False, True
+    is_for_integrals, is_for_the_whole = False, True
 
     def total(self, body: Expr, at: Extent) -> Expr:
         sums = by_residue(body, at.x, at.span)
@@ -292,10 +285,6 @@ class ChangeOfVariable(Method):
     then: Method
 
     is_for_sums = False
-
-    @property
-    def name(self) -> str:  # type: ignore[override]
-        return self.then.name
 
     def total(self, body: Expr, at: Extent) -> Expr:
         new, slope, moved = substitution(self.function, at)
