@@ -83,8 +83,12 @@ def integrate(
     for spike, rest in spikes(body, x, assumed.within(x, span)):
         if spike is S.One:
             smooth.append(rest)
-        else:
-            pieces.append(_at_point(spike, rest, x, span, assumed))
+            continue
+        try:
+            weight = settle(Sifting.weight(spike, rest, x, span, assumed), assumed)
+        except Rejected:
+            raise Stuck from None
+        pieces.append(Piece(S.One, span.low, span.high, spike * rest, weight, Sifting()))
     pieces += _smooth(sympy.Add(*smooth), x, span, assumed, may_leave)
     is_unbounded = {settle(piece.value, assumed.assuming(piece.guard)) for piece in pieces}
     if is_unbounded >= {S.Infinity, S.NegativeInfinity}:
@@ -149,14 +153,6 @@ def total(pieces: Sequence[Piece]) -> Expr:
     for piece in pieces:
         under.setdefault(piece.guard, []).append(piece.value)
     return sympy.Add(*(values.product(truth, sympy.Add(*parts)) for truth, parts in under.items()))
-
-
-def _at_point(spike: Expr, rest: Expr, x: Expr, span: Span, assumed: Assumptions) -> Piece:
-    try:
-        value = settle(Sifting.weight(spike, rest, x, span, assumed), assumed)
-    except Rejected:
-        raise Stuck from None
-    return Piece(S.One, span.low, span.high, spike * rest, value, Sifting())
 
 
 def _over(body: Expr, at: Extent, may_leave: bool) -> list[Piece]:

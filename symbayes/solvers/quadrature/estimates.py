@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import lru_cache
+from itertools import count
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.balls import signs
@@ -51,21 +52,18 @@ class _Scope(FastScope):
     def _root(self, body: Expr, x: Expr, low: Expr, high: Expr) -> Code:
         """The search may pass over one point at which an integral in the body does not settle."""
         f, start, stop = self.function(body, x), self.compile(low), self.compile(high)
-        has_failed = False
-
-        def at(point: Ball) -> Ball:
-            nonlocal has_failed
-            try:
-                return f(point)
-            except Unsettled:
-                if has_failed:
-                    raise
-                has_failed = True
-                return NAN
 
         def run() -> Ball:
-            nonlocal has_failed
-            has_failed = False
+            failures = count()
+
+            def at(point: Ball) -> Ball:
+                try:
+                    return f(point)
+                except Unsettled:
+                    if next(failures):
+                        raise
+                    return NAN
+
             return sign_change(at, start(), stop())
 
         return run
