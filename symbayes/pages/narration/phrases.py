@@ -123,14 +123,14 @@ def identity(move: Move) -> str:
     if not isinstance(move, Integrate):
         return "the one value left" if isinstance(move, SolveFor) else "summing"
     is_finite = head(move.members) == "range" and INF not in move.members.children
-    names = [_method(piece.method, is_finite) for each in move.pieces.values() for piece in each]
+    names = [_way_of(piece.method, is_finite) for each in move.pieces.values() for piece in each]
     return " and ".join(list(dict.fromkeys(names))[:2]) or "an empty range"
 
 
-def _method(method: pieces.Method, is_finite: bool) -> str:
+def _way_of(method: pieces.Method, is_finite: bool) -> str:
     match method:
         case pieces.ChangeOfVariable(then=then):
-            return _method(then, is_finite)
+            return _way_of(then, is_finite)
         case pieces.ByIdentity("negative-binomial", parameters=(_, 1, *_)):
             return _GEOMETRIC
         case pieces.ByIdentity(name):
