@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symbayes.tactics import costs, facts, optima, quantiles
+from symbayes.tactics import costs, facts
 from symbayes.tactics.calculation import (
     elimination,
     substitution,
@@ -24,6 +24,7 @@ from symbayes.tactics.probabilities import (
     repetition,
 )
 from symbayes.tactics.questions import cases, signs
+from symbayes.tactics.summaries import highest_density, limits, optimum, quantiles, roots
 from symbayes.tactics.tactic import Tactic
 
 TABLE = (
@@ -65,11 +66,12 @@ TABLE = (
     family.recognised,
     density.as_a_formula,
     # Quantiles, optima, roots and limits
-    Tactic("quantile", ("Quantile",), costs.THEOREM, quantiles.quantile),
-    Tactic("highest density", ("HDI",), costs.THEOREM, quantiles.narrowest),
-    Tactic("optimum", ("Mode", "Maximum", "Argmax", "Minimum", "Argmin"), 4, optima.optimum),
-    Tactic("solve", ("Solve", "Least", "Greatest"), costs.THEOREM, optima.solve),
-    Tactic("limit", ("Limit",), costs.THEOREM, optima.limit_of),
+    quantiles.by_adding_up,
+    quantiles.by_inverting,
+    highest_density.from_the_mode,
+    optimum.among_peaks,
+    roots.by_signs,
+    limits.by_leading_term,
     # Sums, integrals and formulas
     total_weight.as_a_constant,
     tabulation.table_of_hypotheses,

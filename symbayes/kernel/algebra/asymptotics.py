@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import sympy
 from sympy import S
@@ -16,9 +17,10 @@ from symbayes.kernel.algebra.products import factorise, is_zero, simplify
 from symbayes.kernel.algebra.values import Span, is_infinite, linear, power, put
 from symbayes.kernel.errors import OutOfTime, Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.operators.numeric import ARGUMENTS, BY_NODE, arguments_of
 
-T = sympy.Symbol("#t")
-LARGE = sympy.Integer(10**40)
+T, _LOG = sympy.symbols("#t #log")
+LARGE = sympy.Integer(10**40)  # conditions on t are settled as they are beyond this
 DERIVATIVES = 4  # how many times L'Hôpital's rule is applied
 _STEADY = (S.Zero,) * 6
 
@@ -36,6 +38,11 @@ class Leading:
 
     coefficient: Expr
     growth: tuple[Expr, ...] = _STEADY
+
+    @property
+    def is_power(self) -> bool:
+        """Whether it is a constant times a power of t."""
+        return all(g == 0 for g in (*self.growth[:4], self.growth[5]))
 
     def __mul__(self, other: Leading) -> Leading:
         if self.growth[0] * other.growth[0] != 0 and self.growth[0] != other.growth[0]:
@@ -72,42 +79,7 @@ def limit(expr: Expr, x: Expr, end: Expr, side: int, assumed: Assumptions) -> Ex
             _is_continuous(put(steady, {**zeros, z: z}), z, S.Zero, near) for z in zeros
         ):
             return rest
-    try:
-        return _limit(far, near)
-    except Unclear as unclear:
-        if unclear.subject is not None or not far.has(sympy.log):
-            raise
-    scale, total = expr.as_independent(x, as_Add=False)
-    if not total.is_Add:
-        return _limit(put(far, {T: sympy.exp(T)}), near)  # so that (log t)^2 is a plain power
-    found = sympy.Add(*(limit(term, x, end, side, assumed) for term in total.args))
-    if values.is_undefined(found) or is_infinite(found):
-        raise Unclear
-    return scale * found
-
-
-def has_steps(expr: Expr, x: Expr) -> bool:
-    """Whether it holds a rounding of x or a condition on x, perhaps under a sum."""
-    steps = expr.atoms(fn.Condition, sympy.floor, sympy.ceiling, sympy.Mod)
-    return any(x in symbols_in(step) for step in steps)
-
-
-def just_below(expr: Expr, x: Expr, assumed: Assumptions) -> Expr:
-    """The limit from the left, of a function that jumps only where a line in x meets a step."""
-    changes = {}
-    for step in expr.atoms(fn.Condition, sympy.floor, sympy.ceiling, sympy.Mod):
-        if x not in symbols_in(step):
-            continue
-        line = linear(inner := step.args[0], x)
-        if line is None or isinstance(step, fn.Zero | sympy.Mod):
-            raise Unclear
-        is_rising = _sign(line[0], assumed) > 0
-        if isinstance(step, fn.Condition):
-            changes[step] = (fn.Positive if is_rising else fn.NonNegative)(inner)
-        else:
-            below = sympy.ceiling(inner) - 1 if is_rising else sympy.floor(inner)
-            changes[step] = below + int(isinstance(step, sympy.ceiling))
-    return expr.xreplace(changes)  # under sums too
+    return _limit(far, near)
 
 
 def coefficient_at_zero(expr: Expr, x: Expr, assumed: Assumptions) -> Expr:
@@ -132,13 +104,23 @@ def _is_continuous(expr: Expr, x: Expr, end: Expr, assumed: Assumptions) -> bool
         return x not in symbols_in(expr.args[0])
     if not all(_is_continuous(arg, x, end, assumed) for arg in expr.args):
         return False
-    at = [put(arg, {x: end}) for arg in expr.args[:2]] if not (expr.is_Add or expr.is_Mul) else []
     if expr.is_Pow:
-        return assumed.positive(at[1]) or assumed.nonzero(at[0])
-    if isinstance(expr, sympy.log | fn.Gamma | fn.Digamma):
-        return assumed.positive(at[0])
-    smooth = sympy.exp | sympy.sin | sympy.cos | sympy.atan | fn.Phi | fn.Max | fn.Min | fn.Abs
-    return not at or isinstance(expr, smooth | fn.BetaRegularized | fn.GammaRegularized)
+        return assumed.positive(put(expr.exp, {x: end})) or assumed.nonzero(
+            put(expr.base, {x: end})
+        )
+    if (record := BY_NODE.get(expr.func)) is None or record.is_step:
+        return expr.is_Add or expr.is_Mul or isinstance(expr, fn.Max | fn.Min)
+    if isinstance(
+        expr, fn.BetaRegularized | fn.GammaRegularized
+    ):  # up to the ends of their domains
+        return True
+    return all(assumed.positive(put(part, {x: end})) for part in domain_of(expr))
+
+
+def domain_of(expr: Expr) -> list[Expr]:
+    """Where these are all positive, the outermost function is continuous in its arguments."""
+    record = BY_NODE.get(expr.func)
+    return [put(formula, arguments_of(expr)) for formula in record.domain] if record else []
 
 
 def _limit(expr: Expr, assumed: Assumptions) -> Expr:
@@ -146,12 +128,15 @@ def _limit(expr: Expr, assumed: Assumptions) -> Expr:
         return expr
     if expr.is_Add:  # logarithms that grow alike are taken apart, so that they can cancel
         expr = sympy.Add(*(_opened_log(term, assumed) for term in expr.args))
-        try:
+        with suppress(Unclear):  # if the terms have limits that can be added
             total = sympy.Add(*(_limit(term, assumed) for term in sympy.Add.make_args(expr)))
             if expr.is_Add and not values.is_undefined(total):
                 return settle(total, assumed)
-        except Unclear:
-            pass
+    if _grows_in_logarithms(expr):
+        scale, total = expr.as_independent(T, as_Add=False)
+        if total.is_Add and scale != 1:
+            return settle(scale * _limit(total, assumed), assumed)
+        expr = put(expr, {T: sympy.exp(T)})
     lead = leading(expr, assumed)
     trend = _trend(lead.growth, assumed)
     if trend <= 0 or lead.coefficient == 0:
@@ -159,12 +144,23 @@ def _limit(expr: Expr, assumed: Assumptions) -> Expr:
     return _sign(lead.coefficient, assumed) * S.Infinity
 
 
+def _grows_in_logarithms(expr: Expr) -> bool:
+    """Whether it holds the like of exp((log t)^2) or log log t, which are plain in u = log t."""
+    for part in expr.atoms(sympy.exp, sympy.Pow, sympy.log) if expr.has(sympy.log) else ():
+        base, inner = (S.One, part.args[0]) if part.func is sympy.log else part.as_base_exp()
+        logs = {each: _LOG for each in inner.atoms(sympy.log) if T in symbols_in(each)}
+        if logs and T not in symbols_in(inner := inner.xreplace(logs)):
+            if part.func is sympy.log or T in symbols_in(base) or linear(inner, _LOG) is None:
+                return True
+    return False
+
+
 def _opened_log(term: Expr, assumed: Assumptions) -> Expr:
     outer, inner = term.as_independent(T, as_Add=False)
     if not isinstance(inner, sympy.log) or inner.args[0] == T:
         return term
     lead = leading(inner.args[0], assumed)
-    if any(g != 0 for g in (*lead.growth[:4], lead.growth[5])):
+    if not lead.is_power:
         return term
     _check_leads(lead, assumed)
     return outer * sympy.log(lead.coefficient) + outer * lead.growth[4] * sympy.log(T)
@@ -216,7 +212,7 @@ def _growing_power(base: Expr, exponent: Expr, assumed: Assumptions) -> Leading:
             raise Unclear(base if symbols_in(base) and 1 in assumed.signs(base) else None)
         return _exponential(exponent * sympy.log(base), assumed)
     line, lead = linear(exponent, T), _leading_base(base, assumed)
-    if line is None or any(g != 0 for g in (*lead.growth[:4], lead.growth[5])):
+    if line is None or not lead.is_power:
         raise Unclear
     _check_leads(lead, assumed)
     degree = lead.growth[4]
@@ -257,30 +253,39 @@ def _leading_base(base: Expr, assumed: Assumptions, depth: int = DERIVATIVES) ->
         return leading(base, assumed)
     if isinstance(base, fn.Series):
         return _power_sum(base, assumed)
-    if (
-        isinstance(base, fn.Gamma)
-        and (line := linear(base.args[0], T))
-        and assumed.positive(line[0])
-    ):
+    line = linear(base.args[0], T) if isinstance(base, fn.Gamma) else None
+    if line and assumed.positive(line[0]):
         k, a = line  # Stirling's formula
         size = sympy.sqrt(2 * sympy.pi) * power(k, a - S.Half)
         return Leading(size, (S.Zero, S.Zero, k, k * sympy.log(k) - k, a - S.Half, S.Zero))
-    if isinstance(base, fn.Binder | fn.Condition | fn.If | sympy.floor | sympy.ceiling | sympy.Mod):
+    record = BY_NODE.get(base.func)
+    if isinstance(base, fn.Binder | fn.Condition | fn.If) or (record and record.is_step):
         raise Unclear
-    ends = [_limit(arg, assumed) for arg in base.args]
-    if isinstance(base, sympy.log) and (ends[0] in (0, 1) or is_infinite(ends[0])):
+    return _leading_function(base, assumed)
+
+
+def _leading_function(call: Expr, assumed: Assumptions) -> Leading:
+    """A function leads by its value at the limit of its arguments, unless that is 0 or infinite."""
+    ends, record = [_limit(arg, assumed) for arg in call.args], BY_NODE.get(call.func)
+    if isinstance(call, sympy.log) and (ends[0] in (0, 1) or is_infinite(ends[0])):
         if ends[0] == 1:
-            return leading(base.args[0] - 1, assumed)
-        growth = leading(base.args[0], assumed).growth
+            return leading(call.args[0] - 1, assumed)
+        growth = leading(call.args[0], assumed).growth
         if any(g != 0 for g in growth[:3]) or growth[3] == growth[4] == 0:
             raise Unclear
         return _unit(5, S.One, growth[4]) if growth[3] == 0 else _unit(4, S.One, growth[3])
-    value = put(
-        base.func(*(stand := [sympy.Dummy() for _ in ends])), dict(zip(stand, ends, strict=True))
-    )
-    if isinstance(base, sympy.atan | sympy.sin) and ends[0] == 0:
-        return leading(base.args[0], assumed)
+    stand_ins = dict(zip(ARGUMENTS, ends, strict=False))
+    if len(ends) > len(stand_ins):
+        raise Unclear
+    value = put(call.func(*stand_ins), stand_ins)
+    if record and len(ends) == 1 and is_infinite(ends[0]) and record.directions and record.image:
+        value = record.image[int(bool(ends[0] * record.directions[0] > 0))]
+    elif record and ends == [0] and value == 0 and record.slopes and not record.domain:
+        if (slope := put(record.slopes[0], stand_ins)) != 0:
+            return leading(slope * call.args[0], assumed)
     if value.has(S.Infinity, -S.Infinity, sympy.AccumBounds) or not assumed.nonzero(value):
+        raise Unclear
+    if value.func is call.func and not all(map(assumed.nonzero, domain_of(value))):
         raise Unclear
     return Leading(value)
 
@@ -289,10 +294,8 @@ def _leading_sum(total: Expr, assumed: Assumptions, depth: int) -> Leading:
     best, *others = (leading(term, assumed) for term in total.args)
     for term in others:
         if best.growth[0] != 0 and _sign(best.growth[0] * term.growth[0], assumed) > 0:
-            if not assumed.positive(
-                best.coefficient * term.coefficient
-            ):  # either may be the faster
-                raise Unclear
+            if not assumed.positive(best.coefficient * term.coefficient):
+                raise Unclear  # either may be the faster
             continue
         trend = _trend(tuple(a - b for a, b in zip(term.growth, best.growth, strict=True)), assumed)
         if trend > 0:
@@ -301,7 +304,7 @@ def _leading_sum(total: Expr, assumed: Assumptions, depth: int) -> Leading:
             best = Leading(best.coefficient + term.coefficient, best.growth)
     if not is_zero(best.coefficient, assumed):
         return best
-    if not depth or any(g != 0 for g in (*best.growth[:4], best.growth[5])):
+    if not depth or not best.is_power:
         raise Unclear
     fading = sympy.Add(*(term / T ** best.growth[4] for term in total.args))
     return _from_its_derivative(fading, assumed, depth - 1) * _unit(4, best.growth[4])
@@ -356,9 +359,7 @@ def divergences(body: Expr, x: Expr, span: Span, assumed: Assumptions) -> dict[E
         except Unclear as unclear:
             doubt = doubt or unclear
     if doubt is not None:
-        inside = Span(
-            span.low, span.high, not span.is_integer, not span.is_integer, span.is_integer
-        )
+        inside = replace(span, open_low=not span.is_integer, open_high=not span.is_integer)
         if not any(found.values()) or assumed.within(x, inside).signs(body) >= {-1, 1}:
             raise doubt
     return found
@@ -366,7 +367,8 @@ def divergences(body: Expr, x: Expr, span: Span, assumed: Assumptions) -> dict[E
 
 def _envelope(body: Expr, x: Expr, assumed: Assumptions) -> Expr:
     """With a symbol for each factor that swings about zero as x grows."""
-    waves = {f: S.One for f in body.atoms(sympy.sin, sympy.cos) if x in symbols_in(f)}
+    swinging = [node for node, record in BY_NODE.items() if record.image and not record.directions]
+    waves = {f: S.One for f in body.atoms(*swinging) if x in symbols_in(f)}
     for p in body.atoms(sympy.Pow):
         if x in symbols_in(p.exp) and not assumed.nonnegative(p.base):
             waves[p] = power(values.absolute(p.base), p.exp)

@@ -11,11 +11,11 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.values import beta, gamma, order, power, put
 from symbayes.kernel.functions import Expr
 
-MOST_SHIFTS = 8
+MOST_SHIFTS = 8  # each adds a term, and more would make a formula longer than it was
 
 
 def aligned(expr: Expr, assumed: Assumptions) -> Expr:
-    """With each function written by a like one whose parameters are less by whole numbers."""
+    """With each function written by a like one whose parameters are less by small integers."""
     for kind in (fn.Digamma, fn.GammaRegularized, fn.BetaRegularized):
         while (change := _lowered(sorted(expr.atoms(kind), key=order), assumed)) is not None:
             if (changed := put(expr, change)) == expr:  # they are under a sum or an integral

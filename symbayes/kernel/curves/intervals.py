@@ -8,9 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 
 from symbayes.kernel.balls.arithmetic import INFINITY, ONE, ZERO, Ball, infinite, sign_of, two_to
+from symbayes.kernel.balls.signs import ball
+from symbayes.kernel.functions import Expr, Gamma
+from symbayes.kernel.operators.record import RealFunction
 
+BITS = 128
 _JUST_BELOW_ZERO = -two_to(-4096)
 
 
@@ -25,6 +30,11 @@ def _rounded(value: Ball, side: int) -> Ball:
     if not value.is_finite():
         return side * INFINITY
     return (value + value.rad()).upper() if side > 0 else (value - value.rad()).lower()
+
+
+@cache
+def _bound(value: Expr) -> Ball:
+    return ball(value, BITS)
 
 
 def _times(a: Ball, b: Ball) -> Ball:
@@ -98,25 +108,26 @@ class Interval:
             raise Unbounded
         return self.through(lambda v: at_zero if v == 0 else far if infinite(v) else function(v))
 
-    def exp(self) -> Interval:
-        return self.through(lambda v: v if infinite(v) > 0 else v.exp()).meet(POSITIVE)
-
-    def log(self) -> Interval:
-        return self.on_positives(lambda v: v.log(), -INFINITY, INFINITY)
-
-    def gamma(self) -> Interval:
-        """Gamma falls to 0.8856 at 1.4616, and then rises."""
-        found = self.on_positives(lambda v: v.gamma(), INFINITY, INFINITY)
-        is_monotonic = self.high < 1.46 or self.low > 1.47
-        return found if is_monotonic else Interval(ONE * 0.875, found.high)
-
-    def wave(self, name: str) -> Interval:
-        """The sine or the cosine."""
-        if infinite(self.low) or infinite(self.high):
-            return Interval.between(ONE.union(-ONE))
-        return Interval.holding(getattr(self.low.union(self.high), name)())
-
-
-POSITIVE = Interval(ZERO, INFINITY)
-PROBABILITY = Interval(ZERO, ONE)
-EVERYTHING = Interval(-INFINITY, INFINITY)
+    def under(self, record: RealFunction, *parameters: Ball) -> Interval:
+        """The image under a function of its last argument, whose domain is all or the positives."""
+        function = partial(record.ball, *parameters)
+        if record.node is Gamma:  # it falls to 0.8856 at 1.4616, and then rises
+            found = self.on_positives(function, INFINITY, INFINITY)
+            return (
+                found if self.high < 1.46 or self.low > 1.47 else Interval(ONE * 7 / 8, found.high)
+            )
+        if record.image is None or record.is_step or (record.domain and not record.directions):
+            raise Unbounded
+        bounds = list(map(_bound, record.image))
+        if not record.directions:  # it swings between its bounds, and may reach them
+            if infinite(self.low) or infinite(self.high):
+                return Interval.between(bounds[0].union(bounds[1]))
+            return Interval.holding(function(self.low.union(self.high)))
+        first, last = bounds if record.directions[-1] > 0 else reversed(bounds)
+        if record.domain:
+            found = self.on_positives(function, first, last)
+        else:
+            found = self.through(
+                lambda v: {-1: first, 1: last}[k] if (k := infinite(v)) else function(v)
+            )
+        return found.meet(Interval.between(*bounds))

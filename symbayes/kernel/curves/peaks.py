@@ -1,31 +1,17 @@
-"""The points among which a function of one symbol takes its greatest value."""
+"""The points among which a curve takes its greatest value."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-import sympy
-
-from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.asymptotics import Unclear, limit
-from symbayes.kernel.algebra.calculus import at_most, doubt
+from symbayes.kernel.algebra.calculus import at_most, compare
 from symbayes.kernel.algebra.cases import equal, open_tests, settle
-from symbayes.kernel.algebra.products import is_zero, simplify
-from symbayes.kernel.algebra.shifts import aligned
-from symbayes.kernel.algebra.values import Span, is_infinite, is_undefined, put
-from symbayes.kernel.curves.cells import Survey
-from symbayes.kernel.curves.charts import chart, simple_fraction, unscaled
-from symbayes.kernel.curves.stretches import (
-    Stretch,
-    integer_part,
-    is_left_out,
-    legs,
-    smooth_stretches,
-    stretches,
-)
-from symbayes.kernel.curves.trends import is_special
-from symbayes.kernel.functions import Choose, Expr, Gamma, Root, symbols_in
+from symbayes.kernel.algebra.products import is_zero
+from symbayes.kernel.algebra.values import is_infinite, is_undefined, put
+from symbayes.kernel.curves.stretches import Curve, Leg, Stretch
+from symbayes.kernel.errors import require
+from symbayes.kernel.functions import Expr
 
 
 @dataclass(frozen=True)
@@ -39,152 +25,111 @@ class Peak:
     has_ends: bool = True  # False for a level stretch that an end of it does not belong to
 
 
-def peaks(
-    expr: Expr,
-    x: Expr,
-    span: Span,
-    assumed: Assumptions,
-    survey: Survey,
-    *,
-    is_density: bool = True,
-) -> list[Peak]:
-    """Points among which is every local maximum.
-
-    Where a density jumps, it is taken to have the value on either side.
-    """
-    try:
-        if span.is_integer:
-            parts = stretches(expr, x, span, assumed)
-            found = [peak for part in parts for peak in _integer_peaks(part, x, assumed, survey)]
-        else:
-            parts = smooth_stretches(expr, x, span, assumed, survey)
-            found = [peak for part in parts for peak in _real_peaks(part, x, span, assumed, survey)]
-            found = found if is_density else _with_jumps(found, expr, parts, x, span, assumed)
-    except Unclear as unclear:
-        cause = "the behaviour at an end of the range cannot be told"
-        raise doubt(cause, unclear.subject) from None
+def peaks(curve: Curve, *, is_density: bool = True) -> list[Peak]:
+    """Every local maximum is among these. Where a density jumps, it has both values."""
+    if curve.span.is_integer:
+        found = [peak for part in curve.stretches() for peak in _integer_peaks(curve, part)]
+    else:
+        parts = curve.smooth_stretches()
+        jumps = {} if is_density else _jumps(curve, parts)
+        found = [peak for part in parts for peak in _real_peaks(curve, part, jumps)]
+        found += [Peak(end, value, end) for (end, _), value in jumps.items()]
     level = [peak for peak in found if peak.until != peak.point]
-    return [p for p in found if not any(_is_end(p, other, assumed) for other in level)]
+    return [p for p in dict.fromkeys(found) if not any(_is_end(p, each, curve) for each in level)]
 
 
-def _is_end(peak: Peak, level: Peak, assumed: Assumptions) -> bool:
+def _is_end(peak: Peak, level: Peak, curve: Curve) -> bool:
     is_there = peak.point == peak.until and peak.point in (level.point, level.until)
-    return is_there and equal(peak.value, level.value, assumed)
+    return is_there and equal(peak.value, level.value, curve.assumed)
 
 
-def _real_peaks(
-    part: Stretch, x: Expr, span: Span, assumed: Assumptions, survey: Survey
-) -> list[Peak]:
-    each = legs([part], x, assumed, survey)
-    if each[0].trend == 0:
-        ends = [end for end in (part.low, part.high) if not is_infinite(end)]
-        has_ends = not any(is_left_out(end, span) for end in ends)
-        return [Peak(part.low, each[0].height(x, 1, assumed), part.high, has_ends=has_ends)]
-    tops = [(part.low, each[0].height(x, 1, assumed))] if each[0].trend < 0 else []
-    for leg, following in zip(each, [*each[1:], None], strict=True):
-        if leg.trend > 0 and (following is None or following.trend < 0):
-            tops.append((leg.high, leg.height(x, -1, assumed)))
-    found = [Peak(point, value, point, not is_left_out(point, span)) for point, value in tops]
-    return _with_mirror_images(found, part, x, assumed)
-
-
-def _with_mirror_images(
-    found: list[Peak], part: Stretch, x: Expr, assumed: Assumptions
-) -> list[Peak]:
-    """Two peaks of a symmetric function get one value, as no digits could show that they tie."""
-    for (_, left), (k, right) in combinations(enumerate(found), 2):
-        if not all(isinstance(p.point, Root) and not symbols_in(p.point) for p in (left, right)):
-            continue
-        if (twice := simple_fraction(left.point + right.point)) is None:
-            continue
-        image, (*_, low, high) = twice - left.point, right.point.args
-        is_there = all(
-            Span(*ends, True, True).contains(image) == 1
-            for ends in ((low, high), (part.low, part.high))
-        )
-        if is_there and is_zero(put(part.formula, {x: twice - x}) - part.formula, assumed):
-            found[k] = replace(right, value=left.value)  # the image is the one turning point there
+def _jumps(curve: Curve, parts: list[Stretch]) -> dict[tuple[Expr, int], Expr]:
+    """The value at each end of a stretch where that is not the limit from the stretch's side."""
+    found = {}
+    for part in parts if any(open_tests(curve.expr)) else ():
+        for end, side in ((part.low, 1), (part.high, -1)):
+            if not curve.leaves_out(end) and not is_undefined(value := curve.at(end)):
+                if not equal(value, curve.limit(part.formula, end, side), curve.assumed):
+                    found[end, side] = value
     return found
 
 
-def _with_jumps(
-    found: list[Peak], expr: Expr, parts: list[Stretch], x: Expr, span: Span, assumed: Assumptions
-) -> list[Peak]:
-    """With the value that the function really has at each point where its formula changes."""
-    if next(open_tests(expr), None) is None:
-        return found
-    for part in parts:
-        for end, side in ((part.low, 1), (part.high, -1)):
-            if is_left_out(end, span):
-                continue
-            value, near = (
-                settle(put(expr, {x: end}), assumed),
-                limit(part.formula, x, end, side, assumed),
+def _real_peaks(curve: Curve, part: Stretch, jumps: dict[tuple[Expr, int], Expr]) -> list[Peak]:
+    """The top of each leg, unless the function goes on rising beyond it."""
+
+    def has(end: Expr, side: int) -> bool:
+        return not curve.leaves_out(end) and (end, side) not in jumps
+
+    legs, found = curve.runs("slope", part), []
+    tops = {leg: curve.height(leg, -1) for leg, after in pairwise(legs) if leg.trend > after.trend}
+    beyond = dict(pairwise(legs))
+    for left, right in combinations(tops, 2):
+        if (twice := curve.mirror(left, right, beyond[right])) is not None:
+            require(is_mirrored(curve, left, right, beyond[right], twice), "not a mirror image")
+            tops[right] = tops[left]  # no digits could show that they tie
+    for leg in legs:
+        low, high = leg.low, leg.high
+        if leg.trend == 0:
+            is_there = (
+                leg.formula != 0 or is_infinite(high - low) or curve.assumed.positive(high - low)
             )
-            if is_undefined(value) or equal(value, near, assumed):
-                continue
-            for k, peak in enumerate(found):
-                if end in (peak.point, peak.until) and equal(peak.value, near, assumed):
-                    found[k] = replace(peak, is_attained=peak.point != peak.until, has_ends=False)
-            found.append(Peak(end, value, end))
-    return list(dict.fromkeys(found))
+            has_ends = all(is_infinite(e) or has(e, side) for e, side in ((low, 1), (high, -1)))
+            found.append(Peak(low, curve.height(leg, 1), high, is_there, has_ends))
+        elif leg in tops:
+            found.append(Peak(high, tops[leg], high))
+        elif not leg.turns[leg.trend > 0]:
+            end, side = (high, -1) if leg.trend > 0 else (low, 1)
+            found.append(Peak(end, curve.height(leg, side), end, has(end, side)))
+    return found
 
 
-def _step(formula: Expr, x: Expr, assumed: Assumptions) -> Expr:
-    """f(x + 1) - f(x)"""
-    return simplify(aligned(settle(put(formula, {x: x + 1}) - formula, assumed), assumed), assumed)
+def is_mirrored(curve: Curve, left: Leg, right: Leg, beyond: Leg, twice: Expr) -> bool:
+    """Whether x -> twice - x keeps the formula, and takes the top of one leg to that of the other.
+
+    The image of a turning point is one too, and the legs `right` and `beyond` hold only one.
+    """
+    image, assumed = twice - left.high, curve.assumed
+    if not is_zero(put(left.formula, {curve.x: twice - curve.x}) - left.formula, assumed):
+        return False
+    return compare(right.low, image, assumed) < 0 and compare(image, beyond.high, assumed) < 0
 
 
-def _integer_peaks(part: Stretch, x: Expr, assumed: Assumptions, survey: Survey) -> list[Peak]:
-    formula, low, high = part.formula, part.low, part.high
-    span, but_last = Span(low, high, is_integer=True), Span(low, high - 1, is_integer=True)
-    if at_most(high, low, assumed):
-        return [Peak(low, put(formula, {x: low}), low)]
-    if at_most(high, low + 1, assumed) and at_most(low + 1, high, assumed):
-        return [Peak(k, put(formula, {x: k}), k) for k in (low, high)]
-    here = assumed.within(x, but_last)
-    step = _step(formula, x, here)
-    if (signs := here.signs(step)) in ({1}, {-1}):
-        return _candidates([high if 1 in signs else low], formula, x, span, assumed)
-    if not at_most(low + 2, high, assumed):
-        spare = high - low - (0 if at_most(high, low + 1, assumed) else 1)
-        raise doubt("the range may have only one or two values", spare)
-    terms = sympy.Add.make_args(shape := unscaled(formula, x, assumed))
-    by_terms = [sympy.Add(*(_step(term, x, here) for term in terms))] if len(terms) > 1 else []
-    is_elementary = not (is_special(shape) or shape.has(Gamma, Choose))
-    steps = chart([step, *by_terms], x, but_last, assumed, survey, shape if is_elementary else None)
-    if steps.signs == [0]:
+def _integer_peaks(curve: Curve, part: Stretch) -> list[Peak]:
+    """A peak is at an end, or next to a point where the step f(x + 1) - f(x) stops rising."""
+    formula, low, high, assumed = part.formula, part.low, part.high, curve.assumed
+    if at_most(high, low, assumed) or high - low == 1:
+        return [Peak(k, put(formula, {curve.x: k}), k) for k in dict.fromkeys([low, high])]
+    if (signs := curve.before_last(part).signs(curve.step(part))) in ({1}, {-1}):
+        return _unbeaten(curve, part, [high if 1 in signs else low])
+    steps = curve.chart("step", part)
+    require(at_most(low + 2, high, assumed), "the stretch may have only one or two values")
+    if 0 in steps.signs:
+        require(not steps.points, "the function is level on only a part of a stretch")
         if is_infinite(low):
             return [Peak(low, formula, high)]
-        first, rest = (settle(put(formula, {x: low + k}), assumed) for k in (0, 1))
+        first, rest = (curve.at(low + k, formula) for k in (0, 1))
         if equal(first, rest, assumed):
             return [Peak(low, first, high)]
         return [Peak(low, first, low), Peak(low + 1, rest, high)]
     near = [low, low + 1] if steps.signs[0] < 0 else [] if is_infinite(low) else [low]
     for point, turn in zip(steps.points, pairwise(steps.signs), strict=True):
-        near += [] if turn == (-1, 1) else [integer_part(point, assumed) + k for k in (0, 1)]
+        near += [] if turn == (-1, 1) else [curve.floor(point) + k for k in (0, 1)]
     near += [high - 1, high] if steps.signs[-1] > 0 else [] if is_infinite(high) else [high]
-    return _candidates(near, formula, x, span, assumed)
+    return _unbeaten(curve, part, near)
 
 
-def _candidates(
-    near: list[Expr], formula: Expr, x: Expr, span: Span, assumed: Assumptions
-) -> list[Peak]:
+def _unbeaten(curve: Curve, part: Stretch, points: list[Expr]) -> list[Peak]:
     """Those of the integers that are not plainly below a neighbour."""
-    found = []
-    for point in dict.fromkeys(near):
+    found, x, assumed = [], curve.x, curve.assumed
+    for point in dict.fromkeys(points):
         if is_infinite(point):
-            value = limit(formula, x, point, 1 if point < 0 else -1, assumed.within(x, span))
+            value = curve.limit(part.formula, point, 1 if point < 0 else -1)
             found.append(Peak(point, value, point, is_attained=False))
-        elif not _is_beaten(formula, x, point, span, assumed):
-            found.append(Peak(point, put(formula, {x: point}), point))
+            continue
+        value = put(part.formula, {x: point})
+        beside = (
+            k for k in (point - 1, point + 1) if settle(part.span(True).contains(k), assumed) == 1
+        )
+        if not any(assumed.positive(put(part.formula, {x: k}) - value) for k in beside):
+            found.append(Peak(point, value, point))
     return found
-
-
-def _is_beaten(formula: Expr, x: Expr, point: Expr, span: Span, assumed: Assumptions) -> bool:
-    here = put(formula, {x: point})
-    return any(
-        settle(span.contains(other), assumed) == 1
-        and assumed.positive(put(formula, {x: other}) - here)
-        for other in (point - 1, point + 1)
-    )

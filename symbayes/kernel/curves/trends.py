@@ -1,82 +1,76 @@
-"""Whether a function of one symbol rises or falls, from the way in which it is put together."""
+"""What the way in which a function is put together shows of its continuity and its direction."""
 
 from __future__ import annotations
+
+from collections.abc import Iterator
 
 import sympy
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.assumptions import Assumptions
+from symbayes.kernel.algebra.asymptotics import domain_of
 from symbayes.kernel.algebra.calculus import derivative
-from symbayes.kernel.algebra.values import Span, holds_any
-from symbayes.kernel.errors import Unsupported
+from symbayes.kernel.algebra.products import simplify
+from symbayes.kernel.algebra.values import put
 from symbayes.kernel.functions import Expr, symbols_in
-
-# How each function moves as each of its arguments rises, inside its domain.
-_DIRECTIONS: dict[type, tuple[int, ...]] = {
-    sympy.exp: (1,),
-    sympy.log: (1,),
-    sympy.atan: (1,),
-    fn.Phi: (1,),
-    fn.BetaRegularized: (1, -1, 1),
-    fn.GammaRegularized: (1, -1),
-}
+from symbayes.kernel.operators.numeric import BY_NODE
 
 
-def is_special(expr: Expr) -> bool:
-    """Whether it holds a function that is dear to evaluate, and may have no derivative."""
-    return holds_any(expr, fn.Binder, fn.BetaRegularized, fn.GammaRegularized)
+def in_gammas(expr: Expr, x: Expr, assumed: Assumptions) -> Expr:
+    """With each binomial coefficient that varies written out, so that it has a derivative."""
+    return put(expr, {c: simplify(c, assumed) for c in expr.atoms(fn.Choose) if x in symbols_in(c)})
 
 
-def trend(expr: Expr, x: Expr, assumed: Assumptions) -> int | None:
-    """1 if it is shown to rise strictly with x, -1 if to fall, 0 if it is free of x; else None.
+def singular_parts(expr: Expr, x: Expr, assumed: Assumptions) -> Iterator[tuple[Expr, Expr]]:
+    """What may vanish and so break the function, innermost first; each with what it is part of."""
+    if x not in symbols_in(expr) or isinstance(expr, fn.Binder):
+        return
+    for argument in expr.args:
+        yield from singular_parts(argument, x, assumed)
+    if expr.is_Pow and assumed.is_integer(expr.exp):
+        is_safe = x not in symbols_in(expr.base) or assumed.nonnegative(expr.exp)
+        if not (is_safe or assumed.nonzero(expr.base)):
+            yield expr.base, expr
+        return
+    for part in [expr.base] if expr.is_Pow else domain_of(expr):
+        if x in symbols_in(part) and not assumed.positive(part):
+            yield part, expr
 
-    It is then continuous too. This reaches what has no derivative in closed form, such as a Beta
-    distribution function in its parameters, or a quantile.
+
+def trend(expr: Expr, x: Expr, assumed: Assumptions) -> int:
+    """1 if it is shown to be continuous and to rise strictly with x, -1 if to fall; otherwise 0.
+
+    This reaches what has no derivative in closed form, such as a Beta distribution function in its
+    parameters, or a quantile: by the implicit function theorem, a root moves so as to undo what x
+    does to its equation.
     """
-    if x not in symbols_in(expr):
-        return 0
     if expr == x:
         return 1
     if isinstance(expr, fn.Root):
-        return _of_root(expr, x, assumed)
+        body, z, low, high = expr.args
+        if x in symbols_in(low) | symbols_in(high):
+            return 0
+        return -trend(body, x, assumed.inside(expr)) * trend(body, z, assumed.inside(expr))
     if isinstance(expr, fn.Integral):
         return _sign(derivative(expr, x), assumed)
-    if (directions := _directions(expr, x, assumed)) is None:
-        return None
-    found = set()
-    for argument, direction in zip(expr.args, directions, strict=True):
-        if x in symbols_in(argument):
-            found.add(direction and direction * (trend(argument, x, assumed) or 0))
-    return found.pop() or None if len(found) == 1 else None
+    varying = [k for k, argument in enumerate(expr.args) if x in symbols_in(argument)]
+    found = {_direction(expr, k, assumed) * trend(expr.args[k], x, assumed) for k in varying}
+    return found.pop() if len(found) == 1 else 0
 
 
-def _sign(expr: Expr, assumed: Assumptions) -> int | None:
-    return 1 if assumed.positive(expr) else -1 if assumed.positive(-expr) else None
+def _sign(expr: Expr, assumed: Assumptions) -> int:
+    return 1 if assumed.positive(expr) else -1 if assumed.positive(-expr) else 0
 
 
-def _directions(expr: Expr, x: Expr, assumed: Assumptions) -> list[int | None] | None:
-    args = expr.args
+def _direction(expr: Expr, k: int, assumed: Assumptions) -> int:
+    """How it moves as its kth argument rises."""
     if expr.is_Add:
-        return [1] * len(args)
+        return 1
     if expr.is_Mul:
-        return [_sign(sympy.Mul(*args[:k], *args[k + 1 :]), assumed) for k in range(len(args))]
-    if expr.is_Pow:
-        is_real = assumed.positive(expr.base)
-        return [_sign(expr.exp, assumed), _sign(expr.base - 1, assumed)] if is_real else None
-    if expr.func not in _DIRECTIONS:
-        return None
-    positives = args if expr.func in (sympy.log, fn.BetaRegularized, fn.GammaRegularized) else ()
-    positives += (1 - args[0],) if expr.func is fn.BetaRegularized else ()
-    return list(_DIRECTIONS[expr.func]) if all(map(assumed.positive, positives)) else None
-
-
-def _of_root(root: Expr, x: Expr, assumed: Assumptions) -> int | None:
-    """By the implicit function theorem, it moves so as to undo what x does to its equation."""
-    body, z, low, high = root.args
-    if x in symbols_in(low) | symbols_in(high):
-        return None
-    inside = assumed.within(z, Span(low, high, True, True))
-    try:
-        return -(trend(body, x, inside) or 0) * (trend(body, z, inside) or 0) or None
-    except Unsupported:
-        return None
+        return _sign(sympy.Mul(*expr.args[:k], *expr.args[k + 1 :]), assumed)
+    if expr.is_Pow and assumed.positive(expr.base):
+        return _sign(expr.base - 1 if k else expr.exp, assumed)
+    record = BY_NODE.get(expr.func)
+    if record is None or not record.directions or not all(map(assumed.positive, domain_of(expr))):
+        return 0
+    return record.directions[k]

@@ -2,32 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import prod
 
 import sympy
+from sympy import S
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.calculus import doubt, in_order
-from symbayes.kernel.algebra.cases import equal, guard, open_tests, settle
-from symbayes.kernel.algebra.isolate import same_sign, zeros
-from symbayes.kernel.algebra.products import simplify
-from symbayes.kernel.algebra.values import Span, is_infinite, is_undefined, linear, put
-from symbayes.kernel.errors import InputError, Unsupported
+from symbayes.kernel.algebra.calculus import in_order
+from symbayes.kernel.algebra.cases import equal, guard, settle
+from symbayes.kernel.algebra.isolate import isolated
+from symbayes.kernel.algebra.values import Span, is_infinite, is_undefined, put
+from symbayes.kernel.errors import InputError, Unsupported, require
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, lift, lower
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model import domains, laws
 from symbayes.kernel.model.densities import may_have_mass
+from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.nodes import Domain
 from symbayes.kernel.model.plates import plate, statistics
-from symbayes.kernel.terms import ZERO, Over, Term, Var, call, head
-from symbayes.language.resolution.statements import Assume
+from symbayes.kernel.terms import ZERO, Term, Var, call, head
 
-MOST_POINTS = 400
-SIGNS = {"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
+MOST_POINTS = 400  # each has to be compared with others, perhaps by its digits
 
 
 def values_of_quantity(network: Network, quantity: Term, given: Term) -> Domain:
@@ -69,101 +67,73 @@ def _points(network: Network, quantity: Term) -> tuple[Value, ...] | None:
         return None
 
 
-def free_symbol(network: Network, name: str, *terms: Term) -> tuple[Domain, Assumptions]:
-    """A symbol's range once the other symbols are fixed, and the facts about those.
+@dataclass(frozen=True)
+class Constraints:
+    """What cuts the `declared` range of the symbol x, and what is `assumed` of the other symbols.
 
-    Every assumption cuts it. So does another symbol's range, as that of k in {0..n} cuts n, but
-    only if that symbol is in the `terms` or in an assumption.
+    `ties` are the signs that formulas in x have. `truth` is 1 where those and all else hold.
     """
-    if name not in network.symbols:
-        raise InputError(f"{name} is not a free symbol", f"Declare it with `symbol {name} in ...`.")
-    domain, x = network.symbols[name], sympy.Symbol(name)
-    rest = tuple(c for c in network.assumed.constraints if x not in symbols_in(c[0]))
-    assumed, relations = replace(network.assumed, constraints=rest), _assumed(network)
-    used = {name, *(y.name for truth in relations for y in symbols_in(truth))}
-    used.update(*(term.names for term in terms))
-    idle = {other: each for other, each in network.symbols.items() if other not in used}
-    ignored = {
-        c for pair in idle.items() for c in domains.knowing(Assumptions(), dict([pair])).constraints
-    }
-    ties = [c for c in network.assumed.constraints if x in symbols_in(c[0]) and c not in ignored]
-    relations = [truth for truth in relations if x in symbols_in(truth)]
-    if domain.values is not None and all(symbols_in(subject) == {x} for subject, _ in ties):
-        kept = [v for v in domain.values if all(_holds(t, x, v, assumed) for t in relations)]
-        return domain if len(kept) == len(domain.values) else domains.listed(kept), assumed
-    if (span := domain.span) is None:
-        truths = [*relations, *(guard(*tie) for tie in ties)]
-        kept = [v for v in domain.values or () if all(_holds(t, x, v, assumed) for t in truths)]
-        return domains.listed(kept), assumed
-    for subject, signs in ties:
-        span = _narrowed(span, x, subject, signs, network.assumed)
-    if symbols_in(span.low) | symbols_in(span.high) and not is_infinite(span.high - span.low):
-        is_open = span.open_low or span.open_high
-        assumed = assumed.given(span.high - span.low, [1] if is_open else [0, 1])
-    if not all(equal(truth, sympy.S.One, assumed.within(x, span)) for truth in relations):
-        raise _no_interval(x)
-    if span == domain.span:
-        return domain, assumed
-    return (
-        domains.spanned(span) if span.is_integer else Domain(domain.members, None, span)
-    ), assumed
+
+    x: Expr
+    declared: Domain
+    ties: tuple[tuple[Expr, frozenset[int]], ...]
+    truth: Expr
+    assumed: Assumptions
+
+    def truth_at(self, value: Value) -> Expr:
+        if self.truth == 1:  # as it is for labels, which are not numbers
+            return S.One
+        return settle(put(self.truth, {self.x: lift(value)}), self.assumed)
+
+    def left(self, span: Span | None) -> tuple[Domain, Assumptions]:
+        """The span, which is then known not to be empty; or else the values that meet them."""
+        if span is not None:
+            domain, length = self.declared, span.high - span.low
+            if span != domain.span:
+                domain = domains.spanned(span) if span.is_integer else replace(domain, span=span)
+            if is_infinite(length) or not symbols_in(span.low) | symbols_in(span.high):
+                return domain, self.assumed
+            return domain, self.assumed.given(
+                length, [1] if span.open_low or span.open_high else [0, 1]
+            )
+        truths = {value: self.truth_at(value) for value in self.declared.values or ()}
+        require(truths and set(truths.values()) <= {0, 1}, "the symbol's values cannot be listed")
+        kept = [value for value in truths if truths[value] == 1]
+        return self.declared if len(kept) == len(truths) else domains.listed(kept), self.assumed
+
+    def leave(self, span: Span) -> bool:
+        """Whether they hold all through the span, and nowhere else in the declared range."""
+        whole, x = self.declared.span, self.x
+        if whole is None or whole.is_integer != span.is_integer:
+            return False
+        below = replace(whole, high=span.low, open_high=not span.open_low)
+        above = replace(whole, low=span.high, open_low=not span.open_high)
+        parts = [(span, self.left(span)[1], S.One)]
+        if (span.low, span.open_low) != (whole.low, whole.open_low):
+            parts.append((below, self.assumed, S.Zero))
+        if (span.high, span.open_high) != (whole.high, whole.open_high):
+            parts.append((above, self.assumed, S.Zero))
+        truth = self.truth if span == whole else self.truth * whole.contains(x)
+        each = ((assumed.within(x, part), value) for part, assumed, value in parts)
+        return all(equal(isolated(truth, x, here), value, here) for here, value in each)
 
 
-def _assumed(network: Network) -> list[Expr]:
-    """Each assumption, as a formula that is 1 where it holds."""
-    lines = (line for line in network.statements if isinstance(line, Assume))
-    relations = (Over("all", a.plates, a.relation) if a.plates else a.relation for a in lines)
-    return [constant.expression(network.terms.ground(relation)) for relation in relations]
+def constraints_on(network: Network, name: str, *terms: Term) -> Constraints:
+    """Every assumption cuts a symbol's range.
 
-
-def _holds(truth: Expr, x: Expr, value: Value, assumed: Assumptions) -> bool:
-    if (found := settle(put(truth, {x: lift(value)}), assumed)).is_Integer:
-        return bool(found)
-    raise doubt(
-        f"the range of {x} depends on the other symbols", next(open_tests(found), [None])[0]
-    )
-
-
-def _no_interval(x: Expr) -> Unsupported:
-    cause = f"the assumptions are not shown to leave {x} one interval to vary over"
-    return Unsupported(cause, f"Write each as a bound, such as `assume {x} < 1/2`.")
-
-
-def _narrowed(
-    span: Span, x: Expr, subject: Expr, signs: frozenset[int], assumed: Assumptions
-) -> Span:
-    """The part of the span in which the subject has one of the signs."""
-    others = replace(assumed, constraints=tuple(c for c in assumed.constraints if c[0] != subject))
-    inside = others.within(x, span)
-    if inside.signs(subject) <= signs:
-        return span
-    roots = zeros(subject, x, inside) or []
-    roots = roots if len(roots) < 2 else in_order(roots, span.low, span.high, assumed)
-    if len(roots) != 1 or signs in ({0}, {-1, 1}):
-        raise _no_interval(x)
-    end, is_open = roots[0], 0 not in signs
-    line = linear(subject, x)
-    above = line[0] if line else same_sign(subject, x, inside)
-    if (
-        len(rise := inside.given(x - end, [1]).signs(above) if not line else assumed.signs(above))
-        != 1
-    ):
-        raise _no_interval(x)
-    side = 1 if rise <= signs else -1
-    if span.is_integer:
-        rounded = sympy.ceiling if side > 0 else sympy.floor
-        end = -rounded(-end) + side if is_open else rounded(end)
-        end = simplify(end, assumed)
-        is_open = False
-    old, was_open = (span.low, span.open_low) if side > 0 else (span.high, span.open_high)
-    if not is_infinite(old):
-        gain = assumed.signs(side * (end - old))  # how far inside the old end the new one is
-        if gain == {0}:
-            is_open |= was_open
-        elif 1 not in gain and (0 not in gain or was_open or not is_open):
-            return span
-        elif -1 in gain or (0 in gain and was_open and not is_open):
-            raise doubt(f"the range of {x} depends on the other symbols", side * (end - old))
-    if side > 0:
-        return replace(span, low=end, open_low=is_open)
-    return replace(span, high=end, open_high=is_open)
+    So does another symbol's range, as that of k in {0..n} cuts n, but only if that symbol is in
+    the `terms` or in an assumption.
+    """
+    x, every = sympy.Symbol(name), network.assumed.constraints
+    relations = [
+        constant.expression(network.terms.ground(r)) for r in network.terms.declared.relations
+    ]
+    used = {y.name for truth in relations for y in symbols_in(truth)}
+    used = used.union(*(term.names for term in terms)) - {name}
+    idle = (dict([pair]) for pair in network.symbols.items() if pair[0] not in used)
+    ignored = {c for each in idle for c in domains.knowing(Assumptions(), each).constraints}
+    ties = tuple(c for c in every if x in symbols_in(c[0]) and c not in ignored)
+    truths = [*(guard(*tie) for tie in ties), *(t for t in relations if x in symbols_in(t))]
+    rest = tuple(c for c in every if x not in symbols_in(c[0]))
+    assumed = replace(network.assumed, constraints=rest)
+    return Constraints(x, network.symbols[name], ties, sympy.Mul(*dict.fromkeys(truths)), assumed)

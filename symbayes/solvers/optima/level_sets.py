@@ -17,10 +17,10 @@ from symbayes.kernel.algebra.cases import equal, settle
 from symbayes.kernel.algebra.isolate import zeros
 from symbayes.kernel.algebra.products import is_zero
 from symbayes.kernel.algebra.values import Span, put
-from symbayes.kernel.curves.charts import root
-from symbayes.kernel.curves.stretches import Leg
+from symbayes.kernel.curves.stretches import Curve, Leg
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, Root, symbols_in
+from symbayes.solvers.optima.points import root
 
 
 def scattered(name: str) -> Unsupported:
@@ -46,10 +46,10 @@ class Descent:
 
 @dataclass(frozen=True)
 class Density:
-    """`legs` are in x and `cdf` in t. `names` are free for the two ends."""
+    """The `legs` are those of the `curve`, and `cdf` is in t. `names` are free for the two ends."""
 
+    curve: Curve
     legs: Sequence[Leg]
-    x: Expr
     cdf: Expr
     t: Expr
     quantile: Callable[[Expr], Expr]
@@ -81,7 +81,7 @@ class Density:
     def _mode(self) -> int:
         """The position of the leg whose low end is the highest point, or one past the last."""
         heights = [
-            (k + (leg.trend > 0), leg.height(self.x, -leg.trend or 1, self.assumed))
+            (k + (leg.trend > 0), self.curve.height(leg, -leg.trend or 1))
             for k, leg in enumerate(self.legs)
         ]
         mode, best = heights[0]
@@ -106,7 +106,7 @@ class Density:
         """The way down on the left (side -1) or the right."""
         point, height, is_on_hill = self._corners[mode], S.Infinity, False
         for leg in self.legs[mode:] if side > 0 else self.legs[:mode][::-1]:
-            top, foot = (leg.height(self.x, s, self.assumed) for s in (side, -side))
+            top, foot = (self.curve.height(leg, s) for s in (side, -side))
             near, far = (leg.low, leg.high)[::side]
             is_even = equal(top, height, self.assumed)
             if leg.trend == side or (not is_even and self._is_higher(top, height)):
@@ -149,7 +149,9 @@ class Density:
         leg = descent.leg
         if leg is None or equal(height, descent.top, self.assumed):
             return descent.near
-        return self._solution(put(leg.formula, {self.x: name}) - height, name, leg.low, leg.high)
+        return self._solution(
+            put(leg.formula, {self.curve.x: name}) - height, name, leg.low, leg.high
+        )
 
     def _solution(self, gap: Expr, name: Expr, low: Expr, high: Expr) -> Expr:
         """The one zero of a monotonic function that is known to change sign."""
@@ -172,7 +174,7 @@ class Density:
             return left.near, self.quantile(self._below(left.near) + level)
         if right.leg is None:
             return self.quantile(self._below(right.near) - level), right.near
-        x, t, twice = self.x, self.t, left.near + right.near
+        x, t, twice = self.curve.x, self.t, left.near + right.near
         inside = Span(right.leg.low, right.leg.high, True, True)
         image = put(left.leg.formula, {x: twice - x})
         is_symmetric = not twice.has(Root) and is_zero(
@@ -198,9 +200,11 @@ class Density:
         """The point of the other descent that is as high as `name` is on the leading one."""
         assert lead.leg is not None and other.leg is not None
         is_one_formula = other.leg.formula == lead.leg.formula  # whose constant factor cancels
-        scale = other.leg.formula.as_independent(self.x, as_Add=False)[0] if is_one_formula else 1
-        gap = put(other.leg.formula / scale, {self.x: other_name})
-        gap -= put(lead.leg.formula / scale, {self.x: name})
+        scale = (
+            other.leg.formula.as_independent(self.curve.x, as_Add=False)[0] if is_one_formula else 1
+        )
+        gap = put(other.leg.formula / scale, {self.curve.x: other_name})
+        gap -= put(lead.leg.formula / scale, {self.curve.x: name})
         assumed = self.assumed.within(name, Span(lead.leg.low, lead.leg.high, True, True))
         inside = Span(other.leg.low, other.leg.high, True, True)
         found = zeros(gap, other_name, assumed.within(other_name, inside)) or []
@@ -215,10 +219,10 @@ class Density:
         """No other hill may stand above the line."""
         first, last = (self._corners.index(descent.far) for descent in pair)
         others = (*self.legs[:first], *self.legs[last:])
-        beyond = [leg.height(self.x, -leg.trend or 1, self.assumed) for leg in others]
+        beyond = [self.curve.height(leg, -leg.trend or 1) for leg in others]
         for descent, end in zip(pair, (low, high), strict=True):
             height = descent.top if descent.leg is None else descent.foot
             if descent.leg is not None and end != descent.far:
-                height = put(descent.leg.formula, {self.x: end})
+                height = put(descent.leg.formula, {self.curve.x: end})
             if any(self._is_higher(other, height) for other in beyond):
                 raise scattered(self.shown)

@@ -9,7 +9,7 @@ import sympy
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import is_zero
 from symbayes.kernel.algebra.values import Span
-from symbayes.kernel.curves.stretches import Stretch, stretches
+from symbayes.kernel.curves.stretches import Stretch
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.functions import Expr
@@ -20,6 +20,7 @@ from symbayes.kernel.terms import Name, Term, Var, both, call, fresh, prob
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Writer
+from symbayes.solvers.optima.pieces import stretches
 from symbayes.tactics.tactic import Chain, within
 
 MAX_TABLE = 20_000

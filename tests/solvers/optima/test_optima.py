@@ -8,9 +8,11 @@ import sympy
 from scipy import special, stats
 
 from symbayes import InputError, Model, Rejected, Unsupported, check
+from symbayes.kernel.curves.charts import Split
 from symbayes.kernel.derivation import Step
 from symbayes.kernel.terms import num
 from symbayes.language.questions.posing import check as replay
+from tests.oracles.derivations import nodes, swapped
 
 
 def ask(model, question):
@@ -191,11 +193,15 @@ def forge(result, after=None, **changes):
 
 def test_cuts_that_step_over_a_peak_are_rejected():
     result = ask(mixture(0.6, "Poisson(30.5)", "Geometric(1/12)"), "Mode(x)")
-    ((key, cuts),) = result.derivation.main.steps[-1].rule.cuts
+    rule = result.derivation.main.steps[-1].rule
+    (split,) = nodes(rule.sketch, Split)
     forge(result)
-    for false in ((), tuple(c for c in cuts if not 5 < c < 80), cuts[::-1]):
-        with pytest.raises(Rejected, match="cuts"):
-            forge(result, cuts=((key, false),))
+    kept = [k for k, cut in enumerate(split.cuts) if not 5 < cut < 80]
+    for order in ([], kept, range(len(split.cuts))[::-1]):
+        arguments = tuple(split.arguments[k] for k in (*order, -1))
+        false = Split(tuple(split.cuts[k] for k in order), arguments)
+        with pytest.raises(Rejected):
+            forge(result, sketch=swapped(rule.sketch, split, false))
     with pytest.raises(Rejected, match="as well"):
         forge(result, num(1), rivals=())
     with pytest.raises(Rejected, match="outside"):
@@ -204,7 +210,7 @@ def test_cuts_that_step_over_a_peak_are_rejected():
 
 def test_rivals_in_a_circle_are_rejected():
     result = ask("x ~ {1: 2/5, 2: 2/5, 3: 1/5}", "Mode(x)")
-    with pytest.raises(Rejected, match="as well"):
+    with pytest.raises(Rejected, match="no higher"):
         forge(result, num(3), rivals=((0, 1), (1, 0)))
 
 

@@ -109,7 +109,11 @@ def test_a_distribution_function_is_shown_with_its_range():
 
 def test_a_false_step_of_a_staircase_is_rejected():
     result = ask("k ~ Poisson(4)", "Quantile(k/2, 1/2)")
-    for false, fault in ((num(5) / 2, "earlier"), (num(9) / 4, "earlier"), (num(3) / 2, "jump")):
+    for false, fault in (
+        (num(5) / 2, "earlier"),
+        (num(9) / 4, "earlier"),
+        (num(3) / 2, "not reached"),
+    ):
         with pytest.raises(Rejected, match=fault):
             forge(result, false)
 

@@ -2,278 +2,326 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import Any
 
 import sympy
 from sympy import S
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.asymptotics import Unclear, limit
-from symbayes.kernel.algebra.calculus import at_most, compare, derivative, for_each_value
-from symbayes.kernel.algebra.cases import equal, settle
+from symbayes.kernel.algebra.calculus import at_most, compare, derivative, in_order
+from symbayes.kernel.algebra.cases import equal, is_zero_here, settle
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.shifts import aligned
-from symbayes.kernel.algebra.values import Span, is_infinite, put
-from symbayes.kernel.balls import ball
-from symbayes.kernel.balls.work import precision
-from symbayes.kernel.context import Context, is_probability, same_value
-from symbayes.kernel.curves.cells import Survey
+from symbayes.kernel.algebra.values import Span, is_infinite, is_undefined
+from symbayes.kernel.balls.arithmetic import precision
+from symbayes.kernel.balls.signs import ball
+from symbayes.kernel.caching import remembered
+from symbayes.kernel.context import Context, same_value
 from symbayes.kernel.curves.peaks import Peak, peaks
-from symbayes.kernel.curves.stretches import holds, solutions, turning_integers
+from symbayes.kernel.curves.stretches import Curve, Sketch
 from symbayes.kernel.derivation import Lemma, Summary
-from symbayes.kernel.errors import Unsupported, require
+from symbayes.kernel.errors import Unsupported, reject, require
 from symbayes.kernel.evaluation.arithmetic import Value, lift
-from symbayes.kernel.functions import Expr
-from symbayes.kernel.model.domains import of_set
-from symbayes.kernel.model.nodes import Domain
-from symbayes.kernel.model.ranges import SIGNS, free_symbol, values_of_quantity
+from symbayes.kernel.functions import Expr, Root
+from symbayes.kernel.model.domains import Domain, of_set
+from symbayes.kernel.model.network import Network
+from symbayes.kernel.model.ranges import constraints_on, values_of_quantity
+from symbayes.kernel.spelling import is_probability
 from symbayes.kernel.terms import Name, Term, call, head
 
-Cuts = tuple[tuple[tuple[Expr, Expr, Expr], tuple[Expr, ...]], ...]
+SIGNS = {"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
+SIDES = {"Mode": 1, "Maximum": 1, "Argmax": 1, "Minimum": -1, "Argmin": -1}
 
 
 @dataclass(frozen=True)
-class Optimise(Summary):
-    """The greatest or least value, or where it is taken. `slope` is the logarithmic derivative.
+class Dependence:
+    """A lemma's `value` as a function of `name`, which runs over the `domain`."""
 
-    `rivals` pairs the position of each peak that loses with that of a higher one. The mode of a
-    count may have a `window` of integers, outside which all the mass is less than the mode's.
-    """
+    value: Term
+    name: str
+    domain: Domain
+    assumed: Assumptions
+    network: Network
 
-    slope: Term | None = None
-    cuts: Cuts = ()
-    rivals: tuple[tuple[int, int], ...] = ()
-    window: range | None = None
+    @remembered
+    def _compiled(self) -> Any:
+        return self.network.numbers.compile(self.value)
 
-    def check(self, before: Term, after: Term, context: Context) -> None:
-        check_optimum(self, before, after, context)
+    def at(self, point: Value) -> Expr:
+        return lift(self._compiled({self.name: point}))
 
-
-@dataclass(frozen=True)
-class Solve(Summary):
-    """Where a relation holds. The function is its left side less its right side.
-
-    For the least integer, the signs need be known only as far as `reach`.
-    """
-
-    cuts: Cuts = ()
-    reach: Expr = None
-
-    def check(self, before: Term, after: Term, context: Context) -> None:
-        check_solve(self, before, after, context)
+    def curve(self, sketch: Sketch, side: int = 1) -> Curve:
+        if self.domain.span is None:
+            reject("the values are not an interval of numbers")
+        expr = side * self.network.written.expression(self.value)
+        return Curve(expr, sympy.Symbol(self.name), self.domain.span, self.assumed, sketch)
 
 
-@dataclass(frozen=True)
-class Limit(Summary):
-    """The limit of the function, from its leading term."""
+def of_quantity(lemma: Lemma, relation: str, goal: Term, context: Context) -> Dependence:
+    """From a lemma for P(quantity = t | given) at every t, or for another relation."""
+    quantity, given = goal.children[0], goal.children[-1]
+    domain = values_of_quantity(context.network, quantity, given)
+    require(lemma.ranges and lemma.ranges[-1][1] == domain.members, "the lemma misses some values")
+    *others, (name, among) = lemma.ranges
+    require(set(others) <= set(context.ranges), "the lemma about the values has further conditions")
+    event = call(relation, quantity, Name(name))
+    require(is_probability(lemma.goal, [event], [given]), "the lemma is of another probability")
+    is_one_kind = not domain.is_mixed or domain.points is not None
+    require(relation != "eq" or is_one_kind, "a mass is compared with a density")
+    require(context.is_fresh(name, quantity, given), "the name for the values is in use")
+    domain = replace(of_set(among), points=domain.points)
+    return Dependence(
+        lemma.value, name, domain, context.assumed, context.within(lemma.ranges).network
+    )
 
-    def check(self, before: Term, after: Term, context: Context) -> None:
-        check_limit(self, before, after, context)
 
-
-def given_cuts(cuts: Cuts) -> Survey:
-    """The checker looks for no cuts. It tries those of the witness."""
-    known = dict(cuts)
-    return lambda curve: known.get(curve.key, ())
+def of_symbol(
+    lemma: Lemma, goal: Term, symbol: Term, span: Span | None, context: Context
+) -> Dependence:
+    """From a lemma for the goal. The symbol runs over the span or, with none, its listed values."""
+    symbols = context.network.symbols
+    if not isinstance(symbol, Name) or symbol.name not in symbols:
+        reject("what is varied is not a free symbol")
+    require(lemma.goal == goal, "the lemma is not of the function that is asked about")
+    allowed = {*context.ranges, (symbol.name, symbols[symbol.name].members)}
+    require(set(lemma.ranges) <= allowed, "the lemma about the function has further conditions")
+    cut = constraints_on(context.network, symbol.name, goal, lemma.value)
+    network = context.within(lemma.ranges).network
+    require(span is None or cut.leave(span), "the assumptions leave the symbol another range")
+    return Dependence(lemma.value, symbol.name, *cut.left(span), network)
 
 
 def members(term: Term) -> tuple[Term, ...]:
     return term.children if head(term) == "set" else (term,)
 
 
-def at_every_value(
-    function: Lemma, relation: str, quantity: Term, given: Term, context: Context
-) -> tuple[str, Domain]:
-    """The name and the domain of a lemma for P(quantity = name | given), or another relation."""
-    require(function.ranges, "the lemma is not about every value")
-    name, among = function.ranges[-1]
-    require(set(function.ranges[:-1]) <= set(context.ranges), "the lemma has further conditions")
-    event = call(relation, quantity, Name(name))
-    require(is_probability(function.goal, [event], [given]), "wrong lemma")
-    domain = values_of_quantity(context.network, quantity, given)
-    require(among == domain.members, "the lemma misses some values")
-    is_one_kind = not domain.is_mixed or domain.points is not None
-    require(relation != "eq" or is_one_kind, "a mass is compared with a density")
-    require(context.is_fresh(name, quantity, given), "the name is in use")
-    return name, replace(of_set(among), points=domain.points)
+def closed(span: Span) -> Span:
+    return replace(span, open_low=False, open_high=False)
 
 
-def _function(
-    rule: Optimise | Solve | Limit, goal: Term, symbol: Term, context: Context
-) -> tuple[str, Domain, Assumptions]:
-    require(
-        isinstance(symbol, Name) and rule.function.goal == goal, "the lemma is of something else"
-    )
-    assert isinstance(symbol, Name)
-    domain, assumed = free_symbol(context.network, symbol.name, goal, rule.function.value)
-    allowed = {*context.ranges, (symbol.name, context.network.symbols[symbol.name].members)}
-    require(set(rule.function.ranges) <= allowed, "the lemma has further conditions")
-    return symbol.name, domain, assumed
+@dataclass(frozen=True)
+class Optimise(Summary):
+    """A function is greatest at a peak that no other is above, provided that one is attained.
 
+    The peaks are its listed values, or those that the `sketch` shows. For the mode of a count they
+    may be a `window` of values: the masses add up to 1, so none outside exceeds what is left over.
+    `rivals` pairs the position of each peak that loses with that of a higher one. `slope` is the
+    logarithmic derivative, for the page.
+    """
 
-def check_optimum(rule: Optimise, before: Term, after: Term, context: Context) -> None:
-    """The greatest value is at a peak. Each peak that is not claimed is below some other."""
-    kind, (subject, other) = head(before), before.children
-    side = -1 if kind in ("Minimum", "Argmin") else 1
-    if kind == "Mode":
-        (name, domain), assumed = (
-            at_every_value(rule.function, "eq", subject, other, context),
-            context.assumed,
-        )
-    else:
-        require(kind in ("Maximum", "Argmax", "Minimum", "Argmin"), "not an optimum")
-        name, domain, assumed = _function(rule, subject, other, context)
-    network, survey = context.within(rule.function.ranges).network, given_cuts(rule.cuts)
-    if (few := domain.outcomes) is not None:
-        function = network.numbers.compile(rule.function.value)
-        found = [Peak(v, side * lift(function({name: v})), v) for v in few]
-    elif rule.window is not None:
-        require(kind == "Mode" and domain.span and domain.span.is_integer, "those are not masses")
-        mass = network.written.expression(rule.function.value)
-        found = _check_bulk(mass, sympy.Symbol(name), rule.window, domain.span or Span(), assumed)
-    else:
-        assert domain.span is not None
-        span = (
-            domain.span if kind != "Mode" else replace(domain.span, open_low=False, open_high=False)
-        )
-        curve, x = side * network.written.expression(rule.function.value), sympy.Symbol(name)
-        found = peaks(curve, x, span, assumed, survey, is_density=kind == "Mode")
-        if rule.slope is not None:
-            inside = assumed.within(x, replace(span, open_low=True, open_high=True))
-            plain = simplify(curve, inside)
-            error = network.written.expression(rule.slope) * plain - derivative(plain, x)
-            require(equal(aligned(error, inside), S.Zero, inside), "wrong derivative")
-    rivals = {loser: found[k] for loser, k in rule.rivals if k in range(len(found))}
-    unbeaten = [peak for k, peak in enumerate(found) if k not in rivals]
-    if kind in ("Maximum", "Minimum"):
-        best = side * network.written.expression(after)
-        taken = [p for p in unbeaten if p.is_attained and _is_tie(p.value, best, assumed)]
-    else:
-        ends = [e.children if head(e) == "[]" else (e, e) for e in members(after)]
-        claimed = [tuple(map(network.written, pair)) for pair in ends]
-        taken = [p for p in unbeaten if any(_is_at(p, pair, assumed) for pair in claimed)]
-        require(
-            all(any(_is_at(p, pair, assumed) for p in taken) for pair in claimed), "no peak there"
-        )
-    require(taken, "that optimum is not attained")
-    top, winners = taken[0].value, set(taken)
-    for k, peak in enumerate(found):
-        if peak in winners:
-            require(_is_tie(peak.value, top, assumed), "that is not a tie")
-        elif k in rivals:  # strictly, so no chain of rivals is a circle
-            require(compare(rivals[k].value, peak.value, assumed) > 0, "another point does as well")
+    span: Span | None = None
+    sketch: Sketch = field(default_factory=Sketch)
+    rivals: tuple[tuple[int, int], ...] = ()
+    window: range | None = None
+    slope: Term | None = None
+
+    @property
+    def cuts(self) -> bool:  # moved: pages ask solvers.optima.signs.has_cells(rule.sketch)
+        return "Split(" in repr(self.sketch.arguments.values())
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        kind = head(before)
+        require(kind in SIDES, "the term is not an optimum")
+        if kind == "Mode":
+            function = of_quantity(self.function, "eq", before, context)
         else:
-            require(not peak.is_attained, "another point does as well")
-            require(at_most(peak.value, top, assumed), "another point does better")
+            function = of_symbol(self.function, *before.children[:2], self.span, context)
+        found, assumed = self._peaks(kind, function), function.assumed
+        require(not any(is_undefined(peak.value) for peak in found), "a peak has no value")
+        rivals = {loser: found[k] for loser, k in self.rivals if k in range(len(found))}
+        unbeaten = [peak for k, peak in enumerate(found) if k not in rivals and peak.is_attained]
+        winners = _claimed(kind, after, unbeaten, function)
+        top = winners[0].value
+        for k, peak in enumerate(found):
+            if k in rivals:  # strictly, so no chain of rivals is a circle
+                require(compare(rivals[k].value, peak.value, assumed) > 0, "a rival is no higher")
+            elif peak.is_attained:
+                require(peak in winners, "another point does as well")
+                require(_is_tie(peak.value, top, assumed), "the points that are claimed do not tie")
+            else:
+                require(at_most(peak.value, top, assumed), "a greater value is approached")
+
+    def _peaks(self, kind: str, function: Dependence) -> list[Peak]:
+        side, is_mode = SIDES[kind], kind == "Mode"
+        if (few := function.domain.outcomes) is not None:
+            return [Peak(value, side * function.at(value), value) for value in few]
+        curve = function.curve(self.sketch, side)
+        if self.window is not None:
+            require(is_mode and curve.span.is_integer, "a window is only for masses")
+            return _bulk(curve, self.window)
+        if self.slope is not None:
+            inside = curve.assumed.within(
+                curve.x, Span(curve.span.low, curve.span.high, True, True)
+            )
+            plain = simplify(curve.expr, inside)
+            error = function.network.written.expression(self.slope) * plain - derivative(
+                plain, curve.x
+            )
+            require(equal(aligned(error, inside), S.Zero, inside), "that is not the derivative")
+        curve.span = closed(curve.span) if is_mode else curve.span
+        return peaks(curve, is_density=is_mode)
 
 
-def _check_bulk(mass: Expr, x: Expr, window: range, span: Span, assumed: Assumptions) -> list[Peak]:
-    """The masses add up to 1, so none outside the window can exceed what is left over."""
+def _bulk(masses: Curve, window: range) -> list[Peak]:
     points = [lift(k) for k in window]
-    require(points and all(span.contains(k) == 1 for k in points), "those are not its values")
-    found = [Peak(k, settle(put(mass, {x: k}), assumed), k) for k in points]
+    require(all(masses.span.contains(k) == 1 for k in points), "the window leaves the range")
+    found = [Peak(k, masses.at(k), k) for k in points]
     with precision(64):
         sizes = [ball(peak.value, 64) for peak in found]
         rest = 1 - sum(sizes)
-        require(any(size > rest for size in sizes), "a likelier value may lie outside")
+        require(any(size > rest for size in sizes), "a likelier value may lie outside the window")
     return found
 
 
+def _claimed(kind: str, after: Term, found: list[Peak], function: Dependence) -> list[Peak]:
+    """The peaks that have the value that is claimed, or that are at the places claimed."""
+    written, assumed = function.network.written, function.assumed
+    if kind in ("Maximum", "Minimum"):
+        best = SIDES[kind] * written.expression(after)
+        winners = [peak for peak in found if _is_tie(peak.value, best, assumed)]
+        require(winners, "that optimum is not attained")
+        return winners
+    places = []
+    for place in members(after):
+        low, high = map(written, place.children if head(place) == "[]" else (place, place))
+        there = (peak for peak in found if peak.has_ends and same_value(peak.point, low, assumed))
+        places.append([peak for peak in there if same_value(peak.until, high, assumed)])
+    require(places and all(places), "there is no peak there")
+    return [peak for place in places for peak in place]
+
+
 def _is_tie(a: Expr, b: Expr, assumed: Assumptions) -> bool:
-    return equal(a, b, assumed) or assumed.signs(a - b) == {0} or _ties_each_time(a, b, assumed)
+    with suppress(Unsupported):
+        return equal(a, b, assumed) or compare(a, b, assumed) == 0
+    return False
 
 
-def _ties_each_time(a: Expr, b: Expr, assumed: Assumptions) -> bool:
-    try:
-        return for_each_value([a, b], assumed, lambda pair: compare(pair[0], pair[1], assumed)) == 0
-    except Unsupported:
-        return False
+@dataclass(frozen=True)
+class Solve(Summary):
+    """A relation holds where its left side less its right side has one of certain signs.
 
+    That function's sign is the same between any two points of its chart, so a few values stand for
+    all. For the least integer, the `sketch` need go only as far as `reach`.
+    """
 
-def _is_at(peak: Peak, ends: tuple[Value, ...], assumed: Assumptions) -> bool:
-    pairs = zip((peak.point, peak.until), ends, strict=True)
-    return peak.is_attained and peak.has_ends and all(same_value(*pair, assumed) for pair in pairs)
+    span: Span | None = None
+    sketch: Sketch = field(default_factory=Sketch)
+    reach: Expr = None
 
-
-def check_solve(rule: Solve, before: Term, after: Term, context: Context) -> None:
-    """The claim is every value for which the relation holds, or the least or the greatest."""
-    kind, (relation, symbol) = head(before), before.children
-    require(kind in ("Solve", "Least", "Greatest") and head(relation) in SIGNS, "not a relation")
-    name, domain, assumed = _function(
-        rule, relation.children[0] - relation.children[1], symbol, context
-    )
-    network, x = context.within(rule.function.ranges).network, sympy.Symbol(name)
-    wanted, claimed = SIGNS[head(relation)], [network.written(t) for t in members(after)]
-    if domain.values is not None:
-        gap_at = network.numbers.compile(rule.function.value)
-        values = (
-            domain.values if kind == "Solve" else sorted(domain.values, reverse=kind != "Least")
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        kind = head(before)
+        is_asked = kind in ("Solve", "Least", "Greatest") and head(before.children[0]) in SIGNS
+        require(is_asked, "the term does not ask where a relation holds")
+        relation, symbol = before.children
+        (left, right), wanted = relation.children, SIGNS[head(relation)]
+        function = of_symbol(self.function, left - right, symbol, self.span, context)
+        claimed, assumed = [function.network.written(t) for t in members(after)], function.assumed
+        if function.domain.values is not None:
+            found = listed_solutions(function, kind, wanted)
+        elif kind == "Solve":
+            require(wanted == {0}, "the relation is not an equation")
+            found = zeros_of(function.curve(self.sketch))
+        else:
+            found = claimed[:1]
+            self._check_first(
+                function.curve(self.sketch), kind, wanted, lift((found or [S.NaN])[0])
+            )
+        is_same = len(found) == len(claimed) and all(
+            same_value(*pair, assumed) for pair in zip(found, claimed, strict=True)
         )
-        each = (v for v in values if holds(lift(gap_at({name: v})), wanted, assumed))
-        found = list(islice(each, None if kind == "Solve" else 1))
-    else:
-        span, gap = domain.span, network.written.expression(rule.function.value)
-        assert span is not None
-        if kind != "Solve":
-            require(span.is_integer and len(claimed) == 1, "not an integer")
-            side = -1 if kind == "Least" else 1
-            _check_first(rule, gap, x, span, wanted, lift(claimed[0]), side, assumed)
-            return
-        require(head(relation) == "eq", "not an equation")
-        found = solutions(gap, x, span, assumed, given_cuts(rule.cuts))
-    is_same = len(found) == len(claimed) and all(
-        map(same_value, found, claimed, [assumed] * len(found))
-    )
-    require(found and is_same, "those are not the solutions")
+        require(found and is_same, "those are not the solutions")
+
+    def _check_first(self, gap: Curve, kind: str, wanted: set[int], answer: Expr) -> None:
+        """The gap has a wanted sign at the answer, and at no integer on the one side of it."""
+        span, assumed, side = gap.span, gap.assumed, -1 if kind == "Least" else 1
+        is_integer = span.is_integer and assumed.is_integer(answer)
+        is_inside = is_integer and at_most(span.low, answer, assumed)
+        require(is_inside and at_most(answer, span.high, assumed), "it is no integer of the range")
+        if self.reach is not None:
+            is_enough = side < 0 and self.reach.is_Integer and at_most(answer, self.reach, assumed)
+            require(is_enough, "some values are not looked at")
+            gap.span = span = replace(span, high=self.reach)
+        require(holds(gap.at(answer), wanted, assumed), "the relation does not hold there")
+        others = [*run_starts(gap), answer + side]
+        beyond = [k for k in others if side * compare(k, answer, assumed) > 0]
+        inside = [k for k in beyond if settle(span.contains(k), assumed) != 0]
+        require(not any(holds(gap.at(k), wanted, assumed) for k in inside), "it is not the first")
 
 
-def _check_first(
-    rule: Solve,
-    gap: Expr,
-    x: Expr,
-    span: Span,
-    wanted: set[int],
-    answer: Expr,
-    side: int,
-    assumed: Assumptions,
-) -> None:
-    """The gap has a wanted sign at the answer, and at no integer on that side of it."""
-
-    def holds_at(point: Expr) -> bool:
-        return holds(settle(put(gap, {x: point}), assumed), wanted, assumed)
-
-    is_inside = at_most(span.low, answer, assumed) and at_most(answer, span.high, assumed)
-    require(assumed.is_integer(answer) and is_inside, "it is out of range")
-    if rule.reach is not None:
-        is_enough = side < 0 and rule.reach.is_Integer and at_most(answer, rule.reach, assumed)
-        require(is_enough, "some values are not looked at")
-        span = replace(span, high=rule.reach)
-    require(holds_at(answer), "it does not hold there")
-    starts = turning_integers(gap, x, span, assumed, given_cuts(rule.cuts))
-    beyond = [s for s in [*starts, answer + side] if side * compare(s, answer, assumed) > 0]
-    require(
-        not any(holds_at(s) for s in beyond if settle(span.contains(s), assumed) != 0), "not first"
-    )
+def holds(value: Expr, wanted: set[int], assumed: Assumptions) -> bool:
+    """Whether the value has one of these signs. One that is undefined has none."""
+    if is_undefined(value):
+        return False
+    if (signs := assumed.signs(value)) <= wanted or not signs & wanted:
+        return signs <= wanted
+    return (0 if is_zero_here(value, assumed) else compare(value, S.Zero, assumed)) in wanted
 
 
-def check_limit(rule: Limit, before: Term, after: Term, context: Context) -> None:
-    require(head(before) == "Limit", "not a limit")
-    subject, symbol, target = before.children
-    name, domain, assumed = _function(rule, subject, symbol, context)
-    network, span = context.network, domain.span
-    require(span is not None, "the symbol does not vary")
-    assert span is not None
-    curve, end, claimed = map(network.written.expression, (rule.function.value, target, after))
-    sides = [s for s, e in ((1, span.high), (-1, span.low)) if compare(e, end, assumed) == s]
-    inside = compare(span.low, end, assumed) <= 0 <= compare(span.high, end, assumed)
-    require(
-        sides and inside and (is_infinite(end) or not span.is_integer),
-        "the symbol cannot get there",
-    )
-    x = sympy.Symbol(name)
-    try:
-        found = [limit(curve, x, end, side, assumed.within(x, span)) for side in sides]
-    except Unclear:
-        found = [S.NaN]
-    require(all(equal(value, claimed, assumed) for value in found), "that is not the limit")
+def listed_solutions(gap: Dependence, kind: str, wanted: set[int]) -> list[Value]:
+    values = gap.domain.values or ()
+    in_turn = values if kind == "Solve" else sorted(values, reverse=kind == "Greatest")
+    each = (value for value in in_turn if holds(gap.at(value), wanted, gap.assumed))
+    return list(islice(each, None if kind == "Solve" else 1))
+
+
+def zeros_of(curve: Curve) -> list[Expr]:
+    """Every zero, in order. One that is not a root by its very form is put to the test."""
+    found, is_integer = [], curve.span.is_integer
+    for part in curve.stretches() if is_integer else curve.smooth_stretches():
+        inner = []
+        if part.low != part.high:
+            chart = curve.chart("sign", part)
+            require(0 not in chart.signs, "the equation holds on a whole interval")
+            inner = [curve.floor(point) for point in chart.points] if is_integer else chart.points
+        for point in (part.low, *inner, part.high):
+            formula = None if point in (part.low, part.high) else part.formula
+            if not curve.leaves_out(point):
+                is_root = formula is not None and isinstance(point, Root)
+                if is_root or holds(curve.at(point, formula), {0}, curve.assumed):
+                    found.append(point)
+    return list(dict.fromkeys(found))
+
+
+def run_starts(curve: Curve) -> list[Expr]:
+    """Integers in order, such that the function has one sign from each up to the next.
+
+    If the range has no least value, the sign at the first holds below it too.
+    """
+    starts = []
+    for part in curve.stretches():
+        near = [k for k in (part.low, part.low + 1, part.high) if not is_infinite(k)]
+        points = [] if part.low == part.high else curve.chart("sign", part).points
+        near += [curve.floor(point) + k for point in points for k in (0, 1)]
+        starts += in_order(near, part.low - 1, part.high + 1, curve.assumed)
+    if is_infinite(curve.span.low):
+        return [starts[0] - 1, *starts] if starts else [S.Zero]
+    return starts
+
+
+@dataclass(frozen=True)
+class Limit(Summary):
+    """A function has the limit of its leading term, from each side on which the symbol can come."""
+
+    span: Span | None = None
+
+    def check(self, before: Term, after: Term, context: Context) -> None:
+        require(head(before) == "Limit", "the term is not a limit")
+        subject, symbol, target = before.children
+        function = of_symbol(self.function, subject, symbol, self.span, context)
+        curve, written = function.curve(Sketch()), function.network.written
+        end, claimed = written.expression(target), written.expression(after)
+        require(sides := sides_of(end, curve.span, curve.assumed), "the symbol cannot get there")
+        found = [curve.limit(curve.expr, end, side) for side in sides]
+        require(all(equal(each, claimed, curve.assumed) for each in found), "that is not the limit")
+
+
+def sides_of(end: Expr, span: Span, assumed: Assumptions) -> list[int]:
+    """1 if the point can be approached from above within the span, and -1 if from below."""
+    if (low := compare(span.low, end, assumed)) > 0 or (
+        high := compare(span.high, end, assumed)
+    ) < 0:
+        return []
+    return [side for side in (high, low) if side and (is_infinite(end) or not span.is_integer)]

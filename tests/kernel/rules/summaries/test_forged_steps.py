@@ -62,8 +62,11 @@ def test_an_interval_is_wider_than_its_values(goal, planner):
     return alone(goal, Step(Narrowest(at_each(planner, "eq")), call("[]", HALF, num(7) / 2)))
 
 
-@forged("symbol a in (1, 2); x ~ Uniform(0, a)", "Quantile(x, 0.9)", "not reached there")
+@forged("symbol a in (1, 2); x ~ Uniform(0, a)", "Quantile(x, 0.9)", "not crossed")
 def test_a_quantile_is_a_root_where_there_is_none(goal, planner):
     cdf = at_each(planner, "le")
     root = Over("root", (("t", call("()", ZERO, HALF)),), cdf.value - goal.children[1])
-    return alone(goal, Step(Invert(cdf, sympy.S.Zero, sympy.S.Half), root))
+    return alone(
+        goal,
+        Step(Invert(cdf, sympy.S.Zero, sympy.S.Half, sympy.Symbol("t") / sympy.Symbol("a")), root),
+    )

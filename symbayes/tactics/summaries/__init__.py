@@ -1,0 +1,1 @@
+"""Tactics for an optimum, a root, a limit, a quantile and a highest-density interval."""

@@ -1,0 +1,63 @@
+"""A quantile: by adding up masses, or by inverting the distribution function."""
+
+from __future__ import annotations
+
+from symbayes.kernel.algebra.calculus import (
+    compare,
+)
+from symbayes.kernel.derivation import Lemma
+from symbayes.kernel.errors import InputError, Unsupported
+from symbayes.kernel.evaluation import arithmetic
+from symbayes.kernel.evaluation.arithmetic import Value, lift, lower
+from symbayes.kernel.model.domains import Domain
+from symbayes.kernel.model.ranges import values_of_quantity
+from symbayes.kernel.rules.summaries.quantiles import Invert
+from symbayes.kernel.terms import TRUE
+from symbayes.printing.text import text
+from symbayes.solvers.optima.inverse import inverse
+from symbayes.tactics import costs
+from symbayes.tactics.summaries.functions import (
+    cumulative,
+    level_of,
+    of_values,
+    spare,
+)
+from symbayes.tactics.tactic import Chain, tactic
+
+
+def _values(chain: Chain) -> Domain:
+    network, quantity = chain.network, chain.goal.children[0]
+    domain = values_of_quantity(network, quantity, chain.goal.children[-1])
+    own = network.terms.ground(quantity)
+    are_few = all(network.domain(v).values for v in own.variables if not v.names)
+    symbols = (domain for name, domain in network.symbols.items() if name in own.names)
+    if are_few and any(0 < len(each.values or ()) <= costs.FEW_CASES for each in symbols):
+        raise Unsupported("the order of its values depends on a symbol")  # so each is tried
+    if any(isinstance(value, str) for value in domain.values or ()):
+        raise InputError(f"{text(quantity)} takes labels, which have no order", "Ask for the Mode.")
+    return domain
+
+
+@tactic("quantile", ["Quantile"], costs.THEOREM)
+def by_adding_up(chain: Chain) -> Lemma | None:
+    level, domain = level_of(chain), _values(chain)
+    if domain.values is None:
+        return None
+    lemma, mass = of_values(chain)
+    reached: Value = 0
+    for value in sorted(domain.values):
+        reached = arithmetic.total([reached, lower(mass.at(value))])
+        if compare(lift(reached), level, mass.assumed) >= 0:
+            return chain.add(Invert(lemma), chain.value(value)).lemma
+    chain.planner.evidence(chain.goal.children[-1], TRUE, chain.scope)  # it may be impossible
+    raise Unsupported(f"the masses of {text(chain.goal.children[0])} do not reach that level")
+
+
+@tactic("quantile", ["Quantile"], costs.VIA_LEMMA)
+def by_inverting(chain: Chain) -> Lemma | None:
+    level, domain = level_of(chain), _values(chain)
+    if domain.values is not None:
+        return None
+    lemma, cdf = cumulative(chain, domain)
+    point, part = inverse(cdf, level, spare(chain, "z", "w", "v"))
+    return chain.add(Invert(lemma, part.low, part.high, part.formula), chain.write(point)).lemma
