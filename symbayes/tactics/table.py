@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symbayes.tactics import costs, facts
+from symbayes.tactics import facts
 from symbayes.tactics.calculation import (
     elimination,
     substitution,
@@ -25,7 +25,6 @@ from symbayes.tactics.probabilities import (
 )
 from symbayes.tactics.questions import cases, signs
 from symbayes.tactics.summaries import highest_density, limits, optimum, quantiles, roots
-from symbayes.tactics.tactic import Tactic
 
 TABLE = (
     # A whole question

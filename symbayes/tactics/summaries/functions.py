@@ -16,14 +16,14 @@ from symbayes.kernel.evaluation.arithmetic import Value, as_term, is_known, lowe
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.ranges import constraints_on
-from symbayes.kernel.question import conditions
 from symbayes.kernel.rules.summaries.optima import (
     Dependence,
     holds,
 )
 from symbayes.kernel.terms import TRUE, Name, Term, call, fresh, head, prob, substitute
-from symbayes.language.questions.definedness import is_risky
-from symbayes.language.questions.hazards import hazards
+from symbayes.language.questions.definedness import undefined_parts
+from symbayes.language.questions.opening import conditions
+from symbayes.language.questions.partial_functions import is_partial
 from symbayes.printing.text import text
 from symbayes.solvers.optima.narrowing import span_left
 from symbayes.tactics.distributions.masses import masses
@@ -96,7 +96,7 @@ def check_defined(chain: Chain, subject: Term, name: str, points: Sequence[Value
     """A formula in the symbol may have a value where the question has none."""
     network = chain.planner.network
     is_conditional = any(given != TRUE for given in conditions(subject))
-    if not (is_conditional or is_risky(subject) or hazards(network, subject)):
+    if not (is_conditional or is_partial(subject) or undefined_parts(network, subject)):
         return
     for point in map(lower, points):
         if is_known(point):
