@@ -48,9 +48,6 @@ COUNTS = np.arange(3000)
             "Mode(x)",
             0.2 * stats.poisson(1000).pmf(COUNTS) + 0.8 * stats.geom(1 / 400).pmf(COUNTS),
         ),
-        ("N ~ Geometric(1/2)", "Mode(N^2)", stats.geom(1 / 2).pmf(np.sqrt(COUNTS))),
-        (SKELLAM, "Mode(k - j)", stats.skellam(4, 2).pmf(COUNTS)),
-        (SKELLAM, "Mode(k | mod(k, 2) = 1)", stats.poisson(4).pmf(COUNTS) * (COUNTS % 2)),
         (
             "symbol c in {0..inf}; k ~ Poisson(20)",
             "Argmax(E(5 min(k, c) - 2 c), c)",
@@ -67,6 +64,19 @@ COUNTS = np.arange(3000)
 def test_the_best_count(model, question, scores):
     result = ask(model, question)
     assert result.is_proved and result.exact == np.argmax(scores)
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "scores"),
+    [
+        ("N ~ Geometric(1/2)", "Mode(N^2)", stats.geom(1 / 2).pmf(np.sqrt(COUNTS))),
+        (SKELLAM, "Mode(k - j)", stats.skellam(4, 2).pmf(COUNTS)),
+        (SKELLAM, "Mode(k | mod(k, 2) = 1)", stats.poisson(4).pmf(COUNTS) * (COUNTS % 2)),
+    ],
+)
+def test_masses_that_are_infinite_series_are_compared_by_estimates(model, question, scores):
+    result = ask(model, question)
+    assert not result.is_proved and result.exact == np.argmax(scores)
 
 
 @pytest.mark.parametrize(
