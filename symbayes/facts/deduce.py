@@ -261,10 +261,8 @@ class Solver:
                 break
         for solved in self.solved:
             if solved.roots and not _are_doubtful(solved.roots):
-                value, build = (
-                    self.field.number(solved.roots[0]),
-                    partial(solved.lemma, solved.unknown),
-                )
+                value = self.field.number(solved.roots[0])
+                build = partial(solved.lemma, solved.unknown)
                 self._learn(solved.unknown, Known(value, solved.effort, build))
                 return True
         for quantity in list(self.system.pending()):

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
 from itertools import combinations, product
 from math import prod
-from operator import and_
 
 from symbayes.facts.quotients import Number
 from symbayes.facts.spelling import SpeltKnowledge
+from symbayes.kernel.caching import remembered
 from symbayes.kernel.facts.relations import probabilities
 from symbayes.kernel.facts.sample_space import Quantity
 from symbayes.kernel.rules.facts.instances import Instance, Kind
@@ -34,11 +33,11 @@ class Equation:
     context: int
     source: Term | None = None
 
-    @cached_property
+    @remembered
     def occurrences(self) -> list[Quantity]:
         return [q for _, factors in self.left + self.right for q in factors]
 
-    @cached_property
+    @remembered
     def quantities(self) -> tuple[Quantity, ...]:
         return tuple(dict.fromkeys(self.occurrences))
 
@@ -79,7 +78,10 @@ class Instances:
         return tuple((part, self.space.mask(part)) for part in operands(_inward(event), "and"))
 
     def _cells(self, event: Iterable[Part]) -> int:
-        return reduce(and_, (mask for _, mask in event), self.space.all)
+        found = self.space.all
+        for _, mask in event:
+            found &= mask
+        return found
 
     def _lean(self, event: Event, within: int) -> Event:
         """Without the parts that the others imply."""

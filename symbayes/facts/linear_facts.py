@@ -67,10 +67,14 @@ class System:
         """The system with one more value."""
         new = copy(self)
         new.rows, new._echelon, new._facts = list(self.rows), list(self._echelon), list(self._facts)
-        new._blocks, new.known = dict(self._blocks), {**self.known, quantity: known}
-        new._add(LinearFact(_share(quantity, known.value), "eq", lambda: None, (known,)))
+        new._blocks, new.known = dict(self._blocks), dict(self.known)
+        new._learn(quantity, known)
         new._close()
         return new
+
+    def _learn(self, quantity: Quantity, known: Known) -> None:
+        self.known[quantity] = known
+        self._add(LinearFact(_share(quantity, known.value), "eq", lambda: None, (known,)))
 
     @property
     def is_linear(self) -> bool:
@@ -173,8 +177,7 @@ class System:
 
     def _known(self, quantity: Quantity, is_thorough: bool) -> Known | None:
         if quantity not in self.known and (offered := self._offered.get(quantity)) is not None:
-            self.known[quantity] = offered
-            self._add(LinearFact(_share(quantity, offered.value), "eq", lambda: None, (offered,)))
+            self._learn(quantity, offered)
         if quantity not in self.known:
             found = self.solve(quantity, by_bounds=is_thorough and self.space.size <= SMALL)
             if found is None:
@@ -184,13 +187,9 @@ class System:
 
     def solve(self, quantity: Quantity, *, by_bounds: bool = True) -> Known | None:
         """The value of a probability, if the rows leave it one."""
-        top, bottom = (self.reduced(indicator(mask))[0] for mask in quantity)
-        if not bottom:
-            return None
-        value = top.get(min(bottom), fmpq(0)) / bottom[min(bottom)]
-        rest, multipliers = self.reduced(_share(quantity, value))
+        value, multipliers = self._ratio(*map(indicator, quantity))
         opposite = None
-        if rest:
+        if value is None:
             ends = self.extremes(quantity) if by_bounds and self.is_numeric else None
             if ends is None or ends[0].value != -ends[1].value:
                 return None
@@ -211,16 +210,20 @@ class System:
             return None
         if (form := self.knowledge.linear(top - value * bottom)) is None:
             return None
-        above, multipliers = self.reduced(
-            self.vector({m: f.subs(value, 0) for m, f in form.items()})
-        )
-        below, others = self.reduced(self.vector({m: -f.diff(value) for m, f in form.items()}))
+        above = self.vector({mask: factor.subs(value, 0) for mask, factor in form.items()})
+        below = self.vector({mask: -factor.diff(value) for mask, factor in form.items()})
+        share, multipliers = self._ratio(above, below)
+        return None if share is None else self.lemma(goal, share, multipliers)
+
+    def _ratio(self, top: Vector, bottom: Vector) -> tuple[Number | None, Vector]:
+        """The v, if any, for which the equations add up to top - v bottom; and the multipliers."""
+        (above, multipliers), (below, others) = self.reduced(top), self.reduced(bottom)
         if not below:
-            return None
-        share = above.get(min(below), 0) / below[min(below)]
-        subtract(above, share, below)
-        subtract(multipliers, share, others)
-        return None if above else self.lemma(goal, share, multipliers)
+            return None, {}
+        value = above.get(min(below), fmpq(0)) / below[min(below)]
+        subtract(above, value, below)
+        subtract(multipliers, value, others)
+        return None if above else value, multipliers
 
     def lemma(
         self, goal: Term, value: Number, multipliers: Vector, opposite: Vector | None = None

@@ -133,27 +133,16 @@ def _equation(knowledge: SpeltKnowledge, left: Term, right: Term) -> Lemma | Non
     (forth, there), (back, here) = (_side(search, side, moves) for side in (left, right))
     steps = [Step(rule, term) for rule, term in zip(forth, there[1:], strict=True)]
     if there[-1] != here[-1]:
-        if not _is_zero(search, there[-1] - here[-1]):
+        first, second = map(knowledge.space.read, (there[-1], here[-1]))
+        if not knowledge.space.is_zero(first - second):
             return None
-        if (
-            steps
-            and (not back or length(here[-1]) < length(there[-1]))
-            and _is_alike(there[-1], here[-1], search)
-        ):
+        is_alike = first == second  # then one is the other in another order or spelling
+        if is_alike and steps and (not back or length(here[-1]) < length(there[-1])):
             steps[-1] = changed(steps[-1], after=here[-1])
-        elif not (back and _is_alike(there[-1], here[-1], search)):
+        elif not (is_alike and back):
             steps.append(Step(Rewrite(()), here[-1]))
     steps += [Step(rule, term) for rule, term in zip(back[::-1], here[-2::-1], strict=True)]
     return Lemma(left, tuple(steps))
-
-
-def _is_zero(search: Search, term: Term) -> bool:
-    return search.space.is_zero(search.space.read(term))
-
-
-def _is_alike(a: Term, b: Term, search: Search) -> bool:
-    """Whether one term is the other in another order or spelling."""
-    return bool(search.space.read(a) == search.space.read(b))
 
 
 def _side(search: Search, start: Term, moves: Sequence[Change]) -> tuple[list[Rewrite], list[Term]]:
@@ -162,7 +151,7 @@ def _side(search: Search, start: Term, moves: Sequence[Change]) -> tuple[list[Re
     terms, current = [start], search.canonical(start)
     for move in moves:
         after = replace(current, {move.subject: move.formula})
-        if after == current or _is_zero(search, after - current):
+        if after == current or search.space.is_zero(search.space.read(after - current)):
             current = after
             continue
         last = runs[-1] if runs else []
@@ -182,13 +171,10 @@ def _side(search: Search, start: Term, moves: Sequence[Change]) -> tuple[list[Re
         terms.append(_tidied(search.space, after))
     rules = []
     for run in runs:
-        lemmas = (_marginalisation(search, m.instance) for m in run if _is_derived(m))
+        derived = (m.instance for m in run if m.instance.kind == "marginalisation")
+        lemmas = (_marginalisation(search, instance) for instance in derived)
         rules.append(Rewrite(tuple(lemmas), tuple((m.subject, m.instance) for m in run)))
     return rules, terms
-
-
-def _is_derived(move: Change) -> bool:
-    return move.instance.kind == "marginalisation"
 
 
 def _tidied(space: SpeltSpace, term: Term) -> Term:

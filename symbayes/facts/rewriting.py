@@ -5,17 +5,20 @@ Whether they agree is first judged by their values at random numbers modulo a pr
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from heapq import heappop, heappush
 from itertools import count, islice, permutations
+from math import prod
 from operator import and_, ne, or_
 from random import Random
 
 from symbayes.facts.instances import Equation, Instances
 from symbayes.facts.propagation import formula
 from symbayes.facts.spelling import SpeltKnowledge
+from symbayes.kernel.caching import remembered
 from symbayes.kernel.facts.relations import probabilities
 from symbayes.kernel.facts.sample_space import Quantity
 from symbayes.kernel.rules.facts.instances import Instance
@@ -50,6 +53,10 @@ class Change:
     formula: Term
     instance: Instance
 
+    @remembered
+    def brought_in(self) -> frozenset[Term]:
+        return frozenset(probabilities(self.formula))
+
 
 class Search:
     def __init__(self, knowledge: SpeltKnowledge, claim: Term) -> None:
@@ -65,9 +72,8 @@ class Search:
             if head(event) == "eq" and event.children[1] == Name(name)
             if covers(self.network, event.children[0], members)
         }
-        self._rng, self._numbers = Random(0), dict[object, int]()
+        self._numbers: dict[object, int] = defaultdict(partial(Random(0).randrange, PRIME))
         self._moves: dict[Term, list[tuple[Change, int]]] = {}
-        self._atoms: dict[Term, frozenset[Term]] = {}
 
     def canonical(self, term: Term) -> Term:
         """With one spelling of each probability."""
@@ -76,11 +82,6 @@ class Search:
             q = self.rules.read(atom)
             changes[atom] = (ONE if q.joint else ONE - 1) if q.is_trivial else self.rules.term(q)
         return replace(term, changes)
-
-    def _random(self, key: object) -> int:
-        if key not in self._numbers:
-            self._numbers[key] = self._rng.randrange(PRIME)
-        return self._numbers[key]
 
     def _value(self, term: Term, bound: Mapping[str, int]) -> int:
         """A sum over a range is taken over three stand-in values."""
@@ -92,17 +93,14 @@ class Search:
         kind, power = head(term), as_integer(term.children[-1]) if term.children else None
         if kind not in ("add", "neg", "mul", "div") and not (kind == "pow" and power is not None):
             at = tuple(bound.get(name) for name in sorted(term.names)) if bound else ()
-            return self._random((term, at if any(k is not None for k in at) else ()))
+            return self._numbers[term, at if any(k is not None for k in at) else ()]
         first, *rest = (self._value(child, bound) for child in term.children)
         if kind == "mul":
-            for factor in rest:
-                first = first * factor % PRIME
-            return first
-        if kind in ("div", "pow"):
-            found = (
-                first * pow(rest[0], -1, PRIME) if kind == "div" else pow(first, power or 0, PRIME)
-            )
-            return found % PRIME
+            return prod(rest, start=first) % PRIME
+        if kind == "div":
+            return first * pow(rest[0], -1, PRIME) % PRIME
+        if kind == "pow":
+            return pow(first, power or 0, PRIME)
         return (-first if kind == "neg" else first + sum(rest)) % PRIME
 
     def _gap(self, sides: Sequence[Term]) -> int | None:
@@ -112,11 +110,6 @@ class Search:
             return (self._value(sides[0], {}) - self._value(sides[1], {})) % PRIME
         except ValueError:  # it divides by zero
             return None
-
-    def _subjects(self, term: Term) -> frozenset[Term]:
-        if term not in self._atoms:
-            self._atoms[term] = frozenset(probabilities(term))
-        return self._atoms[term]
 
     def _solved(self, equation: Equation, subject: Quantity) -> Change | None:
         term, instance = self.rules.term(subject), self.rules.instance(equation)
@@ -181,20 +174,14 @@ class Search:
             and list(map(self.space.quantity, probabilities(move.formula)))
             == [(q.joint, context), (q.given, context)]
         ]
-        sides = self._after(moves)
+        sides = _after(self.sides, moves)
         if self._gap(sides) == 0:
             return moves if all(map(ne, sides, self.sides)) else None
         rest = self._shortest(("marginalisation",), MOST_STATES // 50, sides) if moves else None
         return moves + rest if rest and len(rest) <= 2 else None
 
-    def _after(self, moves: Sequence[Change]) -> tuple[Term, ...]:
-        sides = self.sides
-        for move in moves:
-            sides = tuple(replace(side, {move.subject: move.formula}) for side in sides)
-        return sides
-
     def _closes(self, moves: Sequence[Change]) -> bool:
-        return self._gap(self._after(moves)) == 0
+        return self._gap(_after(self.sides, moves)) == 0
 
     def _arranged(self, moves: list[Change]) -> list[Change]:
         """Without the moves that are not needed, and with those by one rule side by side."""
@@ -221,9 +208,7 @@ class Search:
                 break
             _, _, spent, sides, moves = heappop(queue)
             if moves:
-                sides = tuple(
-                    replace(side, {moves[-1].subject: moves[-1].formula}) for side in sides
-                )
+                sides = _after(sides, moves[-1:])
                 if (gap := self._gap(sides)) == 0:
                     return moves
                 if gap is None or gap in seen:
@@ -233,10 +218,9 @@ class Search:
             live, gone = set(atoms), {move.subject for move in moves}
             options = [option for atom in atoms for option in self._about(atom)]
             for move, cost in (*options, *((move, 1) for move in self._normalised(sides))):
-                new = self._subjects(move.formula)
                 is_there = move.subject in live or isinstance(move.subject, Over)
-                if is_there and move.instance.kind in kinds and gone.isdisjoint(new):
-                    left = len(live | new) - 1
+                if is_there and move.instance.kind in kinds and gone.isdisjoint(move.brought_in):
+                    left = len(live | move.brought_in) - 1
                     entry = (spent + cost + 3 * left, next(order), spent + cost)
                     heappush(queue, (*entry, sides, [*moves, move]))
         return None
@@ -250,7 +234,7 @@ class Search:
             if not steps:
                 return None
             moves.append(min(steps, key=lambda step: step[0])[1])
-            sides = tuple(replace(side, {moves[-1].subject: moves[-1].formula}) for side in sides)
+            sides = _after(sides, moves[-1:])
         return moves if gap == 0 else None
 
     def _towards(self, atom: Term, axes: Sequence[Term]) -> tuple[int, Change] | None:
@@ -308,6 +292,12 @@ class Search:
     def _is_idle(self, event: int, axis: Term, given: int) -> bool:
         masks = self.space.axes[axis].values()
         return all(self.knowledge.is_independent(event, mask, given) for mask in masks)
+
+
+def _after(sides: tuple[Term, ...], moves: Sequence[Change]) -> tuple[Term, ...]:
+    for move in moves:
+        sides = tuple(replace(side, {move.subject: move.formula}) for side in sides)
+    return sides
 
 
 def _exponential(term: Term) -> Term | None:

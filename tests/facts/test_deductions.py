@@ -129,6 +129,25 @@ def test_an_impossible_condition_is_refused():
         model("P(A or B) = 0; P(C) = 1/2").ask("P(C | A)")
 
 
+@pytest.mark.parametrize(
+    ("fact", "error", "words"),
+    [
+        ("P(A or B) = 1 / P(A, not A)", InputError, "divides by zero"),
+        ("sqrt(P(A or B)) = P(A)", Unsupported, "not a ratio of polynomials"),
+        ("P(A) / (P(A) - P(B)) > 2", Unsupported, "may take either sign"),
+    ],
+)
+def test_a_fact_whose_fractions_cannot_be_cleared_is_refused(fact, error, words):
+    with pytest.raises(error, match=words):
+        model(fact).ask("P(A)")
+
+
+def test_a_range_under_independence_is_checked():
+    lines = "symbol q in [0, 1]; independent A, B; P(not B | A) = q; P(A, B) = 4/25"
+    record = model(lines).ask("Maximum(P(not B), q)").json()
+    assert (record["exact"], record["conditions"]) == ("21/25", [])
+
+
 def test_too_many_linked_propositions_are_refused():
     with pytest.raises(Unsupported, match="9 propositions"):
         model("P(A[i] or A[i + 1]) = 0.5 for i in {1..30}").ask("P(A[1])")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
 import sympy
 from sympy import S
 
 from symbayes.kernel.algebra.values import is_undefined
+from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.facts.propositions import Constraint, Independence
 from symbayes.kernel.facts.relations import SIGNS, defined, excess, probabilities
@@ -123,7 +124,7 @@ class Knowledge:
     separations: tuple[Separation, ...]
     _polynomials: dict[Term, Expr] = field(default_factory=dict, repr=False)
 
-    @cached_property
+    @remembered
     def possible(self) -> tuple[int, ...]:
         """The events that the facts take to have positive probability: conditions and divisors."""
         found, space = [self.space.all], self.space
