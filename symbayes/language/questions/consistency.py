@@ -23,7 +23,7 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.line_faults import needed_by
+from symbayes.language.questions.definedness import needed_by
 from symbayes.language.resolution.statements import CONSISTENT, Assume, Implied, Statement
 
 
