@@ -33,7 +33,7 @@ from symbayes.kernel.terms import (
     substitute,
     walk,
 )
-from symbayes.language.answers import Context, Shape
+from symbayes.language.answers.context import AnswerContext, Shape
 from symbayes.language.compiling.standard import plain
 from symbayes.language.notation.phrases import as_set
 from symbayes.language.questions.arguments import in_symbols
@@ -233,7 +233,7 @@ def _values(term: Term, reference: Reference) -> list[Term]:
     return parts
 
 
-def _is_choice(term: Term, context: Context) -> bool:
+def _is_choice(term: Term, context: AnswerContext) -> bool:
     if isinstance(term, Label):
         return context.any_label or term.text in context.labels
     return head(term) in ("true", "false") and not context.labels

@@ -12,8 +12,8 @@ from symbayes.grading.reference import Reference
 from symbayes.kernel.errors import InputError, SymbayesError
 from symbayes.kernel.model import laws
 from symbayes.kernel.terms import REALS, Name, Term, call, head
-from symbayes.language.answers import Context, Shape
 from symbayes.language.answers.answers import read_answer
+from symbayes.language.answers.context import AnswerContext, Shape
 from symbayes.language.answers.latex import plain
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.notation.parse import Origin, parse_model
@@ -47,13 +47,15 @@ def from_text(text: str, statements: Sequence[Statement]) -> Reference:
     for shape in (shape for shape, form in _SHAPES.items() if form.fullmatch(spelt)):
         is_open = shape in (Shape.TABLE, Shape.SET) or (shape is Shape.LABEL and len(spelt) > 1)
         try:
-            term = read_answer(text, Context(shape, names, indexed, any_label=is_open))[-1].term
+            term = read_answer(text, AnswerContext(shape, names, indexed, any_label=is_open))[
+                -1
+            ].term
         except InputError:
             continue
         if Reference(term, network).shape is shape and (head(term) != "list" or term.children[1:]):
             return from_term(term, statements)
     try:
-        term = read_answer(text, Context(Shape.ODDS, names, indexed))[-1].term
+        term = read_answer(text, AnswerContext(Shape.ODDS, names, indexed))[-1].term
     except SymbayesError as error:
         raise type(error)(f"the reference cannot be read: {error.cause}", error.mend) from None
     return from_term(term, statements)

@@ -11,9 +11,8 @@ from typing import Any
 from symbayes.kernel.errors import SymbayesError
 from symbayes.kernel.terms import TWIN, Name, Num, Term, Var, call, head, substitute, walk
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.resolution.lines import terms_of
 from symbayes.language.resolution.scope import Scope
-from symbayes.language.resolution.statements import Define
+from symbayes.language.resolution.statements import Define, terms_of
 
 
 class Names:

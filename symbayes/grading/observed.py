@@ -9,8 +9,7 @@ from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.terms import QUESTIONS, TRUE, Name, Term, Var, conjuncts, head, replace, walk
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.resolution.lines import terms_of
-from symbayes.language.resolution.statements import Assume, Symbol
+from symbayes.language.resolution.statements import Assume, Symbol, terms_of
 
 
 def continuous_values(network: CompiledModel, question: Term) -> frozenset[str]:

@@ -12,8 +12,8 @@ from symbayes.grading.comparison.rounding import as_numeral
 from symbayes.grading.reference import Reference
 from symbayes.kernel.errors import InputError, OutOfTime, SymbayesError
 from symbayes.kernel.terms import Term, has_question, substitute
-from symbayes.language.answers import Context, Shape
 from symbayes.language.answers.answers import MAX_LENGTH, Link, read_answer, read_plain, spelt
+from symbayes.language.answers.context import AnswerContext, Shape
 from symbayes.language.answers.distributions import in_pieces
 from symbayes.language.answers.words import without_words
 from symbayes.language.notation.parse import parse_expression
@@ -104,7 +104,9 @@ class _Reader:
         constants = reference.names.constants
         if not constants or not re.search(r"[^\W\d]", self.typed):
             return None
-        context: Context = replace(reference.context, names=reference.context.names | {*constants})
+        context: AnswerContext = replace(
+            reference.context, names=reference.context.names | {*constants}
+        )
         links = _changed(read_answer(self.typed, context), lambda term: substitute(term, constants))
         return Interpretation(self.claimed(links), Trust.IF_RIGHT if links[1:] else Trust.PLAIN)
 

@@ -37,7 +37,7 @@ from symbayes.kernel.terms import (
     substitute,
     walk,
 )
-from symbayes.language.answers import Context, Shape
+from symbayes.language.answers.context import AnswerContext, Shape
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.solvers.forms.support import support
 
@@ -127,7 +127,7 @@ class Reference:
         return self.shape is Shape.TABLE or not any(of_set(s).is_continuous for s in sets)
 
     @cached_property
-    def context(self) -> Context:
+    def context(self) -> AnswerContext:
         network = self.network
         sources = (self.value, *(members for _, members in self.ranges))
         labels = {t.text for source in sources for t in walk(source) if isinstance(t, Label)}
@@ -138,7 +138,7 @@ class Reference:
         indexed = frozenset(x.name for x in network.assumed.items)
         names = {*network.symbols, *dict(self.ranges), *self.domains, *self.value.names, *indexed}
         is_open = bool(labels) and self.derivation is None
-        return Context(
+        return AnswerContext(
             self.shape,
             frozenset(names),
             indexed,

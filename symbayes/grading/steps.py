@@ -31,8 +31,8 @@ from symbayes.kernel.terms import (
     replace,
     substitute,
 )
-from symbayes.language.answers import Shape
 from symbayes.language.answers.answers import Link
+from symbayes.language.answers.context import Shape
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.opening import reopened
 from symbayes.language.questions.posing import check

@@ -35,7 +35,7 @@ from symbayes.kernel.terms import (
     substitute,
     walk,
 )
-from symbayes.language.answers import Shape
+from symbayes.language.answers.context import Shape
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.runtime import limits
 from symbayes.runtime.timing import step_limit, time_limit

@@ -11,8 +11,8 @@ from symbayes.grading.comparison.rounding import as_numeral
 from symbayes.grading.reference import Reference
 from symbayes.kernel import families
 from symbayes.kernel.terms import ONE, Label, Term, call, head, minus, num, walk
-from symbayes.language.answers import Shape
-from symbayes.language.resolution.lines import terms_of
+from symbayes.language.answers.context import Shape
+from symbayes.language.resolution.statements import terms_of
 from symbayes.language.resolution.vocabulary import numeral
 
 _CONVERSIONS = (7, 10, 12, 24, 52, 60, 100, 365, 1000, 3600, 1_000_000)  # between usual units

@@ -8,7 +8,7 @@ from symbayes.grading.comparison.rounding import as_numeral, is_truncated, is_wi
 from symbayes.grading.reference import Reference
 from symbayes.kernel.evaluation.arithmetic import as_term, lower
 from symbayes.kernel.terms import ZERO, Name, Term, head
-from symbayes.language.answers import Shape
+from symbayes.language.answers.context import Shape
 from symbayes.printing.text import text
 
 

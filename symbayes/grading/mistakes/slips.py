@@ -25,7 +25,7 @@ from symbayes.kernel.terms import (
     replace,
     walk,
 )
-from symbayes.language.answers import Shape
+from symbayes.language.answers.context import Shape
 from symbayes.language.resolution.family_words import words_of
 from symbayes.printing.text import text
 

@@ -33,8 +33,7 @@ from symbayes.kernel.terms import (
 )
 from symbayes.language.builder.forms import Expr
 from symbayes.language.builder.writing import to_sympy
-from symbayes.language.resolution.lines import terms_of
-from symbayes.language.resolution.statements import Independent, Statement
+from symbayes.language.resolution.statements import Independent, Statement, terms_of
 
 _PRIME = 2**255 - 19
 _SMALL = 1000  # ranges, factorials and binomials up to this size are written out
