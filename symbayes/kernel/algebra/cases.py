@@ -242,6 +242,8 @@ def equal(a: Expr, b: Expr, assumed: Assumptions, *, is_thorough: bool = False) 
 
     `is_thorough` also tries the identities that a person's formula may need, which cost more.
     """
+    if holds_any(a, sympy.Float) or holds_any(b, sympy.Float):
+        return False  # SymPy would round their difference
     if a == b:
         return not values.is_undefined(a)
     if may_be_infinite(a) or may_be_infinite(b):

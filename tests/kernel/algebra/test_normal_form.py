@@ -138,6 +138,11 @@ def test_equality_with_infinities(left, right, is_equal):
     assert equal(left, right, ASSUMED) is is_equal
 
 
+def test_a_float_is_not_proved_equal_to_the_number_that_it_rounds():
+    assert not equal(S.One / 3, sympy.Float(1 / 3), ASSUMED)
+    assert not equal(x * sympy.Float(1 / 3), x / 3, ASSUMED)
+
+
 def test_gauss_multiplication_keeps_the_value():
     for rng in trials(20):
         times, shift = rng.randrange(2, 7), Rational(rng.randrange(1, 9), 2)
