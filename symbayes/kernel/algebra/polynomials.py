@@ -22,7 +22,7 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.values import Ratio, order, power, ratio, rational
-from symbayes.kernel.functions import Expr, symbols_in
+from symbayes.kernel.functions import Expr
 
 MAX_FACTORIAL = 30_000  # inside a sum, larger factorials stay generators
 MAX_BITS = 400_000  # likewise powers of numbers
@@ -336,19 +336,3 @@ def as_polynomial(expr: Expr) -> tuple[list[Expr], Any] | None:
         return None
     ring = Ring(monomials)
     return [power(base, m / q) for (base, m), q in ring.generators], ring.reduced(monomials)
-
-
-def by_powers(form: Factored, x: Expr) -> dict[int, Expr] | None:
-    """The coefficient of each power of x in a product of polynomials; None if it is too long."""
-    monomial = split(form)
-    ring = Ring([monomial, (fmpq(1), {(x, S.One): fmpq(1)})])
-    polynomial, position = ring.reduced([monomial]), ring.generators.index(((x, S.One), 1))
-    for ((base, m), _), degree in zip(ring.generators, polynomial.degrees(), strict=False):
-        if degree > 0 and x in symbols_in(base) | symbols_in(m) and (base, m) != (x, S.One):
-            return None
-    grouped: dict[int, dict[Any, Ratio]] = defaultdict(dict)
-    for powers, c in polynomial.terms():
-        grouped[int(powers[position])][(*powers[:position], 0, *powers[position + 1 :])] = c
-    if any(q > 1 and key[0] == x for key, q in ring.generators) or len(polynomial) > 20_000:
-        return None
-    return {k: ring.expression(ring.context.from_dict(part)) for k, part in sorted(grouped.items())}
