@@ -143,7 +143,7 @@ class RoughPeak(NamedTuple):
     mass: Ball  # a rough and low estimate of the area
 
 
-class Survey:
+class Probes:
     """Rough heights of the integrand, at probes on every scale and up each local maximum.
 
     Balls do not underflow, so the slope of a far tail still points to a narrow peak.

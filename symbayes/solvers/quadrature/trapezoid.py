@@ -19,7 +19,7 @@ from symbayes.kernel.balls import arithmetic as ar
 from symbayes.kernel.balls.arithmetic import ZERO, Ball, magnitude, precision, two_to
 from symbayes.kernel.clock import tick
 from symbayes.solvers.quadrature.errors import Unsettled
-from symbayes.solvers.quadrature.lines import ROUGH_BITS, MappedInterval, RoughPeak, Survey
+from symbayes.solvers.quadrature.lines import ROUGH_BITS, MappedInterval, Probes, RoughPeak
 
 NODE_BITS = 84  # spare bits in the positions of the nodes
 
@@ -40,12 +40,12 @@ def integrate(lines: list[MappedInterval], hints: list[Ball], bits: int) -> Ball
     for _ in range(len(lines) + 2 * _MAX_SPLITS):
         line, failures = waiting.pop()
         inside = [line.coordinate(x) for x in hints if line.low < x < line.high]
-        survey = Survey(line, inside, bits)
-        peaks = sorted(survey.peaks(), key=lambda p: p.mass, reverse=True)
+        probes = Probes(line, inside, bits)
+        peaks = sorted(probes.peaks(), key=lambda p: p.mass, reverse=True)
         if peaks:
             mass = mass.max(peaks[0].mass).mid()
             peaks[1:] = [p for p in peaks[1:] if p.mass > mass * two_to(-bits - 10)]
-            result = _attempt(survey, peaks, inside, bits, mass)
+            result = _attempt(probes, peaks, inside, bits, mass)
             if isinstance(result, _Split):
                 if failures > _MAX_FAILURES:
                     break
@@ -54,9 +54,9 @@ def integrate(lines: list[MappedInterval], hints: list[Ball], bits: int) -> Ball
                 waiting += [(half, failures + result.is_failure) for half in halves]
                 continue
             total += result
-        elif not survey.all_zero:
-            if survey.failure is not None:
-                raise survey.failure
+        elif not probes.all_zero:
+            if probes.failure is not None:
+                raise probes.failure
             return ar.NAN
         if not waiting:
             return total
@@ -66,14 +66,14 @@ def integrate(lines: list[MappedInterval], hints: list[Ball], bits: int) -> Ball
 
 
 def _attempt(
-    survey: Survey, peaks: list[RoughPeak], hints: list[Ball], bits: int, mass: Ball
+    probes: Probes, peaks: list[RoughPeak], hints: list[Ball], bits: int, mass: Ball
 ) -> Ball:
-    """The integral over the survey's line, or a `_Split`. The first peak is the main one."""
+    """The integral over the probes' line, or a `_Split`. The first peak is the main one."""
     main, *others = peaks
     for peak in others:
         if _apart(peak, main):
-            return _Split(survey.valley(main.top, peak.top), is_failure=False)
-    return _Rule(survey, main, bits, mass).run(hints + [peak.top for peak in others])
+            return _Split(probes.valley(main.top, peak.top), is_failure=False)
+    return _Rule(probes, main, bits, mass).run(hints + [peak.top for peak in others])
 
 
 def _apart(a: RoughPeak, b: RoughPeak) -> bool:
@@ -93,13 +93,13 @@ def _node(v: float, k: int, bits: int) -> tuple[Ball, Ball]:
 class _Rule:
     """The trapezoid rule in v, where u = centre + scale sinh(k sinh(v / k))."""
 
-    def __init__(self, survey: Survey, peak: RoughPeak, bits: int, mass: Ball) -> None:
-        self.line, self.bits, self.mass = survey.line, bits, mass
+    def __init__(self, probes: Probes, peak: RoughPeak, bits: int, mass: Ball) -> None:
+        self.line, self.bits, self.mass = probes.line, bits, mass
         self.centre = peak.centre
         # The choice of scale and k bears on the cost alone.
         if not self.line.whole:  # in logs, a sum such as 1 + x turns its corner within a few units
             self.scale, self.k = (2 * peak.width).min(4), 8
-        elif survey.heavy_tailed(peak):
+        elif probes.heavy_tailed(peak):
             self.scale, self.k = peak.width / 2, 3
         else:
             self.scale, self.k = 2 * peak.width, 4

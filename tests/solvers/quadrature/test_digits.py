@@ -179,6 +179,15 @@ def test_both_beta_tails(a, b):
         assert close(1 - fn.BetaRegularized(1 - x, b, a), expected, 20)
 
 
+@pytest.mark.parametrize("b", [R(1, 2), R(3), R(1411, 10)])
+@pytest.mark.parametrize("gap", [R(1, 1000), R(1, 10**5)])
+def test_a_far_beta_tail_close_to_one(b, gap):
+    """Here the series in x is too slow, and the other tail is too near 1 to be taken from it."""
+    x, a = 1 - gap, R(10**8)
+    expected = beta_by_continued_fraction(real(x), real(a), real(b))
+    assert close(fn.BetaRegularized(x, a, b), expected, 15)
+
+
 @pytest.mark.parametrize("a", [R(1, 1000), R(1, 2), R(1411, 10), R(10**4)])
 def test_both_gamma_tails(a):
     for x in (a / 10**30, a / 2, a * R(99, 100)):
