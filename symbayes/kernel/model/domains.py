@@ -100,6 +100,11 @@ def of_set(members: Term) -> Domain:
     return Domain(members, None, found.span)
 
 
+def choices(symbols: Mapping[str, Domain]) -> dict[str, Domain]:
+    """The symbols whose values are labels: they are gone through, never kept symbolic."""
+    return {name: d for name, d in symbols.items() if d.values and d.span is None}
+
+
 def knowing(assumed: Assumptions, domains: Mapping[str, Domain]) -> Assumptions:
     """The assumptions, with each named value in its domain."""
     for name, domain in domains.items():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 
 from symbayes.kernel.caching import remembered
-from symbayes.kernel.errors import InputError, Place, Unsupported
+from symbayes.kernel.errors import InputError, Place, SymbayesError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, is_known
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import Domain as Domain  # moved
@@ -171,7 +171,9 @@ def ancestors(
     while stack:
         for variable in stack[-1]:
             if variable not in done and variable not in fixed:
-                _check_path(path, variable)
+                longest = LONGEST_SYMBOLIC if variable.names else LONGEST
+                if variable in path or len(path) > longest:
+                    raise _why_unending(path, variable)
                 node = path[variable] = node_of(variable)
                 stack.append(iter(node.parents_under(fixed) if fixed else node.parents))
                 break
@@ -183,15 +185,13 @@ def ancestors(
     return list(done)
 
 
-def _check_path(path: Mapping[Var, Node], variable: Var) -> None:
+def _why_unending(path: Mapping[Var, Node], variable: Var) -> SymbayesError:
     if variable in path:
         names = " and ".join(map(name_of, list(path)[list(path).index(variable) :]))
         mend = "Let one of them be drawn first, or state the probabilities as facts."
-        raise InputError(
-            f"{names} depend on each other in a cycle", mend, path[variable].cases[0].place
-        )
-    if variable.names and len(path) > LONGEST_SYMBOLIC:
-        raise Unsupported(f"{variable.name} depends on a symbolic number of others")
-    if len(path) > LONGEST:
-        cause = f"{variable.name} is a chain of more than the limit of {LONGEST:,} steps"
-        raise Unsupported(cause, "If every step is alike, make the length a symbol.")
+        place = path[variable].cases[0].place
+        return InputError(f"{names} depend on each other in a cycle", mend, place)
+    if variable.names:
+        return Unsupported(f"{variable.name} depends on a symbolic number of others")
+    cause = f"{variable.name} is a chain of more than the limit of {LONGEST:,} steps"
+    return Unsupported(cause, "If every step is alike, make the length a symbol.")

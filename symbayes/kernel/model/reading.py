@@ -3,33 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Protocol, Self
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.caching import remembered
 from symbayes.kernel.factors.cells import Weights
 from symbayes.kernel.facts.propositions import StatedFacts
-from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.nodes import Node
-from symbayes.kernel.terms import Range, Term, Var
-
-
-@dataclass(frozen=True)
-class Declared:
-    """What a model says of its names, before any item is read."""
-
-    symbols: Mapping[str, Domain]  # those that are not indexed
-    relations: tuple[Term, ...]  # the `assume` lines
-    normalisers: frozenset[str]  # a name for the total weight of each Proportional draw
-    assumed: Assumptions  # all three, as constraints. Whoever reasons with it takes a copy.
-    laws: Mapping[str, tuple[Term, ...]]  # for each drawn name, its distributions as typed
-
-    @remembered
-    def point_masses(self) -> frozenset[str]:
-        """The names that are drawn, in some case, as `Exactly` something."""
-        return frozenset(x for x, own in self.laws.items() if any(d.head == "Exactly" for d in own))
+from symbayes.kernel.terms import Term, Var
 
 
 class ModelReading(Protocol):
@@ -38,11 +19,15 @@ class ModelReading(Protocol):
     A plate may have a million items or a symbolic number, so answers are worked out on demand.
     """
 
-    @property
-    def declared(self) -> Declared: ...
+    symbols: Mapping[str, Domain]  # those that are not indexed
+    normalisers: frozenset[str]  # a name for the total weight of each Proportional draw
+    point_masses: frozenset[str]  # the names that are drawn, in some case, as `Exactly` something
 
     @property
     def facts(self) -> StatedFacts: ...
+
+    def assumptions(self) -> Assumptions:
+        """What is known of the symbols and the free names: a new copy, with no memory."""
 
     def unfold(self, term: Term) -> Term:
         """The term with each definition replaced by what it stands for."""
@@ -68,11 +53,8 @@ class ModelReading(Protocol):
     def constant_for(self, total: Term) -> str | None:
         """The name for a Proportional draw's total weight, if the term is one and is constant."""
 
-    def within(self, ranges: tuple[Range, ...]) -> Self:
-        """The same lines, read where some further names lie in their sets."""
-
-    def assuming(self, truth: Expr) -> Self:
-        """The same lines, read where a product of conditions on the symbols holds."""
+    def under(self, assumed: Assumptions) -> Self:
+        """The same lines, read where more is known of the symbols and the free names."""
 
     def setting(self, values: Mapping[str, Term]) -> Self:
         """The model in which some symbols or constants have these values."""

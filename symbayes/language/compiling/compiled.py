@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 from symbayes.kernel.caching import remembered
@@ -28,7 +27,7 @@ class CompiledModel(Network):
     def of(cls, statements: Sequence[Statement]) -> Self:
         """The model that some resolved statements mean."""
         reader = ModelReader(statements)
-        return cls(reader, replace(reader.declared.assumed))
+        return cls(reader, reader.assumptions())
 
     @property
     def statements(self) -> tuple[Statement, ...]:
@@ -47,7 +46,7 @@ class CompiledModel(Network):
     def __str__(self) -> str:
         """The graph: each symbol, and each draw with its plates, domain, parents and cases."""
         rows = [f"symbol {name} in {text(d.members)}" for name, d in self.symbols.items()]
-        rows += [f"assume {text(relation)}" for relation in self.terms.declared.relations]
+        rows += [f"assume {text(relation)}" for relation in self.terms.relations]
         draws = (line for line in self.statements if isinstance(line, Draw))
         for target, plates in dict.fromkeys(
             (t, line.plates) for line in draws for t in line.targets
@@ -84,6 +83,10 @@ class CompiledModel(Network):
     def deferred(self) -> list[tuple[str, Callable[[], None]]]:
         """The checks that were too long to make in advance, under the names that they concern."""
         return self.outer.deferred if self.outer else []
+
+    def setting(self, values: Mapping[str, Term]) -> Self:
+        """The model in which some symbols or constants have these values."""
+        return self.over(self.terms.setting(values)) if values else self
 
     def restated(self, statements: Sequence[Statement]) -> Self:
         """The same model in other lines: it keeps its settings, and the checks that it is owed."""

@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, islice
 from types import MappingProxyType
 from typing import Final, Self, TypeVar
 
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
-from symbayes.kernel.evaluation.arithmetic import Value
+from symbayes.kernel.evaluation.arithmetic import Value, as_term
 from symbayes.kernel.factors.cells import Weights
 from symbayes.kernel.facts.propositions import Open
-from symbayes.kernel.functions import Expr
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.domains import Domain, knowing, of_set
-from symbayes.kernel.model.folding import is_constant
+from symbayes.kernel.model.domains import Domain
+from symbayes.kernel.model.folding import constant, is_constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.nodes import Node, ancestors
-from symbayes.kernel.terms import Over, Range, Term, Var, call
-from symbayes.language.compiling import supports, symbols
+from symbayes.kernel.terms import ONE, Over, Range, Term, Var, as_integer, call, substitute
+from symbayes.kernel.terms import replace as put_in
+from symbayes.language.compiling import supports
 from symbayes.language.compiling.draws import Draws
 from symbayes.language.compiling.facts import FactLines
+from symbayes.language.compiling.symbols import declarations, normalisers, with_values
 from symbayes.language.compiling.tables import DrawTables
 from symbayes.language.compiling.unfold import Unfolder
 from symbayes.language.resolution.statements import (
@@ -35,6 +36,7 @@ from symbayes.language.resolution.statements import (
 )
 
 T = TypeVar("T")
+MOST_TOTALS = 2000  # items of one line whose total weights can be named, if they all differ
 
 
 class ModelReader(Unfolder):
@@ -50,10 +52,14 @@ class ModelReader(Unfolder):
         super().__init__(self.statements)
         self._root = self
         self._meeting: dict[Term, Self] = {}
-        self.constants: Final = MappingProxyType(symbols.normalisers(statements, self.lines))
-        self.declared: Final = symbols.declarations(statements, self, self.constants.values())
-        self._start(replace(self.declared.assumed))
-        network = Network(self, replace(self.declared.assumed))  # a view that no one else holds
+        self.constants: Final = MappingProxyType(normalisers(statements, self.lines))
+        self.normalisers = frozenset(constants := self.constants.values())
+        self.symbols, self.relations, assumed = declarations(statements, self, constants)
+        self.point_masses = frozenset(
+            name for name in self.lines if any(law.head == "Exactly" for law in self.laws_of(name))
+        )
+        self._start(assumed)
+        network = Network(self, self.assumptions())  # a view that no one else holds
         self._tables = DrawTables(network)
         self.facts: Final = FactLines(self.statements, self.lines, network)
 
@@ -61,20 +67,19 @@ class ModelReader(Unfolder):
         super()._start(assumed)
         self._nodes: dict[Var, Node] = {}
         self._domains: dict[Var, Domain] = {}
-        self._inner: dict[tuple[Range, ...], Self] = {}
         self._draws = Draws(self)
+        self._totals: dict[str, dict[Term, str]] = {}
 
-    def within(self, ranges: tuple[Range, ...]) -> Self:
-        if ranges not in self._inner:
-            new = {name: of_set(members) for name, members in ranges}
-            self._inner[ranges] = self.under(knowing(self._assumed, new))
-        return self._inner[ranges]
+    @property
+    def declared(self) -> Self:  # moved
+        return self
 
-    def assuming(self, truth: Expr) -> Self:
-        return self.under(self._assumed.assuming(truth))
+    def laws_of(self, name: str) -> list[Term]:
+        """The distributions of a name, as they were typed."""
+        return [line.distribution for line in self.lines.get(name, ()) if isinstance(line, Draw)]
 
     def setting(self, values: Mapping[str, Term]) -> Self:
-        return type(self)(symbols.with_values(self.statements, values), {**self.settings, **values})
+        return type(self)(with_values(self.statements, values), {**self.settings, **values})
 
     def meeting(self, inequality: Term) -> Self:
         if inequality not in self._meeting:
@@ -152,19 +157,51 @@ class ModelReader(Unfolder):
     def values(
         self, sets: Iterable[Term], domain_of: Callable[[Var], Domain] | None = None
     ) -> Domain:
-        declared = self.declared.symbols
-        return supports.union(list(sets), domain_of or self.domain, self._assumed, declared)
+        return supports.union(list(sets), domain_of or self.domain, self._assumed, self.symbols)
 
     def possible(self, quantity: Term) -> Sequence[Value] | None:
         return self._root.values([call("set", quantity)]).values
 
     def constant_for(self, total: Term) -> str | None:
-        if not isinstance(total, Over) or not total.names <= self.declared.symbols.keys():
+        if not isinstance(total, Over) or not total.names <= self.symbols.keys():
             return None
         name = total.ranges[0][0].rstrip("'").partition("[")[0]
-        read = (*self._root._nodes.items(), *self._nodes.items())
-        for node in (node for item, node in read if item.name == name and not item.names):
-            for case in node.cases:
-                if case.constant and laws.normaliser(case.law, node.targets) == total:
-                    return case.constant
-        return None
+        if name not in self._totals:
+            totals: dict[Term, str] = {}
+            for node in self._proportional(name):
+                for case in node.cases:
+                    if case.constant:
+                        totals.setdefault(laws.normaliser(case.law, node.targets), case.constant)
+            self._totals[name] = totals
+        return self._totals[name].get(total)
+
+    def _proportional(self, name: str) -> Iterator[Node]:
+        """The draws of a name's Proportional lines, in order, as far as their totals may differ."""
+        for line in self.lines.get(name, ()):
+            if not isinstance(line, Draw) or line not in self.constants:
+                continue
+            own = line.targets[0]
+            is_steady = put_in(line.distribution, {own: ONE}).names.isdisjoint(dict(line.plates))
+            most = 1 if is_steady and len(line.targets) == 1 else MOST_TOTALS
+            for item in islice(self._items(own, line.plates), most):
+                try:
+                    yield self.node(self.ground(item).variables[0])
+                except OutOfTime:
+                    raise
+                except Unsupported:  # whether the item exists depends on a symbol
+                    break
+
+    def _items(self, target: Term, plates: Sequence[Range]) -> Iterator[Term]:
+        """The target at each value of its indices. A run of unknown length goes on for ever."""
+        if not plates:
+            yield target
+            return
+        (i, members), rest = plates[0], plates[1:]
+        members = self.ground(members)
+        first = as_integer(members.children[0]) if members.head == "range" else None
+        endless = () if first is None else count(first)
+        for x in constant(members).each() if is_constant(members) else endless:
+            at = {i: as_term(x)}
+            yield from self._items(
+                substitute(target, at), [(j, substitute(s, at)) for j, s in rest]
+            )

@@ -13,11 +13,10 @@ from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Members
 from symbayes.kernel.model import domains
-from symbayes.kernel.model.densities import WIDTH
+from symbayes.kernel.model.conditionals import WIDTH
 from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.folding import constant
 from symbayes.kernel.model.laws import membership
-from symbayes.kernel.model.reading import Declared
 from symbayes.kernel.terms import FALSE, Over, Term, Var, both, conjuncts, fresh, substitute
 from symbayes.language.compiling.unfold import Unfolder
 from symbayes.language.resolution.rewriting import rewritten
@@ -45,8 +44,11 @@ def normalisers(statements: Sequence[Statement], taken: Iterable[str]) -> dict[D
 
 def declarations(
     statements: Sequence[Statement], terms: Unfolder, constants: Iterable[str]
-) -> Declared:
-    """Raises an InputError if no values of the symbols meet the lines."""
+) -> tuple[Mapping[str, Domain], tuple[Term, ...], Assumptions]:
+    """The domains of the plain symbols, the `assume` lines, and all of it as constraints.
+
+    Raises an InputError if no values of the symbols meet the lines.
+    """
     symbols, assumed = _ranges([s for s in statements if isinstance(s, Symbol)], terms)
     relations = []
     for line in statements:
@@ -61,14 +63,7 @@ def declarations(
                 raise InputError(cause, place=line.place)
     for name in (*constants, WIDTH.name):
         assumed = assumed.given(sympy.Symbol(name), POSITIVE)
-    laws = {
-        name: tuple(line.distribution for line in own if isinstance(line, Draw))
-        for name, own in terms.lines.items()
-    }
-    names = frozenset(constants)
-    return Declared(
-        MappingProxyType(symbols), tuple(relations), names, assumed, MappingProxyType(laws)
-    )
+    return MappingProxyType(symbols), tuple(relations), assumed
 
 
 def _ranges(lines: Sequence[Symbol], terms: Unfolder) -> tuple[dict[str, Domain], Assumptions]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import sys
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from types import MappingProxyType
@@ -87,14 +88,20 @@ class Unfolder(ABC):
     def _start(self, assumed: Assumptions) -> None:
         """Forget all that depends on what is known of the indices."""
         self._assumed = assumed
+        self._inner: dict[Hashable, Self] = {}
         self._unfolded: dict[Term, Term] = {}
         self._grounded: dict[Term, Term] = {}
 
+    def assumptions(self) -> Assumptions:
+        return replace(self._assumed)
+
     def under(self, assumed: Assumptions) -> Self:
         """The same lines, read where more is known of the indices."""
-        inner = copy(self)
-        inner._start(assumed)
-        return inner
+        key = (assumed.constraints, assumed.integers, assumed.varying, *assumed.items.items())
+        if key not in self._inner:
+            self._inner[key] = copy(self)
+            self._inner[key]._start(replace(assumed))
+        return self._inner[key]
 
     @abstractmethod
     def possible(self, quantity: Term) -> Sequence[Value] | None:
@@ -137,9 +144,7 @@ class Unfolder(ABC):
         lines = self.lines.get(name)
         return len(self.target(lines[0], name)) + self.is_vector(name) if lines else 0
 
-    def instances(
-        self, variable: Var, assumed: Assumptions | None = None
-    ) -> Iterator[tuple[Statement, dict[str, Term]]]:
+    def instances(self, variable: Var) -> Iterator[tuple[Statement, dict[str, Term]]]:
         """The lines that declare this very item, each with the values of its `for` indices."""
         if variable.name not in self._extents:
             self._extents[variable.name] = None  # while it is being made
@@ -152,7 +157,7 @@ class Unfolder(ABC):
             binding, tests = self._matched(statement, patterns, variable)
             truth = 1
             if tests:
-                truth = settle(constant.expression(both(*tests)), assumed or self._assumed)
+                truth = settle(constant.expression(both(*tests)), self._assumed)
             if truth == 1:
                 yield statement, binding
             elif truth != 0:

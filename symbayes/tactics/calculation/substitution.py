@@ -112,7 +112,7 @@ def _with_lemmas(chain: Chain, *, looks_up: bool) -> Chain:
             return head(term) in QUESTIONS or (is_sum(term) and term is not chain.term)
         if term is chain.goal:
             return False
-        if is_sum(chain.term) and chain.network.tables.conditional(term) is not None:
+        if is_sum(chain.term) and chain.network.table(term) is not None:
             return False
         if any(v.names for v in term.variables):  # a typical item of a plate
             return True
@@ -166,7 +166,7 @@ def _with_model(chain: Chain) -> Chain:
 def _has_tables(chain: Chain, body: Term, scope: Scope) -> bool:
     if len(scope) > MOST_NAMES and not chain.network.constants:
         return True
-    tables = map(chain.network.tables.conditional, conditionals(chain.term))
+    tables = map(chain.network.table, conditionals(chain.term))
     return not is_formula(body, scope) and all(tables)
 
 

@@ -1,8 +1,8 @@
-"""The checker's view of a model shares nothing with the search's but the compiled lines."""
+"""The checker's view of a model shares only the compiled lines, and their conditionals."""
 
 import dataclasses
 from fractions import Fraction
-from types import MappingProxyType
+from types import MappingProxyType, SimpleNamespace
 
 import pytest
 import sympy
@@ -13,7 +13,9 @@ from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.errors import Rejected
 from symbayes.kernel.evaluation.arithmetic import operations
-from symbayes.kernel.terms import ONE, ZERO, Name, Term, Var, call, num, prob
+from symbayes.kernel.model.domains import listed
+from symbayes.kernel.model.laws import normaliser
+from symbayes.kernel.terms import ONE, ZERO, Name, Over, Term, Var, call, num, prob
 from symbayes.language.notation.parse import Origin, parse_expression
 from symbayes.language.questions.posing import check
 
@@ -54,9 +56,14 @@ def containers(start, *, without=()):
     return found
 
 
+def shared(network):
+    """The kernel's private memory of conditionals, which the search can only put questions to."""
+    return [network._shared, *network._shared.values()]
+
+
 def spoil(network):
     """Put rubbish in all that the search's view remembers, and in all that it is handed."""
-    for each in containers(network, without=[network.for_kernel()]):
+    for each in containers(network, without=[network.for_kernel(), *shared(network)]):
         if isinstance(each, dict):
             each.update(dict.fromkeys(each, "rubbish"))
         else:
@@ -80,20 +87,47 @@ def test_no_verdict_changes_when_the_searchs_view_is_spoilt(lines, question):
 @pytest.mark.parametrize(("lines", "question"), CASES)
 def test_the_two_views_share_no_container(lines, question):
     _, network, _ = solved(lines, question)
-    kernels, template = network.for_kernel(), network.terms.declared.assumed
-    searchs = containers(network, without=[kernels, template])
+    kernels = network.for_kernel()
+    searchs = containers(network, without=[kernels, *shared(network)])
     assert any(searchs)
-    assert set(map(id, searchs)).isdisjoint(map(id, containers(kernels, without=[template])))
-    assert template is not kernels.assumed is not network.assumed
+    assert set(map(id, searchs)).isdisjoint(map(id, containers(kernels)))
+    assert kernels.assumed is not network.assumed
 
 
 def test_a_false_formula_in_the_search_does_not_reach_the_kernel():
     _, network, _ = solved("p ~ Beta(2, 1)", "E(p)")
     density, wrong = prob(call("eq", Var("p"), num(Fraction(1, 4)))), num(7)
-    network._conditionals._known[density] = wrong
+    vars(network)["_conditionals"] = SimpleNamespace(formula=lambda _: wrong, table=lambda _: None)
     assert Context(network).same(density, wrong)
     assert not Context(network.for_kernel()).same(density, wrong)
     assert Context(network.for_kernel()).same(density, ONE / 2)
+
+
+def test_a_conditional_is_worked_out_once_for_both_views():
+    _, network, _ = solved("p ~ Beta(2, 3); x ~ {1: 1/3, 0: 2/3}", "E(p)")
+    ranges, x = [("t", call("()", ZERO, ONE))], prob(call("eq", Var("x"), Name("x")))
+    density = prob(call("eq", Var("p"), Name("t")))
+    searchs, kernels = network.within(ranges), network.for_kernel().within(ranges)
+    assert searchs.formula(density) is kernels.formula(density) is not None
+    assert searchs.table(x) is kernels.table(x) is not None
+
+
+def test_a_formula_found_under_some_ranges_is_not_used_outside_them():
+    _, network, _ = solved("p ~ Beta(2, 1)", "E(p)")
+    density, outside = prob(call("eq", Var("p"), Name("t"))), {"t": 3}
+    inner = network.within([("t", call("()", ZERO, ONE))])
+    assert inner.numbers(density, outside) == 6
+    assert network.for_kernel().numbers(density, outside) == 0
+
+
+def test_the_name_of_a_total_weight_does_not_depend_on_what_has_been_read():
+    lines = "symbol n in {2..inf}; m[i] ~ Proportional(m[i]^i, (0, inf)) for i in {1..n}"
+    _, network, _ = solved(f"{lines}; k ~ Bernoulli(1/2)", "P(k)")
+    node = network.node(Var("m", (num(2),)))
+    total = normaliser(node.cases[0].law, node.targets)
+    unread = type(network).of(network.statements)
+    assert unread.constant_for(total) == network.constant_for(total) == "Z_m"
+    assert unread.constant_for(total.map(lambda part: part + 1)) is None
 
 
 def test_what_is_derived_from_the_kernels_view_is_the_kernels():
@@ -111,6 +145,16 @@ def test_a_domain_does_not_depend_on_the_ranges_under_which_it_was_first_asked_f
     network = Model.parse(lines).ask("P(k)").network.setting({"unused": ONE})
     network.within([("a", call("()", ZERO, ONE))]).domain(Var("x"))
     assert network.for_kernel().domain(Var("x")).span.high.has(sympy.Symbol("a"))
+
+
+def test_statistics_whose_hashes_are_equal_have_stand_ins_of_their_own():
+    _, network, _ = solved(*CASES[2])
+    ranges = (("i", call("range", ONE, Name("n"))),)
+    first, second = (Over("sum", ranges, Var("x", (Name("i"), num(j)))) for j in (-1, -2))
+    few, many = listed([0, 1]), listed([0, 1, 2])
+    assert hash(first) == hash(second)
+    stand_ins = network.stand_in(first, few), network.stand_in(second, many)
+    assert list(map(network.domain, stand_ins)) == [few, many]
 
 
 def test_a_view_is_frozen():
