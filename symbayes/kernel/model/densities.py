@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import sympy
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.cases import cases
+from symbayes.kernel.algebra.cases import Case, cases
 from symbayes.kernel.algebra.products import simplify
 from symbayes.kernel.algebra.values import is_infinite, linear
 from symbayes.kernel.evaluation.arithmetic import assignments, lift
@@ -64,28 +64,40 @@ def may_have_mass(network: Network, event: Term) -> bool:
     domains = {name_of(v): network.domain(v) for v in event.variables}
     if any(domain.is_mixed for domain in domains.values()):
         return True
-    difference = valued(event.children[0] - event.children[1])
-    kinks = [t for t in walk(difference) if head(t) in _KINKED and not t.names.isdisjoint(domains)]
-    if not all(domain.is_continuous for domain in domains.values()):
-        symbols = [sympy.Symbol(name) for name, domain in domains.items() if domain.is_continuous]
-        return bool(kinks) or not any(_has_fixed_slope(difference, x) for x in symbols)
-    if all(_is_fold(kink, domains) for kink in kinks):
-        return difference.has(*_KINKED) and _is_flat_somewhere(difference, domains)
-    if difference.has(*_STEPPED):
+    difference = event.children[0] - event.children[1]
+    real = [sympy.Symbol(name) for name, domain in domains.items() if domain.is_continuous]
+    if len(real) == len(domains) and not difference.has(*_KINKED):
+        return False
+    kinks = [part for part in walk(difference) if part.head in _KINKED and part.variables]
+    if kinks and (len(real) < len(domains) or difference.has(*_STEPPED)):
         return True
+    value = constant.expression(valued(difference))
+    if len(real) < len(domains):
+        lines = (linear(value, x) for x in real)
+        return not any(line and line[0].is_Rational and line[0] != 0 for line in lines)
+    uses = [part for part in sympy.preorder_traversal(value) if part in real]
+    if all(map(_is_fold, kinks)) and len(uses) == len(set(uses)) == len(real):
+        return False  # no variable can cancel, so the many cases need not be gone through
     assumed = _in_regions(network, event.variables, knowing(network.assumed, domains))
-    return not _slopes_in_each_case(constant.expression(difference), [*domains], assumed)
+    return any(_is_flat(case, real, assumed) for case in cases(Inert(value), assumed))
 
 
-def _has_fixed_slope(term: Term, x: Expr) -> bool:
-    line = linear(constant.expression(term), x)
-    return line is not None and line[0].is_Rational
-
-
-def _is_fold(kink: Term, names: Collection[str]) -> bool:
+def _is_fold(kink: Term) -> bool:
     """Whether it chooses among sides that all vary, as max(x, y) does and max(x, 0) does not."""
     sides = laws.entries(kink.children[0]) if len(kink.children) == 1 else kink.children
-    return head(kink) in ("abs", "min", "max") and not any(s.names.isdisjoint(names) for s in sides)
+    return kink.head in ("abs", "min", "max") and all(side.variables for side in sides)
+
+
+def _is_flat(case: Case, variables: Sequence[Expr], assumed: Assumptions) -> bool:
+    """Whether the variables cancel, as in min(x, y) - y where y < x, on more than a boundary."""
+    if not symbols_in(simplify(case.value.args[0], case.assumed)).isdisjoint(variables):
+        return False
+    for base, signs in case.guards:
+        lines = (linear(base, x) for x in variables)
+        if any(line and case.assumed.nonzero(line[0]) for line in lines):
+            signs -= {0}  # a hyperplane has no volume
+        assumed = assumed.given(base, signs)
+    return all(signs and assumed.bounds(base).signs() for base, signs in assumed.constraints)
 
 
 def _in_regions(network: Network, variables: Sequence[Var], assumed: Assumptions) -> Assumptions:
@@ -96,32 +108,6 @@ def _in_regions(network: Network, variables: Sequence[Var], assumed: Assumptions
         if len(node.cases) == 1 and head(law) == "Proportional" and head(law.children[1]) in EVENTS:
             assumed = assumed.assuming(constant.expression(valued(law.children[1])))
     return assumed
-
-
-def _slopes_in_each_case(value: Expr, names: Sequence[str], assumed: Assumptions) -> bool:
-    """Whether each case that is more than a point is a line or a curve in some variable."""
-    variables = [sympy.Symbol(name) for name in names]
-    for case in cases(Inert(value), assumed):
-        lines = (linear(base, x) for base, signs in case.guards if signs == {0} for x in variables)
-        is_point = any(line and case.assumed.nonzero(line[0]) for line in lines)
-        formula = simplify(case.value.args[0], case.assumed)
-        if not is_point and symbols_in(formula).isdisjoint(variables):
-            return False
-    return True
-
-
-def _is_flat_somewhere(term: Term, names: Collection[str]) -> bool:
-    """Whether its variables cancel on one side of a fold, as in min(x, y) - y."""
-    value = constant.expression(term)
-    uses = [x for x in sympy.preorder_traversal(value) if x.is_Symbol and x.name in names]
-    if len(set(uses)) == len(uses):
-        return False
-    for case in cases(Inert(value), Assumptions()):
-        if symbols_in(simplify(case.value.args[0], case.assumed)).isdisjoint(uses):
-            inside = Assumptions(tuple((base, signs - {0}) for base, signs in case.guards))
-            if all(signs and inside.bounds(base).signs() for base, signs in inside.constraints):
-                return True
-    return False
 
 
 def weight(network: Network, event: Term, values: Mapping[Term, Term]) -> list[Term]:
