@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 
@@ -114,7 +114,7 @@ class Node:
         if self.step is not None:
             return replace(self, origin=tuple(v for v in self.origin if v not in known))
         cases = []
-        for case in self._candidates(known):
+        for case in self.cases:
             event = folded(case.event, known)
             if event not in (FALSE, ZERO):
                 event = TRUE if event == ONE else event
@@ -122,14 +122,6 @@ class Node:
             if event == TRUE:
                 break
         return Node(self.targets, tuple(cases))
-
-    def _candidates(self, known: Mapping[Term, Term]) -> Sequence[DrawCase]:
-        """The cases, less the rows of a table that plainly disagree with these values."""
-        if self.rows is None:
-            return self.cases
-        row = [constant(x) if (x := known.get(v)) and not x.names else None for v in self.parents]
-        fixed = [(k, x) for k, x in enumerate(row) if is_known(x)]
-        return [case for key, case in self.rows.items() if all(key[k] == x for k, x in fixed)]
 
     def point(self, target: Var) -> Term | None:
         """The one value that the draw takes, if it is certain."""

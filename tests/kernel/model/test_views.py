@@ -149,8 +149,8 @@ def test_a_domain_does_not_depend_on_the_ranges_under_which_it_was_first_asked_f
 
 def test_statistics_whose_hashes_are_equal_have_stand_ins_of_their_own():
     _, network, _ = solved(*CASES[2])
-    ranges = (("i", call("range", ONE, Name("n"))),)
-    first, second = (Over("sum", ranges, Var("x", (Name("i"), num(j)))) for j in (-1, -2))
+    runs = (call("range", num(start), Name("n")) for start in (-1, -2))
+    first, second = (Over("sum", (("i", run),), Var("x", (Name("i"),))) for run in runs)
     few, many = listed([0, 1]), listed([0, 1, 2])
     assert hash(first) == hash(second)
     stand_ins = network.stand_in(first, few), network.stand_in(second, many)
