@@ -9,7 +9,7 @@ from symbayes.kernel.model.plates import mentioned
 from symbayes.kernel.rules.separation import may_coincide, with_siblings
 from symbayes.kernel.terms import Term, Var, both, conjuncts
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.lengths import lengths_of
+from symbayes.language.questions.partial_functions import lengths_of
 
 Values = Mapping[Term, Term]
 

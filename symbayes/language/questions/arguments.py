@@ -90,9 +90,6 @@ class Abstraction:
         return visit(renamed_apart(term, {*lines, *items}))
 
 
-Function = Abstraction  # moved
-
-
 def in_symbols(network: CompiledModel, term: Term) -> Term:
     """A term of the model, as one of a function's network: its arguments become their symbols."""
     if not isinstance(term, Var):

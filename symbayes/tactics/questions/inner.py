@@ -10,7 +10,7 @@ from symbayes.kernel.derivation import Derivation, Inner
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.terms import TRUE, ZERO, Term, call, has_question, prob
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.arguments import Function
+from symbayes.language.questions.arguments import Abstraction
 from symbayes.language.questions.inner import (
     Site,
     excluded,
@@ -31,7 +31,7 @@ def from_inside(
 ) -> tuple[list[Inner], Term]:
     """The inner questions in the order in which they are put in, and the question that is left."""
     found: list[Inner] = []
-    done: dict[Hashable, tuple[Function, Derivation]] = {}
+    done: dict[Hashable, tuple[Abstraction, Derivation]] = {}
     while (site := next_site(network, question := written_out(network, question))) is not None:
         if (key := (site.question, site.indices, site.varied)) not in done:
             function = function_at(network, site)
@@ -49,7 +49,7 @@ def from_inside(
     return found, question
 
 
-def _on_arguments(function: Function, derivation: Derivation) -> list[Term]:
+def _on_arguments(function: Abstraction, derivation: Derivation) -> list[Term]:
     """The conditions on its arguments, such as Y != 3, under which alone it has its value."""
     if not function.meanings:
         return []

@@ -34,10 +34,9 @@ from symbayes.kernel.terms import (
     walk,
 )
 from symbayes.language.compiling.compiled import CompiledModel
-from symbayes.language.questions.line_faults import needed_by
+from symbayes.language.questions.definedness import needed_by
 from symbayes.language.questions.needed_lines import check_needed_lines, check_thresholds
-from symbayes.language.resolution.lines import targets_of
-from symbayes.language.resolution.statements import Draw
+from symbayes.language.resolution.statements import Draw, targets_of
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Style, Writer
 
