@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from symbayes.kernel.algebra.cases import may_be_infinite
 from symbayes.kernel.context import Context
 from symbayes.kernel.derivation import Lemma, Rule
 from symbayes.kernel.errors import reject, require
@@ -16,8 +17,10 @@ from symbayes.kernel.model.plates import statistics
 from symbayes.kernel.rules.expectation import Interchange, is_tame_total
 from symbayes.kernel.rules.measure import same_weights
 from symbayes.kernel.rules.separation import is_screened
+from symbayes.kernel.rules.substitution import with_lemmas
 from symbayes.kernel.spelling import is_probability, is_spelt_as, parts
 from symbayes.kernel.terms import (
+    INF,
     ONE,
     TRUE,
     ZERO,
@@ -29,6 +32,7 @@ from symbayes.kernel.terms import (
     both,
     call,
     conjuncts,
+    has_question,
     operands,
     prob,
 )
@@ -54,11 +58,24 @@ DEFINITIONS: Mapping[str, Callable[..., Term]] = {
 
 @dataclass(frozen=True)
 class Definition(Rule):
-    """Odds, variances and the like are what `DEFINITIONS` says, in probabilities and means."""
+    """Odds, variances and the like are what `DEFINITIONS` says, in probabilities and means.
+
+    A covariance is defined only if both its `means` are finite.
+    """
+
+    means: tuple[Lemma, ...] = ()
+
+    @property
+    def rests_on(self) -> tuple[Lemma, ...]:
+        return self.means
 
     def check(self, before: Term, after: Term, context: Context) -> None:
         require(before.head in DEFINITIONS, "there is no such definition")
         defined = DEFINITIONS[before.head](*before.children)
+        for quantity in before.children[:2] if before.head == "Cov" else ():
+            mean = with_lemmas(_mean(quantity, before.children[2]), self.means, context)
+            size = context.network.written.expression(INF if has_question(mean) else mean)
+            require(not may_be_infinite(size), "a mean in the covariance may be infinite")
         if defined.head == after.head == "[]":  # the levels may be worked out, as 0.025 is
             for end, shown in zip(defined.children, after.children, strict=True):
                 is_end = shown.head == "Quantile" and shown.children[::2] == end.children[::2]

@@ -16,12 +16,13 @@ from symbayes.tactics.tactic import Chain, tactic
 @tactic("definition", ["Var", "Cov", "SD", "Median"], costs.VIA_LEMMA)
 def by_definition(chain: Chain) -> Lemma:
     kind, (*quantities, given) = head(chain.term), chain.term.children
+    means = []
     for quantity in quantities if kind in ("Var", "Cov") else ():
-        mean = chain.planner.lemma(call("E", quantity, given), chain.scope)
+        means.append(mean := chain.planner.lemma(call("E", quantity, given), chain.scope))
         if is_infinite_throughout(chain, mean.value):
             cause = f"the mean of {text(quantity)} is infinite"
             raise InputError(f"{text(chain.goal)} does not exist: {cause}")
-    return chain.add(Definition(), DEFINITIONS[kind](*chain.term.children)).finish()
+    return chain.add(Definition(tuple(means)), DEFINITIONS[kind](*chain.term.children)).finish()
 
 
 @tactic("definition", ["Interval"], costs.VIA_LEMMA)

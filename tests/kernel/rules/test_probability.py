@@ -7,6 +7,7 @@ import pytest
 from symbayes.kernel.rules.probability import Bayes, Definition, Marginalise, ProductRule
 from symbayes.kernel.terms import Name, call
 from tests.kernel.steps import Stage
+from tests.oracles.derivations import parse
 
 DIE = Stage(
     "x ~ Uniform({1..3}); A ~ Bernoulli(x/4); C ~ Bernoulli(1/3); D ~ Bernoulli((x + A + C)/6);"
@@ -24,7 +25,6 @@ AT = "x = x_value"
         ("P(A | C, D)", BAYES, "P(A = 1 | C) P(D | C, A) / P(D | C)"),
         ("P(A | C, D)", PRODUCT, "P(D, A | C) / P(D | C)"),
         ("Odds(A : B | C, D)", Definition(), "P(A | D, C) / P(B | C, D)"),
-        ("Cov(x, A)", Definition(), "E(A x) - E(A) E(x)"),
         ("P(A | C)", OVER_X, f"sum(P(A | {AT}, C) P({AT} | C) {EACH})"),
         ("P(A | C)", OVER_X, f"sum(P({AT} | C) P(A | C, {AT}) {EACH})"),
         ("P(A | C)", OVER_X, f"sum(P({AT}, A | C) {EACH})"),
@@ -98,6 +98,15 @@ def test_the_index_captures_a_value_in_the_question():
     before = call("P", call("eq", DIE("x"), Name("x")), DIE("A"))
     after = DIE(f"sum(P({AT} | A) {EACH})")
     DIE.fails(before, OVER_X, after, "the index of the sum is already in use")
+
+
+def test_a_covariance_needs_both_means_to_be_finite():
+    stage = Stage("r ~ Pareto(1, 1); x ~ Uniform({1..3}); A ~ Bernoulli(x/4)")
+    means = (parse(stage.model).ask(f"E({name})").derivation.main for name in ("r", "x", "A"))
+    rule, reason = Definition(tuple(means)), "a mean in the covariance may be infinite"
+    stage.holds("Cov(x, A)", rule, "E(A x) - E(A) E(x)")
+    stage.fails("Cov(r, x)", rule, "E(r x) - E(r) E(x)", reason)
+    stage.fails("Cov(r, x)", Definition(), "E(r x) - E(r) E(x)", reason)
 
 
 def test_the_ends_of_an_interval():
