@@ -174,7 +174,10 @@ def _check_link(before: Term, step: Step, context: Context) -> tuple[Term, ...]:
         require(len(indices) == len(binder.ranges), "an index is used twice")
         is_hidden = has_question(binder.body) and not indices.isdisjoint(context.model.symbols)
         require(not is_hidden, "an index hides a symbol that the model's lines may use")
-    return tuple(step.rule.check(before, step.after, context) or ())
+    try:
+        return tuple(step.rule.check(before, step.after, context) or ())
+    except (IndexError, TypeError, ValueError):  # as when an operator has too few operands
+        reject("a term of the step is malformed")
 
 
 def _binders(term: Term) -> list[Over]:

@@ -154,6 +154,11 @@ def test_indices_that_collide():
     stage.fails(total, Algebra(), Over("sum", total.ranges, Name("j") * k), "a range is captured")
 
 
+@pytest.mark.parametrize("after", [call("div", ONE), call("[]", ONE, ONE, ONE)])
+def test_an_operator_with_the_wrong_number_of_operands(after):
+    Stage(DICE).fails("1", Algebra(), after, "a term of the step is malformed")
+
+
 def test_a_lemma_that_is_cited_as_unconditional():
     stage = Stage(DICE, "for k in {1, 2}")
     with refused("a lemma holds only on a condition"):

@@ -45,6 +45,7 @@ class ByCases(Rule):
 
 def _cover(tests: Sequence[Term], context: Context) -> list[Term]:
     """The condition under which one of the cases holds; nothing, if one always does."""
+    require(not any(test.variables for test in tests), "a case is about a random variable")
     kinds = tuple(test.head for test in tests)
     if set(kinds) != {"eq"}:
         is_one = len(tests) == 1 and kinds[0] in COMPARISONS

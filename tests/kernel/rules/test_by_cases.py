@@ -33,6 +33,7 @@ def test_a_true_step():
         (["t > 1/2", "t < 1/2"], ANSWER, "the cases are not an inequality and its opposite"),
         (["t > 1/2", "u <= 1/2"], ANSWER, "the cases are not an inequality and its opposite"),
         (["t = 1/3", "t = 2/3"], ANSWER, "the cases are not the values of one symbol"),
+        (["A > 0", "A <= 0"], ANSWER, "a case is about a random variable"),
         (["j = 1", "j = 2"], "1/2", "the value of a case is wrong"),
     ],
 )
