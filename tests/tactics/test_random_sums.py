@@ -87,23 +87,23 @@ def total_in(goal, planner):
 @forged(PLATE % "Uniform(0, 1)", "E(sum(x)^2)", "put together wrongly")
 def test_the_variance_is_left_out(goal, planner):
     mean, _ = moments(total_in(goal, planner), goal.children[1])
-    return alone(goal, Step(Moments(), mean**2))
+    return alone(goal, Step(Moments(total_in(goal, planner)), mean**2))
 
 
-@forged("c ~ Uniform(1, 2); " + PLATE % "Uniform(0, c)", "E(sum(x)^2)", "share a parent")
+@forged("c ~ Uniform(1, 2); " + PLATE % "Uniform(0, c)", "E(sum(x)^2)", "is not given")
 def test_variances_of_dependent_items_are_added(goal, planner):
     mean, variance = moments(total_in(goal, planner), goal.children[1])
-    return alone(goal, Step(Moments(), variance + mean**2))
+    return alone(goal, Step(Moments(total_in(goal, planner)), variance + mean**2))
 
 
 @forged(
     PLATE % "Uniform(0, 1)" + "; y ~ Bernoulli(x[1]); assume n > 0",
     "E(sum(x)^2 | y = 1)",
-    "independent items",
+    "a condition is about the items",
 )
 def test_variances_are_added_given_something_of_the_items(goal, planner):
     mean, variance = moments(total_in(goal, planner), goal.children[1])
-    return alone(goal, Step(Moments(), variance + mean**2))
+    return alone(goal, Step(Moments(total_in(goal, planner)), variance + mean**2))
 
 
 @forged("N ~ Poisson(2); x[i] ~ Cauchy(0, 1) for i in {1..N}", "E(N sum(x))", "converge absolutely")

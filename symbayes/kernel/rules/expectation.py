@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import mul
 
 import sympy
 
@@ -18,8 +20,9 @@ from symbayes.kernel.model.domains import knowing, valued
 from symbayes.kernel.model.folding import constant, folded
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.model.plates import observations, plate, statistics, typical
-from symbayes.kernel.spelling import parts
+from symbayes.kernel.model.plates import observations, statistics, typical
+from symbayes.kernel.rules.repetition import independent_given
+from symbayes.kernel.spelling import parts, values_of
 from symbayes.kernel.terms import (
     TRUE,
     ZERO,
@@ -33,8 +36,6 @@ from symbayes.kernel.terms import (
     replace,
     walk,
 )
-
-TOTAL = Name("#total")
 
 
 class Interchange(Rule):
@@ -97,7 +98,7 @@ class Linearity(Interchange):
         lines = (linear(network.written.expression(outline), x) for x in unknowns)
         is_linear = all(line and symbols_in(line[0]).isdisjoint(unknowns) for line in lines)
         require(is_linear, "it is not linear in the means")
-        pair = call("list", *map(network.terms.ground, (quantity, opened)))
+        pair: Term = call("list", *map(network.terms.ground, (quantity, opened)))
         pair = replace(pair, {each: Name(f"#{k}") for k, each in enumerate(statistics(pair))})
         old, new = map(network.written.expression, valued(pair).children)
         require(equal(old, new, context.assumed), "that is the mean of another quantity")
@@ -111,55 +112,36 @@ class Moments(Interchange):
     The size of an infinite series is the sum of the variances, by Kolmogorov's two-series theorem.
     """
 
+    total: Over
     bound: Lemma | None = None
 
     def check(self, before: Term, after: Term, context: Context) -> None:
-        found = quadratic(context.network, *before.children) if before.head == "E" else None
-        if found is None:
-            reject("it is not the mean of a quadratic in a total of independent items")
-        require(not found.unknown, "the items share a parent that is not given")
-        names = Name("#mean"), Name("#variance")
-        sums = moments(found.total, before.children[1])
-        if may_diverge(context.network, found.total):
+        network, total = context.network, self.total
+        require(before.head == "E" and total.op == "sum", "it is not a mean of a total")
+        quantity, given = before.children
+        fixed = values_of(network.terms.ground(given))
+        independent_given(network, Over("all", total.ranges, call("le", total.body, ZERO)), fixed)
+        if (factors := quadratic(network, quantity, total, fixed)) is None:
+            reject("the quantity is not a quadratic in the total")
+        sums = moments(total, given)
+        if may_diverge(network, total):
             self.check_finite(sums[1], context)
-        claimed = replace(after, dict(zip(sums, names, strict=True)))
+        claimed = replace(after, {sums[0]: Name("#mean"), sums[1]: Name("#variance")})
         require(not claimed.variables, "those are not the moments of the total")
-        mean, variance = (sympy.Symbol(name.name) for name in names)
-        powers = zip(found.factors, (1, mean, variance + mean**2), strict=False)
-        wanted = sympy.Add(*(factor * power for factor, power in powers))
-        is_right = equal(context.network.written.expression(claimed), wanted, context.assumed)
+        mean, variance = sympy.Symbol("#mean"), sympy.Symbol("#variance")
+        wanted = sympy.Add(*map(mul, factors, (1, mean, variance + mean**2)))
+        is_right = equal(network.written.expression(claimed), wanted, context.assumed)
         require(is_right, "the moments are put together wrongly")
 
 
-@dataclass(frozen=True)
-class Quadratic:
-    """`factors` are those of 1, the `total` and its square, as far as they go.
-
-    The items are independent once the `unknown` variables have values too.
-    """
-
-    total: Over
-    factors: list[Expr]
-    unknown: list[Var]
-
-
-def quadratic(network: Network, quantity: Term, given: Term) -> Quadratic | None:
-    """None unless what is given is a list of values that tell nothing but the items' parameters."""
-    lifted, (fixed, rest) = network.terms.unfold(quantity), network.assignments(given)
-    totals = statistics(lifted)
-    if rest or len(totals) != 1 or (total := totals[0]).op != "sum":
+def quadratic(
+    network: Network, quantity: Term, total: Over, fixed: Mapping[Term, Term]
+) -> list[Expr] | None:
+    """The factors of 1, the total and its square, as far as they go, if that is all it holds."""
+    outer = replace(network.terms.unfold(quantity), {total: Name("#total")})
+    if (outer := folded(network.terms.ground(outer), fixed)).variables:
         return None
-    items = plate(network, Over("all", total.ranges, call("le", total.body, ZERO)), fixed)
-    upstream = network.ancestors(v for v in fixed if isinstance(v, Var))
-    if items is None or any(v.name in items.private for v in upstream):
-        return None
-    outer = folded(network.terms.ground(replace(lifted, {total: TOTAL})), dict(fixed))
-    if outer.variables:
-        return None
-    factors = coefficients(network.written.expression(outer), sympy.Symbol(TOTAL.name), 2)
-    if factors is None:
-        return None
-    return Quadratic(total, factors, [v for v in items.shared if v not in fixed])
+    return coefficients(network.written.expression(outer), sympy.Symbol("#total"), 2)
 
 
 def moments(total: Over, given: Term) -> tuple[Term, Term]:

@@ -33,7 +33,7 @@ from symbayes.kernel.terms import (
 )
 
 
-def plate_given(network: Network, statistic: Term, given: Mapping[Term, Term]) -> Plate:
+def independent_given(network: Network, statistic: Term, given: Mapping[Term, Term]) -> Plate:
     """The items are independent given these values: the step's condition is the witness."""
     items = independent_items(network, statistic, given)
     require(set(items.shared) <= set(given), "what the items share is not given")
@@ -41,6 +41,12 @@ def plate_given(network: Network, statistic: Term, given: Mapping[Term, Term]) -
     require(len(variables) == len(given), "a statistic of other items is given")
     is_apart = all(v.name not in items.private for v in network.ancestors(variables))
     require(is_apart, "a condition is about the items")
+    return items
+
+
+def plate_given(network: Network, statistic: Term, given: Mapping[Term, Term]) -> Plate:
+    """The same, where the statistic's own law is used, which counts the items."""
+    items = independent_given(network, statistic, given)
     size = network.written.expression(items.size)
     require(network.assumed.nonnegative(size), "the number of items may be negative")
     return items

@@ -18,11 +18,15 @@ MEAN, VARIANCE = f"sum(E(x[i]) {EACH})", f"sum(Var(x[i]) {EACH})"
 SHARED = Stage("symbol n in {1..inf}; p ~ Beta(1, 1); x[i] ~ Bernoulli(p) for i in {1..n}")
 
 
+def of_its_total(stage, total="sum(x)"):
+    return Moments(stage.network.terms.unfold(stage(total)))
+
+
 def test_true_steps():
     PAIR.holds("E(2 x + y | A)", Linearity(), "E(y | A) + E(x | A) 2")
     MANY.holds("E(sum(x))", Linearity(), MEAN)
     MANY.holds("E(2 sum(x) + 1)", Linearity(), "2 E(sum(x)) + 1")
-    MANY.holds("E(sum(x)^2)", Moments(), f"{MEAN}^2 + {VARIANCE}")
+    MANY.holds("E(sum(x)^2)", of_its_total(MANY), f"{MEAN}^2 + {VARIANCE}")
 
 
 @pytest.mark.parametrize(
@@ -54,20 +58,21 @@ def test_a_false_use_of_linearity(stage, before, after, reason):
             MANY,
             "E(sum(x)^3)",
             f"{MEAN}^3",
-            "it is not the mean of a quadratic in a total of independent items",
+            "the quantity is not a quadratic in the total",
         ),
         (
             SHARED,
             "E(sum(x)^2)",
             f"{MEAN}^2 + {VARIANCE}",
-            "the items share a parent that is not given",
+            "what the items share is not given",
         ),
         (MANY, "E(sum(x)^2)", f"sum(E(x[i]^2) {EACH})", "those are not the moments of the total"),
+        (MANY, "Var(sum(x))", MEAN, "it is not a mean of a total"),
         (MANY, "E(sum(x)^2)", f"{MEAN}^2", "the moments are put together wrongly"),
     ],
 )
 def test_a_false_use_of_moments(stage, before, after, reason):
-    stage.fails(before, Moments(), after, reason)
+    stage.fails(before, of_its_total(stage), after, reason)
 
 
 def test_the_index_of_a_total_captures_the_condition():
@@ -81,7 +86,7 @@ FOREVER = "for i in {1..inf}"
 SIGNS = f"x[i] ~ Uniform({{-1, 1}}) {FOREVER}"
 
 
-@pytest.mark.parametrize("rule", [Linearity(), Moments()])
+@pytest.mark.parametrize("rule", [Linearity(), of_its_total(Stage(SIGNS))])
 def test_a_walk_that_never_ends_has_no_mean(rule):
     before, after = f"E(sum(x[i] {FOREVER}))", f"sum(E(x[i]) {FOREVER})"
     Stage(SIGNS).fails(before, rule, after, "the mean is not shown to converge absolutely")
