@@ -1,1 +1,0 @@
-from symbayes.solvers.quadrature.shapes import parts as parts  # moved
