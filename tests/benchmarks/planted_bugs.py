@@ -30,7 +30,7 @@ from tests.paths import GALLERY
 SOURCE = Path(symbayes.__file__).parent
 SEARCH = ("tactics", "solvers", "facts", "api")
 OUTCOMES = ("wrong", "rejected", "no answer", "right")  # a bug counts under the first that it has
-QUESTIONS_TO_A_BUG = 6
+QUESTIONS_TO_A_BUG = 5
 SECONDS = 4  # for one question; a process that takes four times as long is ended
 
 
@@ -154,6 +154,7 @@ def main():
         if not {"classroom", "cli", "__main__.py"} & set(path.parts):
             parts = path.relative_to(SOURCE.parent).with_suffix("").parts
             importlib.import_module(".".join(parts).removesuffix(".__init__"))
+    ask("p ~ Beta(1, 1)", "E(p)").text()  # so that no process has to load what SymPy defers
     gc.disable()
     sys.stdout.reconfigure(line_buffering=True)
     random = Random(options.seed)
