@@ -20,6 +20,7 @@ class ModelReading(Protocol):
     """
 
     symbols: Mapping[str, Domain]  # those that are not indexed
+    relations: tuple[Term, ...]  # the `assume` lines
     normalisers: frozenset[str]  # a name for the total weight of each Proportional draw
     point_masses: frozenset[str]  # the names that are drawn, in some case, as `Exactly` something
 
