@@ -14,7 +14,6 @@ from symbayes.kernel.errors import Unsupported, reject, require
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, is_known, lift
 from symbayes.kernel.model.densities import WIDTH
 from symbayes.kernel.model.network import Network
-from symbayes.kernel.spelling import is_probability as is_probability  # moved
 from symbayes.kernel.terms import TRUE, Label, Over, Range, Table, Term, operands
 
 

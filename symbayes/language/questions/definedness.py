@@ -58,7 +58,6 @@ from symbayes.language.questions.partial_functions import (
     may_be_undefined,
     undefined_in,
 )
-from symbayes.language.questions.partial_functions import is_partial as is_risky  # moved  # noqa: F401
 from symbayes.language.resolution.statements import Draw, terms_of
 from symbayes.solvers.forms.writer import Writer
 
