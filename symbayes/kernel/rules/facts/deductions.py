@@ -19,7 +19,7 @@ from symbayes.kernel.derivation import Lemma, Provisos, Rule
 from symbayes.kernel.errors import Unsupported, require
 from symbayes.kernel.evaluation.quoting import Quoter
 from symbayes.kernel.facts.knowledge import Knowledge, knowledge_of
-from symbayes.kernel.facts.relations import SIGNS
+from symbayes.kernel.facts.relations import SIGNS, defined, probabilities
 from symbayes.kernel.facts.sample_space import Quantity, SampleSpace
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.network import Network
@@ -73,9 +73,19 @@ class Deduction(Rule):
     def uses(self) -> tuple[Lemma, ...]:
         return self.lemmas
 
-    def knowledge(self, context: Context, *terms: Term) -> Knowledge:
+    def knowledge(self, context: Context, before: Term, after: Term, *terms: Term) -> Knowledge:
+        """What bears on the step. What may be undefined after it needs a symbol of its own.
+
+        For otherwise a later step could give two values to one such probability.
+        """
         cited = (term for lemma in self.uses for term in (lemma.goal, lemma.value))
-        return knowledge_of(context.model, *terms, *cited)
+        knowledge = knowledge_of(context.model, before, after, *terms, *cited)
+        written = map(knowledge.space.quantity, probabilities(defined(after)))
+        doubtful = [q for q in written if not knowledge.is_possible(q.given)]
+        symbols = {q for q in doubtful if not q.is_trivial and defined(after) == after}
+        is_plain = len(symbols) == len(doubtful)
+        require(is_plain, "a probability that may be undefined is written so that it cancels")
+        return knowledge
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,21 @@ def test_a_value_is_never_taken_out():
         facts.check("0.3", rule, "P(A | B)")
 
 
+@pytest.mark.parametrize(
+    "padded",
+    [
+        "1 + P(A | B) - P(A, B | B)",
+        "P(B | B)",
+        "1 + Odds(A : not A | B) - P(A | B) / P(not A | B)",
+    ],
+)
+def test_no_step_hides_what_may_be_undefined(padded):
+    """If B is impossible, a later step could give each spelling a different value."""
+    Facts("P(A | B) = 0.3").check("1", Put(()), padded)
+    with refused("a probability that may be undefined is written so that it cancels"):
+        Facts("P(B) = 0").check("1", Put(()), padded)
+
+
 def test_a_lemma_gives_one_probability_a_value():
     facts = Facts("P(A) = 0.3")
     lemma = facts.given("P(A) = 0.3")
