@@ -169,7 +169,7 @@ class Result(Printable):
 
     @property
     def is_proved(self) -> bool:
-        """False only where the kernel relied on quadrature, to know that an integral is finite."""
+        """False only where the kernel relied on the digits of an integral or a series."""
         return not self.report.rests_on_quadrature
 
     @property

@@ -66,7 +66,7 @@ def outcome(question):
             result = question()
             if isinstance(result, symbayes.Proof):
                 return Answer((str(result.holds),), frozenset())
-            claims = [str(result.exact), str(result.support)]
+            claims = [str(result.exact)]
             if result.family:
                 claims.append(f"{result.family}{result.parameters}".replace(",)", ")"))
             return Answer(tuple(claims), frozenset(map(str, result.report.provisos)))

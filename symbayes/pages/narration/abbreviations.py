@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from symbayes.kernel.model.densities import WIDTH
+from symbayes.kernel.model.conditionals import WIDTH
 from symbayes.kernel.terms import (
     INTERVALS,
     Name,

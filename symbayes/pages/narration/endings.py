@@ -156,7 +156,7 @@ def closing(
             + ("; the digits are computed numerically. " if has_digits else ". ")
         )
     if report.rests_on_quadrature:
-        parts.append("That the integrals are finite was found by quadrature, and is not proved. ")
+        parts.append("One step relies on numerical integration or summation. ")
     for proviso in report.provisos:
         parts += ["This holds wherever ", proviso, ". "]
     return [*parts[:-1], str(parts[-1]).rstrip()] if parts else []

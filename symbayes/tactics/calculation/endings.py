@@ -8,7 +8,7 @@ from symbayes.kernel.algebra.asymptotics import Unclear, coefficient_at_zero, li
 from symbayes.kernel.algebra.calculus import doubt
 from symbayes.kernel.algebra.cases import cases, guard
 from symbayes.kernel.derivation import Lemma
-from symbayes.kernel.model.densities import WIDTH
+from symbayes.kernel.model.conditionals import WIDTH
 from symbayes.kernel.model.plates import observations
 from symbayes.kernel.operators.numeric import FUNCTIONS
 from symbayes.kernel.rules.improper import PointMass

@@ -13,7 +13,7 @@ from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import OutOfTime, Unsupported
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.densities import WIDTH
+from symbayes.kernel.model.conditionals import WIDTH
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.ranges import values_of_quantity
 from symbayes.kernel.rules.distributions import Named, Recognise

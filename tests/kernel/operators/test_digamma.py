@@ -27,6 +27,15 @@ def test_an_integral_has_digits():
     assert float(Model.parse("x ~ Uniform(2, 3)").ask("E(digamma(x))").evalf()) == close(mpmath.ln2)
 
 
+def test_an_optimum():
+    model = Model.parse("symbol a in (0, inf)\nb ~ Bernoulli(1/2)")
+    result = model.ask("Argmax(digamma(a) - a P(b), a)")
+    wanted = close(mpmath.findroot(lambda a: mpmath.psi(1, a) - 0.5, 2))
+    assert float(result.evalf()) == wanted
+    assert float(sympy.sympify(result.json()["exact"], {"Root": symbayes.Root})) == wanted
+    assert float(result.exact) == wanted
+
+
 def test_a_pole_is_refused():
     with pytest.raises(InputError, match="not defined"):
         Model.parse(DIE).ask("E(digamma(k - 1))")

@@ -28,6 +28,19 @@ def test_an_integral_has_digits():
     assert float(result.evalf()) == close(mpmath.pi / 2 - 1)
 
 
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("Argmax(P(b) - a/2, a)", mpmath.atanh(mpmath.sqrt(0.5))),
+        ("Solve(P(b) = 1/2, a)", mpmath.atanh(0.5)),
+        ("Limit(P(b), a, inf)", 1),
+        ("Limit(P(b) / a, a, 0)", 1),
+    ],
+)
+def test_optima_roots_and_limits(question, wanted):
+    assert float(COIN.ask(question).evalf()) == close(wanted)
+
+
 def test_in_python_and_in_typed_answers():
     k = symbayes.variables("k")
     result = Model(symbayes.draw(k, symbayes.Uniform({1, 2}))).ask(symbayes.E(sympy.tanh(k)))
