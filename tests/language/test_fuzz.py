@@ -16,8 +16,8 @@ import pytest
 
 from symbayes import Model, limits
 from symbayes.kernel.errors import InputError, Unsupported
-from symbayes.language.answers import Context, Shape
 from symbayes.language.answers.answers import read_answer
+from symbayes.language.answers.context import AnswerContext, Shape
 from symbayes.language.notation.parse import parse_expression, parse_model
 from symbayes.language.problems.file import parse_problem
 from symbayes.language.resolution.scope import Scope
@@ -107,7 +107,9 @@ def answers(rng):
     typed = mutated(rng, rng.choice(ANSWERS), TYPED) if rng.random() < 0.5 else soup(rng, TYPED)
     labels = frozenset(rng.choice([(), ("a", "fair")]))
     shape, any_label = rng.choice(list(Shape)), rng.random() < 0.2
-    context = Context(shape, frozenset(["alpha", "n", "x"]), frozenset("y"), labels, any_label)
+    context = AnswerContext(
+        shape, frozenset(["alpha", "n", "x"]), frozenset("y"), labels, any_label
+    )
     yield typed, context
     read_answer(typed, context)
 
