@@ -203,7 +203,10 @@ def reaches_infinity(expr: Expr, assumed: Assumptions) -> bool:
 
 
 def with_equalities(expr: Expr, assumed: Assumptions) -> Expr:
-    """`expr` with a symbol eliminated for each equation that the assumptions state or force."""
+    """`expr` with a symbol eliminated for each equation that the assumptions state or force.
+
+    The continuous variables of a point mass stay: δ(2x) is not δ(x), even where x = 0.
+    """
     waiting = [e for e, s in assumed.constraints if 0 in s and assumed.bounds(e).signs() == ZERO]
     waiting += [
         x - values.rational(bounds.low)
@@ -214,6 +217,8 @@ def with_equalities(expr: Expr, assumed: Assumptions) -> Expr:
         equation = waiting.pop(0)
         unknowns = {*symbols_in(equation), *equation.atoms(fn.Largest, fn.Series, fn.Item)}
         unknowns |= {root for root in equation.atoms(sympy.Pow) if not root.exp.is_Integer}
+        spikes = fn.Inert(*expr.atoms(fn.Impulse, fn.Observed))
+        unknowns -= assumed.varying & symbols_in(spikes)
         for x in sorted(unknowns, key=values.order, reverse=True):
             line = linear(put(equation, {x: _UNKNOWN}), _UNKNOWN)
             if line is not None and assumed.nonzero(line[0]):

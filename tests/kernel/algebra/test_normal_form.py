@@ -11,7 +11,7 @@ from symbayes.kernel.algebra import identities
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.algebra.polynomials import split, written_out
 from symbayes.kernel.algebra.products import factorise, is_zero, rebuild, separated, spread
-from symbayes.kernel.algebra.values import phi
+from symbayes.kernel.algebra.values import Span, phi
 from symbayes.kernel.errors import Unsupported
 from tests.kernel.algebra.sampling import (
     BRANCHING,
@@ -141,6 +141,13 @@ def test_equality_with_infinities(left, right, is_equal):
 def test_a_float_is_not_proved_equal_to_the_number_that_it_rounds():
     assert not equal(S.One / 3, sympy.Float(1 / 3), ASSUMED)
     assert not equal(x * sympy.Float(1 / 3), x / 3, ASSUMED)
+
+
+def test_point_masses_are_not_compared_by_their_values_at_the_point():
+    u = sympy.Symbol("u")
+    here, at_one = ASSUMED.within(u, Span()), fn.Zero(u - 1)
+    assert equal(at_one * (2 * u - 2), at_one * (u - 1), here)
+    assert not equal(at_one * fn.Impulse(2 * u - 2), at_one * fn.Impulse(u - 1), here)
 
 
 def test_gauss_multiplication_keeps_the_value():
