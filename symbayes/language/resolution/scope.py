@@ -16,10 +16,9 @@ from symbayes.kernel.errors import Place
 from symbayes.kernel.terms import Name, Over, Term, Var, has_question, head
 from symbayes.language.resolution.calls import Calls
 from symbayes.language.resolution.declarations import Declarations
-from symbayes.language.resolution.joint import independently
 from symbayes.language.resolution.resolve import Resolver
 from symbayes.language.resolution.rewriting import renamed_apart, rewritten, with_indices_apart
-from symbayes.language.resolution.shorthand import counted, written_out
+from symbayes.language.resolution.shorthand import written_out
 from symbayes.language.resolution.statements import (
     Assume,
     Define,
@@ -55,8 +54,8 @@ class Scope:
             written = tuple(rewritten(line, _with_pi_as_a_name) for line in written)
         self._known = Declarations(written)
         names = self._known.names
-        resolved = written_out(with_indices_apart(self._resolve(line), names) for line in written)
-        self.statements = tuple(independently([*map(counted, resolved)]))
+        resolved = (with_indices_apart(self._resolve(line), names) for line in written)
+        self.statements = written_out(resolved)
         self.symbols = tuple(name for name in names if names[name].kind == "symbol")
         self.propositions = tuple(name for name in names if names[name].kind == "proposition")
         self.labels = tuple(self._known.labels)
