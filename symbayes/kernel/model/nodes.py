@@ -10,7 +10,6 @@ from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import InputError, Place, SymbayesError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, is_known
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.domains import Domain as Domain  # moved
 from symbayes.kernel.model.folding import constant, folded
 from symbayes.kernel.model.names import at_own, name_of
 from symbayes.kernel.terms import (

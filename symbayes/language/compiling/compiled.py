@@ -22,6 +22,7 @@ class CompiledModel(Network):
     """What all but the kernel and the solvers know of a model."""
 
     terms: ModelReader
+    outer: Self | None
 
     @classmethod
     def of(cls, statements: Sequence[Statement]) -> Self:

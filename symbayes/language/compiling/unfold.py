@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -88,7 +88,7 @@ class Unfolder(ABC):
     def _start(self, assumed: Assumptions) -> None:
         """Forget all that depends on what is known of the indices."""
         self._assumed = assumed
-        self._inner: dict[Hashable, Self] = {}
+        self._inner: dict[object, Self] = {}
         self._unfolded: dict[Term, Term] = {}
         self._grounded: dict[Term, Term] = {}
 

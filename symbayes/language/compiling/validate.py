@@ -8,15 +8,12 @@ from dataclasses import dataclass
 from itertools import combinations, product
 from math import prod
 
-import sympy
-
-from symbayes.kernel.algebra import values as exact
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.cases import cases, is_zero_here, settle
 from symbayes.kernel.errors import InputError, Place, SymbayesError
 from symbayes.kernel.evaluation.arithmetic import Value, as_term, assignments, is_known, lift
 from symbayes.kernel.evaluation.evaluator import Compiled
-from symbayes.kernel.functions import Expr, Zero, symbols_in
+from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.domains import MAX_COMBINATIONS, Domain, knowing, valued
 from symbayes.kernel.model.folding import constant, is_constant
@@ -230,15 +227,7 @@ def _trials(truth: Expr, assumed: Assumptions) -> Iterator[Point]:
 
 
 def _is_impossible(truth: Expr, assumed: Assumptions) -> bool:
-    truth = settle(truth, assumed)
-    certain = {a: 1 for a in truth.atoms(Zero) if _always_zero(a.args[0], assumed)}
-    truth = exact.put(truth, {a: lift(1) for a in certain})
     return all(is_zero_here(case.value, case.assumed) for case in cases(truth, assumed))
-
-
-def _always_zero(expr: Expr, assumed: Assumptions) -> bool:
-    rounded = {f: f.args[0] for f in expr.atoms(sympy.floor) if assumed.is_integer(f.args[0])}
-    return is_zero_here(exact.put(expr, rounded), assumed)
 
 
 def _as_event(known: dict[str, Value], variables: dict[str, Var]) -> Term:
