@@ -12,7 +12,7 @@ from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import Unsupported, reject, require
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, is_known, lift
-from symbayes.kernel.model.densities import WIDTH
+from symbayes.kernel.model.conditionals import WIDTH
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.terms import TRUE, Label, Over, Range, Table, Term, operands
 
@@ -82,7 +82,7 @@ class Context:
 
     def is_fresh(self, name: str, *terms: Term) -> bool:
         """Whether a new index would capture nothing, in the terms or in the model's own lines."""
-        is_taken = name in self.model.symbols or name in self.model.normalisers
+        is_taken = name in self.model.symbols or name in self.model.terms.normalisers
         return not is_taken and name != WIDTH.name and all(name not in t.names for t in terms)
 
     def is_member(self, value: Term, members: Term) -> bool:

@@ -65,7 +65,7 @@ def _can_happen(evidence: Lemma, network: Network) -> Iterator[Term]:
         if not is_evident(network, evidence.goal):
             yield call("gt", evidence.goal, ZERO)
         return
-    context, constants = Context(network, evidence.ranges), set(network.normalisers)
+    context, constants = Context(network, evidence.ranges), set(network.terms.normalisers)
     for value in _values(evidence, context):
         if not context.assumed.nonzero(value):
             require(not same_value(value, 0, context.assumed), "a condition is impossible")

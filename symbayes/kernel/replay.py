@@ -14,7 +14,7 @@ from symbayes.kernel.derivation import Derivation, Lemma, Step
 from symbayes.kernel.errors import InputError, Rejected, Unsupported, reject, require
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.inner import exceptions, passed_on
-from symbayes.kernel.model.densities import WIDTH
+from symbayes.kernel.model.conditionals import WIDTH
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.presuppositions import provisos_of
 from symbayes.kernel.question import InnerQuestion, QuestionReader

@@ -15,7 +15,7 @@ from symbayes.kernel.caching import remembered
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.evaluation.arithmetic import Value, assignments, lift
 from symbayes.kernel.evaluation.evaluator import Evaluator
-from symbayes.kernel.facts.propositions import Propositions
+from symbayes.kernel.facts.propositions import StatedFacts
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.conditionals import Conditionals
 from symbayes.kernel.model.domains import Domain, choices, knowing, of_set
@@ -105,10 +105,6 @@ class Network:
         return self.terms.symbols
 
     @property
-    def normalisers(self) -> frozenset[str]:
-        return self.terms.normalisers
-
-    @property
     def choices(self) -> dict[str, Domain]:
         return choices(self.symbols)
 
@@ -153,9 +149,6 @@ class Network:
         self._stand_ins[variable] = domain
         return variable
 
-    def constant_for(self, total: Term) -> str | None:
-        return self.terms.constant_for(total)
-
     def ancestors(self, variables: Iterable[Var], fixed: Mapping[Term, Term] = {}) -> list[Var]:
         """The variables and all that they depend on, parents first, stopping at those fixed."""
         key = (start := tuple(variables), *fixed.items())
@@ -199,9 +192,9 @@ class Network:
                 values[pair[0]] = pair[1]
         return self._assigned.setdefault(event, (values, rest))
 
-    @remembered
-    def propositions(self) -> Propositions:
-        return self.outer.propositions if self.outer else Propositions(self, self.terms.facts)
+    @property
+    def propositions(self) -> StatedFacts:
+        return self.terms.facts
 
     @remembered
     def _conditionals(self) -> Conditionals:

@@ -20,7 +20,7 @@ from symbayes.kernel.errors import require
 from symbayes.kernel.evaluation.arithmetic import assignments
 from symbayes.kernel.functions import Inert
 from symbayes.kernel.model import laws
-from symbayes.kernel.model.densities import WIDTH
+from symbayes.kernel.model.conditionals import WIDTH
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.plates import observations
 from symbayes.kernel.rules.factorisation import Factorise
@@ -32,14 +32,14 @@ class Improper(Rule):
     """Any positive constant will do for a prior's total weight, if the answer is free of it."""
 
     def check(self, before: Term, after: Term, context: Context) -> None:
-        name = context.network.constant_for(before)
+        name = context.network.terms.constant_for(before)
         require(name is not None and after == Name(name), "it is not that prior's total weight")
 
 
 def check_constants_cancel(derivation: Derivation, network: Network) -> None:
     """The answer rests on no improper prior's total."""
-    if network.normalisers:
-        is_free = derivation.main.value.names.isdisjoint(network.normalisers)
+    if network.terms.normalisers:
+        is_free = derivation.main.value.names.isdisjoint(network.terms.normalisers)
         require(is_free, "the value holds an arbitrary constant")
         is_used = any(is_infinite_total(lemma, network) for lemma in derivation.lemmas())
         require(not is_used, "a prior is divided by its infinite total")
@@ -51,7 +51,7 @@ def is_infinite_total(lemma: Lemma, network: Network) -> bool:
     if not isinstance(lemma.goal, Over) or not lemma.value.has("inf"):
         return False
     index = lemma.goal.ranges[0][0]  # a total's index is its variable's name, with a prime
-    priors = {name.rstrip("'").removeprefix("Z_") for name in network.normalisers}
+    priors = {name.rstrip("'").removeprefix("Z_") for name in network.terms.normalisers}
     is_total = index.endswith("'") and index.rstrip("'").partition("[")[0] in priors
     return is_total and may_be_infinite(network.written.expression(lemma.value))
 
@@ -89,7 +89,7 @@ def _improper_draws(joint: Term, network: Network) -> dict[str, set[tuple[Term, 
             node = network.node(variable).under(network.assignments(part.children[1])[0])
             for case in node.cases:
                 if case.constant:
-                    name = network.constant_for(laws.normaliser(case.law, node.targets))
+                    name = network.terms.constant_for(laws.normaliser(case.law, node.targets))
                     draws[name or ""].add((variable, case.constant))
     return draws
 

@@ -22,7 +22,7 @@ class CompiledModel(Network):
     """What all but the kernel and the solvers know of a model."""
 
     terms: ModelReader
-    outer: Self | None
+    outer: Self | None  # type: ignore[assignment]
 
     @classmethod
     def of(cls, statements: Sequence[Statement]) -> Self:

@@ -159,7 +159,7 @@ def _through_copies(network: CompiledModel, term: Term) -> Iterator[Term]:
     for variable in filter(network.is_drawn, term.variables):
         node = network.node(variable)
         for law in (case.law for case in node.cases if head(case.law) == "Exactly"):
-            if variable.name in network.terms.declared.point_masses and len(node.targets) == 1:
+            if variable.name in network.terms.point_masses and len(node.targets) == 1:
                 yield from _through_copies(network, replace(term, {variable: law.children[0]}))
 
 

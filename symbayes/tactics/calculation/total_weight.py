@@ -18,7 +18,7 @@ LONGEST_TOTAL = 30  # a longer one costs the reader more, in each line that carr
 @tactic("constant", ["sum"], costs.LOOK_UP)
 def as_a_constant(chain: Chain) -> Lemma | None:
     """Where the total is infinite, or long."""
-    name = None if chain.steps else chain.network.constant_for(chain.goal)
+    name = None if chain.steps else chain.network.terms.constant_for(chain.goal)
     if name is None:
         return None
     try:

@@ -13,7 +13,7 @@ from symbayes.kernel.algebra.values import holds_any, put
 from symbayes.kernel.derivation import Derivation, Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.functions import Expr, Item, symbols_in
-from symbayes.kernel.model.densities import WIDTH
+from symbayes.kernel.model.conditionals import WIDTH
 from symbayes.kernel.model.folding import is_constant
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.rules.elimination.eliminate import Eliminate
@@ -149,7 +149,7 @@ def arbitrary_constants(network: CompiledModel, derivation: Derivation) -> set[s
     if not network.constants:
         return set()
     return hidden_constants(derivation, network) | (
-        derivation.main.value.names & network.normalisers
+        derivation.main.value.names & network.terms.normalisers
     )
 
 

@@ -126,8 +126,8 @@ def test_the_name_of_a_total_weight_does_not_depend_on_what_has_been_read():
     node = network.node(Var("m", (num(2),)))
     total = normaliser(node.cases[0].law, node.targets)
     unread = type(network).of(network.statements)
-    assert unread.constant_for(total) == network.constant_for(total) == "Z_m"
-    assert unread.constant_for(total.map(lambda part: part + 1)) is None
+    assert unread.terms.constant_for(total) == network.terms.constant_for(total) == "Z_m"
+    assert unread.terms.constant_for(total.map(lambda part: part + 1)) is None
 
 
 def test_what_is_derived_from_the_kernels_view_is_the_kernels():
