@@ -31,7 +31,7 @@ SOURCE = Path(symbayes.__file__).parent
 SEARCH = ("tactics", "solvers", "facts", "api")
 OUTCOMES = ("wrong", "rejected", "no answer", "right")  # a bug counts under the first that it has
 QUESTIONS_TO_A_BUG = 5
-SECONDS = 4  # for one question; a process that takes four times as long is ended
+SECONDS = 3  # for one question; a process that takes four times as long is ended
 
 
 @dataclass(frozen=True)

@@ -1,84 +1,30 @@
 """Questions of every kind against answers worked out by hand, and questions that have none."""
 
+import re
+
 import pytest
 
 from symbayes import InputError, Model, Unsupported, check
-from tests.paths import DATA
-
-
-def _questions():
-    model = None
-    for line in (DATA / "questions.txt").read_text("utf-8").splitlines():
-        if line.startswith(" "):
-            question, answer = line.strip().split(" => ")
-            yield pytest.param(model, question, answer, id=question)
-        elif line and not line.startswith("#"):
-            model = line
+from tests.oracles.listed import listed
 
 
 def parse(lines):
     return Model.parse(lines.replace(";", "\n"))
 
 
-@pytest.mark.parametrize(("model", "question", "answer"), list(_questions()))
+@pytest.mark.parametrize(("model", "question", "answer"), list(listed("questions.txt")))
 def test_answer(model, question, answer):
     result = parse(model).ask(question)
     assert check(answer, result).verdict in ("exact", "rounded"), repr(result)
     assert result.json()["steps"]
 
 
-UNIFORM, IMPROPER = "x ~ Uniform(0, 1)", "r ~ Proportional(1/r, (0, inf)); k ~ Poisson(r)"
-FLAT = "Proportional(1, (-inf, inf))"
-FLAT_CASES = f"H ~ Uniform({{a, b}}); m | H = a ~ {FLAT}; m | H = b ~ {FLAT}; y ~ Normal(m, 1)"
-FLAT_ITEMS = f"m[i] ~ {FLAT} for i in {{1..2}}; H ~ Bernoulli(1/2);"
-FLAT_ITEMS += "y ~ Normal(m[1] if H else m[2], 1)"
+IMPROPER = "r ~ Proportional(1/r, (0, inf)); k ~ Poisson(r)"
 
 
-@pytest.mark.parametrize(
-    ("model", "question", "cause"),
-    [
-        (UNIFORM, "E(1/(x - 1/2))", "does not exist"),
-        (UNIFORM, "E(x | x > 2)", "probability 0"),
-        (UNIFORM, "P(x > 1) * (1 / P(x < 0))", "has no value, as P.x < 0. = 0"),
-        (UNIFORM, "P(x > 1) sqrt(E(x) - 1)", "not defined"),
-        (UNIFORM, "E(x + P(x > 1) * (1 / P(x < 0)))", "not defined"),
-        ("a ~ Binomial(3, 1/2)", "Median(a + a | a = 4)", "probability 0"),
-        ("a ~ Binomial(3, 1/2)", "P(max(a / 0, 1) < 2 or a = 1)", "not defined"),
-        (UNIFORM, "P(x)", "not an event"),
-        (UNIFORM, "Quantile(x, 95)", "between 0 and 1"),
-        (UNIFORM, "x + P(x > 0)", "is random"),
-        (IMPROPER, "P(r > 1)", "arbitrary constant"),
-        (IMPROPER, "E(r)", "arbitrary constant"),
-        (IMPROPER, "Density(k = 3)", "arbitrary constant"),
-        (IMPROPER, "E(r | k = 0)", "improper"),
-        (FLAT_CASES, "BayesFactor(H = a : H = b | y = 1)", "arbitrary constant"),
-        (FLAT_CASES, "P(H = a | y = 1)", "arbitrary constant"),
-        (FLAT_ITEMS, "BayesFactor(H : not H | y = 1)", "arbitrary constant"),
-        ("c ~ Cauchy(0, 1)", "Var(c)", "does not exist"),
-        ("c ~ Uniform({a, b})", "E(c)", "label"),
-        ("c ~ Uniform({a, b}); d ~ Uniform({e, f})", "P(c = e)", "not a value of c"),
-        ("x ~ Uniform({1..4})", "E(1/(x - 1))", "not defined"),
-        ("symbol r in (0, inf); x ~ Exponential(r)", "Argmax(P(x > 1), r)", "no maximum"),
-        ("symbol r in (0, inf); x ~ Exponential(r)", "Solve(P(x > 1) = 2, r)", "no value of r"),
-        ("symbol q in (0, 1); a ~ Bernoulli(2q)", "P(a)", "outside"),
-        ("a ~ Bernoulli(0); b ~ Bernoulli(1/2)", "P(b | a)", "probability 0"),
-        ("x[i] ~ Bernoulli(1/2) for i in {1..3}", "P(x[4])", "there is no x"),
-        ("x ~ Normal(0, sigma = 2)", "E(x)", "no parameter called sigma"),
-        ("x ~ Uniform({1..inf})", "E(x)", "infinitely many"),
-        ("N ~ Poisson(2); k ~ Binomial(N, 1/3)", "E(k/N)", "no value when N = 0"),
-        ("N ~ Poisson(2); k ~ Binomial(N, 1/3)", "E(N | k/N = 1)", "no value when N = 0"),
-        (UNIFORM, "P(log(x - 1/2) < 0)", "not defined"),
-        (UNIFORM, "E(sqrt(x - 1/2)^2)", "not defined"),
-        ("N ~ Uniform({0..2}); x[i] ~ Uniform(0, 1) for i in {1..N}", "E(max(x))", "not defined"),
-        ("m ~ Proportional(1, (-inf, inf)); b ~ Bernoulli(Phi(m))", "P(m > 0 | b)", "improper"),
-        ("symbol t in [0, 3]; k ~ Uniform({1, 2})", "Maximum(t P(k > t), t)", "no maximum"),
-        ("x ~ Uniform(0, inf)", "E(x)", "cannot be infinite"),
-        ("symbol n in {1..inf}; a ~ Bernoulli(n/100000)", "P(a)", "outside"),
-        ("a = b + 1; b = a; x ~ Poisson(a)", "E(x)", "cycle"),
-    ],
-)
+@pytest.mark.parametrize(("model", "question", "cause"), list(listed("no-answer.txt")))
 def test_a_question_with_no_answer(model, question, cause):
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(InputError, match=re.escape(cause)):
         parse(model).ask(question)
 
 

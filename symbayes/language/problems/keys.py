@@ -1,6 +1,6 @@
 """A TOML table as a dataclass, and what to say when a key is unknown, missing or wrongly filled.
 
-Each field is a key. It is annotated with the `Form` of its value, or else it takes text. A
+Each field is a key. It is annotated with the `KeyForm` of its value, or else it takes text. A
 validation library is not used, since importing one takes longer than solving most problems.
 """
 
@@ -33,7 +33,7 @@ def is_text(value: Any) -> bool:
 
 
 @dataclass(frozen=True)
-class Form:
+class KeyForm:
     """What a key takes, in words and as a test of the value once that is `tidied`.
 
     If the value is a list of tables, `each` is their dataclass.
@@ -45,8 +45,8 @@ class Form:
     each: type | None = None
 
 
-TEXT = Form("text in quotes")
-SWITCH = Form("true or false", lambda value: isinstance(value, bool))
+TEXT = KeyForm("text in quotes")
+SWITCH = KeyForm("true or false", lambda value: isinstance(value, bool))
 
 
 def is_table(value: Any) -> bool:
@@ -63,16 +63,16 @@ def list_of(fits: Test, least: int = 0, most: float = float("inf")) -> Test:
     )
 
 
-def one_of(*words: str) -> Form:
+def one_of(*words: str) -> KeyForm:
     *others, last = (f'"{word}"' for word in words if word)
-    return Form(
+    return KeyForm(
         f"{', '.join(others)} or {last}",
         lambda value: value in words,
         lambda value: value.strip().lower() if isinstance(value, str) else value,
     )
 
 
-def forms(kind: type) -> dict[str, Form]:
+def forms(kind: type) -> dict[str, KeyForm]:
     return {key.name: getattr(key.type, "__metadata__", [TEXT])[0] for key in fields(kind)}
 
 
@@ -106,7 +106,7 @@ def missing(subject: str, kind: type, key: str, place: Place | None) -> InputErr
     return InputError(f"{subject} has no {key}", f"Add {key}: {forms(kind)[key].words}.", place)
 
 
-def _mend(key: str, known: Mapping[str, Form], owner: str, top: type) -> str:
+def _mend(key: str, known: Mapping[str, KeyForm], owner: str, top: type) -> str:
     if owner and key in forms(top):
         return f"Move it above the first [[{owner}]] line."
     homes = [name for name, form in known.items() if form.each and key in forms(form.each)]

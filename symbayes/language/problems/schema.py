@@ -7,7 +7,15 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
-from symbayes.language.problems.keys import SWITCH, Form, is_table, is_text, list_of, one_of, whole
+from symbayes.language.problems.keys import (
+    SWITCH,
+    KeyForm,
+    is_table,
+    is_text,
+    list_of,
+    one_of,
+    whole,
+)
 
 Value = str | bool | int | Decimal | list[Any]
 
@@ -27,23 +35,23 @@ def _is_marks(value: Any) -> bool:
     return is_number and 0 <= value <= 10**6 and value == round(value, 6)
 
 
-def _headed(name: str, each: type, least: int = 0) -> Form:
+def _headed(name: str, each: type, least: int = 0) -> KeyForm:
     words = f"one or more tables, each headed [[{name}]] in double brackets"
-    return Form(words, list_of(is_table, least), each=each)
+    return KeyForm(words, list_of(is_table, least), each=each)
 
 
 LENGTH = re.compile(r"\s*(?:0|(\d{1,3}(?:\.\d+)?)\s*(cm|mm|in|pt))\s*")
-SPACE = Form(
+SPACE = KeyForm(
     'a length in quotes, in cm, mm, in or pt, such as "4cm"',
     lambda value: is_text(value) and LENGTH.fullmatch(value),
 )
-DIGITS = Form("a whole number from 1 to 30", whole(1, 30))
-VALUES = Form(
+DIGITS = KeyForm("a whole number from 1 to 30", whole(1, 30))
+VALUES = KeyForm(
     'a list, a set such as "{1..6}", or { from = 0, to = 1, step = 0.1 }',
     lambda value: is_value(value) or is_table(value),
 )
-_QUESTION = Form('one question in quotes, such as "P(A | B)"')
-SET = Form('a table of names and values, such as { alpha = "1/2", n = 10 }', is_table)
+_QUESTION = KeyForm('one question in quotes, such as "P(A | B)"')
+SET = KeyForm('a table of names and values, such as { alpha = "1/2", n = 10 }', is_table)
 
 
 @dataclass(kw_only=True)
@@ -52,11 +60,11 @@ class PartTable:
     ask: Annotated[str | None, _QUESTION] = None
     prove: Annotated[str | None, _QUESTION] = None
     expect: Annotated[
-        Value | None, Form('a number, or a formula in quotes such as "1/3" or "inf"', is_value)
+        Value | None, KeyForm('a number, or a formula in quotes such as "1/3" or "inf"', is_value)
     ] = None
     set: Annotated[dict[str, Value], SET] = field(default_factory=dict)
     marks: Annotated[
-        Decimal | None, Form("a number from 0 to a million", _is_marks, _as_decimal)
+        Decimal | None, KeyForm("a number from 0 to a million", _is_marks, _as_decimal)
     ] = None
     space: Annotated[str | None, SPACE] = None
 
@@ -70,7 +78,7 @@ class SeriesTable:
     panel: str = ""
 
 
-_SERIES = Form(
+_SERIES = KeyForm(
     'a list such as [{ label = "fair", ask = "Dist(k | fair)" }]',
     list_of(is_table),
     each=SeriesTable,
@@ -80,11 +88,11 @@ _SERIES = Form(
 @dataclass(kw_only=True)
 class ExhibitTable:
     caption: str = ""
-    after: Annotated[int | None, Form("the number of a part", whole())] = None
+    after: Annotated[int | None, KeyForm("the number of a part", whole())] = None
     ask: Annotated[str | None, _QUESTION] = None
     set: Annotated[dict[str, Value], SET] = field(default_factory=dict)
     series: Annotated[Sequence[SeriesTable], _SERIES] = ()
-    over: Annotated[str | None, Form("the name of a symbol or a constant, in quotes")] = None
+    over: Annotated[str | None, KeyForm("the name of a symbol or a constant, in quotes")] = None
     digits: Annotated[int | None, DIGITS] = None
 
 
@@ -94,17 +102,17 @@ class TableTable(ExhibitTable):
     exact: Annotated[bool, SWITCH] = False
 
 
-_RANGE = Form("a list of two numbers, such as [0, 1]", list_of(is_value, 2, 2))
-_MARK = Form("a list of numbers, such as [140]", list_of(is_value))
-_PRIOR = Form(
+_RANGE = KeyForm("a list of two numbers, such as [0, 1]", list_of(is_value, 2, 2))
+_MARK = KeyForm("a list of numbers, such as [140]", list_of(is_value))
+_PRIOR = KeyForm(
     'a question in quotes, such as "Dist(p)", or false',
     lambda value: value is False or is_text(value),
 )
-_INTERVAL = Form(
+_INTERVAL = KeyForm(
     "a probability, such as 0.95, or false",
     lambda value: value is False or (isinstance(value, str | Decimal) and is_value(value)),
 )
-_LEVELS = Form('a list of variables in quotes, such as ["ill", "positive"]', list_of(is_text))
+_LEVELS = KeyForm('a list of variables in quotes, such as ["ill", "positive"]', list_of(is_text))
 
 
 @dataclass(kw_only=True)
@@ -121,12 +129,12 @@ class FigureTable(ExhibitTable):
     hdi: Annotated[bool, SWITCH] = False
     levels: Annotated[Sequence[str], _LEVELS] = ()
     given: str | None = None
-    population: Annotated[int | None, Form("a whole number, such as 1_000_000", whole())] = None
+    population: Annotated[int | None, KeyForm("a whole number, such as 1_000_000", whole())] = None
     noun: str = ""
 
 
-_TAGS = Form('a list of words in quotes, such as ["beta", "coins"]', list_of(is_text))
-_VARIANTS = Form(
+_TAGS = KeyForm('a list of words in quotes, such as ["beta", "coins"]', list_of(is_text))
+_VARIANTS = KeyForm(
     "a table headed [variants], of constants and the values that each may take", is_table
 )
 
@@ -137,7 +145,7 @@ class ProblemTable:
     source: str = ""
     tags: Annotated[Sequence[str], _TAGS] = ()
     statement: str = ""
-    model: Annotated[str, Form("its lines between ''' and '''")]
+    model: Annotated[str, KeyForm("its lines between ''' and '''")]
     part: Annotated[Sequence[PartTable], _headed("part", PartTable, least=1)]
     table: Annotated[Sequence[TableTable], _headed("table", TableTable)] = ()
     figure: Annotated[Sequence[FigureTable], _headed("figure", FigureTable)] = ()

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, get_args
 from symbayes.kernel.errors import Place
 from symbayes.language.problems.keys import (
     SWITCH,
-    Form,
+    KeyForm,
     forms,
     is_table,
     is_text,
@@ -37,14 +37,14 @@ def _listed(value: Any) -> Any:
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72.0, "pt": 1.0}
 Detail = Literal["brief", "normal", "full"]
 _DETAIL = one_of(*get_args(Detail))
-_COUNT = Form("a whole number from 1 up", whole())
-_DATE = Form("text in quotes, or a date such as 2030-01-31", tidied=_dated)
-_PATH = Form(
+_COUNT = KeyForm("a whole number from 1 up", whole())
+_DATE = KeyForm("text in quotes, or a date such as 2030-01-31", tidied=_dated)
+_PATH = KeyForm(
     "a path in quotes; in single quotes if it has a backslash",
     lambda value: is_text(value) and not re.search(r"[\t\n]", value),
 )
-_FILE = Form(_PATH.words, lambda value: value and _PATH.fits(value))
-_PARTS = Form("a list of part numbers, such as [1, 3]", list_of(whole(), least=1))
+_FILE = KeyForm(_PATH.words, lambda value: value and _PATH.fits(value))
+_PARTS = KeyForm("a list of part numbers, such as [1, 3]", list_of(whole(), least=1))
 
 
 @dataclass(kw_only=True)
@@ -63,10 +63,10 @@ class SheetSettings:
     digits: Annotated[int | None, DIGITS] = None
     background: str = ""
     variants: Annotated[int | None, _COUNT] = None
-    seed: Annotated[int, Form("a whole number", whole(float("-inf")))] = 0
+    seed: Annotated[int, KeyForm("a whole number", whole(float("-inf")))] = 0
     templates: Annotated[str, _PATH] = ""
     fragment: Annotated[bool, SWITCH] = False
-    width: Annotated[int | None, Form("a number of ems from 20 to 100", whole(20, 100))] = None
+    width: Annotated[int | None, KeyForm("a number of ems from 20 to 100", whole(20, 100))] = None
 
 
 @dataclass(kw_only=True)
@@ -78,7 +78,7 @@ class ListedProblem:
     space: Annotated[str | None, SPACE] = None
 
 
-_PROBLEMS = Form(
+_PROBLEMS = KeyForm(
     'a list of problem files, such as ["coin.toml", { file = "doors.toml" }]',
     list_of(is_table, least=1),
     _listed,
