@@ -105,15 +105,12 @@ def _is_continuous(expr: Expr, x: Expr, end: Expr, assumed: Assumptions) -> bool
     if not all(_is_continuous(arg, x, end, assumed) for arg in expr.args):
         return False
     if expr.is_Pow:
-        return assumed.positive(put(expr.exp, {x: end})) or assumed.nonzero(
-            put(expr.base, {x: end})
-        )
+        base, exponent = (put(arg, {x: end}) for arg in expr.args)
+        return assumed.positive(exponent) or assumed.nonzero(base)
     if (record := BY_NODE.get(expr.func)) is None or record.is_step:
         return expr.is_Add or expr.is_Mul or isinstance(expr, fn.Max | fn.Min)
-    if isinstance(
-        expr, fn.BetaRegularized | fn.GammaRegularized
-    ):  # up to the ends of their domains
-        return True
+    if isinstance(expr, fn.BetaRegularized | fn.GammaRegularized):
+        return True  # up to the ends of their domains
     return all(assumed.positive(put(part, {x: end})) for part in domain_of(expr))
 
 
@@ -268,26 +265,37 @@ def _leading_function(call: Expr, assumed: Assumptions) -> Leading:
     """A function leads by its value at the limit of its arguments, unless that is 0 or infinite."""
     ends, record = [_limit(arg, assumed) for arg in call.args], BY_NODE.get(call.func)
     if isinstance(call, sympy.log) and (ends[0] in (0, 1) or is_infinite(ends[0])):
-        if ends[0] == 1:
-            return leading(call.args[0] - 1, assumed)
-        growth = leading(call.args[0], assumed).growth
-        if any(g != 0 for g in growth[:3]) or growth[3] == growth[4] == 0:
-            raise Unclear
-        return _unit(5, S.One, growth[4]) if growth[3] == 0 else _unit(4, S.One, growth[3])
+        return _leading_logarithm(call.args[0], ends[0], assumed)
     stand_ins = dict(zip(ARGUMENTS, ends, strict=False))
     if len(ends) > len(stand_ins):
         raise Unclear
     value = put(call.func(*stand_ins), stand_ins)
-    if record and len(ends) == 1 and is_infinite(ends[0]) and record.directions and record.image:
+    is_far = len(ends) == 1 and is_infinite(ends[0])
+    if is_far and record and record.directions and record.image:
         value = record.image[int(bool(ends[0] * record.directions[0] > 0))]
     elif record and ends == [0] and value == 0 and record.slopes and not record.domain:
         if (slope := put(record.slopes[0], stand_ins)) != 0:
             return leading(slope * call.args[0], assumed)
+    return _leading_value(call, value, assumed)
+
+
+def _leading_value(call: Expr, value: Expr, assumed: Assumptions) -> Leading:
+    """The function's limit, if that is finite, is not 0, and is not at an edge of its domain."""
     if value.has(S.Infinity, -S.Infinity, sympy.AccumBounds) or not assumed.nonzero(value):
         raise Unclear
     if value.func is call.func and not all(map(assumed.nonzero, domain_of(value))):
         raise Unclear
     return Leading(value)
+
+
+def _leading_logarithm(inner: Expr, end: Expr, assumed: Assumptions) -> Leading:
+    """That of something that tends to the `end`, which is 0, 1 or infinite."""
+    if end == 1:
+        return leading(inner - 1, assumed)
+    growth = leading(inner, assumed).growth
+    if any(g != 0 for g in growth[:3]) or growth[3] == growth[4] == 0:
+        raise Unclear
+    return _unit(5, S.One, growth[4]) if growth[3] == 0 else _unit(4, S.One, growth[3])
 
 
 def _leading_sum(total: Expr, assumed: Assumptions, depth: int) -> Leading:

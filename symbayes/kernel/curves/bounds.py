@@ -11,10 +11,10 @@ from flint import arb
 
 from symbayes.kernel.algebra.calculus import derivative
 from symbayes.kernel.algebra.products import simplify
-from symbayes.kernel.algebra.values import is_infinite, put
+from symbayes.kernel.algebra.values import put
 from symbayes.kernel.balls.arithmetic import precision
 from symbayes.kernel.curves.cells import OpenCell
-from symbayes.kernel.curves.charts import Argument, Chart, directions
+from symbayes.kernel.curves.charts import Argument, Chart, chart_by, directions
 from symbayes.kernel.curves.intervals import BITS, Interval
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.functions import Expr, symbols_in
@@ -47,7 +47,7 @@ class ByFactor(Argument):
         powers, sign = powers_of(expr), 1
         require(len(powers) == len(self.arguments), "there is not one argument for each factor")
         for (base, exponent), argument in zip(powers, self.arguments, strict=True):
-            side = argument.chart(base, cell).sign
+            side = chart_by(argument, base, cell).sign
             require(side > 0 or (side and exponent.is_Integer), "a factor is 0, or is not real")
             sign *= side ** (exponent.p % 2)
         return Chart([], [sign])
@@ -75,8 +75,10 @@ class Dominant(Argument):
 
 
 def shares(total: Expr, lead: Expr, cell: OpenCell) -> list[Expr]:
-    each = (sympy.powsimp(term / lead, combine="exp") for term in sympy.Add.make_args(total))
-    return cell.kept(("shares", total, lead), lambda: list(each)) or []
+    if (key := ("shares", total, lead)) not in cell.known:
+        terms = sympy.Add.make_args(total)
+        cell.known[key] = [sympy.powsimp(term / lead, combine="exp") for term in terms]
+    return list(cell.known[key])
 
 
 def growth(product: Expr, cell: OpenCell) -> Expr | None:
@@ -100,7 +102,7 @@ def _bounds(share: Expr, argument: Argument | None, cell: OpenCell) -> Interval:
         return plain
     if not plain.sign or (rate := growth(share, cell)) is None:
         reject("a share that may be 0 has no rate of growth")
-    _ = argument.chart(rate, cell.on_reals).sign
+    _ = chart_by(argument, rate, cell.on_reals).sign
     inset = int(cell.is_integer)
     found = cell.near(share, cell.low + inset, 1).hull(cell.near(share, cell.high - inset, -1))
     # An interval is open, so it is widened to hold the values at the first and the last integer.
@@ -117,6 +119,6 @@ class MeanValue(Argument):
     def chart(self, expr: Expr, cell: OpenCell) -> Chart:
         step = put(self.function, {cell.x: cell.x + 1}) - self.function
         require(expr == step, "it is not the step of that function")
-        is_unbroken = is_infinite(cell.high) and cell.bounds(self.function) is not None
+        is_unbroken = cell.high is sympy.oo and cell.bounds(self.function) is not None
         require(is_unbroken, "the function is not continuous from there on")
         return Chart([], [directions(self.function, cell, self.slope).sign])

@@ -126,6 +126,10 @@ class OpenCell:
         if expr.is_Pow:
             logarithm = self._of(expr.base).under(NUMERIC["log"]) * self._of(expr.exp)
             return logarithm.under(NUMERIC["exp"])
+        return self._applied(expr)
+
+    def _applied(self, expr: Expr) -> Interval:
+        """A function's own image of an interval; or else, if it is monotonic, its two ends."""
         record, (*parameters, last) = BY_NODE.get(expr.func), expr.args
         if record and record.domain in ((), (ARGUMENTS[len(parameters)],)):
             if (record.image or record.domain) and all(p.is_Integer for p in parameters):

@@ -20,7 +20,7 @@ from symbayes.kernel.algebra.shifts import aligned
 from symbayes.kernel.algebra.values import put
 from symbayes.kernel.clock import tick
 from symbayes.kernel.curves.cells import OpenCell
-from symbayes.kernel.curves.trends import in_gammas, singular_parts
+from symbayes.kernel.curves.trends import in_gammas, may_alternate, radicands, singular_parts
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.functions import Expr
 
@@ -43,6 +43,13 @@ class Argument:
 
     def chart(self, expr: Expr, cell: OpenCell) -> Chart:
         raise NotImplementedError
+
+
+def chart_by(argument: Argument | None, expr: Expr, cell: OpenCell) -> Chart:
+    """Only the kernel's own arguments prove anything."""
+    if argument is None or not type(argument).__module__.startswith("symbayes.kernel.curves."):
+        reject("there is no known argument for the signs")
+    return argument.chart(expr, cell)
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,7 @@ class LinearFactors(Argument):
 
 def sampled(expr: Expr, cell: OpenCell, candidates: list[Expr], samples: Sequence[Expr]) -> Chart:
     """The chart of a function that can vanish or change sign only at the candidates."""
+    require(not may_alternate(expr, cell.x, cell.assumed), "a power may alternate in sign")
     points = in_order(candidates, cell.low, cell.high, cell.assumed)
     gaps = list(pairwise([cell.low, *points, cell.high]))
     require(len(samples) == len(gaps), "there is not one sample between each two zeros")
@@ -98,7 +106,7 @@ class Rewritten(Argument):
     def chart(self, expr: Expr, cell: OpenCell) -> Chart:
         require(cell.assumed.positive(self.scale), "the factor that is dropped may not be positive")
         require(is_rewriting(expr, self.scale * self.form, cell), "that is another function")
-        return self.argument.chart(self.form, cell)
+        return chart_by(self.argument, self.form, cell)
 
 
 def is_rewriting(expr: Expr, form: Expr, cell: OpenCell) -> bool:
@@ -109,14 +117,10 @@ def is_rewriting(expr: Expr, form: Expr, cell: OpenCell) -> bool:
         shortfalls = {s: s.args[1] for s in (old - new).atoms(fn.Shortfall) if s.args[0] == 0}
         gap = put(old - new, {s: sympy.log(u) - fn.Digamma(u) for s, u in shortfalls.items()})
         is_equal = is_zero(aligned(gap, cell.assumed), cell.assumed)
-        return is_equal and _radicands(new, cell) <= _radicands(old, cell)
+        before, after = (set(radicands(each, cell.x, cell.assumed)) for each in (old, new))
+        return is_equal and after <= before
 
     return bool(cell.kept(("rewriting", expr, form), work))
-
-
-def _radicands(expr: Expr, cell: OpenCell) -> set[Expr]:
-    found = singular_parts(expr, cell.x, cell.assumed)
-    return {part for part, whole in found if not (whole.is_Pow and whole.exp.is_Integer)}
 
 
 @dataclass(frozen=True)
@@ -138,9 +142,8 @@ class Split(Argument):
         at_cuts, charts = [cell.sign_at(expr, cut) for cut in self.cuts], []
         for part, argument, before in zip(parts, self.arguments, [1, *at_cuts], strict=True):
             tick("following a sign")
-            if argument is None:
-                require(cell.is_integer and part.high - part.low == 1, "a part has no argument")
-            charts.append(argument.chart(expr, part) if argument else Chart([], [before or 1]))
+            is_empty = cell.is_integer and part.high - part.low == 1 and argument is None
+            charts.append(Chart([], [before or 1]) if is_empty else chart_by(argument, expr, part))
         return _joined(charts, self.cuts, at_cuts)
 
 
@@ -162,7 +165,7 @@ def directions(expr: Expr, cell: OpenCell, slope: Argument | None) -> Chart:
         return Chart([], [rise or 0])
     if (derivative := cell.derivative(expr)) is None:
         reject("the function has no known derivative")
-    return slope.chart(derivative, cell.on_reals)
+    return chart_by(slope, derivative, cell.on_reals)
 
 
 @dataclass(frozen=True)
@@ -208,7 +211,7 @@ class Renamed(Argument):
     argument: Argument
 
     def chart(self, expr: Expr, cell: OpenCell) -> Chart:
-        old = self.argument.chart(expr, cell.on_reals)
+        old = chart_by(self.argument, expr, cell.on_reals)
         require(len(old.points) == len(self.points), "there is not one name for each point")
         ends = [cell.low, *old.points, cell.high]
         for k, new in enumerate(self.points):

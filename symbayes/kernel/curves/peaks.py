@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
+from sympy import S
+
 from symbayes.kernel.algebra.calculus import at_most, compare
 from symbayes.kernel.algebra.cases import equal, open_tests, settle
 from symbayes.kernel.algebra.products import is_zero
@@ -31,8 +33,10 @@ def peaks(curve: Curve, *, is_density: bool = True) -> list[Peak]:
         found = [peak for part in curve.stretches() for peak in _integer_peaks(curve, part)]
     else:
         parts = curve.smooth_stretches()
+        found = [Peak(p.low, curve.at(p.low), p.low) for p in parts if p.low == p.high]
+        parts = [part for part in parts if part.low != part.high]
         jumps = {} if is_density else _jumps(curve, parts)
-        found = [peak for part in parts for peak in _real_peaks(curve, part, jumps)]
+        found += [peak for part in parts for peak in _real_peaks(curve, part, jumps)]
         found += [Peak(end, value, end) for (end, _), value in jumps.items()]
     level = [peak for peak in found if peak.until != peak.point]
     return [p for p in dict.fromkeys(found) if not any(_is_end(p, each, curve) for each in level)]
@@ -65,7 +69,8 @@ def _real_peaks(curve: Curve, part: Stretch, jumps: dict[tuple[Expr, int], Expr]
     beyond = dict(pairwise(legs))
     for left, right in combinations(tops, 2):
         if (twice := curve.mirror(left, right, beyond[right])) is not None:
-            require(is_mirrored(curve, left, right, beyond[right], twice), "not a mirror image")
+            is_image = is_mirrored(curve, left, right, beyond[right], twice)
+            require(is_image, "the formula does not mirror one peak in the other")
             tops[right] = tops[left]  # no digits could show that they tie
     for leg in legs:
         low, high = leg.low, leg.high
@@ -105,17 +110,22 @@ def _integer_peaks(curve: Curve, part: Stretch) -> list[Peak]:
     require(at_most(low + 2, high, assumed), "the stretch may have only one or two values")
     if 0 in steps.signs:
         require(not steps.points, "the function is level on only a part of a stretch")
-        if is_infinite(low):
-            return [Peak(low, formula, high)]
-        first, rest = (curve.at(low + k, formula) for k in (0, 1))
-        if equal(first, rest, assumed):
-            return [Peak(low, first, high)]
-        return [Peak(low, first, low), Peak(low + 1, rest, high)]
+        return _level_peaks(curve, part)
     near = [low, low + 1] if steps.signs[0] < 0 else [] if is_infinite(low) else [low]
     for point, turn in zip(steps.points, pairwise(steps.signs), strict=True):
         near += [] if turn == (-1, 1) else [curve.floor(point) + k for k in (0, 1)]
     near += [high - 1, high] if steps.signs[-1] > 0 else [] if is_infinite(high) else [high]
     return _unbeaten(curve, part, near)
+
+
+def _level_peaks(curve: Curve, part: Stretch) -> list[Peak]:
+    """Every step is 0, except perhaps the first and the last."""
+    inner = next((k for k in (part.low + 1, part.high - 1) if not is_infinite(k)), S.Zero)
+    height = curve.at(inner, part.formula)
+    ends = {k: curve.at(k, part.formula) for k in (part.low, part.high) if not is_infinite(k)}
+    odd = {k: value for k, value in ends.items() if not equal(value, height, curve.assumed)}
+    level = Peak(part.low + int(part.low in odd), height, part.high - int(part.high in odd))
+    return [level, *(Peak(k, value, k) for k, value in odd.items())]
 
 
 def _unbeaten(curve: Curve, part: Stretch, points: list[Expr]) -> list[Peak]:

@@ -6,19 +6,17 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
-import sympy
-
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, limit
 from symbayes.kernel.algebra.calculus import at_most, compare
 from symbayes.kernel.algebra.cases import equal, open_tests, settle
 from symbayes.kernel.algebra.isolate import isolated
-from symbayes.kernel.algebra.products import simplify
+from symbayes.kernel.algebra.products import is_zero, simplify
 from symbayes.kernel.algebra.shifts import aligned
-from symbayes.kernel.algebra.values import Span, is_infinite, put
+from symbayes.kernel.algebra.values import Span, is_infinite, is_undefined, put
 from symbayes.kernel.curves.cells import OpenCell
-from symbayes.kernel.curves.charts import Argument, Chart, directions
-from symbayes.kernel.curves.trends import in_gammas, singular_parts
+from symbayes.kernel.curves.charts import Argument, Chart, chart_by, directions
+from symbayes.kernel.curves.trends import in_gammas, is_radical, radicands, singular_parts
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.functions import Expr, symbols_in
 
@@ -44,9 +42,15 @@ class Stretch:
             expr = isolated(expr, x, assumed.within(x, span))
         if is_integer and self.low == self.high:
             expr, formula = put(expr, {x: self.low}), put(formula, {x: self.low})
+        if expr == formula:
+            return
         inside, anywhere = span.contains(x), assumed.within(x, Span(is_integer=is_integer))
-        is_same = expr == formula or equal(expr * inside, formula * inside, anywhere)
+        is_same = equal(expr * inside, formula * inside, anywhere)
         require(is_same, "the function has another formula on that stretch")
+        before, after = (set(radicands(f, x, assumed.within(x, span))) for f in (expr, formula))
+        require(
+            after <= before, "the formula takes a root or a logarithm that the function does not"
+        )
 
 
 @dataclass(frozen=True)
@@ -95,20 +99,35 @@ class Curve:
         return list(parts)
 
     def smooth_stretches(self) -> list[Stretch]:
-        """Those of a real range, cut at each pole, and without the parts where it is not real."""
+        """Those of a real range, cut at each pole, and without the parts where it is not real.
+
+        One may be a lone point, as 0 is for the square root of x^2 (x - 1).
+        """
         return [piece for part in self.stretches() for piece in self._between_poles(part)]
 
     def _between_poles(self, part: Stretch) -> list[Stretch]:
-        pieces, inside = [part], self.assumed.within(self.x, part.span())
+        pieces, inside, zeros = [part], self.assumed.within(self.x, part.span()), list[Expr]()
         doubtful = singular_parts(in_gammas(part.formula, self.x, inside), self.x, inside)
         for subject, whole in dict.fromkeys(doubtful):
             runs = [run for p in pieces for run in self.runs("sign", replace(p, formula=subject))]
-            is_divisor = whole.is_Pow and inside.is_integer(whole.exp)
-            if not whole.is_Pow and not isinstance(whole, sympy.log):
+            if is_radical(whole, inside):
+                zeros += [end for run in runs if run.trend < 0 for end in self._zero_ends(run)]
+                runs = [run for run in runs if run.trend >= 0]
+            elif not whole.is_Pow:
                 self.require_positive(runs)
-            kept = [run for run in runs if run.trend > 0 or (run.trend and is_divisor)]
-            pieces = [Stretch(run.low, run.high, part.formula) for run in kept]
-        return pieces
+            pieces = [Stretch(run.low, run.high, part.formula) for run in runs]
+        ends = {end for piece in pieces for end in (piece.low, piece.high)}
+        lone = [p for p in dict.fromkeys(zeros) if p not in ends and not is_undefined(self.at(p))]
+        return [*pieces, *(Stretch(point, point, part.formula) for point in lone)]
+
+    def _zero_ends(self, run: Leg) -> list[Expr]:
+        ends = zip((run.low, run.high), run.turns, strict=True)
+        return [
+            end
+            for end, is_inner in ends
+            if not self.leaves_out(end)
+            and (is_inner or is_zero(self.at(end, run.formula), self.assumed))
+        ]
 
     def require_positive(self, runs: list[Leg]) -> None:
         is_inside = all(run.trend > 0 for run in runs)
@@ -128,9 +147,7 @@ class Curve:
         argument, cell = self.sketch.arguments.get((subject, part)), self.cell(subject, part)
         if subject == "slope":
             return directions(part.formula, cell, argument)
-        if argument is None:
-            reject("there is no argument for the signs on a stretch")
-        return argument.chart(self.step(part) if subject == "step" else part.formula, cell)
+        return chart_by(argument, self.step(part) if subject == "step" else part.formula, cell)
 
     def cell(self, subject: Subject, part: Stretch) -> OpenCell:
         high = part.high - 1 if subject == "step" else part.high

@@ -37,6 +37,21 @@ def singular_parts(expr: Expr, x: Expr, assumed: Assumptions) -> Iterator[tuple[
             yield part, expr
 
 
+def radicands(expr: Expr, x: Expr, assumed: Assumptions) -> list[Expr]:
+    """What may turn negative under a root or a logarithm, so that the function is not real."""
+    return [part for part, whole in singular_parts(expr, x, assumed) if is_radical(whole, assumed)]
+
+
+def is_radical(expr: Expr, assumed: Assumptions) -> bool:
+    return isinstance(expr, sympy.log) or (expr.is_Pow and not assumed.is_integer(expr.exp))
+
+
+def may_alternate(expr: Expr, x: Expr, assumed: Assumptions) -> bool:
+    """Whether it holds the like of (-1)^x, which changes sign and yet has no zero."""
+    bases = (power.base for power in expr.atoms(sympy.Pow) if x in symbols_in(power.exp))
+    return not all(map(assumed.nonnegative, bases))
+
+
 def trend(expr: Expr, x: Expr, assumed: Assumptions) -> int:
     """1 if it is shown to be continuous and to rise strictly with x, -1 if to fall; otherwise 0.
 

@@ -106,6 +106,8 @@ class Constraints:
         whole, x = self.declared.span, self.x
         if whole is None or whole.is_integer != span.is_integer:
             return False
+        if span != whole and not self._has_plain_ends(span):
+            return False
         below = replace(whole, high=span.low, open_high=not span.open_low)
         above = replace(whole, low=span.high, open_low=not span.open_high)
         parts = [(span, self.left(span)[1], S.One)]
@@ -116,6 +118,15 @@ class Constraints:
         truth = self.truth if span == whole else self.truth * whole.contains(x)
         each = ((assumed.within(x, part), value) for part, assumed, value in parts)
         return all(equal(isolated(truth, x, here), value, here) for here, value in each)
+
+    def _has_plain_ends(self, span: Span) -> bool:
+        """They are free of x. Those of a range of integers are its first and its last value."""
+        ends = (span.low, span.open_low), (span.high, span.open_high)
+        for end, is_open in ends:
+            is_value = is_infinite(end) or (self.assumed.is_integer(end) and not is_open)
+            if self.x in symbols_in(end) or (span.is_integer and not is_value):
+                return False
+        return True
 
 
 def constraints_on(network: Network, name: str, *terms: Term) -> Constraints:

@@ -13,23 +13,12 @@ from flint import fmpq
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.calculus import (
-    in_order,
-)
+from symbayes.kernel.algebra.calculus import in_order
 from symbayes.kernel.algebra.isolate import zeros
-from symbayes.kernel.algebra.values import (
-    holds_any,
-    is_infinite,
-    rational,
-)
+from symbayes.kernel.algebra.values import holds_any, is_infinite, rational
 from symbayes.kernel.clock import tick
 from symbayes.kernel.curves.cells import OpenCell
-from symbayes.kernel.curves.charts import (
-    Argument,
-    Evident,
-    LinearFactors,
-    Monotonic,
-)
+from symbayes.kernel.curves.charts import Argument, Evident, LinearFactors, Monotonic
 from symbayes.kernel.curves.descartes import (
     Descartes,
     finite,
@@ -37,7 +26,7 @@ from symbayes.kernel.curves.descartes import (
     roots,
     sign_changes,
 )
-from symbayes.kernel.curves.trends import singular_parts
+from symbayes.kernel.curves.trends import may_alternate, singular_parts
 from symbayes.kernel.errors import OutOfTime, Rejected, Unsupported
 from symbayes.kernel.functions import Expr, Root, symbols_in
 from symbayes.solvers.optima.forms import shown, slope_of
@@ -53,6 +42,8 @@ def by_algebra(expr: Expr, cell: OpenCell, depth: int = DERIVATIVES) -> Argument
     x, assumed = cell.x, cell.assumed
     if len(assumed.signs(expr)) == 1:
         return Evident()
+    if may_alternate(expr, x, assumed):
+        return None
     if (found := cell.kept(("zeros", expr), lambda: zeros(expr, x, assumed))) is not None:
         return LinearFactors(_samples(found, cell))
     if argument := _as_polynomial(expr, cell):

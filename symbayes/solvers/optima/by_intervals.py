@@ -13,27 +13,13 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.products import simplify
-from symbayes.kernel.algebra.values import (
-    holds_any,
-    is_infinite,
-    linear,
-)
-from symbayes.kernel.curves.bounds import (
-    Bounded,
-    ByFactor,
-    Dominant,
-    growth,
-    powers_of,
-    shares,
-)
+from symbayes.kernel.algebra.values import holds_any, is_infinite, linear
+from symbayes.kernel.curves.bounds import Bounded, ByFactor, Dominant, growth, powers_of, shares
 from symbayes.kernel.curves.cells import OpenCell
-from symbayes.kernel.curves.charts import (
-    Argument,
-    Monotonic,
-)
+from symbayes.kernel.curves.charts import Argument, Monotonic
 from symbayes.kernel.curves.intervals import Interval
 from symbayes.kernel.functions import Expr, Root, symbols_in
-from symbayes.solvers.optima.forms import Form, is_special, shown
+from symbayes.solvers.optima.forms import Scaled, is_special, shown
 
 DEPTH = 2  # how many derivatives, or rates of growth, may be taken one inside another
 FAR = sympy.Integer(2**40)  # how far along a tail its largest term is chosen
@@ -48,7 +34,7 @@ class Signs:
     def one_sign(self, expr: Expr, cell: OpenCell, depth: int = DEPTH) -> Argument | None:
         if not holds_any(expr, fn.Digamma):
             return self._one_sign(expr, cell, depth)
-        form = cell.kept(("opened", expr), lambda: Form(expr).opened(self.x)) or Form(expr)
+        form = cell.kept(("opened", expr), lambda: Scaled(expr).opened(self.x)) or Scaled(expr)
         argument = self._one_sign(form.expr, cell, depth)
         return form.wrap(expr, argument) if argument and form.fits(expr, cell) else None
 
@@ -102,7 +88,7 @@ class Signs:
                 return Bounded()
             return self._by_largest_term(base, cell, 0) if base.is_Add else None
 
-        form = cell.kept(("factored", total), lambda: Form(simplify(total, cell.assumed)))
+        form = cell.kept(("factored", total), lambda: Scaled(simplify(total, cell.assumed)))
         if (
             form is None
             or form.expr.is_Add
@@ -112,7 +98,7 @@ class Signs:
         return form.wrap(total, argument) if form.fits(total, cell) else None
 
     def _by_largest_term(self, total: Expr, cell: OpenCell, depth: int) -> Argument | None:
-        form = cell.kept(("terms", total), lambda: Form(sympy.Add(*self._terms(total))))
+        form = cell.kept(("terms", total), lambda: Scaled(sympy.Add(*self._terms(total))))
         sizes = {}
         for term in sympy.Add.make_args(form.expr) if form else ():
             if (size := cell.at(term, _typical(cell))) is None:

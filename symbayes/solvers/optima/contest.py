@@ -3,15 +3,9 @@
 from __future__ import annotations
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.calculus import (
-    compare,
-    for_each_value,
-)
+from symbayes.kernel.algebra.calculus import compare, for_each_value
 from symbayes.kernel.algebra.cases import settle
-from symbayes.kernel.algebra.values import (
-    Span,
-    put,
-)
+from symbayes.kernel.algebra.values import Span, put
 from symbayes.kernel.balls.signs import ball
 from symbayes.kernel.curves.peaks import Peak
 from symbayes.kernel.evaluation.arithmetic import lift

@@ -9,31 +9,18 @@ import sympy
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.calculus import (
-    compare,
-    derivative,
-)
+from symbayes.kernel.algebra.calculus import compare, derivative
 from symbayes.kernel.algebra.products import factorise, separated
-from symbayes.kernel.algebra.values import (
-    holds_any,
-    power,
-    put,
-    rational,
-)
+from symbayes.kernel.algebra.values import holds_any, power, put, rational
 from symbayes.kernel.curves.cells import OpenCell
-from symbayes.kernel.curves.charts import (
-    Argument,
-    Chart,
-    Rewritten,
-    is_rewriting,
-)
+from symbayes.kernel.curves.charts import Argument, Chart, Rewritten, is_rewriting
 from symbayes.kernel.curves.trends import in_gammas
 from symbayes.kernel.errors import Rejected
 from symbayes.kernel.functions import Expr, symbols_in
 
 
 @dataclass(frozen=True)
-class Form:
+class Scaled:
     """The function is `expr` times the positive `scale`."""
 
     expr: Expr
@@ -51,19 +38,19 @@ class Form:
         """An argument about the function, from one about this form."""
         return argument if self.expr == function else Rewritten(self.expr, argument, self.scale)
 
-    def opened(self, x: Expr) -> Form:
+    def opened(self, x: Expr) -> Scaled:
         """With each Digamma written as a logarithm less the rest, so that logarithms can cancel."""
         found = {d: d.args[0] for d in self.expr.atoms(fn.Digamma) if x in symbols_in(d)}
         changes = {d: sympy.log(u) - fn.Shortfall(0, u) for d, u in found.items()}
-        return Form(put(self.expr, changes), self.scale)
+        return Scaled(put(self.expr, changes), self.scale)
 
-    def unscaled(self, cell: OpenCell) -> Form:
+    def unscaled(self, cell: OpenCell) -> Scaled:
         """Without the positive factors that are free of x."""
         kept, dropped = [], []
         for factor in sympy.Mul.make_args(in_gammas(self.expr, cell.x, cell.assumed)):
             is_dropped = cell.x not in symbols_in(factor) and cell.assumed.positive(factor)
             (dropped if is_dropped else kept).append(factor)
-        return Form(sympy.Mul(*kept), sympy.Mul(self.scale, *dropped))
+        return Scaled(sympy.Mul(*kept), sympy.Mul(self.scale, *dropped))
 
 
 def log_slope(powers: Mapping[Expr, Expr], x: Expr) -> Expr:
@@ -73,7 +60,7 @@ def log_slope(powers: Mapping[Expr, Expr], x: Expr) -> Expr:
     )
 
 
-def slope_of(expr: Expr, cell: OpenCell) -> tuple[Form, int]:
+def slope_of(expr: Expr, cell: OpenCell) -> tuple[Scaled, int]:
     """A form of the derivative: if it can be, that of the logarithm of so many factors."""
     x, assumed = cell.x, cell.assumed
     expr = in_gammas(expr, x, assumed)
@@ -81,10 +68,10 @@ def slope_of(expr: Expr, cell: OpenCell) -> tuple[Form, int]:
     if form.powers and all(assumed.positive(base) for base in form.powers):
         size = sympy.Mul(rational(outer.coefficient), *(power(*p) for p in outer.powers.items()))
         side = compare(size, S.Zero, assumed)
-        found = Form(side * log_slope(form.powers, x), side * expr)
+        found = Scaled(side * log_slope(form.powers, x), side * expr)
         if found.fits(cell.derivative(expr) or derivative(expr, x), cell):
             return found, len(form.powers)
-    return Form(derivative(expr, x)), 0
+    return Scaled(derivative(expr, x)), 0
 
 
 def is_special(expr: Expr) -> bool:

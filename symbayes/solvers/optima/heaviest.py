@@ -9,12 +9,8 @@ import sympy
 from sympy import S
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.calculus import (
-    compare,
-)
-from symbayes.kernel.algebra.values import (
-    Span,
-)
+from symbayes.kernel.algebra.calculus import compare
+from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.balls.arithmetic import Ball
 from symbayes.kernel.balls.signs import ball
 from symbayes.kernel.clock import tick
@@ -23,12 +19,10 @@ from symbayes.kernel.curves.stretches import Sketch
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, lift, lower
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.rules.summaries.optima import (
-    Dependence,
-)
+from symbayes.kernel.rules.summaries.optima import Dependence
 from symbayes.solvers.optima.contest import highest
 from symbayes.solvers.optima.level_sets import scattered
-from symbayes.solvers.optima.survey import Survey
+from symbayes.solvers.optima.sketcher import Sketcher
 
 MOST_VALUES = 20_000  # of a count with no list of values, on each side of its mode
 
@@ -45,8 +39,8 @@ def heaviest(masses: Dependence, level: Expr, shown: str) -> tuple[Value, Value,
         span = curve.span
         if symbols_in(span.low) or symbols_in(span.high):
             raise Unsupported("this interval needs numbers", "Give the symbols values with `set`.")
-        survey = Survey(curve.expr, curve.x, span, assumed)
-        tops, sketch = peaks(survey), survey.sketch
+        sketcher = Sketcher(curve.expr, curve.x, span, assumed)
+        tops, sketch = peaks(sketcher), sketcher.sketch
         mode = highest(tops, assumed)[0][0].point
         line = list(
             range(max(span.low, mode - MOST_VALUES), min(span.high, mode + MOST_VALUES) + 1)

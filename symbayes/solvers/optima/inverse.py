@@ -9,19 +9,11 @@ from sympy import S
 
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.asymptotics import Unclear, limit
-from symbayes.kernel.algebra.calculus import (
-    compare,
-)
+from symbayes.kernel.algebra.calculus import compare
 from symbayes.kernel.algebra.cases import settle
 from symbayes.kernel.algebra.isolate import zeros
 from symbayes.kernel.algebra.products import is_zero, simplify
-from symbayes.kernel.algebra.values import (
-    Span,
-    holds_any,
-    is_infinite,
-    linear,
-    put,
-)
+from symbayes.kernel.algebra.values import Span, holds_any, is_infinite, linear, put
 from symbayes.kernel.clock import tick
 from symbayes.kernel.curves.stretches import Curve, Stretch
 from symbayes.kernel.errors import Unsupported

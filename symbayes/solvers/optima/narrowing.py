@@ -7,18 +7,11 @@ from dataclasses import replace
 import sympy
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.calculus import (
-    doubt,
-    in_order,
-)
+from symbayes.kernel.algebra.calculus import doubt, in_order
 from symbayes.kernel.algebra.cases import open_tests
 from symbayes.kernel.algebra.isolate import same_sign, zeros
 from symbayes.kernel.algebra.products import simplify
-from symbayes.kernel.algebra.values import (
-    Span,
-    is_infinite,
-    linear,
-)
+from symbayes.kernel.algebra.values import Span, is_infinite, linear
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.model.ranges import Constraints

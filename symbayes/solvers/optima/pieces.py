@@ -8,19 +8,10 @@ import sympy
 from sympy import S
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.calculus import (
-    at_most,
-    compare,
-    in_order,
-)
+from symbayes.kernel.algebra.calculus import at_most, compare, in_order
 from symbayes.kernel.algebra.cases import is_zero_here, open_tests, settle
 from symbayes.kernel.algebra.isolate import isolated, zeros
-from symbayes.kernel.algebra.values import (
-    Span,
-    extreme,
-    is_infinite,
-    put,
-)
+from symbayes.kernel.algebra.values import Span, extreme, is_infinite, put
 from symbayes.kernel.curves.stretches import Stretch
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, Max, symbols_in
@@ -43,18 +34,25 @@ def stretches(expr: Expr, x: Expr, span: Span, assumed: Assumptions) -> list[Str
         halves = _halves(formula, x, breaks, span, assumed)
         return [part for half in halves for part in stretches(formula, x, half, assumed)]
     if len(breaks) == 1 and span.high is S.Infinity and not is_infinite(span.low):
-        start = settle(extreme(Max, span.low, breaks[0]), assumed)
-        if isinstance(start, Max):  # the first stretch is empty unless the break is inside
-            left, right = (settle(formula, here.given(x - breaks[0], [side])) for side in (-1, 1))
-            if is_zero_here(left, here):
-                return [
-                    Stretch(span.low, start, S.Zero),
-                    *stretches(right, x, Span(start), assumed),
-                ]
+        if found := _zero_up_to(breaks[0], formula, x, span.low, assumed):
+            return found
     if not (inner := in_order(breaks, span.low, span.high, assumed)):
         raise Unsupported(_NO_BREAKS)
     ends = [span.low, *inner, span.high]
     return [s for a, b in pairwise(ends) for s in stretches(formula, x, Span(a, b), assumed)]
+
+
+def _zero_up_to(
+    point: Expr, formula: Expr, x: Expr, low: Expr, assumed: Assumptions
+) -> list[Stretch] | None:
+    """If the function is 0 below a point that may lie below the range, a stretch may be empty."""
+    if not isinstance(start := settle(extreme(Max, low, point), assumed), Max):
+        return None
+    here = assumed.within(x, Span(low, open_low=True, open_high=True))
+    left, right = (settle(formula, here.given(x - point, [side])) for side in (-1, 1))
+    if not is_zero_here(left, here):
+        return None
+    return [Stretch(low, start, S.Zero), *stretches(right, x, Span(start), assumed)]
 
 
 def _halves(

@@ -10,17 +10,9 @@ from sympy import S
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.products import is_zero
-from symbayes.kernel.algebra.values import (
-    Span,
-    is_infinite,
-    put,
-)
+from symbayes.kernel.algebra.values import Span, is_infinite, put
 from symbayes.kernel.balls.signs import sign
-from symbayes.kernel.curves.charts import (
-    Argument,
-    Chart,
-    Renamed,
-)
+from symbayes.kernel.curves.charts import Argument, Chart, Renamed
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.solvers.quadrature.digits import decimal
 

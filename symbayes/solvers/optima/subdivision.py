@@ -8,25 +8,17 @@ import sympy
 from sympy import S
 
 from symbayes.kernel import functions as fn
-from symbayes.kernel.algebra.values import (
-    holds_any,
-    is_infinite,
-    put,
-)
+from symbayes.kernel.algebra.values import holds_any, is_infinite, put
 from symbayes.kernel.clock import tick
-from symbayes.kernel.curves.bounds import (
-    MeanValue,
-)
+from symbayes.kernel.curves.bounds import MeanValue
 from symbayes.kernel.curves.cells import OpenCell
-from symbayes.kernel.curves.charts import (
-    Argument,
-    Split,
-)
+from symbayes.kernel.curves.charts import Argument, Split
+from symbayes.kernel.curves.trends import may_alternate
 from symbayes.kernel.errors import OutOfTime, Unsupported
 from symbayes.kernel.functions import Expr, Root, symbols_in
 from symbayes.kernel.operators.numeric import BY_NODE
 from symbayes.solvers.optima.by_intervals import Signs
-from symbayes.solvers.optima.forms import Form, shown
+from symbayes.solvers.optima.forms import Scaled, shown
 from symbayes.solvers.optima.points import renamed, root
 from symbayes.solvers.quadrature.digits import decimal
 
@@ -36,7 +28,7 @@ FARTHEST = 2**40
 
 
 def by_subdivision(
-    function: Expr, forms: Sequence[Form], cell: OpenCell, total: Form | None = None
+    function: Expr, forms: Sequence[Scaled], cell: OpenCell, total: Scaled | None = None
 ) -> Argument:
     """Any of the `forms` may serve in any part, and a root is named by the first.
 
@@ -49,8 +41,8 @@ def by_subdivision(
         mend = "Give them values with `set`, or narrow their ranges, as with `assume a > 1`."
         raise Unsupported("the equation for it cannot be solved while other symbols are free", mend)
     first = forms[0]
-    relative = [Form(form.expr, form.scale / first.scale).opened(cell.x) for form in forms]
-    total = total and Form(total.expr, total.scale / first.scale)
+    relative = [Scaled(form.expr, form.scale / first.scale).opened(cell.x) for form in forms]
+    total = total and Scaled(total.expr, total.scale / first.scale)
     try:
         split = _Subdivision(first.expr, relative, cell, total).split()
     except Unsupported as error:
@@ -64,7 +56,7 @@ def _is_rough(expr: Expr, cell: OpenCell) -> bool:
     steps = [node for node, record in BY_NODE.items() if record.is_step]
     waves = [node for node, record in BY_NODE.items() if record.image and not record.directions]
     is_wavy = is_infinite(cell.high - cell.low) and holds_any(expr, *waves)
-    return is_wavy or holds_any(expr, fn.Zero, *steps)
+    return is_wavy or may_alternate(expr, cell.x, cell.assumed) or holds_any(expr, fn.Zero, *steps)
 
 
 def _named(split: Split, expr: Expr, cell: OpenCell) -> Argument:
@@ -80,7 +72,7 @@ def _named(split: Split, expr: Expr, cell: OpenCell) -> Argument:
 
 class _Subdivision:
     def __init__(
-        self, function: Expr, forms: list[Form], whole: OpenCell, total: Form | None
+        self, function: Expr, forms: list[Scaled], whole: OpenCell, total: Scaled | None
     ) -> None:
         self.forms, self.whole, self.total = forms, whole, total
         self.function, self.signs = function, Signs(whole)
@@ -116,7 +108,7 @@ class _Subdivision:
         if self.total is not None and is_infinite(cell.high):
             total, scale = self.total.expr, self.total.scale
             if rise := Signs(self.whole.on_reals).monotonic(total, cell):
-                step = Form(put(total, {cell.x: cell.x + 1}) - total, scale)
+                step = Scaled(put(total, {cell.x: cell.x + 1}) - total, scale)
                 argument = MeanValue(total, rise.slope)
                 if shown(argument, step.expr, cell) and step.fits(self.function, cell):
                     yield step.wrap(self.function, argument)

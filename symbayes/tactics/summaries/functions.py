@@ -6,9 +6,7 @@ from collections.abc import Sequence
 
 import sympy
 
-from symbayes.kernel.algebra.values import (
-    Span,
-)
+from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.curves.stretches import Curve, Sketch
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
@@ -16,10 +14,7 @@ from symbayes.kernel.evaluation.arithmetic import Value, as_term, is_known, lowe
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.ranges import constraints_on
-from symbayes.kernel.rules.summaries.optima import (
-    Dependence,
-    holds,
-)
+from symbayes.kernel.rules.summaries.optima import Dependence, holds
 from symbayes.kernel.terms import TRUE, Name, Term, call, fresh, head, prob, substitute
 from symbayes.language.questions.definedness import undefined_parts
 from symbayes.language.questions.opening import conditions

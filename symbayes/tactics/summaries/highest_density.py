@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import sympy
 
-from symbayes.kernel.algebra.calculus import (
-    doubt,
-)
+from symbayes.kernel.algebra.calculus import doubt
 from symbayes.kernel.curves.stretches import Sketch
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.functions import Expr, Root
-from symbayes.kernel.rules.summaries.optima import (
-    Dependence,
-)
+from symbayes.kernel.rules.summaries.optima import Dependence
 from symbayes.kernel.rules.summaries.quantiles import Narrowest
 from symbayes.kernel.terms import call
 from symbayes.printing.text import text
@@ -21,14 +17,9 @@ from symbayes.solvers.forms.writer import Writer
 from symbayes.solvers.optima.heaviest import heaviest
 from symbayes.solvers.optima.inverse import inverse
 from symbayes.solvers.optima.level_sets import Density
-from symbayes.solvers.optima.survey import Survey
+from symbayes.solvers.optima.sketcher import Sketcher
 from symbayes.tactics import costs
-from symbayes.tactics.summaries.functions import (
-    cumulative,
-    level_of,
-    of_values,
-    spare,
-)
+from symbayes.tactics.summaries.functions import cumulative, level_of, of_values, spare
 from symbayes.tactics.tactic import Chain, tactic
 
 
@@ -49,8 +40,8 @@ def from_the_mode(chain: Chain) -> Lemma:
 
 def _of_a_density(chain: Chain, lemma: Lemma, function: Dependence, level: Expr) -> Lemma:
     curve, assumed = function.curve(Sketch()), function.assumed
-    survey = Survey(curve.expr, curve.x, curve.span, assumed)
-    legs = [leg for part in survey.smooth_stretches() for leg in survey.runs("slope", part)]
+    sketcher = Sketcher(curve.expr, curve.x, curve.span, assumed)
+    legs = [leg for part in sketcher.smooth_stretches() for leg in sketcher.runs("slope", part)]
     below, cdf = cumulative(chain, function.domain)
 
     def quantile(share: Expr) -> Expr:
@@ -58,9 +49,9 @@ def _of_a_density(chain: Chain, lemma: Lemma, function: Dependence, level: Expr)
 
     names = spare(chain, "a", "c", "l"), spare(chain, "b", "d", "r")
     shown = text(chain.goal.children[0])
-    density = Density(survey, legs, cdf.expr, cdf.x, quantile, names, assumed, shown)
+    density = Density(sketcher, legs, cdf.expr, cdf.x, quantile, names, assumed, shown)
     write = Writer(assumed, chain.network.style)
     ends = [
         write(e) if isinstance(e, Root) else chain.write(e) for e in density.highest_interval(level)
     ]
-    return chain.add(Narrowest(lemma, below, survey.sketch), call("[]", *ends)).lemma
+    return chain.add(Narrowest(lemma, below, sketcher.sketch), call("[]", *ends)).lemma

@@ -5,23 +5,15 @@ from __future__ import annotations
 import sympy
 
 from symbayes.kernel.algebra.asymptotics import Unclear, limit
-from symbayes.kernel.algebra.calculus import (
-    compare,
-    doubt,
-)
+from symbayes.kernel.algebra.calculus import compare, doubt
 from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.curves.stretches import Sketch
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError
-from symbayes.kernel.rules.summaries.optima import (
-    Limit,
-    sides_of,
-)
+from symbayes.kernel.rules.summaries.optima import Limit, sides_of
 from symbayes.printing.text import text
 from symbayes.tactics import costs
-from symbayes.tactics.summaries.functions import (
-    of_symbol,
-)
+from symbayes.tactics.summaries.functions import of_symbol
 from symbayes.tactics.tactic import Chain, tactic
 
 

@@ -5,41 +5,25 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.calculus import (
-    compare,
-)
+from symbayes.kernel.algebra.calculus import compare
 from symbayes.kernel.algebra.cases import open_tests
 from symbayes.kernel.algebra.products import factorise, separated
 from symbayes.kernel.algebra.shifts import aligned
-from symbayes.kernel.algebra.values import (
-    Span,
-    holds_any,
-    is_undefined,
-)
+from symbayes.kernel.algebra.values import Span, holds_any, is_undefined
 from symbayes.kernel.curves.peaks import Peak, peaks
 from symbayes.kernel.curves.stretches import Sketch
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.functions import Binder, Expr
-from symbayes.kernel.rules.summaries.optima import (
-    SIDES,
-    Dependence,
-    Optimise,
-    closed,
-)
+from symbayes.kernel.rules.summaries.optima import SIDES, Dependence, Optimise, closed
 from symbayes.kernel.terms import Term, call, head
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Writer, length
 from symbayes.solvers.optima.contest import bulk, highest
 from symbayes.solvers.optima.forms import log_slope
-from symbayes.solvers.optima.survey import Survey
+from symbayes.solvers.optima.sketcher import Sketcher
 from symbayes.tactics import costs
-from symbayes.tactics.summaries.functions import (
-    check_defined,
-    of_symbol,
-    of_values,
-    one_or_set,
-)
+from symbayes.tactics.summaries.functions import check_defined, of_symbol, of_values, one_or_set
 from symbayes.tactics.tactic import Chain, tactic
 
 LONG_SLOPE = 70  # a derivative of this length is not shown
@@ -75,15 +59,15 @@ def _peaks(chain: Chain, function: Dependence, rule: Optimise) -> tuple[list[Pea
     expr, x, assumed = curve.expr, curve.x, curve.assumed
     span = closed(curve.span) if is_mode else curve.span
     try:
-        survey = Survey(side * expr, x, span, assumed)
-        found = peaks(survey, is_density=is_mode)
+        sketcher = Sketcher(side * expr, x, span, assumed)
+        found = peaks(sketcher, is_density=is_mode)
     except Unsupported as error:
         is_count = is_mode and span.is_integer and not isinstance(error, OutOfTime)
         if not is_count or not (found := bulk(expr, x, span, assumed)):
             raise
         return found, replace(rule, window=range(found[0].point, found[-1].point + 1))
     slope = None if span.is_integer else _slope(chain, expr, x, span, assumed)
-    return found, replace(rule, sketch=survey.sketch, slope=slope)
+    return found, replace(rule, sketch=sketcher.sketch, slope=slope)
 
 
 def _attained(chain: Chain, function: Dependence, best: list[Peak]) -> list[Peak]:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from symbayes.kernel.algebra.calculus import (
-    compare,
-)
+from symbayes.kernel.algebra.calculus import compare
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation import arithmetic
@@ -16,12 +14,7 @@ from symbayes.kernel.terms import TRUE
 from symbayes.printing.text import text
 from symbayes.solvers.optima.inverse import inverse
 from symbayes.tactics import costs
-from symbayes.tactics.summaries.functions import (
-    cumulative,
-    level_of,
-    of_values,
-    spare,
-)
+from symbayes.tactics.summaries.functions import cumulative, level_of, of_values, spare
 from symbayes.tactics.tactic import Chain, tactic
 
 

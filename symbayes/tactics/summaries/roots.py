@@ -7,13 +7,8 @@ from itertools import takewhile
 
 import sympy
 
-from symbayes.kernel.algebra.calculus import (
-    at_most,
-)
-from symbayes.kernel.algebra.values import (
-    is_infinite,
-    put,
-)
+from symbayes.kernel.algebra.calculus import at_most
+from symbayes.kernel.algebra.values import is_infinite, put
 from symbayes.kernel.balls.signs import sign
 from symbayes.kernel.curves.stretches import Curve, Sketch
 from symbayes.kernel.derivation import Lemma
@@ -30,13 +25,9 @@ from symbayes.kernel.rules.summaries.optima import (
 )
 from symbayes.kernel.terms import head
 from symbayes.printing.text import text
-from symbayes.solvers.optima.survey import Survey
+from symbayes.solvers.optima.sketcher import Sketcher
 from symbayes.tactics import costs
-from symbayes.tactics.summaries.functions import (
-    check_defined,
-    of_symbol,
-    one_or_set,
-)
+from symbayes.tactics.summaries.functions import check_defined, of_symbol, one_or_set
 from symbayes.tactics.tactic import Chain, tactic
 
 DOUBLINGS = 24  # a value for which a relation holds is sought up to 2 to this power
@@ -66,11 +57,11 @@ def by_signs(chain: Chain) -> Lemma:
 def _every_root(gap: Curve, wanted: set[int], rule: Solve) -> tuple[list[Value], Solve]:
     if wanted != {0}:
         raise InputError("Solve takes an equation", "For an inequality, ask for Least or Greatest.")
-    survey = Survey(gap.expr, gap.x, gap.span, gap.assumed)
-    for part in survey.stretches() if gap.span.is_integer else survey.smooth_stretches():
-        if part.low != part.high and 0 in survey.chart("sign", part).signs:
+    sketcher = Sketcher(gap.expr, gap.x, gap.span, gap.assumed)
+    for part in sketcher.stretches() if gap.span.is_integer else sketcher.smooth_stretches():
+        if part.low != part.high and 0 in sketcher.chart("sign", part).signs:
             raise Unsupported("the relation holds on a whole interval")
-    return zeros_of(survey), replace(rule, sketch=survey.sketch)
+    return zeros_of(sketcher), replace(rule, sketch=sketcher.sketch)
 
 
 def _first_integer(
@@ -82,8 +73,10 @@ def _first_integer(
             f"{kind} needs {gap.x} to be a whole number", "For a real symbol, use Solve."
         )
     reach = _reach(gap, wanted) if kind == "Least" else None
-    survey = Survey(gap.expr, gap.x, span if reach is None else replace(span, high=reach), assumed)
-    starts = run_starts(survey)
+    sketcher = Sketcher(
+        gap.expr, gap.x, span if reach is None else replace(span, high=reach), assumed
+    )
+    starts = run_starts(sketcher)
     if kind == "Least":
         runs = list(zip(starts, [span.low, *starts[1:]], strict=True))
     else:
@@ -94,7 +87,7 @@ def _first_integer(
     is_inside = first is not None and (
         at_most(first, span.high, assumed) or holds(span.high - first, {0, 1}, assumed)
     )
-    return [first] if is_inside else [], replace(rule, sketch=survey.sketch, reach=reach)
+    return [first] if is_inside else [], replace(rule, sketch=sketcher.sketch, reach=reach)
 
 
 def _reach(gap: Curve, wanted: set[int]) -> Expr | None:

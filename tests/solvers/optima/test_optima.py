@@ -193,6 +193,26 @@ def test_what_is_not_shown_is_refused(model, question, error, cause):
         ask(model, question)
 
 
+@pytest.mark.parametrize(
+    ("symbol", "question", "answer"),
+    [
+        ("n in {0..100000}", "Maximum(floor(n / 100000), n)", 1),
+        ("n in {0..inf}", "Least((-1)^n (n^2 - 50) > 0, n)", 1),
+        ("n in {0..inf}", "Least(sqrt((n - 5) (10 - n) (20 - n)) + 1 > 0, n)", 5),
+        ("a in [0, 2]", "Solve(sqrt(a (a - 1)) = 0, a)", sympy.FiniteSet(0, 1)),
+        ("a in [0, 2]", "Argmax(-sqrt(a (a - 1)) - a, a)", 0),
+        ("a in [-1, 2]", "Argmax(-sqrt(a^2 (a - 1)) - a, a)", 0),
+    ],
+)
+def test_a_last_step_and_a_lone_point_count(symbol, question, answer):
+    assert ask(f"symbol {symbol}", question).exact == answer
+
+
+def test_an_alternating_sequence_is_not_taken_for_a_smooth_one():
+    with pytest.raises(Unsupported, match="swings"):  # its greatest term is the tenth
+        ask("symbol n in {1..inf}", "Argmax((-9/10)^n n, n)")
+
+
 def forge(result, after=None, **changes):
     """Replay the derivation with its last step altered."""
     main = result.derivation.main
@@ -207,10 +227,14 @@ def test_cuts_that_step_over_a_peak_are_rejected():
     (split,) = nodes(rule.sketch, Split)
     forge(result)
     kept = [k for k, cut in enumerate(split.cuts) if not 5 < cut < 80]
-    for order in ([], kept, range(len(split.cuts))[::-1]):
+    for order, fault in (
+        ([], "outweigh"),
+        (kept, "outweigh"),
+        (range(len(split.cuts))[::-1], "out of order"),
+    ):
         arguments = tuple(split.arguments[k] for k in (*order, -1))
         false = Split(tuple(split.cuts[k] for k in order), arguments)
-        with pytest.raises(Rejected):
+        with pytest.raises(Rejected, match=fault):
             forge(result, sketch=swapped(rule.sketch, split, false))
     with pytest.raises(Rejected, match="as well"):
         forge(result, num(1), rivals=())

@@ -22,6 +22,7 @@ from symbayes.kernel.caching import remembered
 from symbayes.kernel.context import Context, same_value
 from symbayes.kernel.curves.peaks import Peak, peaks
 from symbayes.kernel.curves.stretches import Curve, Sketch
+from symbayes.kernel.curves.trends import radicands
 from symbayes.kernel.derivation import Lemma, Summary
 from symbayes.kernel.errors import Unsupported, reject, require
 from symbayes.kernel.evaluation.arithmetic import Value, lift
@@ -129,6 +130,10 @@ class Optimise(Summary):
             function = of_quantity(self.function, "eq", before, context)
         else:
             function = of_symbol(self.function, *before.children[:2], self.span, context)
+        if self.slope is not None:
+            _check_slope(
+                function.curve(self.sketch), function.network.written.expression(self.slope)
+            )
         found, assumed = self._peaks(kind, function), function.assumed
         require(not any(is_undefined(peak.value) for peak in found), "a peak has no value")
         rivals = {loser: found[k] for loser, k in self.rivals if k in range(len(found))}
@@ -152,21 +157,19 @@ class Optimise(Summary):
         if self.window is not None:
             require(is_mode and curve.span.is_integer, "a window is only for masses")
             return _bulk(curve, self.window)
-        if self.slope is not None:
-            inside = curve.assumed.within(
-                curve.x, Span(curve.span.low, curve.span.high, True, True)
-            )
-            plain = simplify(curve.expr, inside)
-            error = function.network.written.expression(self.slope) * plain - derivative(
-                plain, curve.x
-            )
-            require(equal(aligned(error, inside), S.Zero, inside), "that is not the derivative")
         curve.span = closed(curve.span) if is_mode else curve.span
         return peaks(curve, is_density=is_mode)
 
 
+def _check_slope(curve: Curve, slope: Expr) -> None:
+    inside = curve.assumed.within(curve.x, Span(curve.span.low, curve.span.high, True, True))
+    plain = simplify(curve.expr, inside)
+    error = aligned(slope * plain - derivative(plain, curve.x), inside)
+    require(equal(error, S.Zero, inside), "that is not the derivative")
+
+
 def _bulk(masses: Curve, window: range) -> list[Peak]:
-    points = [lift(k) for k in window]
+    points = [lift(k) for k in range(window.start, window.stop)]
     require(all(masses.span.contains(k) == 1 for k in points), "the window leaves the range")
     found = [Peak(k, masses.at(k), k) for k in points]
     with precision(64):
@@ -226,9 +229,8 @@ class Solve(Summary):
             found = zeros_of(function.curve(self.sketch))
         else:
             found = claimed[:1]
-            self._check_first(
-                function.curve(self.sketch), kind, wanted, lift((found or [S.NaN])[0])
-            )
+            for answer in found:
+                self._check_first(function.curve(self.sketch), kind, wanted, lift(answer))
         is_same = len(found) == len(claimed) and all(
             same_value(*pair, assumed) for pair in zip(found, claimed, strict=True)
         )
@@ -268,7 +270,7 @@ def listed_solutions(gap: Dependence, kind: str, wanted: set[int]) -> list[Value
 
 
 def zeros_of(curve: Curve) -> list[Expr]:
-    """Every zero, in order. One that is not a root by its very form is put to the test."""
+    """Every zero. One that is not a root by its very form is put to the test."""
     found, is_integer = [], curve.span.is_integer
     for part in curve.stretches() if is_integer else curve.smooth_stretches():
         inner = []
@@ -286,15 +288,18 @@ def zeros_of(curve: Curve) -> list[Expr]:
 
 
 def run_starts(curve: Curve) -> list[Expr]:
-    """Integers in order, such that the function has one sign from each up to the next.
+    """Integers in order, such that the function has one sign, or none, from each up to the next.
 
     If the range has no least value, the sign at the first holds below it too.
     """
     starts = []
     for part in curve.stretches():
         near = [k for k in (part.low, part.low + 1, part.high) if not is_infinite(k)]
-        points = [] if part.low == part.high else curve.chart("sign", part).points
-        near += [curve.floor(point) + k for point in points for k in (0, 1)]
+        inside = curve.assumed.within(curve.x, part.span())
+        formulas = [part.formula, *radicands(part.formula, curve.x, inside)]
+        for formula in formulas if part.low != part.high else ():
+            points = curve.chart("sign", replace(part, formula=formula)).points
+            near += [curve.floor(point) + k for point in points for k in (0, 1)]
         starts += in_order(near, part.low - 1, part.high + 1, curve.assumed)
     if is_infinite(curve.span.low):
         return [starts[0] - 1, *starts] if starts else [S.Zero]
@@ -320,8 +325,8 @@ class Limit(Summary):
 
 def sides_of(end: Expr, span: Span, assumed: Assumptions) -> list[int]:
     """1 if the point can be approached from above within the span, and -1 if from below."""
-    if (low := compare(span.low, end, assumed)) > 0 or (
-        high := compare(span.high, end, assumed)
-    ) < 0:
+    if (low := compare(span.low, end, assumed)) > 0:
+        return []
+    if (high := compare(span.high, end, assumed)) < 0:
         return []
     return [side for side in (high, low) if side and (is_infinite(end) or not span.is_integer)]

@@ -25,7 +25,7 @@ from symbayes.kernel.errors import reject, require
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.arithmetic import lift, lower
 from symbayes.kernel.functions import Expr, Root, symbols_in
-from symbayes.kernel.rules.summaries.optima import Dependence, of_quantity
+from symbayes.kernel.rules.summaries.optima import Dependence, holds, of_quantity
 from symbayes.kernel.terms import Term, head
 
 _UNKNOWN = sympy.Symbol("#z")
@@ -48,6 +48,7 @@ class Invert(Summary):
         require(head(before) == "Quantile", "the term is not a quantile")
         function = of_quantity(self.function, "eq" if self.low is None else "le", before, context)
         level, q = map(function.network.written.expression, (before.children[1], after))
+        _check_level(level, function.assumed)
         if self.low is None:
             sides = {v: compare(lift(v), q, function.assumed) for v in function.domain.values or ()}
             less = arithmetic.total([lower(function.at(v)) for v in sides if sides[v] < 0])
@@ -56,14 +57,19 @@ class Invert(Summary):
             return
         cdf = function.curve(Sketch())
         span, assumed = cdf.span, cdf.assumed
-        if q == span.low:
+        if q == span.low and not cdf.leaves_out(q):
             _check_step(None, cdf.at(q), level, assumed)
         elif span.is_integer:
-            is_inside = at_most(span.low, q, assumed) and at_most(q, span.high, assumed)
+            is_inside = at_most(span.low + 1, q, assumed) and at_most(q, span.high, assumed)
             require(is_inside and assumed.is_integer(q), "the quantile is not a value of the count")
             _check_step(cdf.at(q - 1), cdf.at(q), level, assumed)
         else:
             _check_real(cdf, Stretch(self.low, self.high, self.formula), level, q)
+
+
+def _check_level(level: Expr, assumed: Assumptions) -> None:
+    is_share = all(holds(gap, {1}, assumed) for gap in (level, 1 - level))
+    require(is_share, "the level is not between 0 and 1")
 
 
 def _check_step(before: Expr, after: Expr, level: Expr, assumed: Assumptions) -> None:
@@ -85,11 +91,12 @@ def _check_real(cdf: Curve, part: Stretch, level: Expr, q: Expr) -> None:
             reject("the foot of that step is not known")
         _check_step(put(before, {t: q}), cdf.at(q), level, assumed)
     elif roots:
-        _check_root(
-            cdf, part, level, q, max(roots, key=lambda root: (root.count(Root), order(root)))
-        )
+        outermost = max(roots, key=lambda root: (root.count(Root), order(root)))
+        _check_root(cdf, part, level, q, outermost)
     elif compare(before := cdf.limit(part.formula, q, -1), level, assumed) == 0:
-        is_rising = t in symbols_in(simplify(part.formula, assumed.within(t, part.span())))
+        inside = assumed.within(t, part.span())
+        is_rising = t in symbols_in(simplify(part.formula, inside))
+        is_rising = is_rising and not equal(part.formula, level, inside)
         require(is_rising, "the distribution function is at that level all through the stretch")
     else:
         _check_step(before, before if cdf.leaves_out(q) else cdf.at(q), level, assumed)
@@ -99,6 +106,8 @@ def _check_root(cdf: Curve, part: Stretch, level: Expr, q: Expr, root: Expr) -> 
     """q is the solution of F = level in the stretch, perhaps on a scale of its own."""
     body, z, *ends = root.args
     assumed, scaled = cdf.assumed, put(q, {root: z})
+    taken = symbols_in(q) | symbols_in(level) | (symbols_in(part.formula) - {cdf.x})
+    require(z not in taken, "the unknown of the equation has the name of a symbol")
     line = linear(scaled, z)
     require(line is not None and assumed.positive(line[0]), "the point does not rise with the root")
     first, last = (end if is_infinite(end) else put(scaled, {z: end}) for end in ends)
@@ -155,6 +164,7 @@ class Narrowest(Summary):
         level, low, high = map(
             function.network.written.expression, (before.children[1], *after.children)
         )
+        _check_level(level, function.assumed)
         is_density = self.cumulative is not None
         require(function.domain.is_continuous == is_density, "a density is taken for a mass")
         if self.cumulative is None:
@@ -252,15 +262,12 @@ def _check_heaviest(masses: Dependence, sketch: Sketch, ends: Span, level: Expr)
     assumed, values, outside = masses.assumed, masses.domain.values or (), []
     if not values and ends.low.is_Integer and ends.high.is_Integer:
         curve = masses.curve(sketch)
-        outside = [
-            p.value for p in peaks(curve) if ends.contains(p.point) * ends.contains(p.until) != 1
-        ]
-        near = range(ends.low - 1, ends.high + 2)
-        values = tuple(k for k in near if curve.span.contains(lift(k)) != 0)
+        tops = peaks(curve)
+        outside = [p.value for p in tops if ends.contains(p.point) * ends.contains(p.until) != 1]
+        near = {k: curve.span.contains(lift(k)) for k in range(ends.low - 1, ends.high + 2)}
+        values = tuple(k for k in near if near[k] == 1) if set(near.values()) <= {0, 1} else ()
     are_values = ends.low.is_Rational and {ends.low, ends.high} <= set(map(lift, values))
-    require(
-        are_values and at_most(ends.low, ends.high, assumed), "the ends are not values, in order"
-    )
+    require(are_values and ends.low <= ends.high, "the ends are not values, in order")
     inside = [masses.at(x) for x in values if ends.contains(lift(x)) == 1]
     outside += [masses.at(x) for x in values if ends.contains(lift(x)) == 0]
     least = min(inside, key=cmp_to_key(partial(compare, assumed=assumed)))

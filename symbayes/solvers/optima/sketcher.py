@@ -1,7 +1,7 @@
 """The search for the sketch of a curve.
 
-The kernel's own functions are run on a `Survey`, which finds each part of the witness as they come
-to need it, and writes it down. The kernel is later given only what was written.
+The kernel's own functions are run on a `Sketcher`, which finds each part of the witness as they
+come to need it, and writes it down. The kernel is later given only what was written.
 """
 
 from __future__ import annotations
@@ -13,29 +13,17 @@ import sympy
 from symbayes.kernel import functions as fn
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.asymptotics import Unclear, limit
-from symbayes.kernel.algebra.calculus import (
-    at_most,
-    derivative,
-    doubt,
-)
+from symbayes.kernel.algebra.calculus import at_most, derivative, doubt
 from symbayes.kernel.algebra.shifts import aligned
-from symbayes.kernel.algebra.values import (
-    Span,
-)
+from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.curves.cells import OpenCell
-from symbayes.kernel.curves.charts import (
-    Argument,
-    Chart,
-    Renamed,
-    Rewritten,
-    Split,
-)
+from symbayes.kernel.curves.charts import Argument, Chart, Renamed, Rewritten, Split
 from symbayes.kernel.curves.peaks import is_mirrored
 from symbayes.kernel.curves.stretches import Curve, Leg, Sketch, Stretch, Subject
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.functions import Expr, Root, symbols_in
 from symbayes.solvers.optima.by_algebra import by_algebra, slope_by_algebra
-from symbayes.solvers.optima.forms import Form, is_special, slope_of
+from symbayes.solvers.optima.forms import Scaled, is_special, slope_of
 from symbayes.solvers.optima.pieces import integer_part, stretches
 from symbayes.solvers.optima.points import simple_fraction
 from symbayes.solvers.optima.subdivision import by_subdivision
@@ -43,7 +31,7 @@ from symbayes.solvers.optima.subdivision import by_subdivision
 FEW_FACTORS = 3  # the derivative of a longer product is not worth bounding
 
 
-class Survey(Curve):
+class Sketcher(Curve):
     def __init__(self, expr: Expr, x: Expr, span: Span, assumed: Assumptions) -> None:
         super().__init__(expr, x, span, assumed, Sketch(tuple(stretches(expr, x, span, assumed))))
         self._cells: dict[tuple[Subject, Stretch], OpenCell] = {}
@@ -64,19 +52,19 @@ class Survey(Curve):
 
     def _for_sign(self, part: Stretch, cell: OpenCell) -> Argument:
         formula = part.formula
-        return by_algebra(formula, cell) or by_subdivision(formula, [Form(formula)], cell)
+        return by_algebra(formula, cell) or by_subdivision(formula, [Scaled(formula)], cell)
 
     def _for_slope(self, part: Stretch, cell: OpenCell) -> Argument | None:
         if is_special(part.formula) and cell.trend(part.formula):
             return None
         if argument := slope_by_algebra(part.formula, cell):
             return argument
-        (slope, factors), shape = slope_of(part.formula, cell), Form(part.formula).unscaled(cell)
+        (slope, factors), shape = slope_of(part.formula, cell), Scaled(part.formula).unscaled(cell)
         forms = []
         if factors and not shape.expr.is_Add:
-            forms.append(Form(aligned(slope.expr, self.assumed), slope.scale))
+            forms.append(Scaled(aligned(slope.expr, self.assumed), slope.scale))
         if not forms or factors <= FEW_FACTORS:
-            forms.append(Form(derivative(shape.expr, self.x), shape.scale))
+            forms.append(Scaled(derivative(shape.expr, self.x), shape.scale))
         return by_subdivision(cell.derivative(part.formula), forms, cell)
 
     def _for_step(self, part: Stretch, cell: OpenCell) -> Argument:
@@ -86,10 +74,10 @@ class Survey(Curve):
             raise doubt("the range may have only one or two values", spare)
         if argument := by_algebra(step, cell):
             return argument
-        forms, shape = [Form(step)], Form(part.formula).unscaled(cell)
+        forms, shape = [Scaled(step)], Scaled(part.formula).unscaled(cell)
         if shape.expr.is_Add:
             by_terms = (self.step(replace(part, formula=term)) for term in shape.expr.args)
-            forms.insert(0, Form(sympy.Add(*by_terms), shape.scale))
+            forms.insert(0, Scaled(sympy.Add(*by_terms), shape.scale))
         is_elementary = not (
             is_special(shape.expr) or part.formula.has(fn.Choose) or shape.expr.has(fn.Gamma)
         )
