@@ -164,7 +164,8 @@ class Curve:
         return simplify(aligned(step, here), here)
 
     def floor(self, point: Expr) -> Expr:
-        floor, assumed = self.sketch.floors.get(point, point), self.assumed
+        floor: Expr = self.sketch.floors.get(point, point)
+        assumed = self.assumed
         is_floor = assumed.is_integer(floor) and at_most(floor, point, assumed)
         require(is_floor and assumed.positive(floor + 1 - point), "that is not the integer part")
         return floor

@@ -136,9 +136,7 @@ def constraints_on(network: Network, name: str, *terms: Term) -> Constraints:
     the `terms` or in an assumption.
     """
     x, every = sympy.Symbol(name), network.assumed.constraints
-    relations = [
-        constant.expression(network.terms.ground(r)) for r in network.terms.declared.relations
-    ]
+    relations = [constant.expression(network.terms.ground(r)) for r in network.terms.relations]
     used = {y.name for truth in relations for y in symbols_in(truth)}
     used = used.union(*(term.names for term in terms)) - {name}
     idle = (dict([pair]) for pair in network.symbols.items() if pair[0] not in used)

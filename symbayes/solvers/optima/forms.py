@@ -46,7 +46,7 @@ class Scaled:
 
     def unscaled(self, cell: OpenCell) -> Scaled:
         """Without the positive factors that are free of x."""
-        kept, dropped = [], []
+        kept, dropped = list[Expr](), list[Expr]()
         for factor in sympy.Mul.make_args(in_gammas(self.expr, cell.x, cell.assumed)):
             is_dropped = cell.x not in symbols_in(factor) and cell.assumed.positive(factor)
             (dropped if is_dropped else kept).append(factor)

@@ -228,8 +228,8 @@ def test_cuts_that_step_over_a_peak_are_rejected():
     forge(result)
     kept = [k for k, cut in enumerate(split.cuts) if not 5 < cut < 80]
     for order, fault in (
-        ([], "outweigh"),
-        (kept, "outweigh"),
+        ([], "one sign"),
+        (kept, "one sign"),
         (range(len(split.cuts))[::-1], "out of order"),
     ):
         arguments = tuple(split.arguments[k] for k in (*order, -1))

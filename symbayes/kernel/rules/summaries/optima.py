@@ -120,7 +120,7 @@ class Optimise(Summary):
     slope: Term | None = None
 
     @property
-    def cuts(self) -> bool:  # moved: pages ask solvers.optima.signs.has_cells(rule.sketch)
+    def cuts(self) -> bool:  # moved: to solvers.optima.sketcher.has_cells
         return "Split(" in repr(self.sketch.arguments.values())
 
     def check(self, before: Term, after: Term, context: Context) -> None:
@@ -129,7 +129,8 @@ class Optimise(Summary):
         if kind == "Mode":
             function = of_quantity(self.function, "eq", before, context)
         else:
-            function = of_symbol(self.function, *before.children[:2], self.span, context)
+            subject, symbol = before.children[:2]
+            function = of_symbol(self.function, subject, symbol, self.span, context)
         if self.slope is not None:
             _check_slope(
                 function.curve(self.sketch), function.network.written.expression(self.slope)

@@ -132,7 +132,7 @@ def just_below(expr: Expr, x: Expr, assumed: Assumptions) -> Expr | None:
     changes = {}
     for step in steps_of(expr, x):
         line = linear(inner := step.args[0], x)
-        signs = assumed.signs(line[0]) if line else None
+        signs = set(assumed.signs(line[0]) if line else ())
         if signs not in ({1}, {-1}) or isinstance(step, fn.Zero | sympy.Mod):
             return None
         if isinstance(step, fn.Condition):

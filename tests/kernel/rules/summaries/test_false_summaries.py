@@ -236,11 +236,9 @@ def test_a_quantile_is_the_start_of_a_level_stretch():
 
 
 def test_a_step_of_a_staircase_is_no_root():
-    fails(
-        "the foot of that step is not known",
-        "Quantile(h / 2, 9/10)",
-        root("s", "1", "2", Name("s") ** 5 - Name("s") - 1),
-    )
+    between_steps = root("s", "1", "2", Name("s") ** 5 - Name("s") - 1)
+    with refused("the foot of that step is not known"):
+        put_to_kernel("Quantile(h / 2, 9/10)", between_steps)
 
 
 def test_a_level_density_has_no_narrowest_interval():
