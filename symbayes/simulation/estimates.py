@@ -17,6 +17,7 @@ from random import Random
 from symbayes.kernel import families
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.model import laws
+from symbayes.kernel.model.network import Network
 from symbayes.kernel.operators.numeric import NUMERIC
 from symbayes.kernel.terms import (
     QUESTIONS,
@@ -28,7 +29,6 @@ from symbayes.kernel.terms import (
     has_question,
     head,
 )
-from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.printing.text import text
 from symbayes.runtime import limits
 from symbayes.simulation.formulas import OPERATIONS, Compiler, require_values
@@ -58,7 +58,7 @@ class Estimate:
     method: str  # "direct sampling", "rejection sampling" or "likelihood weighting"
 
 
-def simulate(network: CompiledModel, question: Term, trials: int, seed: int = 0) -> Estimate:
+def simulate(network: Network, question: Term, trials: int, seed: int = 0) -> Estimate:
     """Estimate a question, as it opens a derivation, from that many trials of the model.
 
     Raises Unsupported, with the reason, where no honest estimate and error can be given.
@@ -87,7 +87,7 @@ def simulate(network: CompiledModel, question: Term, trials: int, seed: int = 0)
 
 
 class _Estimator:
-    def __init__(self, network: CompiledModel, trials: int, seed: int, question: Term) -> None:
+    def __init__(self, network: Network, trials: int, seed: int, question: Term) -> None:
         self._network, self._trials, self._question = network, trials, question
         self._game = Game(network, Random(seed))
         self._done: dict[Term, Replicates] = {}

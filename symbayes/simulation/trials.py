@@ -13,9 +13,9 @@ from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.densities import is_observation
 from symbayes.kernel.model.names import name_of
+from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.nodes import DrawCase, Node, as_assignment
 from symbayes.kernel.terms import TRUE, Over, Term, Var, call, conjuncts, head
-from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.printing.text import text
 from symbayes.simulation.draws import Law, Laws
 from symbayes.simulation.formulas import Compiler, Formula, World, scheduled
@@ -70,7 +70,7 @@ def _is_vector(node: Node) -> bool:
 
 
 class Game:
-    def __init__(self, network: CompiledModel, random: Random) -> None:
+    def __init__(self, network: Network, random: Random) -> None:
         self._network, self._compiler = network, Compiler(network)
         self._laws = Laws(self._compiler, random)
         self._late: dict[int, Action] = {}

@@ -65,20 +65,28 @@ def may_have_mass(network: Network, event: Term) -> bool:
     if any(domain.is_mixed for domain in domains.values()):
         return True
     difference = event.children[0] - event.children[1]
-    real = [sympy.Symbol(name) for name, domain in domains.items() if domain.is_continuous]
-    if len(real) == len(domains) and not difference.has(*_KINKED):
-        return False
-    kinks = [part for part in walk(difference) if part.head in _KINKED and part.variables]
-    if kinks and (len(real) < len(domains) or difference.has(*_STEPPED)):
+    if all(domain.is_continuous for domain in domains.values()):
+        return difference.has(*_KINKED) and _may_be_flat(network, difference, domains)
+    if _kinks(difference):
         return True
     value = constant.expression(valued(difference))
-    if len(real) < len(domains):
-        lines = (linear(value, x) for x in real)
-        return not any(line and line[0].is_Rational and line[0] != 0 for line in lines)
+    lines = (linear(value, sympy.Symbol(name)) for name, d in domains.items() if d.is_continuous)
+    return not any(line and line[0].is_Rational and line[0] != 0 for line in lines)
+
+
+def _kinks(term: Term) -> list[Term]:
+    return [part for part in walk(term) if part.head in _KINKED and part.variables]
+
+
+def _may_be_flat(network: Network, term: Term, domains: Mapping[str, Domain]) -> bool:
+    """Whether a function of continuous variables may be constant on some region."""
+    if (kinks := _kinks(term)) and term.has(*_STEPPED):
+        return True
+    value, real = constant.expression(valued(term)), [*map(sympy.Symbol, domains)]
     uses = [part for part in sympy.preorder_traversal(value) if part in real]
     if all(map(_is_fold, kinks)) and len(uses) == len(set(uses)) == len(real):
         return False  # no variable can cancel, so the many cases need not be gone through
-    assumed = _in_regions(network, event.variables, knowing(network.assumed, domains))
+    assumed = _in_regions(network, term.variables, knowing(network.assumed, domains))
     return any(_is_flat(case, real, assumed) for case in cases(Inert(value), assumed))
 
 

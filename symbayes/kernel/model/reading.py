@@ -36,6 +36,9 @@ class ModelReading(Protocol):
     def ground(self, term: Term) -> Term:
         """The term unfolded, and with every sum over a fixed set written out."""
 
+    def laws_of(self, name: str) -> list[Term]:
+        """The distributions of a name, as they were typed."""
+
     def is_drawn(self, item: Term) -> bool:
         """Whether it is one item with a draw of its own, and a fixed index."""
 

@@ -75,7 +75,6 @@ class ModelReader(Unfolder):
         return self
 
     def laws_of(self, name: str) -> list[Term]:
-        """The distributions of a name, as they were typed."""
         return [line.distribution for line in self.lines.get(name, ()) if isinstance(line, Draw)]
 
     def setting(self, values: Mapping[str, Term]) -> Self:
