@@ -103,7 +103,7 @@ class Factors:
 
     def stored(self, term: Term) -> Table | None:
         """The term as a table of weights over all the values of its names, if it is kept as one."""
-        table = term if isinstance(term, Table) else self.network.tables.conditional(term)
+        table = term if isinstance(term, Table) else self.network.table(term)
         if table is None or not isinstance(table.cells, Weights):
             return None
         is_laid_out = table.cells.axes == tuple(map(self.values.get, table.scope))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from symbayes.kernel.errors import Place, Unsupported
 from symbayes.kernel.model.domains import Domain
@@ -110,8 +110,3 @@ class StatedFacts(Protocol):
             and rest | parents <= {*line.members, *line.given}
             for line in self.independences
         )
-
-
-class Propositions(StatedFacts):  # moved: `Network.propositions` is `terms.facts`
-    def __new__(cls, _: object, facts: StatedFacts) -> Any:
-        return facts

@@ -14,7 +14,7 @@ from symbayes.kernel.evaluation.arithmetic import assignments, lift
 from symbayes.kernel.functions import Expr, Inert, symbols_in
 from symbayes.kernel.model import laws
 from symbayes.kernel.model.conditionals import WIDTH
-from symbayes.kernel.model.domains import knowing, valued
+from symbayes.kernel.model.domains import Domain, knowing, valued
 from symbayes.kernel.model.folding import constant, folded
 from symbayes.kernel.model.names import name_of
 from symbayes.kernel.model.network import Network

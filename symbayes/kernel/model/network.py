@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from types import MappingProxyType, SimpleNamespace
-from typing import Any, Self
+from types import MappingProxyType
+from typing import Self
 
 from sympy import S
 
@@ -207,10 +207,6 @@ class Network:
     def table(self, term: Term) -> Table | None:
         """The same, read from the table of the draw's masses if it has one."""
         return (self.outer or self)._conditionals.table(term)
-
-    @property
-    def tables(self) -> Any:  # moved
-        return SimpleNamespace(conditional=self.table)
 
     def is_conditional(self, term: Term) -> bool:
         return bool(self.table(term) or self.formula(term))

@@ -70,10 +70,6 @@ class ModelReader(Unfolder):
         self._draws = Draws(self)
         self._totals: dict[str, dict[Term, str]] = {}
 
-    @property
-    def declared(self) -> Self:  # moved
-        return self
-
     def laws_of(self, name: str) -> list[Term]:
         return [line.distribution for line in self.lines.get(name, ()) if isinstance(line, Draw)]
 

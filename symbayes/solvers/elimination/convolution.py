@@ -53,7 +53,7 @@ def _is_wide(term: Term, factors: Factors) -> bool:
     if len(term.names) < 2 or isinstance(term, Table):
         return False
     size = prod(len(factors.values.get(name, [0])) for name in term.names)
-    return size > WIDE and factors.network.tables.conditional(term) is None
+    return size > WIDE and factors.network.table(term) is None
 
 
 def _groups(

@@ -30,7 +30,7 @@ def laid_out(term: Term, factors: Factors) -> Table | None:
     size, spare = _size(names, factors), MOST_EVALUATED
     if isinstance(term, Table):
         names = list(term.scope)
-    elif size > MOST_EVALUATED and factors.network.tables.conditional(term) is None:
+    elif size > MOST_EVALUATED and factors.network.table(term) is None:
         support = factors.support(term) if term.head == "P" else None
         if support is None or size > MAX_COMBINATIONS * len(factors.values[support[0]]):
             return None

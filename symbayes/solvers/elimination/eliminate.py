@@ -88,7 +88,7 @@ class _Search:
             *(
                 (f,) * count
                 for f, count in product.counts.items()
-                if head(f) == "P" and self.network.tables.conditional(f) is None
+                if head(f) == "P" and self.network.table(f) is None
             ),
         ]
         for inputs in groups:
