@@ -19,7 +19,7 @@ from symbayes.kernel.errors import OutOfTime, Unsupported
 from symbayes.kernel.functions import Expr, symbols_in
 from symbayes.kernel.operators.numeric import ARGUMENTS, BY_NODE, arguments_of
 
-T, _LOG = sympy.symbols("#t #log")
+T = sympy.Symbol("#t")
 LARGE = sympy.Integer(10**40)  # conditions on t are settled as they are beyond this
 DERIVATIVES = 4  # how many times L'Hôpital's rule is applied
 _STEADY = (S.Zero,) * 6
@@ -79,7 +79,23 @@ def limit(expr: Expr, x: Expr, end: Expr, side: int, assumed: Assumptions) -> Ex
             _is_continuous(put(steady, {**zeros, z: z}), z, S.Zero, near) for z in zeros
         ):
             return rest
-    return _limit(far, near)
+    return _on_either_scale(far, near)
+
+
+def _on_either_scale(expr: Expr, assumed: Assumptions) -> Expr:
+    """The limit in t; or else in log t, in which the like of (log t)^2 is a plain power."""
+    try:
+        return _limit(expr, assumed)
+    except Unclear as unclear:
+        if unclear.subject is not None or not expr.has(sympy.log):
+            raise
+    scale, total = expr.as_independent(T, as_Add=False)
+    if not total.is_Add:
+        return _limit(put(expr, {T: sympy.exp(T)}), assumed)
+    found = sympy.Add(*(_on_either_scale(term, assumed) for term in total.args))
+    if values.is_undefined(found) or is_infinite(found):
+        raise Unclear
+    return scale * found
 
 
 def coefficient_at_zero(expr: Expr, x: Expr, assumed: Assumptions) -> Expr:
@@ -129,27 +145,11 @@ def _limit(expr: Expr, assumed: Assumptions) -> Expr:
             total = sympy.Add(*(_limit(term, assumed) for term in sympy.Add.make_args(expr)))
             if expr.is_Add and not values.is_undefined(total):
                 return settle(total, assumed)
-    if _grows_in_logarithms(expr):
-        scale, total = expr.as_independent(T, as_Add=False)
-        if total.is_Add and scale != 1:
-            return settle(scale * _limit(total, assumed), assumed)
-        expr = put(expr, {T: sympy.exp(T)})
     lead = leading(expr, assumed)
     trend = _trend(lead.growth, assumed)
     if trend <= 0 or lead.coefficient == 0:
         return lead.coefficient if trend == 0 else S.Zero
     return _sign(lead.coefficient, assumed) * S.Infinity
-
-
-def _grows_in_logarithms(expr: Expr) -> bool:
-    """Whether it holds the like of exp((log t)^2) or log log t, which are plain in u = log t."""
-    for part in expr.atoms(sympy.exp, sympy.Pow, sympy.log) if expr.has(sympy.log) else ():
-        base, inner = (S.One, part.args[0]) if part.func is sympy.log else part.as_base_exp()
-        logs = {each: _LOG for each in inner.atoms(sympy.log) if T in symbols_in(each)}
-        if logs and T not in symbols_in(inner := inner.xreplace(logs)):
-            if part.func is sympy.log or T in symbols_in(base) or linear(inner, _LOG) is None:
-                return True
-    return False
 
 
 def _opened_log(term: Expr, assumed: Assumptions) -> Expr:

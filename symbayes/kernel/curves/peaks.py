@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from sympy import S
 
 from symbayes.kernel.algebra.calculus import at_most, compare
-from symbayes.kernel.algebra.cases import equal, open_tests, settle
+from symbayes.kernel.algebra.cases import equal, settle
 from symbayes.kernel.algebra.products import is_zero
 from symbayes.kernel.algebra.values import is_infinite, is_undefined, put
 from symbayes.kernel.curves.stretches import Curve, Leg, Stretch
@@ -50,7 +50,7 @@ def _is_end(peak: Peak, level: Peak, curve: Curve) -> bool:
 def _jumps(curve: Curve, parts: list[Stretch]) -> dict[tuple[Expr, int], Expr]:
     """The value at each end of a stretch where that is not the limit from the stretch's side."""
     found = {}
-    for part in parts if any(open_tests(curve.expr)) else ():
+    for part in (part for part in parts if part.formula != curve.expr):
         for end, side in ((part.low, 1), (part.high, -1)):
             if not curve.leaves_out(end) and not is_undefined(value := curve.at(end)):
                 if not equal(value, curve.limit(part.formula, end, side), curve.assumed):

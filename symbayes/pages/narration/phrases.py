@@ -41,6 +41,7 @@ from symbayes.kernel.terms import (
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.pages.narration import fact_words
 from symbayes.pages.page import Inline
+from symbayes.solvers.optima.sketcher import has_cells
 
 IDENTITIES = {
     "beta": "Beta integral",
@@ -332,7 +333,7 @@ def conclusion(step: Step, before: Term) -> list[Inline]:
         sign: list[Inline] = []
         if rule.slope is not None:
             sign = ["Its logarithm has the derivative ", rule.slope, ". "]
-        if rule.cuts:
+        if has_cells(rule.sketch):
             return [*sign, "Interval arithmetic shows every turning point. Comparing the peaks,"]
         if sign:
             return [*sign, "Following its sign,"]

@@ -98,6 +98,8 @@ def test_equality(left, right, is_equal):
         ("binomial(2n, n) sqrt(n) / 4^n", "1/sqrt(pi)"),
         ("(2 + (1 - 2p)^n) / 3", "2/3"),
         ("n / log(n)", "inf"),
+        ("exp(n - log(n)^2)", "inf"),
+        ("n^3 exp(-log(n)^2)", "0"),
     ],
 )
 def test_limits(formula, expected):

@@ -8,7 +8,7 @@ from symbayes.kernel.algebra.values import Span, absolute
 from symbayes.kernel.curves.charts import Evident, LinearFactors, Split
 from symbayes.kernel.curves.peaks import peaks
 from symbayes.kernel.curves.stretches import Curve, Sketch, Stretch
-from symbayes.kernel.functions import Gamma
+from symbayes.kernel.functions import Gamma, NonNegative
 from tests.kernel.forging import refused
 
 x, m = Symbol("x"), Symbol("m")
@@ -102,3 +102,9 @@ def test_the_last_step_of_a_level_stretch_is_looked_at():
     assert [(p.point, p.until, p.value) for p in found] == [(0, 3, 0), (4, 4, 1)]
     with refused("the function is level on only a part of a stretch"):
         peaks(one_stretch(S.One, COUNTS, "step", Split((S(2),), (Evident(), None))))
+
+
+def test_a_jump_at_the_end_of_a_stretch_is_a_peak():
+    span, part = Span(S(0), S(1)), Stretch(S(0), S(1), S(0))
+    step = curve(NonNegative(x - 1), span, (0, 1, 0), arguments={("slope", part): Evident()})
+    assert [(p.until, p.value) for p in peaks(step, is_density=False)] == [(1, 0), (1, 1)]

@@ -119,10 +119,6 @@ class Optimise(Summary):
     window: range | None = None
     slope: Term | None = None
 
-    @property
-    def cuts(self) -> bool:  # moved: to solvers.optima.sketcher.has_cells
-        return "Split(" in repr(self.sketch.arguments.values())
-
     def check(self, before: Term, after: Term, context: Context) -> None:
         kind = head(before)
         require(kind in SIDES, "the term is not an optimum")
