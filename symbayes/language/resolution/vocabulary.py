@@ -11,7 +11,6 @@ from fractions import Fraction
 from symbayes.kernel import families
 from symbayes.kernel.errors import InputError, Place, Unsupported
 from symbayes.kernel.operators.record import Sort
-from symbayes.kernel.operators.structure import SETS as SETS  # moved
 from symbayes.kernel.terms import (
     QUESTIONS,
     Label,
@@ -22,7 +21,6 @@ from symbayes.kernel.terms import (
     head,
     sort_of,
 )
-from symbayes.kernel.terms import has_question as has_question  # moved
 from symbayes.language.resolution.family_words import words_of
 from symbayes.runtime.failures import did_you_mean
 
