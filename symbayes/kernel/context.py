@@ -18,7 +18,7 @@ from symbayes.kernel.terms import TRUE, Label, Over, Range, Table, Term, operand
 
 
 def _without_reader(*_: object) -> NoReturn:
-    reject("a whole derivation is cited where no question is being read")
+    reject("the step needs a reader of questions")
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Context:
     is_main: bool = False  # whether that lemma answers the whole question
     # Checks a whole derivation of a goal in another model, and gives the conditions that it needs.
     replay: Callable[[Any, Network, Term], Iterable[Term]] = _without_reader
+    # Whether a goal has a condition, or a part that may be undefined.
+    may_lack_value: Callable[[Network, Term], bool] = _without_reader
 
     @remembered
     def network(self) -> Network:

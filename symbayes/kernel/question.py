@@ -51,3 +51,4 @@ class QuestionReader:
     question: Callable[[Term], Term]  # the question that has this goal
     innermost: Callable[[Read, Term], InnerQuestion | Term]  # or the question, if it has none
     presuppositions: Callable[[Read, Term, frozenset[Term]], Presuppositions]  # outside those parts
+    may_lack_value: Callable[[Read, Term], bool]  # whether a goal has any presupposition

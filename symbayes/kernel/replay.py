@@ -80,9 +80,8 @@ def check_step(
 ) -> list[Term]:
     """Raises Rejected unless the step holds. Gives the conditions on which it does."""
     with estimating(None) as estimates:
-        context = Context(network.for_kernel())
-        if reader is not None:
-            context = replace(context, replay=_Replay(reader, estimates).in_another_model)
+        own = network.for_kernel()
+        context = Context(own) if reader is None else _Replay(reader, estimates).context(own)
         return _check_all([Lemma(before, (step,), ranges)], context, estimates)
 
 
@@ -130,8 +129,7 @@ class _Replay:
         declared = {(name, domain.members) for name, domain in network.symbols.items()}
         is_general = all(declared.issuperset(lemma.ranges) for lemma in lemmas)
         require(is_general, "it holds only for some values of a symbol")
-        context = Context(network, replay=self.in_another_model)
-        provisos = _check_all(lemmas, context, self.estimates, main)
+        provisos = _check_all(lemmas, self.context(network), self.estimates, main)
         require(not has_question(main.value), "it does not reach a value")
         is_spike = WIDTH.name in main.value.names or main.value.has("delta", "observed")
         require(not is_spike, "the value mixes a point mass with a density")
@@ -139,7 +137,11 @@ class _Replay:
         taken = self.reader.presuppositions(network, main.goal, derivation.by_cases())
         return [*provisos, *provisos_of(taken, derivation, network)]
 
-    def in_another_model(self, derivation: Derivation, network: Network, goal: Term) -> list[Term]:
+    def context(self, network: Network) -> Context:
+        may_lack_value = self.reader.may_lack_value
+        return Context(network, replay=self._in_another_model, may_lack_value=may_lack_value)
+
+    def _in_another_model(self, derivation: Derivation, network: Network, goal: Term) -> list[Term]:
         return self.question(derivation, network, self.reader.question(goal))
 
 

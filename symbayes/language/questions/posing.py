@@ -7,13 +7,14 @@ from symbayes.kernel.derivation import Derivation
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.inner import Unmet
 from symbayes.kernel.question import Presuppositions, QuestionReader
-from symbayes.kernel.terms import Term
+from symbayes.kernel.terms import TRUE, Term
 from symbayes.language.compiling.compiled import CompiledModel
 from symbayes.language.questions.consistency import fact_conditions
 from symbayes.language.questions.definedness import may_be_swallowed, undefined_parts
 from symbayes.language.questions.inner import innermost
 from symbayes.language.questions.needed_lines import check_needed_lines
 from symbayes.language.questions.opening import conditions, opening, reopened
+from symbayes.language.questions.partial_functions import is_partial
 from symbayes.printing.text import text
 from symbayes.solvers.quadrature.estimates import estimate
 
@@ -29,7 +30,12 @@ def _presuppositions(model: CompiledModel, goal: Term, settled: frozenset[Term])
     )
 
 
-READER = QuestionReader(opening, reopened, innermost, _presuppositions)
+def may_lack_value(model: CompiledModel, goal: Term) -> bool:
+    is_conditional = any(given != TRUE for given in conditions(goal))
+    return is_conditional or is_partial(goal) or bool(undefined_parts(model, goal))
+
+
+READER = QuestionReader(opening, reopened, innermost, _presuppositions, may_lack_value)
 
 
 def check(derivation: Derivation, network: CompiledModel, question: Term) -> replay.Report:

@@ -10,15 +10,14 @@ from symbayes.kernel.algebra.values import Span
 from symbayes.kernel.curves.stretches import Curve, Sketch
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
-from symbayes.kernel.evaluation.arithmetic import Value, as_term, is_known, lower
+from symbayes.kernel.evaluation.arithmetic import Value
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.ranges import constraints_on
-from symbayes.kernel.rules.summaries.optima import Dependence, holds
-from symbayes.kernel.terms import TRUE, Name, Term, call, fresh, head, prob, substitute
-from symbayes.language.questions.definedness import undefined_parts
-from symbayes.language.questions.opening import conditions
-from symbayes.language.questions.partial_functions import is_partial
+from symbayes.kernel.rules.summaries.optima import AtPoints, Dependence, holds, numbers_among
+from symbayes.kernel.terms import Name, Term, call, fresh, head, prob, substitute
+from symbayes.language.questions.opening import reopened
+from symbayes.language.questions.posing import may_lack_value
 from symbayes.printing.text import text
 from symbayes.solvers.optima.narrowing import span_left
 from symbayes.tactics.distributions.masses import masses
@@ -87,17 +86,14 @@ def level_of(chain: Chain) -> Expr:
     return level
 
 
-def check_defined(chain: Chain, subject: Term, name: str, points: Sequence[Value]) -> None:
+def at_points(chain: Chain, subject: Term, name: str, points: Sequence[Value]) -> AtPoints:
     """A formula in the symbol may have a value where the question has none."""
-    network = chain.planner.network
-    is_conditional = any(given != TRUE for given in conditions(subject))
-    if not (is_conditional or is_partial(subject) or undefined_parts(network, subject)):
-        return
-    for point in map(lower, points):
-        if is_known(point):
-            there = {name: as_term(point)}
-            try:
-                chain.planner.derive(network.setting(there), substitute(subject, there))
-            except InputError as error:
-                cause = f"{text(chain.goal)} would be at {name} = {text(there[name])}, but there"
-                raise Unsupported(f"{cause} {error.cause}", "Narrow its range.") from None
+    network, found = chain.planner.network, []
+    for point in numbers_among(points) if may_lack_value(network, subject) else ():
+        question = reopened(substitute(subject, {name: point}))
+        try:
+            found.append((point, chain.planner.derive(network.setting({name: point}), question)))
+        except InputError as error:
+            cause = f"{text(chain.goal)} would be at {name} = {text(point)}, but there"
+            raise Unsupported(f"{cause} {error.cause}", "Narrow its range.") from None
+    return tuple(found)

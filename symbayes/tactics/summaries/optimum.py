@@ -23,7 +23,7 @@ from symbayes.solvers.optima.contest import bulk, highest
 from symbayes.solvers.optima.forms import log_slope
 from symbayes.solvers.optima.sketcher import Sketcher
 from symbayes.tactics import costs
-from symbayes.tactics.summaries.functions import check_defined, of_symbol, of_values, one_or_set
+from symbayes.tactics.summaries.functions import at_points, of_symbol, of_values, one_or_set
 from symbayes.tactics.tactic import Chain, tactic
 
 LONG_SLOPE = 70  # a derivative of this length is not shown
@@ -43,7 +43,8 @@ def among_peaks(chain: Chain) -> Lemma:
     best, rivals = highest(found, function.assumed)
     best, rule = _attained(chain, function, best), replace(rule, rivals=rivals)
     if kind != "Mode":
-        check_defined(chain, subject, name, [p.point for p in best if p.point == p.until])
+        points = [peak.point for peak in best if peak.point == peak.until]
+        rule = replace(rule, at_points=at_points(chain, subject, name, points))
     if kind in ("Maximum", "Minimum"):
         return chain.add(rule, chain.write(side * best[0].value)).lemma
     places = dict.fromkeys(_place(chain, name, peak) for peak in best)

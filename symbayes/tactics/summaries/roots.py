@@ -27,7 +27,7 @@ from symbayes.kernel.terms import head
 from symbayes.printing.text import text
 from symbayes.solvers.optima.sketcher import Sketcher
 from symbayes.tactics import costs
-from symbayes.tactics.summaries.functions import check_defined, of_symbol, one_or_set
+from symbayes.tactics.summaries.functions import at_points, of_symbol, one_or_set
 from symbayes.tactics.tactic import Chain, tactic
 
 DOUBLINGS = 24  # a value for which a relation holds is sought up to 2 to this power
@@ -50,7 +50,7 @@ def by_signs(chain: Chain) -> Lemma:
         found, rule = _first_integer(gap.curve(Sketch()), kind, wanted, Solve(lemma, span))
     if not found:
         raise InputError(f"no value of {gap.name} in its range satisfies {text(relation)}")
-    check_defined(chain, difference, gap.name, found)
+    rule = replace(rule, at_points=at_points(chain, difference, gap.name, found))
     return chain.add(rule, one_or_set([chain.value(value) for value in found])).lemma
 
 

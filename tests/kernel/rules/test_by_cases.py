@@ -43,4 +43,4 @@ def test_a_false_step(conditions, after, reason):
 
 def test_cases_cannot_be_checked_without_a_reader():
     found = verdict(STAGE("P(A)"), Step(cases("j = 1", "j = 2"), STAGE(ANSWER)), STAGE.network)
-    assert found.reason == "a whole derivation is cited where no question is being read"
+    assert found.reason == "the step needs a reader of questions"

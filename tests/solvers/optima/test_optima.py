@@ -255,3 +255,8 @@ def test_a_reach_cannot_hide_a_value():
     result = ask(TRIALS, "Least(E(k) > 3, n)")
     with pytest.raises(Rejected, match="not looked at"):
         forge(result, num(20), reach=sympy.Integer(2))
+
+
+def test_an_optimum_states_where_the_question_has_a_value_at_it():
+    result = ask("symbol p in [0, 1]; symbol q in [0, 1]", "Argmax(1/(p + q), p)")
+    assert (result.exact, result.json()["conditions"]) == (0, ["q ≠ 0"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -23,18 +24,21 @@ from symbayes.kernel.context import Context, same_value
 from symbayes.kernel.curves.peaks import Peak, peaks
 from symbayes.kernel.curves.stretches import Curve, Sketch
 from symbayes.kernel.curves.trends import radicands
-from symbayes.kernel.derivation import Lemma, Summary
+from symbayes.kernel.derivation import Derivation, Lemma, Summary
 from symbayes.kernel.errors import Unsupported, reject, require
-from symbayes.kernel.evaluation.arithmetic import Value, lift
+from symbayes.kernel.evaluation.arithmetic import Value, as_term, is_known, lift, lower
+from symbayes.kernel.evaluation.quoting import quote
 from symbayes.kernel.functions import Expr, Root
 from symbayes.kernel.model.domains import Domain, of_set
 from symbayes.kernel.model.network import Network
 from symbayes.kernel.model.ranges import constraints_on, values_of_quantity
 from symbayes.kernel.spelling import is_probability
-from symbayes.kernel.terms import Name, Term, call, head
+from symbayes.kernel.terms import Name, Term, call, has_question, head, substitute
 
 SIGNS = {"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
 SIDES = {"Mode": 1, "Maximum": 1, "Argmax": 1, "Minimum": -1, "Argmin": -1}
+
+AtPoints = tuple[tuple[Term, Derivation], ...]  # of a question, with its symbol set to each point
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,28 @@ def of_symbol(
     return Dependence(lemma.value, symbol.name, *cut.left(span), network)
 
 
+def numbers_among(points: Iterable[Value]) -> list[Term]:
+    """The points that are fractions or labels."""
+    return [as_term(point) for point in map(lower, points) if is_known(point)]
+
+
+def _check_defined(
+    goal: Term, name: str, points: Iterable[Value], shown: AtPoints, context: Context
+) -> Iterator[Term]:
+    """A formula may have a value where its question has none, as p/p has at 0 once it is cancelled.
+
+    So the question is derived again at each point, and may need conditions on other symbols.
+    """
+    derivations = dict(shown)
+    for point in numbers_among(points) if context.may_lack_value(context.model, goal) else ():
+        require(point in derivations, "the question is not shown to have a value there")
+        model, known = context.model.meeting(call("eq", Name(name), point))
+        for proviso in context.replay(derivations[point], model, substitute(goal, known)):
+            is_plain = proviso.head in SIGNS and not has_question(proviso)
+            sides = map(quote, map(model.written, proviso.children))  # q, and not 0 + q
+            yield call(proviso.head, *sides) if is_plain else proviso
+
+
 def members(term: Term) -> tuple[Term, ...]:
     return term.children if head(term) == "set" else (term,)
 
@@ -118,8 +144,9 @@ class Optimise(Summary):
     rivals: tuple[tuple[int, int], ...] = ()
     window: range | None = None
     slope: Term | None = None
+    at_points: AtPoints = ()
 
-    def check(self, before: Term, after: Term, context: Context) -> None:
+    def check(self, before: Term, after: Term, context: Context) -> Iterator[Term]:
         kind = head(before)
         require(kind in SIDES, "the term is not an optimum")
         if kind == "Mode":
@@ -145,6 +172,9 @@ class Optimise(Summary):
                 require(_is_tie(peak.value, top, assumed), "the points that are claimed do not tie")
             else:
                 require(at_most(peak.value, top, assumed), "a greater value is approached")
+        if kind != "Mode":
+            points = [peak.point for peak in winners if peak.point == peak.until]
+            yield from _check_defined(subject, function.name, points, self.at_points, context)
 
     def _peaks(self, kind: str, function: Dependence) -> list[Peak]:
         side, is_mode = SIDES[kind], kind == "Mode"
@@ -210,8 +240,9 @@ class Solve(Summary):
     span: Span | None = None
     sketch: Sketch = field(default_factory=Sketch)
     reach: Expr = None
+    at_points: AtPoints = ()
 
-    def check(self, before: Term, after: Term, context: Context) -> None:
+    def check(self, before: Term, after: Term, context: Context) -> Iterator[Term]:
         kind = head(before)
         is_asked = kind in ("Solve", "Least", "Greatest") and head(before.children[0]) in SIGNS
         require(is_asked, "the term does not ask where a relation holds")
@@ -232,6 +263,7 @@ class Solve(Summary):
             same_value(*pair, assumed) for pair in zip(found, claimed, strict=True)
         )
         require(found and is_same, "those are not the solutions")
+        yield from _check_defined(left - right, function.name, found, self.at_points, context)
 
     def _check_first(self, gap: Curve, kind: str, wanted: set[int], answer: Expr) -> None:
         """The gap has a wanted sign at the answer, and at no integer on the one side of it."""

@@ -14,6 +14,7 @@ from symbayes.kernel.replay import check_step
 from symbayes.kernel.rules.summaries.optima import Optimise, Solve
 from symbayes.kernel.rules.summaries.quantiles import Narrowest
 from symbayes.kernel.terms import ONE, Name, Over, call, num, prob, substitute
+from symbayes.language.questions.posing import READER
 from tests.kernel.forging import refused
 from tests.kernel.steps import Stage
 from tests.oracles.derivations import parse
@@ -38,7 +39,7 @@ def honest(question):
 def put_to_kernel(question, after=None, asked=None, rule=None, **changes):
     before, step = list(honest(question).links())[-1]
     forged = Step(rule or replace(step.rule, **changes), STAGE(after or step.after))
-    check_step(STAGE(asked or before), forged, STAGE.network, honest(question).ranges)
+    check_step(STAGE(asked or before), forged, STAGE.network, honest(question).ranges, READER)
 
 
 def fails(reason, question, *answer, **changes):
@@ -256,3 +257,14 @@ def test_a_level_density_has_no_narrowest_interval():
 def test_an_end_that_is_no_root():
     none = root("s", "0", "1", Name("s") ** 2 + 1)
     fails("an equation has no root", "HDI(p, 3/4)", interval(none, "1"))
+
+
+@pytest.mark.parametrize("question", ["Argmin(1/b + 4 b, b)", "Solve(1/b = 2, b)"])
+def test_a_question_that_may_have_no_value_is_derived_at_the_answer(question):
+    fails("the question is not shown to have a value there", question, at_points=())
+
+
+def test_a_derivation_at_one_point_says_nothing_of_another():
+    ((_, elsewhere),) = honest("Solve(1/b = 4, b)").steps[-1].rule.at_points
+    ((half, _),) = honest("Solve(1/b = 2, b)").steps[-1].rule.at_points
+    fails("it names another question", "Solve(1/b = 2, b)", at_points=((half, elsewhere),))
