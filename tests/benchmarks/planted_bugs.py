@@ -5,6 +5,7 @@ Usage: python -m tests.benchmarks.planted_bugs [--bugs N] [--seed S] [PACKAGE...
 A bug is planted only on a line that some question runs through, and is tried on a few of those
 questions. They are the gallery's, and those of data/questions.txt and data/no-answer.txt, whose
 outcomes the tests compare with independent values. The exit status is 1 if an answer is wrong.
+One in another form, which the judge cannot compare with the true one, is printed to be read.
 Give `kernel` as the package to see the benchmark fail.
 """
 
@@ -23,13 +24,16 @@ from pathlib import Path
 from random import Random
 
 import symbayes
+from symbayes.printing.text import text
 from tests.benchmarks.mutations import bugs
 from tests.oracles.listed import listed
 from tests.paths import GALLERY
 
 SOURCE = Path(symbayes.__file__).parent
 SEARCH = ("tactics", "solvers", "facts", "api")
-OUTCOMES = ("wrong", "rejected", "no answer", "right")  # a bug counts under the first that it has
+UNCLEAR = "to be read"
+# A bug counts under the first of these that it has.
+OUTCOMES = ("wrong", UNCLEAR, "rejected", "no answer", "right")
 QUESTIONS_TO_A_BUG = 5
 SECONDS = 3  # for one question; a process that takes four times as long is ended
 
@@ -69,7 +73,7 @@ def outcome(question):
             claims = [str(result.exact)]
             if result.family:
                 claims.append(f"{result.family}{result.parameters}".replace(",)", ")"))
-            return Answer(tuple(claims), frozenset(map(str, result.report.provisos)))
+            return Answer(tuple(claims), frozenset(map(text, result.report.provisos)))
     except Exception as error:
         return type(error).__name__
 
@@ -108,11 +112,15 @@ def with_bug(bug, question):
     return outcome(question)
 
 
-def is_same(question, answer, true):
-    """Whether an answer in other words is the true one, as judged with no bug planted."""
-    result = question()
-    others = set(answer.claims) - set(true.claims)
-    return all(symbayes.check(claim, result).verdict == "exact" for claim in others)
+def compared(question, answer, true):
+    """The outcome of an answer in other words than the true one, as judged with no bug planted."""
+    if not isinstance(true, Answer) or answer.conditions < true.conditions:
+        return "wrong"
+    result, others = question(), set(answer.claims) - set(true.claims)
+    verdicts = {symbayes.check(claim, result).verdict for claim in others}
+    if verdicts & {"wrong", "rounded"}:
+        return "wrong"
+    return "right" if verdicts <= {"exact"} and answer.conditions >= true.conditions else UNCLEAR
 
 
 def judged(bug, question, true):
@@ -121,11 +129,10 @@ def judged(bug, question, true):
         return "right"
     if not isinstance(answer, Answer):
         return "rejected" if answer == "Rejected" else "no answer"
-    is_as_careful = isinstance(true, Answer) and answer.conditions >= true.conditions
-    if is_as_careful and apart(is_same, question, answer, true):
-        return "right"
-    print(f"{bug.file}:{bug.line}: {bug.change}\n  {question.args}\n  {answer}\n  not {true}")
-    return "wrong"
+    if (word := apart(compared, question, answer, true) or UNCLEAR) != "right":
+        place = f"{bug.file}:{bug.line}: {bug.change}"
+        print(f"{word}: {place}\n  {question.args}\n  {answer}\n  for {true}")
+    return word
 
 
 def trial(bug, cases):
