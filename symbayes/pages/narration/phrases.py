@@ -19,8 +19,10 @@ from symbayes.kernel.rules.induction import Induction
 from symbayes.kernel.rules.probability import Bayes, Definition, Marginalise, ProductRule
 from symbayes.kernel.rules.repetition import Peel, Repeated, Truncate
 from symbayes.kernel.rules.substitution import Algebra, EachValue, Expand, Tabulate
-from symbayes.kernel.rules.summaries.optima import Limit, Optimise, Solve
+from symbayes.kernel.rules.summaries.limits import Limit
+from symbayes.kernel.rules.summaries.optima import Optimise
 from symbayes.kernel.rules.summaries.quantiles import Invert, Narrowest
+from symbayes.kernel.rules.summaries.roots import Solve
 from symbayes.kernel.terms import (
     INF,
     INTERVALS,

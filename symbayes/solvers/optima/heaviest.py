@@ -19,7 +19,7 @@ from symbayes.kernel.curves.stretches import Sketch
 from symbayes.kernel.errors import Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value, lift, lower
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.rules.summaries.optima import Dependence
+from symbayes.kernel.rules.summaries.dependence import Dependence
 from symbayes.solvers.optima.contest import highest
 from symbayes.solvers.optima.level_sets import scattered
 from symbayes.solvers.optima.sketcher import Sketcher

@@ -14,7 +14,7 @@ from symbayes.kernel.evaluation.arithmetic import Value
 from symbayes.kernel.functions import Expr
 from symbayes.kernel.model.domains import Domain
 from symbayes.kernel.model.ranges import constraints_on
-from symbayes.kernel.rules.summaries.optima import AtPoints, Dependence, holds, numbers_among
+from symbayes.kernel.rules.summaries.dependence import AtPoints, Dependence, holds, numbers_among
 from symbayes.kernel.terms import Name, Term, call, fresh, head, prob, substitute
 from symbayes.language.questions.opening import reopened
 from symbayes.language.questions.posing import may_lack_value

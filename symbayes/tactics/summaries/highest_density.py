@@ -9,7 +9,7 @@ from symbayes.kernel.curves.stretches import Sketch
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.functions import Expr, Root
-from symbayes.kernel.rules.summaries.optima import Dependence
+from symbayes.kernel.rules.summaries.dependence import Dependence
 from symbayes.kernel.rules.summaries.quantiles import Narrowest
 from symbayes.kernel.terms import call
 from symbayes.printing.text import text

@@ -10,7 +10,7 @@ from symbayes.kernel.algebra.cases import equal
 from symbayes.kernel.curves.stretches import Sketch
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError
-from symbayes.kernel.rules.summaries.optima import Limit, sides_of
+from symbayes.kernel.rules.summaries.limits import Limit, sides_of
 from symbayes.printing.text import text
 from symbayes.tactics import costs
 from symbayes.tactics.summaries.functions import of_symbol

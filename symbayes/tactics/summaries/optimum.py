@@ -15,7 +15,8 @@ from symbayes.kernel.curves.stretches import Sketch
 from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, OutOfTime, Unsupported
 from symbayes.kernel.functions import Binder, Expr
-from symbayes.kernel.rules.summaries.optima import SIDES, Dependence, Optimise, closed
+from symbayes.kernel.rules.summaries.dependence import Dependence
+from symbayes.kernel.rules.summaries.optima import SIDES, Optimise, closed
 from symbayes.kernel.terms import Term, call, head
 from symbayes.printing.text import text
 from symbayes.solvers.forms.writer import Writer, length

@@ -15,14 +15,8 @@ from symbayes.kernel.derivation import Lemma
 from symbayes.kernel.errors import InputError, Unsupported
 from symbayes.kernel.evaluation.arithmetic import Value
 from symbayes.kernel.functions import Expr, symbols_in
-from symbayes.kernel.rules.summaries.optima import (
-    SIGNS,
-    Solve,
-    holds,
-    listed_solutions,
-    run_starts,
-    zeros_of,
-)
+from symbayes.kernel.rules.summaries.dependence import SIGNS, holds
+from symbayes.kernel.rules.summaries.roots import Solve, listed_solutions, run_starts, zeros_of
 from symbayes.kernel.terms import head
 from symbayes.printing.text import text
 from symbayes.solvers.optima.sketcher import Sketcher

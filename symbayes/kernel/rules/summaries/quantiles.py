@@ -25,7 +25,7 @@ from symbayes.kernel.errors import reject, require
 from symbayes.kernel.evaluation import arithmetic
 from symbayes.kernel.evaluation.arithmetic import lift, lower
 from symbayes.kernel.functions import Expr, Root, symbols_in
-from symbayes.kernel.rules.summaries.optima import Dependence, holds, of_quantity
+from symbayes.kernel.rules.summaries.dependence import Dependence, holds, of_quantity
 from symbayes.kernel.terms import Term, head
 
 _UNKNOWN = sympy.Symbol("#z")

@@ -11,8 +11,9 @@ from symbayes.kernel.curves.charts import Evident, LinearFactors
 from symbayes.kernel.curves.stretches import Sketch, Stretch
 from symbayes.kernel.derivation import Lemma, Step
 from symbayes.kernel.replay import check_step
-from symbayes.kernel.rules.summaries.optima import Optimise, Solve
+from symbayes.kernel.rules.summaries.optima import Optimise
 from symbayes.kernel.rules.summaries.quantiles import Narrowest
+from symbayes.kernel.rules.summaries.roots import Solve
 from symbayes.kernel.terms import ONE, Name, Over, call, num, prob, substitute
 from symbayes.language.questions.posing import READER
 from tests.kernel.forging import refused

@@ -7,8 +7,10 @@ import sympy
 
 from symbayes.kernel import terms
 from symbayes.kernel.derivation import Step
-from symbayes.kernel.rules.summaries.optima import Limit, Optimise, Solve
+from symbayes.kernel.rules.summaries.limits import Limit
+from symbayes.kernel.rules.summaries.optima import Optimise
 from symbayes.kernel.rules.summaries.quantiles import Invert, Narrowest
+from symbayes.kernel.rules.summaries.roots import Solve
 from symbayes.kernel.terms import ONE, ZERO, Over, call, num
 from tests.kernel.forging import HALF, at_each, first, forged, reject, reject_step
 from tests.oracles.derivations import (
