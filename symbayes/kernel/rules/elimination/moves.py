@@ -19,7 +19,7 @@ from symbayes.kernel.caching import remembered
 from symbayes.kernel.context import Context, same_value
 from symbayes.kernel.errors import reject, require
 from symbayes.kernel.evaluation import arithmetic
-from symbayes.kernel.evaluation.arithmetic import assignments, is_known, lift
+from symbayes.kernel.evaluation.arithmetic import assignments, lift
 from symbayes.kernel.factors.cells import Key
 from symbayes.kernel.factors.factor import Factor, Factors, convolved, totals
 from symbayes.kernel.factors.monomials import Parametric
@@ -59,8 +59,9 @@ class Surroundings:
         found = self.factors.over(found, claimed.scope)
         for key in {*found.cells, *claimed.cells}:
             a, b = found.cells.get(key, 0), claimed.cells.get(key, 0)
-            is_same = a == b if is_known(a) and is_known(b) else same_value(a, b, self.assumed)
-            require(is_same, "a cell of the result is wrong")
+            # A table may carry an undefined cell, for a later factor to rule out.
+            is_copied = isinstance(output, Table) and a == b
+            require(is_copied or same_value(a, b, self.assumed), "a cell of the result is wrong")
 
 
 class Exchange(NamedTuple):
