@@ -102,14 +102,21 @@ def check_defined(
 
     So the question is derived again at each point, and may need conditions on other symbols.
     """
+    if not context.may_lack_value(context.model, goal):
+        return
     derivations = dict(shown)
-    for point in numbers_among(points) if context.may_lack_value(context.model, goal) else ():
+    for point in numbers_among(points):
         require(point in derivations, "the question is not shown to have a value there")
         model, known = context.model.meeting(call("eq", Name(name), point))
         for proviso in context.replay(derivations[point], model, substitute(goal, known)):
-            is_plain = proviso.head in SIGNS and not has_question(proviso)
-            sides = map(quote, map(model.written, proviso.children))  # q, and not 0 + q
-            yield call(proviso.head, *sides) if is_plain else proviso
+            yield _worked_out(proviso, model)
+
+
+def _worked_out(proviso: Term, model: Network) -> Term:
+    """A comparison of formulas, with the arithmetic of each side done: q, and not 0 + q."""
+    if proviso.head not in SIGNS or has_question(proviso):
+        return proviso
+    return call(proviso.head, *(quote(model.written(side)) for side in proviso.children))
 
 
 def members(term: Term) -> tuple[Term, ...]:
